@@ -1,0 +1,36 @@
+project('gst-opencl', 'c',
+  version: '0.1.0',
+  license: 'LGPL-2.1-or-later',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-DCL_TARGET_OPENCL_VERSION=120',
+  '-DPACKAGE="@0@"'.format(meson.project_name()),
+  '-DVERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments(
+    '-Wno-unused-parameter', '-Wno-missing-field-initializers',
+    '-Wmissing-prototypes', '-Wshadow', '-Wformat=2', '-Wno-format-nonliteral', '-Wvla',
+  ),
+  language: 'c',
+)
+
+gst_version = '>= 1.22'
+glib_dep = dependency('glib-2.0', version: '>= 2.74')
+gst_dep = dependency('gstreamer-1.0', version: gst_version)
+gst_base_dep = dependency('gstreamer-base-1.0', version: gst_version)
+gst_video_dep = dependency('gstreamer-video-1.0', version: gst_version)
+opencl_dep = dependency('OpenCL')
+math_dep = cc.find_library('m', required: false)
+root_include = include_directories('.')
+
+subdir('opencl')
+subdir('gst')
+subdir('elements')
+subdir('gst/tools')
+if get_option('tests').allowed()
+  subdir('tests')
+  subdir('tests/benchmarks')
+endif
