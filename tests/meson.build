@@ -1,0 +1,42 @@
+gst_check_dep = dependency('gstreamer-check-1.0', version: gst_version,
+  required: get_option('tests'))
+gst_app_dep = dependency('gstreamer-app-1.0', version: gst_version,
+  required: get_option('tests'))
+gst_controller_dep = dependency('gstreamer-controller-1.0', version: gst_version,
+  required: get_option('tests'))
+if not (gst_check_dep.found() and gst_app_dep.found() and gst_controller_dep.found())
+  subdir_done()
+endif
+
+# One row for each program: NAME.c, and the other sources that it needs.
+test_programs = {
+  'pictures': [],
+}
+
+test_deps = [gst_check_dep, gst_app_dep, gst_controller_dep, gst_video_dep, opencl_dep, math_dep,
+  cc.find_library('dl', required: false)]
+harness = static_library('harness',
+  'harness/compare.c',
+  'harness/layout.c',
+  'harness/picture.c',
+  'harness/stream.c',
+  'harness/suite.c',
+  dependencies: test_deps,
+)
+
+test_env = environment({
+  'GST_PLUGIN_PATH_1_0': meson.project_build_root() / 'elements',
+  'GST_PLUGIN_PATH': meson.project_build_root() / 'elements',
+  'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
+})
+
+foreach name, sources : test_programs
+  # export_dynamic lets a test stand in for the OpenCL calls that the plugin makes.
+  program = executable('test-' + name, name + '.c', sources,
+    link_with: harness,
+    include_directories: root_include,
+    dependencies: test_deps,
+    export_dynamic: true,
+  )
+  test(name, program, env: test_env, depends: get_variable('plugin', []), timeout: 3600)
+endforeach

@@ -1,0 +1,127 @@
+/* What the environment chooses for a test run: the seed, the size of the matrix, the code paths. */
+#include "suite.h"
+
+#define DEFAULT_SEED 1
+/* Generous, since a test may compile dozens of kernels on a busy machine. */
+#define TEST_TIMEOUT_SECONDS 600
+
+static guint32 seed;
+static GRand *generator;
+
+static gboolean
+is_set (const char *variable)
+{
+  const char *value = g_getenv (variable);
+
+  return value && *value && !g_str_equal (value, "0");
+}
+
+Scope
+test_scope (void)
+{
+  if (is_set ("GST_CL_TEST_SMALL"))
+    return SCOPE_SMALL;
+  return is_set ("GST_CL_TEST_FULL") ? SCOPE_FULL : SCOPE_DEFAULT;
+}
+
+int
+test_count (int small, int usual, int full)
+{
+  const int counts[] = { [SCOPE_SMALL] = small, [SCOPE_DEFAULT] = usual, [SCOPE_FULL] = full };
+
+  return counts[test_scope ()];
+}
+
+static guint32
+choose_seed (void)
+{
+  const char *text = g_getenv ("GST_CL_TEST_SEED");
+  guint64 value = DEFAULT_SEED;
+
+  if (g_strcmp0 (text, "random") == 0)
+    return g_random_int ();
+  if (text && !g_ascii_string_to_unsigned (text, 10, 0, G_MAXUINT32, &value, NULL)) {
+    g_printerr ("GST_CL_TEST_SEED is \"%s\": give a 32-bit number, or \"random\"\n", text);
+    exit (EXIT_FAILURE);
+  }
+  return (guint32) value;
+}
+
+static void
+rewind_generator (void)
+{
+  test_random_branch (0);
+}
+
+TCase *
+test_case_new (Suite *suite)
+{
+  TCase *test_case = tcase_create ("general");
+
+  if (!generator) {
+    seed = choose_seed ();
+    generator = g_rand_new_with_seed (seed);
+    g_print ("GST_CL_TEST_SEED=%u\n", seed);
+  }
+  /* Saving a binary makes PoCL compile twice, and a test should leave nothing in the user's home.
+   */
+  g_setenv ("GST_CL_CACHE", "off", FALSE);
+
+  tcase_set_timeout (test_case, TEST_TIMEOUT_SECONDS);
+  tcase_add_checked_fixture (test_case, rewind_generator, NULL);
+  suite_add_tcase (suite, test_case);
+  return test_case;
+}
+
+guint32
+test_seed (void)
+{
+  return seed;
+}
+
+void
+test_random_branch (guint index)
+{
+  const guint32 key[] = { seed, index };
+
+  g_rand_set_seed_array (generator, key, G_N_ELEMENTS (key));
+}
+
+int
+test_random_int (int low, int high)
+{
+  return g_rand_int_range (generator, low, high + 1);
+}
+
+double
+test_random_double (double low, double high)
+{
+  return g_rand_double_range (generator, low, high);
+}
+
+void
+test_use_variant (guint variant)
+{
+  static const struct {
+    const char *shape, *transfer;
+  } variants[N_VARIANTS] = {
+    { "cpu", "map" },
+    { "gpu", "copy" },
+    { "cpu", "copy" },
+    { "gpu", "map" },
+  };
+
+  g_setenv ("GST_CL_SHAPE", variants[variant % N_VARIANTS].shape, TRUE);
+  g_setenv ("GST_CL_TRANSFER", variants[variant % N_VARIANTS].transfer, TRUE);
+}
+
+const char *
+test_conditions (void)
+{
+  static char text[128];
+  const char *shape = g_getenv ("GST_CL_SHAPE"), *transfer = g_getenv ("GST_CL_TRANSFER");
+
+  g_snprintf (text, sizeof text, "seed %u, shape %s, transfer %s", seed, shape ? shape : "auto",
+      transfer ? transfer : "auto");
+  return text;
+}
