@@ -1,0 +1,176 @@
+/* Makes, shares and frees the context of each device. */
+#include "context-private.h"
+
+#include "block.h"
+#include "buffer.h"
+#include "program.h"
+
+enum { MAX_PROGRAMS = 512, MAX_CONSTANTS = 256 };
+
+static GMutex contexts_lock;
+static GList *contexts;
+static OclProfileFunc profile_listener;
+static gpointer profile_listener_data;
+
+void
+ocl_profile_set_listener (OclProfileFunc func, gpointer user_data)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&contexts_lock);
+
+  profile_listener = func;
+  profile_listener_data = user_data;
+}
+
+gboolean
+ocl_context_check (OclContext *context, const char *call, cl_int status, GError **error)
+{
+  if (status == CL_SUCCESS)
+    return TRUE;
+  g_atomic_int_set (&context->failed, TRUE);
+  ocl_error_set_call (error, call, context->device->name, status);
+  return FALSE;
+}
+
+static void
+context_free (OclContext *context)
+{
+  /* Commands that never end may still write to our memory, so all of it has to stay. */
+  if (context->hung)
+    return;
+
+  for (int i = 0; i < OCL_N_QUEUES && context->queues[i]; i++)
+    clFinish (context->queues[i]);
+  ocl_events_drop (context);
+  ocl_lru_free (context->constants);
+  ocl_lru_free (context->programs);
+  ocl_blocks_trim (context, 0);
+  for (int i = 0; i < OCL_N_QUEUES && context->queues[i]; i++)
+    clReleaseCommandQueue (context->queues[i]);
+  if (context->handle)
+    clReleaseContext (context->handle);
+  g_clear_error (&context->lost);
+  g_mutex_clear (&context->lock);
+  g_mutex_clear (&context->build_lock);
+  g_free (context);
+}
+
+/* Reads a variable that is unset, @no or @yes. */
+static gboolean
+read_switch (const char *variable, const char *no, const char *yes, gboolean *value, GError **error)
+{
+  const char *text = g_getenv (variable);
+
+  if (!text || !*text)
+    return TRUE;
+  *value = g_str_equal (text, yes);
+  if (*value || g_str_equal (text, no))
+    return TRUE;
+  g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT, "%s is \"%s\". Set it to %s or %s, or unset it.",
+      variable, text, no, yes);
+  return FALSE;
+}
+
+static gboolean
+context_open (OclContext *context, GError **error)
+{
+  const OclDevice *device = context->device;
+  const cl_context_properties properties[] = { CL_CONTEXT_PLATFORM,
+    (cl_context_properties) device->platform, 0 };
+  gboolean cpu_shape = device->is_cpu;
+  cl_int status;
+
+  context->maps = device->shares_memory;
+  if (!read_switch ("GST_CL_SHAPE", "gpu", "cpu", &cpu_shape, error) ||
+      !read_switch ("GST_CL_TRANSFER", "copy", "map", &context->maps, error))
+    return FALSE;
+  context->shape = cpu_shape ? OCL_SHAPE_CPU : OCL_SHAPE_GPU;
+
+  context->handle = clCreateContext (properties, 1, &device->id, NULL, NULL, &status);
+  if (!ocl_context_check (context, "clCreateContext", status, error))
+    return FALSE;
+  for (int i = 0; i < OCL_N_QUEUES; i++) {
+    context->queues[i] = clCreateCommandQueue (
+        context->handle, device->id, context->listener ? CL_QUEUE_PROFILING_ENABLE : 0, &status);
+    if (!ocl_context_check (context, "clCreateCommandQueue", status, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+OclContext *
+ocl_context_get (OclDevice *device, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&contexts_lock);
+  OclContext *context;
+
+  for (GList *link = contexts; link; link = link->next) {
+    context = link->data;
+    if (context->device == device && !ocl_context_has_failed (context))
+      return ocl_context_ref (context);
+  }
+
+  context = g_new0 (OclContext, 1);
+  context->references = 1;
+  context->device = device;
+  context->listener = profile_listener;
+  context->listener_data = profile_listener_data;
+  context->programs =
+      ocl_lru_new (MAX_PROGRAMS, (OclRefFunc) ocl_program_ref, (GDestroyNotify) ocl_program_unref);
+  context->constants =
+      ocl_lru_new (MAX_CONSTANTS, (OclRefFunc) ocl_buffer_ref, (GDestroyNotify) ocl_buffer_unref);
+  g_mutex_init (&context->lock);
+  g_mutex_init (&context->build_lock);
+  if (!context_open (context, error)) {
+    context_free (context);
+    return NULL;
+  }
+  contexts = g_list_prepend (contexts, context);
+  return context;
+}
+
+OclContext *
+ocl_context_ref (OclContext *context)
+{
+  g_atomic_int_inc (&context->references);
+  return context;
+}
+
+void
+ocl_context_unref (OclContext *context)
+{
+  gboolean last;
+
+  /* Only the last reference takes the lock, which another device's slow start may be holding. */
+  for (gint seen; (seen = g_atomic_int_get (&context->references)) > 1;) {
+    if (g_atomic_int_compare_and_exchange (&context->references, seen, seen - 1))
+      return;
+  }
+  g_mutex_lock (&contexts_lock);
+  last = g_atomic_int_dec_and_test (&context->references);
+  if (last)
+    contexts = g_list_remove (contexts, context);
+  g_mutex_unlock (&contexts_lock);
+  if (last)
+    context_free (context);
+}
+
+OclDevice *
+ocl_context_get_device (const OclContext *context)
+{
+  return context->device;
+}
+
+gboolean
+ocl_context_has_failed (OclContext *context)
+{
+  return g_atomic_int_get (&context->failed);
+}
+
+void
+ocl_context_trim (OclContext *context)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
+
+  ocl_events_reap (context);
+  ocl_blocks_trim (context, 0);
+}

@@ -1,0 +1,28 @@
+/* The one OpenCL context of a device, shared by the whole process. Thread-safe. */
+#pragma once
+
+#include "device.h"
+#include "profile.h"
+
+/* How kernels divide a frame: many small work-items, or few with wide vectors. */
+typedef enum { OCL_SHAPE_GPU, OCL_SHAPE_CPU } OclShape;
+
+typedef struct _OclContext OclContext;
+
+/* Returns a reference to the context of @device, and makes one unless a healthy one exists. */
+OclContext *ocl_context_get (OclDevice *device, GError **error);
+
+OclContext *ocl_context_ref (OclContext *context);
+
+/* Dropping the last reference waits for the device. */
+void ocl_context_unref (OclContext *context);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (OclContext, ocl_context_unref)
+
+OclDevice *ocl_context_get_device (const OclContext *context);
+
+/* Whether a call has failed in it. Its users may go on, but it takes no new ones. */
+gboolean ocl_context_has_failed (OclContext *context);
+
+/* Gives the memory that no frame uses back to the driver. */
+void ocl_context_trim (OclContext *context);

@@ -1,0 +1,31 @@
+/* Lists the machine's OpenCL devices, and finds one by name. Thread-safe. */
+#pragma once
+
+#include "error.h"
+
+/* Immutable, and valid until the process ends. */
+typedef struct {
+  guint index;
+  cl_platform_id platform;
+  cl_device_id id;
+  char *name;
+  char *uuid;   /* NULL if the driver gives none */
+  char *driver; /* the platform's and the driver's versions */
+  gboolean is_cpu;
+  gboolean is_gpu;
+  gboolean shares_memory; /* with the host: a CPU or an integrated GPU */
+  cl_uint compute_units;
+  cl_uint clock_mhz;
+  cl_ulong memory_bytes;
+  cl_ulong max_buffer_bytes;
+  cl_ulong local_bytes;
+  size_t max_group_items;
+  size_t max_argument_bytes;
+} OclDevice;
+
+/* Returns the usable devices, as OclDevice, at least one. The caller does not own the array. */
+const GPtrArray *ocl_device_list (GError **error);
+
+/* @name is "auto", "gpu", "cpu", an index, a UUID or a part of a device's name. NULL stands for
+ * $GST_CL_DEVICE, or else "auto". The error lists the devices that there are. */
+OclDevice *ocl_device_find (const char *name, GError **error);

@@ -1,0 +1,67 @@
+/* Describes where a frame's samples lie in its buffer, and what their codes mean. */
+#include "geometry.h"
+
+#include <string.h>
+
+G_STATIC_ASSERT (sizeof (OclFormat) == 28);
+G_STATIC_ASSERT (sizeof (OclGeometry) == 112);
+
+enum { ROW_ALIGNMENT_BYTES = 16 };
+
+gboolean
+ocl_geometry_equal (const OclGeometry *a, const OclGeometry *b)
+{
+  return memcmp ((const guint8 *) a, (const guint8 *) b, sizeof *a) == 0;
+}
+
+gint
+ocl_geometry_get_columns (const OclGeometry *geometry, guint component)
+{
+  return ((geometry->width - 1) >> geometry->format.sub_x[component]) + 1;
+}
+
+gint
+ocl_geometry_get_rows (const OclGeometry *geometry, guint component)
+{
+  return ((geometry->height - 1) >> geometry->format.sub_y[component]) + 1;
+}
+
+void
+ocl_geometry_lay_out (OclGeometry *geometry, guint sample_bytes)
+{
+  OclFormat *format = &geometry->format;
+
+  format->sample_bytes = sample_bytes;
+  format->shift = format->big_endian = 0;
+  geometry->size_bytes = 0;
+  for (guint c = 0; c < OCL_MAX_COMPONENTS; c++) {
+    OclPlane *plane = &geometry->planes[c];
+    gint row_bytes;
+
+    format->plane[c] = format->offset[c] = format->step[c] = 0;
+    *plane = (OclPlane){ 0 };
+    if (c >= format->n_components) {
+      format->sub_x[c] = format->sub_y[c] = 0;
+      continue;
+    }
+    format->plane[c] = c;
+    format->step[c] = sample_bytes;
+    row_bytes = ocl_geometry_get_columns (geometry, c) * (gint) sample_bytes;
+    /* A frame past the limit is refused before its offsets are used. */
+    plane->offset_bytes = (gint) MIN (geometry->size_bytes, OCL_MAX_FRAME_BYTES);
+    plane->stride_bytes = (row_bytes + ROW_ALIGNMENT_BYTES - 1) & -ROW_ALIGNMENT_BYTES;
+    plane->rows = ocl_geometry_get_rows (geometry, c);
+    plane->rows += plane->rows % geometry->fields;
+    geometry->size_bytes += (guint64) plane->stride_bytes * plane->rows;
+  }
+}
+
+OclLevels
+ocl_geometry_get_levels (const OclGeometry *geometry)
+{
+  double unit = 1 << (geometry->format.depth - 8), top = 256 * unit - 1;
+
+  if (geometry->colour.full_range)
+    return (OclLevels){ 0, top, 128 * unit, top };
+  return (OclLevels){ 16 * unit, 219 * unit, 128 * unit, 224 * unit };
+}

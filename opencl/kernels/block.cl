@@ -1,0 +1,123 @@
+/* A block is what a work-item carries through the steps of a pass: BLOCK_ROWS rows of
+ * BLOCK_VECTORS vectors of pixels, as rounded codes. A subsampled component uses only the first of
+ * its rows and vectors. */
+
+#define BLOCK_WIDTH (BLOCK_VECTORS * LANES)
+
+typedef vfloat Patch[BLOCK_ROWS][BLOCK_VECTORS];
+
+typedef struct {
+  int x, y;
+  Patch codes[4];
+} Block;
+
+INLINE Place
+tile_origin (void)
+{
+  return (Place){ get_group_id (0) * TILE_WIDTH, get_group_id (1) * TILE_HEIGHT, 0 };
+}
+
+#define ALONG(variable, axis, origin, tile_size, group_size, block_size, size)                  \
+  _Pragma ("nounroll") for (int turn##axis = 0;                                                 \
+                            turn##axis < (tile_size) / ((group_size) * (block_size))            \
+                            && (variable = (origin) + (block_size) * (turn##axis * (group_size) \
+                                    + ((group_size) > 1 ? (int) get_local_id (axis) : 0)))      \
+                                < (size);                                                       \
+                            turn##axis++)
+
+/* The blocks of this work-item that start inside @image. */
+#define EACH_BLOCK(block, image)                                                           \
+  Block block;                                                                             \
+  ALONG (block.y, 1, tile_origin ().y, TILE_HEIGHT, GROUP_HEIGHT, BLOCK_ROWS, image.height) \
+  ALONG (block.x, 0, tile_origin ().x, TILE_WIDTH, GROUP_WIDTH, BLOCK_WIDTH, image.width)
+
+/* The vectors of component @c, at row @r and column @k of its patch. */
+#define EACH_VECTOR(image, c, r, k)            \
+  EACH (r, BLOCK_ROWS) EACH (k, BLOCK_VECTORS) \
+  if (r < BLOCK_ROWS >> SUB_Y ((image).format, c) && k < BLOCK_VECTORS >> SUB_X ((image).format, c))
+
+/* Rows past the bottom repeat the last one, so that a mean over them replicates the edge. */
+INLINE Place
+place_of (const Block *block, Image image, int c, int r, int k)
+{
+  int sub_y = SUB_Y (image.format, c), y = block->y + (r << sub_y);
+
+  return (Place){ (block->x >> SUB_X (image.format, c)) + k * LANES,
+    (WHOLE ? y : min (y, image.height - 1)) >> sub_y, c };
+}
+
+#define LOAD_BLOCK(image)                                             \
+  EACH (c, 4) if (c < COMPONENTS (image.format))                      \
+  EACH_VECTOR (image, c, r, k) {                                      \
+    Place from = place_of (&block, image, c, r, k);                   \
+    block.codes[c][r][k] = sample (image, c, from.x, from.y);         \
+  }
+
+INLINE vfloat
+round_codes (Image image, vfloat codes)
+{
+  return IS_FLOAT (image.format) ? codes : nearest (limit (codes, 0, TOP (image.format)));
+}
+
+INLINE void
+map_luma (Block *block, Image image, global const uchar *table)
+{
+  EACH_VECTOR (image, 0, r, k) {
+    vuint codes = as_vuint (block->codes[0][r][k] + ROUNDER) & TOP (image.format);
+
+    block->codes[0][r][k] = to_float (look_up (table, image.format, codes));
+  }
+}
+
+/* A patch of chroma, repeated over the pixels of row @r and vector @k. */
+INLINE vfloat
+spread (Patch chroma, Image image, int r, int k)
+{
+  int sub_x = SUB_X (image.format, 1);
+  vfloat vector = chroma[r >> SUB_Y (image.format, 1)][k >> sub_x];
+
+  if (sub_x > 1)
+    vector = doubled (vector, k & 2);
+  return sub_x > 0 ? doubled (vector, k & 1) : vector;
+}
+
+INLINE vfloat
+alternate (vfloat a, vfloat b, int odd)
+{
+  return odd ? (vfloat) (a.odd, b.odd) : (vfloat) (a.even, b.even);
+}
+
+/* For each lane, pixel @phase of the 2^@sub_x that its chroma sample covers. */
+INLINE vfloat
+pixels_in_phase (const vfloat *row, int sub_x, int phase)
+{
+  if (sub_x == 0)
+    return row[0];
+  if (sub_x == 1)
+    return alternate (row[0], row[1], phase);
+  return alternate (alternate (row[0], row[1], phase & 1), alternate (row[2], row[3], phase & 1),
+      phase >> 1);
+}
+
+/* The mean of a patch of pixels over the chroma samples of row @r and vector @k. */
+INLINE vfloat
+gather_mean (const Block *block, Patch pixels, Image image, int r, int k)
+{
+  int sub_x = SUB_X (image.format, 1), sub_y = SUB_Y (image.format, 1);
+  vint first_x = block->x + ((k * LANES + LANE_INDEX) << sub_x);
+  vfloat row[4], sum, last;
+
+  EACH (i, 4) if (i < 1 << sub_x) {
+    row[i] = pixels[r << sub_y][(k << sub_x) + i];
+    if (sub_y > 0)
+      row[i] += pixels[(r << sub_y) + 1][(k << sub_x) + i];
+  }
+  sum = last = pixels_in_phase (row, sub_x, 0);
+  EACH (phase, 4) if (phase > 0 && phase < 1 << sub_x) {
+    vfloat next = pixels_in_phase (row, sub_x, phase);
+
+    last = WHOLE ? next : first_x + phase < image.width ? next : last;
+    sum += last;
+  }
+  return sum * (1.0f / (1 << (sub_x + sub_y)));
+}

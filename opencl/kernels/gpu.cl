@@ -1,0 +1,97 @@
+/* Memory access and lane shuffles for a GPU: four lanes in registers, and aligned words. */
+
+#define LANE_INDEX ((vint) (0, 1, 2, 3))
+#define SHARE_TILE() barrier (CLK_LOCAL_MEM_FENCE)
+#define UNALIGNED_IS_FAST 0
+
+INLINE vfloat
+limit (vfloat value, float low, float high)
+{
+  return fmin (fmax (value, low), high);
+}
+
+/* A conversion instruction takes as long as eight additions. */
+INLINE vfloat
+to_float (vuint codes)
+{
+  return as_vfloat (codes | as_uint (ROUNDER)) - ROUNDER;
+}
+
+/* Each lane of the first or the second half of @vector, twice. */
+INLINE vfloat
+doubled (vfloat vector, int second)
+{
+  return second ? vector.s2233 : vector.s0011;
+}
+
+/* The lanes of @a and then @b, from lane @first on. */
+INLINE vfloat
+slide (vfloat a, vfloat b, int first)
+{
+  return first == 0 ? a
+      : first == 1  ? (vfloat) (a.s123, b.s0)
+      : first == 2  ? (vfloat) (a.s23, b.s01)
+                    : (vfloat) (a.s3, b.s012);
+}
+
+INLINE vfloat
+fetch_local (local const float *row, int dx)
+{
+  local const vfloat *vectors = (local const vfloat *) row + (dx >> 2);
+
+  return slide (vectors[0], vectors[(dx & 3) != 0], dx & 3);
+}
+
+/* Returns, in the low bits, the samples that lie @offset bytes into units of @step bytes. */
+INLINE vuint
+fetch (global const uchar *units, int step, int offset)
+{
+  global const uint *from = (global const uint *) units;
+  uint words[8];
+  vuint samples;
+
+  if (WHOLE && step % 4 == 0) {
+    EACH (i, 2) if (4 * i < step) vstore4 (((global const uint4 *) from)[i], i, words);
+  } else if (WHOLE && step == 2) {
+    vstore2 (*(global const uint2 *) from, 0, words);
+  } else {
+    EACH (i, 8) if (i < step) words[i] = from[i];
+  }
+  EACH (i, LANES) {
+    int byte = i * step + offset;
+
+    LANE (uint, samples, i) = words[byte / 4] >> byte % 4 * 8;
+  }
+  return samples;
+}
+
+/* Stores @count vectors of units of @step bytes, but no more than @room bytes. The second four
+ * bytes of each unit are in @high. */
+INLINE void
+put (global uchar *units, int step, const vuint *low, const vuint *high, int count, int room)
+{
+  global uint *to = (global uint *) units;
+  int length = count * step;
+  uint words[8 * BLOCK_VECTORS];
+
+  EACH (i, 8 * BLOCK_VECTORS) words[i] = 0;
+  EACH (k, BLOCK_VECTORS) EACH (i, LANES) {
+    int byte = (k * LANES + i) * step, word = byte / 4, used = byte % 4;
+
+    if (k >= count)
+      continue;
+    words[word] |= LANE (uint, low[k], i) << 8 * used;
+    if (step == 8)
+      words[word + 1] = LANE (uint, high[k], i);
+    else if (used + step > 4)
+      words[word + 1] |= LANE (uint, low[k], i) >> (32 - 8 * used);
+  }
+
+  if (WHOLE && length % 4 == 0) {
+    EACH (i, 2 * BLOCK_VECTORS) if (4 * i < length) ((global uint4 *) to)[i] = vload4 (i, words);
+  } else if (WHOLE && length % 2 == 0) {
+    EACH (i, 4 * BLOCK_VECTORS) if (2 * i < length) ((global uint2 *) to)[i] = vload2 (i, words);
+  } else {
+    EACH (i, 8 * BLOCK_VECTORS) if (i < length && (WHOLE || 4 * i < room)) to[i] = words[i];
+  }
+}

@@ -1,0 +1,187 @@
+/* Reads the samples of a frame in any format, as codes. Edges replicate. On an interlaced frame an
+ * Image is the field that the work-group is in. */
+
+typedef struct {
+  global const uchar *pixels;
+  global const uchar *table; /* new luma codes for old ones, if has_table */
+  int has_table;
+  int format; /* a constant */
+  int width, height;
+  /* For each component. */
+  int offset[4], stride[4], columns[4], last_row[4], room_rows[4];
+  int borrowed[4]; /* bytes back to the other field's row, if this field has none to read */
+  /* See ImageArgs in pass.c. */
+  float black, span, per_span, neutral, chroma_span, per_chroma_span, kr, kg, kb;
+  float red_v, green_u, green_v, blue_u, per_red_v, per_blue_u;
+} Image;
+
+/* The first of LANES samples. For a COMPONENT stage it counts that component's samples. */
+typedef struct {
+  int x, y, component;
+} Place;
+
+INLINE int
+field_index (void)
+{
+  return FIELDS > 1 ? get_group_id (2) : 0;
+}
+
+INLINE int
+rows_in_field (int rows)
+{
+  return FIELDS > 1 ? (rows + 1 - field_index ()) >> 1 : rows;
+}
+
+INLINE Image
+make_image (int format, int16 layout, float16 colour)
+{
+  Image image = { 0, 0, 0, format, layout.sc, rows_in_field (layout.sd), { 0 }, { 0 }, { 0 }, { 0 },
+    { 0 }, { 0 }, colour.s0, colour.s1, colour.s2, colour.s3, colour.s4, colour.s5, colour.s6, colour.s7,
+    colour.s8, colour.s9, colour.sa, colour.sb, colour.sc, colour.sd, colour.se };
+
+  EACH (c, 4) {
+    /* Components that share a plane share its variables, so that their loads merge. */
+    int owner = PLANE (format, c) == PLANE (format, 0)     ? 0
+        : c == 2 && PLANE (format, 2) == PLANE (format, 1) ? 1
+                                                           : c;
+    int stride = LANE (int, layout, 4 + owner);
+    int rows = ((layout.sd - 1) >> SUB_Y (format, c)) + 1;
+
+    image.offset[c] = LANE (int, layout, owner) + field_index () * stride;
+    image.borrowed[c] = field_index () == 1 && rows == 1 ? stride : 0;
+    image.stride[c] = stride * FIELDS;
+    image.columns[c] = ((image.width - 1) >> SUB_X (format, c)) + 1;
+    image.last_row[c] = max (rows_in_field (rows) - 1, 0);
+    image.room_rows[c] = rows_in_field (LANE (int, layout, 8 + owner));
+  }
+  return image;
+}
+
+INLINE Image
+with_pixels (Image image, global const uchar *pixels)
+{
+  image.pixels = pixels;
+  EACH (c, 4) image.offset[c] -= image.borrowed[c];
+  return image;
+}
+
+INLINE uint
+address_of (Image image, int c, int x, int y)
+{
+  return image.offset[c] + y * image.stride[c] + x * STEP (image.format, c);
+}
+
+INLINE int
+row_inside (Image image, int c, int y)
+{
+  return min (max (y, 0), image.last_row[c]);
+}
+
+INLINE uint
+entry_of (global const uchar *table, int format, uint code)
+{
+  return SAMPLE_BYTES (format) == 1 ? table[code] : ((global const ushort *) table)[code];
+}
+
+INLINE vuint
+look_up (global const uchar *table, int format, vuint codes)
+{
+  EACH (i, LANES) LANE (uint, codes, i) = entry_of (table, format, LANE (uint, codes, i));
+  return codes;
+}
+
+INLINE vuint
+swap_bytes (vuint words)
+{
+  return (words & 255) << 8 | (words >> 8 & 255);
+}
+
+INLINE vuint
+codes_of (int format, vuint samples)
+{
+  return (IS_BIG_ENDIAN (format) ? swap_bytes (samples) : samples) >> SHIFT (format) & TOP (format);
+}
+
+INLINE int
+is_mapped (Image image, int c)
+{
+  return SOURCE_HAS_TABLE && image.has_table && c == 0;
+}
+
+INLINE vfloat
+decode (Image image, int c, vuint samples)
+{
+  vuint codes = codes_of (image.format, samples);
+
+  if (IS_FLOAT (image.format))
+    return as_vfloat (samples);
+  return to_float (is_mapped (image, c) ? look_up (image.table, image.format, codes) : codes);
+}
+
+INLINE uint
+fetch_one (Image image, int c, int x, int y)
+{
+  global const uchar *at
+      = image.pixels + address_of (image, c, x, row_inside (image, c, y)) + OFFSET (image.format, c);
+  int bytes = SAMPLE_BYTES (image.format);
+
+  return bytes == 1 ? *at : bytes == 2 ? *(global const ushort *) at : *(global const uint *) at;
+}
+
+INLINE vuint
+fetch_vector (Image image, int c, int x, int y)
+{
+  return fetch (image.pixels + address_of (image, c, x, row_inside (image, c, y)),
+      STEP (image.format, c), OFFSET (image.format, c));
+}
+
+/* One sample from anywhere. */
+INLINE float
+sample_one (Image image, int c, int x, int y)
+{
+  return decode (image, c, (vuint) (fetch_one (image, c, min (max (x, 0), image.columns[c] - 1), y)))
+      .s0;
+}
+
+/* One sample from anywhere in row @y, for each lane. */
+INLINE vfloat
+sample_each (Image image, int c, vint x, int y)
+{
+  vuint samples;
+
+  x = min (max (x, 0), image.columns[c] - 1);
+  EACH (i, LANES) LANE (uint, samples, i) = fetch_one (image, c, LANE (int, x, i), y);
+  return decode (image, c, samples);
+}
+
+/* The fast way. @x is a multiple of LANES, in a block that starts inside the image. */
+INLINE vfloat
+sample (Image image, int c, int x, int y)
+{
+  vuint samples = fetch_vector (image, c, x, y);
+  int columns = image.columns[c];
+
+  if (!WHOLE)
+    samples = x + LANE_INDEX < columns ? samples : (vuint) (fetch_one (image, c, columns - 1, y));
+  return decode (image, c, samples);
+}
+
+/* The same, moved by a constant @dx of -1, 0 or 1. */
+INLINE vfloat
+sample_near (Image image, int c, int x, int y, int dx)
+{
+  if (dx < 0)
+    return slide ((vfloat) (sample_one (image, c, x - 1, y)), sample (image, c, x, y), LANES - 1);
+  if (dx > 0)
+    return slide (sample (image, c, x, y), (vfloat) (sample_one (image, c, x + LANES, y)), 1);
+  return sample (image, c, x, y);
+}
+
+/* LANES samples from any @x on. */
+INLINE vfloat
+sample_at (Image image, int c, int x, int y)
+{
+  if (UNALIGNED_IS_FAST && x >= 0 && x + LANES <= image.columns[c])
+    return decode (image, c, fetch_vector (image, c, x, y));
+  return sample_each (image, c, x + LANE_INDEX, y);
+}

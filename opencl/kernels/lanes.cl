@@ -1,0 +1,45 @@
+/* Vectors of LANES samples that lie side by side, and the format macros. */
+
+/* A compiler would contract differently in each program that a stage is part of. */
+#pragma OPENCL FP_CONTRACT OFF
+
+#define INLINE static inline __attribute__ ((always_inline))
+#define EACH(i, count) _Pragma ("unroll") for (int i = 0; i < (count); i++)
+
+#define JOIN_(a, b) a##b
+#define JOIN(a, b) JOIN_ (a, b)
+typedef JOIN (float, LANES) vfloat;
+typedef JOIN (int, LANES) vint;
+typedef JOIN (uint, LANES) vuint;
+#define as_vfloat JOIN (as_float, LANES)
+#define as_vint JOIN (as_int, LANES)
+#define as_vuint JOIN (as_uint, LANES)
+
+/* One lane of a vector, at an index that is constant once loops are unrolled. */
+#define LANE(type, vector, index) (((type *) &(vector))[index])
+
+#define DIGIT(digits, c) ((digits) >> 4 * (c) & 15)
+#define PLANE(format, c) DIGIT (PLANE_DIGITS (format), c)
+#define OFFSET(format, c) DIGIT (OFFSET_DIGITS (format), c)
+#define STEP(format, c) DIGIT (STEP_DIGITS (format), c)
+#define SUB_X(format, c) DIGIT (SUB_X_DIGITS (format), c)
+#define SUB_Y(format, c) DIGIT (SUB_Y_DIGITS (format), c)
+#define TOP(format) ((1 << DEPTH (format)) - 1)
+#define IS_FLOAT(format) (SAMPLE_BYTES (format) == 4)
+#define ALPHA 3
+#define HAS_ALPHA(format) (COMPONENTS (format) > ALPHA)
+
+/* Added to a float from 0 to 2^23, it leaves the nearest integer in the low bits. */
+#define ROUNDER 0x1p23f
+
+INLINE vfloat
+nearest (vfloat value)
+{
+  return (value + ROUNDER) - ROUNDER;
+}
+
+INLINE vfloat
+multiply_add (vfloat a, float b, vfloat c)
+{
+  return fma (a, (vfloat) (b), c);
+}

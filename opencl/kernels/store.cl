@@ -1,0 +1,74 @@
+/* Packs a block into the planes of any format. A plane's row is made of units, one for each sample
+ * of its coarsest component: a pixel of RGBA, a U and a V of NV12, two pixels of YUY2. */
+
+/* Returns the coarsest component of @plane, or -1 if the format has no such plane. */
+INLINE int
+owner_of (int format, int plane)
+{
+  int owner = -1;
+
+  EACH (c, 4) {
+    if (c < COMPONENTS (format) && PLANE (format, c) == plane
+        && (owner < 0 || STEP (format, c) > STEP (format, owner)))
+      owner = c;
+  }
+  return owner;
+}
+
+/* Samples past the right edge become zeros, so that a row's padding is the same on every run. */
+INLINE vuint
+encode (Image image, int c, vfloat codes, vint x)
+{
+  int format = image.format;
+  vuint samples = (as_vuint (codes + ROUNDER) & TOP (format)) << SHIFT (format);
+
+  if (IS_FLOAT (format))
+    samples = as_vuint (codes);
+  else if (IS_BIG_ENDIAN (format))
+    samples = swap_bytes (samples);
+  return WHOLE ? samples : x < image.columns[c] ? samples : (vuint) (0);
+}
+
+INLINE void
+store_row (Block *block, Image image, global uchar *pixels, int owner, int r)
+{
+  int format = image.format, step = STEP (format, owner), sub_x = SUB_X (format, owner);
+  int x = block->x >> sub_x, y = (block->y >> SUB_Y (format, owner)) + r;
+  vuint low[BLOCK_VECTORS], high[BLOCK_VECTORS];
+
+  EACH (k, BLOCK_VECTORS) if (k < BLOCK_VECTORS >> sub_x) {
+    /* The spare byte of RGBx is set, for the sinks that take it for alpha. */
+    uint spare = IS_RGB (format) && step == 4 && SAMPLE_BYTES (format) == 1 ? ~0u : 0;
+
+    low[k] = high[k] = 0;
+    EACH (c, 4) EACH (phase, 2) {
+      int finer = sub_x - SUB_X (format, c), byte = OFFSET (format, c) + phase * STEP (format, c);
+      vuint samples;
+
+      if (c >= COMPONENTS (format) || PLANE (format, c) != PLANE (format, owner) || phase > finer)
+        continue;
+      samples = encode (image, c, pixels_in_phase (&block->codes[c][r][k << finer], finer, phase),
+          ((x + k * LANES + LANE_INDEX) << finer) + phase);
+      if (byte < 4)
+        low[k] |= samples << 8 * byte;
+      else
+        high[k] |= samples << 8 * (byte - 4);
+      spare &= ~(255u << 8 * byte);
+    }
+    low[k] |= spare;
+  }
+  if (WHOLE || (y < image.room_rows[owner] && y << SUB_Y (format, owner) < image.height))
+    put (pixels + address_of (image, owner, x, y), step, low, high, BLOCK_VECTORS >> sub_x,
+        ((image.columns[owner] - x) * step + 3) & -4);
+}
+
+INLINE void
+store_block (Block *block, Image image, global uchar *pixels)
+{
+  EACH (plane, 4) EACH (r, BLOCK_ROWS) {
+    int owner = owner_of (image.format, plane);
+
+    if (owner >= 0 && r < BLOCK_ROWS >> SUB_Y (image.format, owner))
+      store_row (block, image, pixels, owner, r);
+  }
+}

@@ -1,0 +1,108 @@
+/* A work-group's share of a separable filter, in local memory. `prepare` runs the filter down
+ * strips of the input, in registers, and puts the rows here; the stage then runs it along them.
+ * The input is always format 0. */
+
+typedef struct {
+  local float *samples;
+  int x, y;
+} Tile;
+
+/* LANES columns and STRIP_ROWS rows of one plane. */
+typedef struct {
+  Place place; /* where to read: inside the image */
+  int side;    /* -1 or 1 if it stands for columns past the left or the right edge */
+  int needed;
+  local float *samples;
+} Strip;
+
+#define TILE_SUB_X(plane) SUB_X (0, TILE_GRID (plane))
+#define TILE_SUB_Y(plane) SUB_Y (0, TILE_GRID (plane))
+#define TILE_RADIUS_AT(sub) ((TILE_RADIUS + (1 << (sub)) - 1) >> (sub))
+#define GROUP_ITEMS (GROUP_WIDTH * GROUP_HEIGHT)
+
+INLINE uint
+first_strip (int plane)
+{
+  uint item = get_local_id (1) * GROUP_WIDTH + get_local_id (0);
+
+  return GROUP_ITEMS > 1 ? (item + GROUP_ITEMS - TILE_FIRST_ITEM (plane)) % GROUP_ITEMS : 0;
+}
+
+#define EACH_STRIP(index, plane)                                                              \
+  _Pragma ("nounroll") for (uint index = first_strip (plane); index < TILE_PITCH (plane) / LANES \
+                                * (TILE_HEIGHT >> TILE_SUB_Y (plane)) / STRIP_ROWS;           \
+                            index += GROUP_ITEMS)
+
+INLINE Strip
+get_strip (Tile tile, Image image, int plane, uint index)
+{
+  uint vectors = TILE_PITCH (plane) / LANES;
+  int column = index % vectors * LANES, row = index / vectors * STRIP_ROWS;
+  int x = (tile.x >> TILE_SUB_X (plane)) + column - TILE_MARGIN (plane);
+  int y = (tile.y >> TILE_SUB_Y (plane)) + row;
+  int last_x = (image.columns[TILE_GRID (plane)] - 1) & -LANES;
+
+  return (Strip){ { min (max (x, 0), last_x), y, TILE_GRID (plane) }, (x > last_x) - (x < 0),
+    x <= last_x + TILE_MARGIN (plane) && y << TILE_SUB_Y (plane) < image.height,
+    tile.samples + TILE_START (plane) + row * TILE_PITCH (plane) + column };
+}
+
+INLINE void
+put_strip (Strip strip, int plane, vfloat *rows)
+{
+  EACH (row, STRIP_ROWS) *(local vfloat *) (strip.samples + row * TILE_PITCH (plane)) = rows[row];
+  if (strip.side == 0)
+    return;
+  EACH (row, STRIP_ROWS) {
+    local float *samples = strip.samples + row * TILE_PITCH (plane);
+
+    *(local vfloat *) samples = (vfloat) (samples[strip.side < 0 ? 0 : LANES - 1]);
+  }
+}
+
+/* What `prepare` made of the samples a constant @dx from @place, which is on the plane's grid. */
+INLINE vfloat
+tile_at (Tile tile, int plane, Place place, int dx)
+{
+  int column = place.x - (tile.x >> TILE_SUB_X (plane)) + TILE_MARGIN (plane);
+  int row = place.y - (tile.y >> TILE_SUB_Y (plane));
+
+  return fetch_local (tile.samples + TILE_START (plane) + row * TILE_PITCH (plane) + column, dx);
+}
+
+/* The sum of 2 * @radius + 1 vectors around @centre, by symmetric @weights. */
+INLINE vfloat
+weigh (const vfloat *centre, int radius, float16 weights)
+{
+  vfloat sum = centre[0] * weights.s0;
+
+  EACH (i, TILE_RADIUS) if (i < radius)
+    sum = multiply_add (centre[-i - 1] + centre[i + 1], LANE (float, weights, i + 1), sum);
+  return sum;
+}
+
+INLINE vfloat
+weigh_along (Tile tile, int plane, Place place, float16 weights)
+{
+  int radius = TILE_RADIUS_AT (TILE_SUB_X (plane));
+  vfloat row[2 * TILE_RADIUS + 1];
+
+  EACH (i, 2 * TILE_RADIUS + 1) if (i <= 2 * radius) row[i] = tile_at (tile, plane, place, i - radius);
+  return weigh (row + radius, radius, weights);
+}
+
+/* Fills @plane with the sums by @weights, down each column, of @read, which may use `from`. */
+#define WEIGH_DOWN(tile, image, plane, weights, read)                                       \
+  EACH_STRIP (index, plane) {                                                               \
+    Strip strip = get_strip (tile, image, plane, index);                                    \
+    int radius = TILE_RADIUS_AT (TILE_SUB_Y (plane));                                       \
+    vfloat column[STRIP_ROWS + 2 * TILE_RADIUS], sums[STRIP_ROWS];                          \
+    if (!strip.needed)                                                                      \
+      continue;                                                                             \
+    EACH (i, STRIP_ROWS + 2 * TILE_RADIUS) if (i < STRIP_ROWS + 2 * radius) {               \
+      Place from = { strip.place.x, strip.place.y + i - radius, strip.place.component };    \
+      column[i] = read;                                                                     \
+    }                                                                                       \
+    EACH (i, STRIP_ROWS) sums[i] = weigh (column + i + radius, radius, weights);            \
+    put_strip (strip, plane, sums);                                                         \
+  }

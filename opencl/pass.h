@@ -1,0 +1,32 @@
+/* A pass is one launch: it loads blocks of a frame, runs steps on them, and stores them. */
+#pragma once
+
+#include "buffer.h"
+#include "stage.h"
+
+enum { OCL_MAX_STEPS = 32 };
+
+typedef struct {
+  /* A stage, or a table that stands for one or more. Then `stage` is the first of them. */
+  const OclStage *stage;
+  OclBuffer *table;
+  const OclGeometry *output;
+
+  /* For the stage's arguments that need them. */
+  const OclGeometry *geometries[OCL_MAX_ARGS];
+  OclBuffer *buffers[OCL_MAX_ARGS];
+} OclStep;
+
+typedef struct {
+  OclContext *context;
+  const OclGeometry *input;
+  OclBuffer *source;
+  OclStep *steps;
+  guint n_steps;
+} OclPass;
+
+/* Whether a kernel can take that many arguments. Looks at no buffer. */
+gboolean ocl_pass_fits (const OclPass *pass);
+
+/* Returns a new buffer, which the queued kernel will fill. */
+OclBuffer *ocl_pass_launch (const OclPass *pass, GError **error);

@@ -1,0 +1,211 @@
+/* Builds OpenCL programs once, and launches their kernels. */
+#include "program.h"
+
+#include "context-private.h"
+#include "diskcache.h"
+
+/* No fast maths: rounding must be the same in every program that a stage is part of. */
+#define BUILD_OPTIONS "-cl-std=CL1.2 -w"
+
+struct _OclProgram {
+  OclContext *context;
+  cl_program handle;
+  GHashTable *kernels; /* name to cl_kernel, under the context's lock */
+};
+
+static void
+release_kernel (gpointer kernel)
+{
+  clReleaseKernel (kernel);
+}
+
+static void
+program_clear (gpointer data)
+{
+  OclProgram *program = data;
+
+  g_hash_table_unref (program->kernels);
+  clReleaseProgram (program->handle);
+}
+
+OclProgram *
+ocl_program_ref (OclProgram *program)
+{
+  return g_atomic_rc_box_acquire (program);
+}
+
+void
+ocl_program_unref (OclProgram *program)
+{
+  g_atomic_rc_box_release_full (program, program_clear);
+}
+
+/* Returns NULL if there is no entry, or the driver does not take it. */
+static cl_program
+load_binary (OclContext *context, const char *path)
+{
+  g_autoptr (GBytes) binary = ocl_disk_cache_load (path);
+  const unsigned char *data;
+  cl_program handle;
+  size_t size;
+
+  if (!binary)
+    return NULL;
+  data = g_bytes_get_data (binary, &size);
+  handle = clCreateProgramWithBinary (
+      context->handle, 1, &context->device->id, &size, &data, NULL, NULL);
+  if (handle && clBuildProgram (handle, 1, &context->device->id, BUILD_OPTIONS, NULL, NULL))
+    g_clear_pointer (&handle, clReleaseProgram);
+  return handle;
+}
+
+static void
+store_binary (cl_program handle, const char *path)
+{
+  g_autoptr (GBytes) binary = NULL;
+  unsigned char *data;
+  size_t size = 0;
+
+  if (clGetProgramInfo (handle, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL) || size == 0)
+    return;
+  data = g_malloc (size);
+  binary = g_bytes_new_take (data, size);
+  if (clGetProgramInfo (handle, CL_PROGRAM_BINARIES, sizeof data, &data, NULL) == CL_SUCCESS)
+    ocl_disk_cache_store (path, binary);
+}
+
+static char *
+get_build_log (OclContext *context, cl_program handle)
+{
+  g_autofree char *log = NULL;
+  size_t size = 0;
+
+  clGetProgramBuildInfo (handle, context->device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+  log = g_malloc0 (size + 1);
+  clGetProgramBuildInfo (handle, context->device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+  return g_utf8_make_valid (g_strstrip (log), -1);
+}
+
+static cl_program
+compile (OclContext *context, const char *source, GError **error)
+{
+  cl_int status;
+  cl_program handle = clCreateProgramWithSource (context->handle, 1, &source, NULL, &status);
+
+  if (!ocl_context_check (context, "clCreateProgramWithSource", status, error))
+    return NULL;
+  status = clBuildProgram (handle, 1, &context->device->id, BUILD_OPTIONS, NULL, NULL);
+  if (status == CL_BUILD_PROGRAM_FAILURE) {
+    /* The source is at fault, so the context stays in use. */
+    g_autofree char *log = get_build_log (context, handle);
+
+    g_set_error (error, OCL_ERROR, OCL_ERROR_BUILD,
+        "clBuildProgram failed on %s: CL_BUILD_PROGRAM_FAILURE. Update the driver, or choose "
+        "another device.\n%s",
+        context->device->name, log);
+  } else if (ocl_context_check (context, "clBuildProgram", status, error)) {
+    return handle;
+  }
+  clReleaseProgram (handle);
+  return NULL;
+}
+
+static OclProgram *
+build (OclContext *context, const char *source, GError **error)
+{
+  g_autofree char *path = ocl_disk_cache_get_path (context->device, source, BUILD_OPTIONS);
+  cl_program handle = path ? load_binary (context, path) : NULL;
+  OclProgram *program;
+
+  if (!handle) {
+    g_debug ("building for %s:\n%s", context->device->name, source);
+    handle = compile (context, source, error);
+    if (!handle)
+      return NULL;
+    if (path)
+      store_binary (handle, path);
+  }
+  program = g_atomic_rc_box_new (OclProgram);
+  program->context = context;
+  program->handle = handle;
+  program->kernels = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, release_kernel);
+  return program;
+}
+
+OclProgram *
+ocl_program_get (OclContext *context, GBytes *key, OclSourceFunc write_source,
+    gconstpointer user_data, GError **error)
+{
+  OclProgram *program = ocl_lru_find (context->programs, key);
+  g_autoptr (GMutexLocker) locker = NULL;
+  g_autofree char *source = NULL;
+
+  if (program)
+    return program;
+
+  /* Pipelines that start together want the same programs. */
+  locker = g_mutex_locker_new (&context->build_lock);
+  program = ocl_lru_find (context->programs, key);
+  if (program)
+    return program;
+  source = write_source (user_data);
+  program = build (context, source, error);
+  if (program)
+    ocl_lru_add (context->programs, key, program);
+  return program;
+}
+
+static cl_kernel
+get_kernel (OclProgram *program, const char *name, GError **error)
+{
+  cl_kernel kernel = g_hash_table_lookup (program->kernels, name);
+  cl_int status;
+
+  if (kernel)
+    return kernel;
+  kernel = clCreateKernel (program->handle, name, &status);
+  if (!ocl_context_check (program->context, "clCreateKernel", status, error))
+    return NULL;
+  g_hash_table_insert (program->kernels, (gpointer) name, kernel);
+  return kernel;
+}
+
+gboolean
+ocl_program_launch (OclProgram *program, const OclLaunch *launch, GError **error)
+{
+  OclContext *context = program->context;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
+  g_autofree OclBlock **blocks = g_new (OclBlock *, launch->n_args);
+  g_autofree cl_event *storage = g_new (cl_event, (gsize) launch->n_args * OCL_N_QUEUES);
+  OclCommand command = { "clEnqueueNDRangeKernel", OCL_QUEUE_COMPUTE, launch->name };
+  cl_kernel kernel = get_kernel (program, launch->kernel, error);
+  cl_event handle = NULL;
+  guint n_blocks = 0;
+  size_t items[3];
+  OclWaits waits;
+  cl_int status;
+
+  if (!kernel)
+    return FALSE;
+  for (guint i = 0; i < launch->n_args; i++) {
+    const OclKernelArg *arg = &launch->args[i];
+
+    if (arg->buffer) {
+      blocks[n_blocks] = ocl_buffer_bind (arg->buffer, arg->writes, error);
+      if (!blocks[n_blocks])
+        return FALSE;
+      status = clSetKernelArg (kernel, i, sizeof (cl_mem), &blocks[n_blocks++]->mem);
+    } else {
+      status = clSetKernelArg (kernel, i, arg->size, arg->value);
+    }
+    if (!ocl_context_check (context, "clSetKernelArg", status, error))
+      return FALSE;
+  }
+
+  for (int axis = 0; axis < 3; axis++)
+    items[axis] = launch->groups[axis] * launch->group_items[axis];
+  waits = ocl_blocks_get_waits (blocks, n_blocks, OCL_QUEUE_COMPUTE, storage);
+  status = clEnqueueNDRangeKernel (context->queues[OCL_QUEUE_COMPUTE], kernel, 3, NULL, items,
+      launch->group_items, waits.count, waits.events, &handle);
+  return ocl_blocks_submit (context, blocks, n_blocks, &command, status, handle, error);
+}

@@ -1,0 +1,10 @@
+/* Replaces runs of luma curves by look-up tables. */
+#pragma once
+
+#include "pass.h"
+
+/* Whether @stage is a function of the luma code alone, on frames with few enough codes. */
+gboolean ocl_table_can_hold (const OclStage *stage, const OclGeometry *geometry);
+
+/* Rewrites the steps of @pass, and adds references to their tables to @held. */
+gboolean ocl_table_compose (OclPass *pass, GPtrArray *held, GError **error);
