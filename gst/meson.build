@@ -1,0 +1,18 @@
+gst_cl_deps = [ocl_dep, gst_dep, gst_base_dep, gst_video_dep]
+
+gst_cl_library = static_library('gstcl',
+  'filter.c',
+  'format.c',
+  'import.c',
+  'memory.c',
+  'origin.c',
+  'pool.c',
+  'process.c',
+  'property.c',
+  'sharing.c',
+  dependencies: gst_cl_deps,
+  implicit_include_directories: false,
+  gnu_symbol_visibility: 'hidden',
+)
+
+gst_cl_dep = declare_dependency(link_with: gst_cl_library, dependencies: gst_cl_deps)

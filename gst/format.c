@@ -1,0 +1,124 @@
+/* The table of video formats, and their translation for the OpenCL layer. */
+#include "format.h"
+
+/* Kernels take all that they know of a format from its GstVideoFormatInfo, so a new format of
+ * whole 8- or 16-bit samples is a new entry here. Best first, as caps list them. */
+static const GstVideoFormat formats[] = {
+  GST_VIDEO_FORMAT_RGBA64_LE,
+  GST_VIDEO_FORMAT_ARGB64,
+  GST_VIDEO_FORMAT_A444_10LE,
+  GST_VIDEO_FORMAT_AYUV,
+  GST_VIDEO_FORMAT_RGBA,
+  GST_VIDEO_FORMAT_BGRA,
+  GST_VIDEO_FORMAT_ARGB,
+  GST_VIDEO_FORMAT_ABGR,
+  GST_VIDEO_FORMAT_A420,
+  GST_VIDEO_FORMAT_Y444_16LE,
+  GST_VIDEO_FORMAT_Y444_12LE,
+  GST_VIDEO_FORMAT_I422_12LE,
+  GST_VIDEO_FORMAT_I420_12LE,
+  GST_VIDEO_FORMAT_Y444_10LE,
+  GST_VIDEO_FORMAT_I422_10LE,
+  GST_VIDEO_FORMAT_I420_10LE,
+  GST_VIDEO_FORMAT_P010_10LE,
+  GST_VIDEO_FORMAT_Y444,
+  GST_VIDEO_FORMAT_GBR,
+  GST_VIDEO_FORMAT_RGBx,
+  GST_VIDEO_FORMAT_BGRx,
+  GST_VIDEO_FORMAT_xRGB,
+  GST_VIDEO_FORMAT_xBGR,
+  GST_VIDEO_FORMAT_RGB,
+  GST_VIDEO_FORMAT_BGR,
+  GST_VIDEO_FORMAT_Y42B,
+  GST_VIDEO_FORMAT_YUY2,
+  GST_VIDEO_FORMAT_UYVY,
+  GST_VIDEO_FORMAT_I420,
+  GST_VIDEO_FORMAT_YV12,
+  GST_VIDEO_FORMAT_NV12,
+  GST_VIDEO_FORMAT_NV21,
+  GST_VIDEO_FORMAT_Y41B,
+  GST_VIDEO_FORMAT_GRAY16_LE,
+  GST_VIDEO_FORMAT_GRAY16_BE,
+  GST_VIDEO_FORMAT_GRAY8,
+};
+
+GstCaps *
+gst_cl_format_in_any_memory (GstCaps *caps)
+{
+  GstCaps *plain = gst_caps_copy (caps), *ours = gst_caps_copy (caps);
+
+  gst_caps_set_features_simple (plain, NULL);
+  gst_caps_set_features_simple (ours, gst_caps_features_new_single (GST_CAPS_FEATURE_MEMORY_CL));
+  return gst_caps_merge (gst_caps_merge (gst_caps_new_empty (), plain), ours);
+}
+
+GstCaps *
+gst_cl_format_make_caps (gboolean with_feature)
+{
+  g_autoptr (GstCaps) plain = gst_video_make_raw_caps (formats, G_N_ELEMENTS (formats));
+
+  return with_feature ? gst_cl_format_in_any_memory (plain) : g_steal_pointer (&plain);
+}
+
+static OclFormat
+describe_format (const GstVideoFormatInfo *layout)
+{
+  OclFormat format = {
+    .n_components = layout->n_components,
+    .is_rgb = GST_VIDEO_FORMAT_INFO_IS_RGB (layout),
+    .depth = layout->depth[0],
+    .sample_bytes = layout->depth[0] > 8 ? 2 : 1,
+    .shift = layout->shift[0],
+    .big_endian = layout->depth[0] > 8 && !GST_VIDEO_FORMAT_INFO_IS_LE (layout),
+  };
+
+  for (guint c = 0; c < layout->n_components; c++) {
+    format.plane[c] = layout->plane[c];
+    /* GStreamer 1.22 lists P010's V at byte 1; it is at byte 2. */
+    format.offset[c] = GST_ROUND_UP_N (layout->poffset[c], format.sample_bytes);
+    format.step[c] = layout->pixel_stride[c];
+    format.sub_x[c] = layout->w_sub[c];
+    format.sub_y[c] = layout->h_sub[c];
+  }
+  return format;
+}
+
+static OclColour
+describe_colour (const GstVideoInfo *info)
+{
+  GstVideoColorRange range = info->colorimetry.range;
+  gboolean yuv = GST_VIDEO_INFO_IS_YUV (info);
+  gdouble kr, kb;
+
+  /* On RGB, luma is YIQ's. */
+  if (!yuv || !gst_video_color_matrix_get_Kr_Kb (info->colorimetry.matrix, &kr, &kb))
+    gst_video_color_matrix_get_Kr_Kb (GST_VIDEO_COLOR_MATRIX_BT601, &kr, &kb);
+  return (OclColour){
+    .full_range =
+        range == GST_VIDEO_COLOR_RANGE_UNKNOWN ? !yuv : range == GST_VIDEO_COLOR_RANGE_0_255,
+    .kr = (float) kr,
+    .kb = (float) kb,
+  };
+}
+
+OclGeometry
+gst_cl_format_get_geometry (const GstVideoInfo *info, gboolean interlaced)
+{
+  OclGeometry geometry = {
+    .format = describe_format (info->finfo),
+    .colour = describe_colour (info),
+    .width = info->width,
+    .height = info->height,
+    .fields = interlaced ? 2 : 1,
+    .size_bytes = info->size,
+  };
+  guint planes = GST_VIDEO_INFO_N_PLANES (info);
+
+  for (guint p = 0; p < planes; p++) {
+    gsize end = p + 1 < planes ? info->offset[p + 1] : info->size;
+
+    geometry.planes[p] = (OclPlane){ (gint) info->offset[p], info->stride[p],
+      (gint) ((end - info->offset[p]) / info->stride[p]) };
+  }
+  return geometry;
+}

@@ -1,0 +1,28 @@
+/* A GstMemory that holds a device frame, and maps on the host like any other. Thread-safe.
+ *
+ * Frames never change. A write map of a frame that somebody else holds makes a copy, so recipes
+ * and other memories can share frames freely. */
+#pragma once
+
+#include "origin.h"
+
+#include "opencl/frame.h"
+
+#define GST_CL_MEMORY_TYPE "CLMemory"
+
+/* It has no storage until it is given a frame, or mapped. */
+GstMemory *gst_cl_memory_new (OclContext *context, GstCLOrigin *origin, gsize size);
+
+gboolean gst_is_cl_memory (GstMemory *memory);
+
+/* Replaces the contents of a writable, unmapped memory. NULL leaves them undefined. */
+void gst_cl_memory_set_frame (GstMemory *memory, OclFrame *frame);
+
+/* Returns a reference to the contents of any @memory as a frame of @geometry, or NULL if they have
+ * to be copied to become one: it is not ours, is on another context, or is being written. */
+OclFrame *gst_cl_memory_get_frame (
+    GstMemory *memory, OclContext *context, const OclGeometry *geometry);
+
+/* Queues the kernels that the contents still need. Then starts their download if @download is set
+ * or the frames before were mapped. Does nothing to a memory that is not ours. */
+gboolean gst_cl_memory_launch (GstMemory *memory, gboolean download, GError **error);

@@ -1,0 +1,31 @@
+/* The way back from a memory to the element that made it. Thread-safe.
+ *
+ * A frame may first be computed or downloaded when some other element maps it, and few elements
+ * report a failed map. So the memory reports it here. */
+#pragma once
+
+#include <gst/gst.h>
+
+GST_DEBUG_CATEGORY_EXTERN (gst_cl_debug);
+
+typedef struct _GstCLOrigin GstCLOrigin;
+
+/* Holds no reference to @element. */
+GstCLOrigin *gst_cl_origin_new (GstElement *element);
+
+GstCLOrigin *gst_cl_origin_ref (GstCLOrigin *origin);
+void gst_cl_origin_unref (GstCLOrigin *origin);
+
+/* The element has stopped: drops its reference, and later errors are only logged. */
+void gst_cl_origin_close (GstCLOrigin *origin);
+
+/* Posts @error, of the domain OCL_ERROR, unless one has been posted. */
+void gst_cl_origin_fail (GstCLOrigin *origin, const GError *error);
+
+gboolean gst_cl_origin_has_failed (GstCLOrigin *origin);
+
+/* One of the element's frames has been mapped on the host. */
+void gst_cl_origin_note_map (GstCLOrigin *origin);
+
+/* Call once for each frame. Returns whether recent ones were mapped, so that this one will be. */
+gboolean gst_cl_origin_expects_map (GstCLOrigin *origin);

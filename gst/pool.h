@@ -1,0 +1,8 @@
+/* A pool of video buffers in our memory, in GStreamer's default layout. */
+#pragma once
+
+#include "memory.h"
+
+/* Returns an inactive pool that is configured for @caps, or NULL if they are not video. It has no
+ * upper bound, since an encoder or an application may hold any number of frames. */
+GstBufferPool *gst_cl_buffer_pool_new (OclContext *context, GstCLOrigin *origin, GstCaps *caps);
