@@ -1,0 +1,13 @@
+/* The filters of the plugin. */
+#pragma once
+
+#include "gst/filter.h"
+
+extern const GstCLFilterInfo gst_cl_download;
+extern const GstCLFilterInfo gst_cl_gamma;
+extern const GstCLFilterInfo gst_cl_gaussian;
+extern const GstCLFilterInfo gst_cl_gray;
+extern const GstCLFilterInfo gst_cl_laplace;
+extern const GstCLFilterInfo gst_cl_levels;
+extern const GstCLFilterInfo gst_cl_sepia;
+extern const GstCLFilterInfo gst_cl_upload;

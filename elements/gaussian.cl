@@ -1,0 +1,124 @@
+/* A separable Gaussian of every component, with colour weighted by alpha.
+ *
+ * The sums of weighted colour are divided by the sums of alpha on the same grid. Those are
+ * component ALPHA's, except for subsampled chroma, which has sums of its own: its cover. */
+
+#define COVER 4
+
+/* The mean of alpha over the pixels of each sample at @place. */
+INLINE vfloat
+OWN (opacity) (Image image, Place place)
+{
+  int c = place.component, sub_x = SUB_X (image.format, c), sub_y = SUB_Y (image.format, c);
+  vint x = min (place.x + LANE_INDEX, image.columns[c] - 1) << sub_x;
+  int y = row_inside (image, c, place.y) << sub_y;
+  vfloat sum = 0;
+
+  if (sub_x + sub_y == 0)
+    return sample (image, ALPHA, place.x, place.y);
+  EACH (dy, 2) EACH (dx, 4) if (dy < 1 << sub_y && dx < 1 << sub_x)
+    sum += sample_each (image, ALPHA, x + dx, y + dy);
+  return sum * (1.0f / (1 << (sub_x + sub_y)));
+}
+
+INLINE vfloat
+OWN (weighted) (Image image, Place place, int cover)
+{
+  vfloat codes = sample (image, place.component, place.x, place.y);
+
+  if (cover)
+    return OWN (opacity) (image, place);
+  if (!HAS_ALPHA (image.format) || place.component == ALPHA)
+    return codes;
+  return codes * OWN (opacity) (image, place);
+}
+
+/* Where nothing shows, a pixel keeps its @own colour. */
+INLINE vfloat
+OWN (unweighted) (vfloat sum, vfloat opacity, vfloat own)
+{
+  return opacity > 1e-20f ? sum * (1 / opacity) : own;
+}
+
+#if TILED
+
+#define WEIGHTS_AT(sub) ((sub) == 0 ? full : (sub) == 1 ? halved : quartered)
+
+INLINE void
+OWN (gaussian_down) (Tile tile, Place origin, Image input, float16 full, float16 halved,
+    float16 quartered)
+{
+  EACH (plane, TILE_PLANES) {
+    WEIGH_DOWN (tile, input, plane, WEIGHTS_AT (TILE_SUB_Y (plane)),
+        OWN (weighted) (input, from, plane == COVER))
+  }
+}
+
+INLINE vfloat
+OWN (gaussian) (vfloat own, Tile tile, Place place, Image input, float16 full, float16 halved,
+    float16 quartered)
+{
+  int c = place.component, sub_x = SUB_X (input.format, c);
+  vfloat sum = weigh_along (tile, c, place, WEIGHTS_AT (sub_x));
+
+  if (!HAS_ALPHA (input.format) || c == ALPHA)
+    return sum;
+  return OWN (unweighted) (sum, weigh_along (tile, sub_x ? COVER : ALPHA, place, WEIGHTS_AT (sub_x)),
+      own);
+}
+
+#else
+
+/* A wide Gaussian takes two launches, with a frame of floats between them. @weights holds three
+ * halves of a bell, of @radius + 1 weights each: for subsampling by 1, 2 and 4. */
+
+INLINE vfloat
+OWN (gaussian_wide_down) (vfloat own, Place place, Image input, global const float *weights,
+    int radius)
+{
+  int sub_y = SUB_Y (input.format, place.component);
+  Place above = place, below = place;
+  vfloat sum;
+
+  weights += sub_y * (radius + 1);
+  sum = OWN (weighted) (input, place, ONLY_COVER) * weights[0];
+  for (int i = 1; i <= (radius + (1 << sub_y) - 1) >> sub_y; i++) {
+    above.y--;
+    below.y++;
+    sum = multiply_add (OWN (weighted) (input, above, ONLY_COVER)
+            + OWN (weighted) (input, below, ONLY_COVER),
+        weights[i], sum);
+  }
+  return sum;
+}
+
+INLINE vfloat
+OWN (sum_along) (Image sums, int c, Place place, global const float *weights, int radius)
+{
+  int sub_x = SUB_X (sums.format, c);
+  vfloat sum;
+
+  weights += sub_x * (radius + 1);
+  sum = sample (sums, c, place.x, place.y) * weights[0];
+  for (int i = 1; i <= (radius + (1 << sub_x) - 1) >> sub_x; i++) {
+    sum = multiply_add (sample_at (sums, c, place.x - i, place.y)
+            + sample_at (sums, c, place.x + i, place.y),
+        weights[i], sum);
+  }
+  return sum;
+}
+
+INLINE vfloat
+OWN (gaussian_wide) (vfloat own, Place place, Image sums, Image cover, global const float *weights,
+    int radius)
+{
+  int c = place.component;
+  vfloat sum = OWN (sum_along) (sums, c, place, weights, radius);
+
+  if (!HAS_ALPHA (sums.format) || c == ALPHA)
+    return sum;
+  return OWN (unweighted) (sum,
+      OWN (sum_along) (cover, SUB_X (sums.format, c) ? c : ALPHA, place, weights, radius), own);
+}
+
+#endif

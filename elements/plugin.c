@@ -1,0 +1,27 @@
+/* Registers the elements. It touches no device, so the plugin loads without a driver. */
+#include "elements.h"
+
+static const GstCLFilterInfo *const filters[] = {
+  &gst_cl_download,
+  &gst_cl_gamma,
+  &gst_cl_gaussian,
+  &gst_cl_gray,
+  &gst_cl_laplace,
+  &gst_cl_levels,
+  &gst_cl_sepia,
+  &gst_cl_upload,
+};
+
+static gboolean
+plugin_init (GstPlugin *plugin)
+{
+  gboolean registered = TRUE;
+
+  for (guint i = 0; i < G_N_ELEMENTS (filters); i++)
+    registered &= gst_cl_filter_register (plugin, filters[i]);
+  return registered;
+}
+
+GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, opencl,
+    "Video filters for any OpenCL device", plugin_init, VERSION, "LGPL", PACKAGE,
+    "Unknown package origin")
