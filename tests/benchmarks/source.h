@@ -1,0 +1,13 @@
+/* A source of noise that costs next to nothing, so that a timing is the filters' own. */
+#pragma once
+
+#include <gst/base/gstpushsrc.h>
+
+G_DECLARE_FINAL_TYPE (BenchSource, bench_source, BENCH, SOURCE, GstPushSrc)
+
+/* Gives frames of the fixed @caps. It takes a pool that is offered, as a camera does, unless
+ * @ordinary_memory is set, which is how software decoders behave. Returns a floating reference. */
+GstElement *bench_source_new (GstCaps *caps, gboolean ordinary_memory);
+
+/* Ends the stream at the next frame. From any thread. */
+void bench_source_finish (BenchSource *source);

@@ -1,0 +1,222 @@
+/* Times any chain of video elements from host memory to host memory. */
+#include "stream.h"
+
+#include "source.h"
+
+#include <gst/video/video.h>
+#include <time.h>
+
+/* The warm-up lets pools reach their size. A slow chain ends it by time instead. */
+enum { WARM_UP_FRAMES = 30, QUEUED_FRAMES = 3, PATIENCE_SECONDS = 120 };
+#define WARM_UP_SECONDS 0.4
+
+typedef struct {
+  const Bench *bench;
+  const BenchPlan *plan;
+  BenchResult *result;
+  GstElement *source;
+  double started_at, warm_at;
+  clock_t cpu_when_warm;
+  guint frames_when_warm; /* 0 during the warm-up */
+} Run;
+
+BenchWork
+bench_subject (const Bench *bench)
+{
+  return (BenchWork){ bench->chain ? bench->chain : BENCH_ENHANCE_CHAIN, { bench->format } };
+}
+
+BenchSize
+bench_work_size (const Bench *bench, const BenchWork *work)
+{
+  return work->size.width ? work->size : bench->size;
+}
+
+static void
+note_memory (const Run *run, BenchMemory *memory)
+{
+  if (run->plan->watch_memory)
+    *memory = bench_memory_now (run->bench->device);
+}
+
+static void
+count_frame (Run *run)
+{
+  BenchResult *result = run->result;
+  double now = bench_now ();
+  guint frames = (guint) g_atomic_int_add (&result->frames, 1) + 1;
+  guint timed = frames - run->frames_when_warm;
+
+  if (frames == 1)
+    result->first_frame_seconds = now - run->started_at;
+
+  if (!run->frames_when_warm) {
+    if (frames < WARM_UP_FRAMES &&
+        now - run->started_at - result->first_frame_seconds < WARM_UP_SECONDS)
+      return;
+    note_memory (run, &result->memory_when_warm);
+    run->frames_when_warm = frames;
+    run->warm_at = bench_now ();
+    run->cpu_when_warm = clock ();
+  } else if (result->frames_per_second == 0 && timed >= run->plan->frames &&
+      now - run->warm_at >= run->plan->seconds) {
+    result->frames_per_second = timed / (now - run->warm_at);
+    result->cpu_seconds_per_frame =
+        (double) (clock () - run->cpu_when_warm) / CLOCKS_PER_SEC / timed;
+    note_memory (run, &result->memory_at_end);
+    bench_source_finish (BENCH_SOURCE (run->source));
+  }
+}
+
+/* The map makes a lazy download happen, and waits for it. */
+static void
+on_frame (GstElement *sink, GstBuffer *buffer, GstPad *pad, Run *run)
+{
+  for (guint i = 0; i < gst_buffer_n_memory (buffer); i++) {
+    GstMemory *memory = gst_buffer_peek_memory (buffer, i);
+    GstMapInfo map;
+
+    if (!gst_memory_map (memory, &map, GST_MAP_READ)) {
+      GST_ELEMENT_ERROR (sink, RESOURCE, READ, ("A frame could not be mapped"), (NULL));
+      return;
+    }
+    gst_memory_unmap (memory, &map);
+  }
+  run->result->out_bytes = gst_buffer_get_size (buffer);
+  count_frame (run);
+}
+
+static void
+on_context (GstBus *bus, GstMessage *message, Run *run)
+{
+  if (run->result->context_seconds > 0)
+    return;
+  run->result->context_seconds = bench_now () - run->started_at;
+  note_memory (run, &run->result->memory_at_context);
+}
+
+/* Leaves open what @video leaves NULL, and the size if @shrink is 0. */
+static GstCaps *
+make_caps (const BenchVideo *video, BenchSize size, int shrink)
+{
+  GstCaps *caps = gst_caps_new_empty_simple ("video/x-raw");
+
+  if (video->format)
+    gst_caps_set_simple (caps, "format", G_TYPE_STRING, video->format, NULL);
+  if (video->colorimetry)
+    gst_caps_set_simple (caps, "colorimetry", G_TYPE_STRING, video->colorimetry, NULL);
+  if (shrink)
+    gst_caps_set_simple (caps, "width", G_TYPE_INT, MAX (size.width / shrink, 1), "height",
+        G_TYPE_INT, MAX (size.height / shrink, 1), "framerate", GST_TYPE_FRACTION, 30, 1, NULL);
+  return caps;
+}
+
+/* Adds @element, if there is one, to @pipeline behind @last, which it then becomes. */
+static gboolean
+append (GstElement *pipeline, GstElement **last, GstElement *element, GError **error)
+{
+  if (!element)
+    return bench_fail (error, "GStreamer's core elements are not installed");
+  gst_bin_add (GST_BIN (pipeline), element);
+  if (!gst_element_link (*last, element))
+    return bench_fail (error, "the chain does not take or give video of that format and size");
+  *last = element;
+  return TRUE;
+}
+
+static gboolean
+assemble (GstElement *pipeline, const BenchWork *work, Run *run, GError **error)
+{
+  BenchSize size = bench_work_size (run->bench, work);
+  g_autoptr (GstCaps) in = make_caps (&work->in, size, 1);
+  g_autoptr (GstCaps) out = make_caps (&work->out, size, work->shrink);
+  GstVideoInfo info;
+
+  if (!gst_video_info_from_caps (&info, in))
+    return bench_fail (
+        error, "GStreamer has no %s video of %d×%d", work->in.format, size.width, size.height);
+  run->result->in_bytes = info.size;
+
+  GstElement *last = run->source = bench_source_new (in, work->ordinary_memory);
+  gst_bin_add (GST_BIN (pipeline), last);
+
+  GstElement *chain = gst_parse_bin_from_description_full (
+      work->chain, TRUE, NULL, GST_PARSE_FLAG_FATAL_ERRORS, error);
+  if (!chain || !append (pipeline, &last, chain, error) ||
+      !append (
+          pipeline, &last, gst_element_factory_make_full ("capsfilter", "caps", out, NULL), error))
+    return FALSE;
+  if (!run->plan->one_in_flight &&
+      !append (pipeline, &last,
+          gst_element_factory_make_full ("queue", "max-size-buffers", QUEUED_FRAMES,
+              "max-size-bytes", 0, "max-size-time", (guint64) 0, NULL),
+          error))
+    return FALSE;
+  if (!append (pipeline, &last,
+          gst_element_factory_make_full ("fakesink", "sync", FALSE, "enable-last-sample", FALSE,
+              "signal-handoffs", TRUE, NULL),
+          error))
+    return FALSE;
+  g_signal_connect (last, "handoff", G_CALLBACK (on_frame), run);
+  return TRUE;
+}
+
+static gboolean
+wait_for_end (GstBus *bus, BenchResult *result, GError **error)
+{
+  for (;;) {
+    guint frames = g_atomic_int_get (&result->frames);
+    g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (
+        bus, PATIENCE_SECONDS * GST_SECOND, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
+
+    if (message && GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR) {
+      gst_message_parse_error (message, error, NULL);
+      return FALSE;
+    }
+    if (message)
+      return result->frames_per_second > 0 || bench_fail (error, "the stream ended early");
+    if (frames == (guint) g_atomic_int_get (&result->frames))
+      return bench_fail (error, "no frame came for %d seconds", PATIENCE_SECONDS);
+  }
+}
+
+gboolean
+bench_stream_run (const Bench *bench, const BenchWork *work, const BenchPlan *plan,
+    BenchResult *result, GError **error)
+{
+  g_autoptr (GstElement) pipeline = gst_object_ref_sink (gst_pipeline_new (NULL));
+  g_autoptr (GstBus) bus = gst_element_get_bus (pipeline);
+  Run run = { .bench = bench, .plan = plan, .result = result };
+
+  *result = (BenchResult){ 0 };
+  if (!assemble (pipeline, work, &run, error))
+    return FALSE;
+  gst_bus_enable_sync_message_emission (bus);
+  g_signal_connect (bus, "sync-message::have-context", G_CALLBACK (on_context), &run);
+
+  run.started_at = bench_now ();
+  gst_element_set_state (pipeline, GST_STATE_PLAYING); /* a failure arrives on the bus */
+  gboolean ok = wait_for_end (bus, result, error);
+  gst_element_set_state (pipeline, GST_STATE_NULL);
+  return ok;
+}
+
+BenchContextHold *
+bench_context_hold (void)
+{
+  GstElement *hold = gst_object_ref_sink (gst_pipeline_new (NULL));
+  GstElement *user = gst_element_factory_make ("clupload", NULL);
+
+  /* If this fails, so do the pipelines, and they say why. */
+  if (user)
+    gst_bin_add (GST_BIN (hold), user);
+  gst_element_set_state (hold, GST_STATE_PAUSED);
+  return hold;
+}
+
+void
+bench_context_release (BenchContextHold *hold)
+{
+  gst_element_set_state (hold, GST_STATE_NULL);
+  gst_object_unref (hold);
+}
