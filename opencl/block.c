@@ -24,6 +24,10 @@ is_pinned (const OclBlock *block)
 static gboolean
 is_idle_for (const OclBlock *block, OclQueue queue)
 {
+  /* Its last command has waited for those before it, and a frame passes the queues in their order
+   * anyway. Asking how far that command has got would make allocation a matter of timing. */
+  if (block->last_queue <= queue && queue != OCL_N_QUEUES)
+    return TRUE;
   for (OclQueue other = 0; other < OCL_N_QUEUES; other++) {
     if (other != queue && ocl_event_get_unfinished (block->last_use[other]))
       return FALSE;
@@ -181,6 +185,7 @@ ocl_blocks_submit (OclContext *context, OclBlock *const *blocks, guint n_blocks,
   for (guint i = 0; i < n_blocks; i++) {
     g_clear_pointer (&blocks[i]->last_use[command->queue], ocl_event_unref);
     blocks[i]->last_use[command->queue] = ocl_event_ref (event);
+    blocks[i]->last_queue = command->queue;
   }
   /* A command that is never sent would keep every waiter waiting. */
   if (!context->lost)

@@ -20,6 +20,7 @@ typedef struct {
   guint8 *host;
   gboolean mapped;                  /* `mem` is mapped at `host`, or will be */
   OclEvent *last_use[OCL_N_QUEUES]; /* queues run in order, so the last stands for all */
+  OclQueue last_queue;
   gint64 freed_us;
   GList link;
 } OclBlock;
