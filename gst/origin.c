@@ -17,11 +17,31 @@ struct _GstCLOrigin {
   gint frames_expected;
 };
 
+/* A failing device fails every element on it, with the same words. Their pipeline remembers those,
+ * until one of its elements starts again. Returns whether it had @text already. */
+static gboolean
+pipeline_remember (GstElement *element, const char *text)
+{
+  static GMutex lock;
+  const char *key = "gst-cl-last-error";
+  g_autoptr (GstObject) top = gst_object_ref (element);
+  gboolean known;
+
+  for (GstObject *parent; (parent = gst_object_get_parent (top)); top = parent)
+    gst_object_unref (top);
+  g_mutex_lock (&lock);
+  known = g_strcmp0 (g_object_get_data (G_OBJECT (top), key), text) == 0;
+  g_object_set_data_full (G_OBJECT (top), key, g_strdup (text), g_free);
+  g_mutex_unlock (&lock);
+  return known;
+}
+
 GstCLOrigin *
 gst_cl_origin_new (GstElement *element)
 {
   GstCLOrigin *origin = g_atomic_rc_box_new0 (GstCLOrigin);
 
+  pipeline_remember (element, NULL);
   g_weak_ref_init (&origin->element, element);
   return origin;
 }
@@ -68,7 +88,8 @@ gst_cl_origin_fail (GstCLOrigin *origin, const GError *error)
   /* What follows the first line, such as a build log, is detail. */
   gsize length = strcspn (error->message, "\n");
 
-  if (!g_atomic_int_compare_and_exchange (&origin->failed, FALSE, TRUE) || !element) {
+  if (!g_atomic_int_compare_and_exchange (&origin->failed, FALSE, TRUE) || !element ||
+      (error->code == OCL_ERROR_CALL && pipeline_remember (element, error->message))) {
     GST_WARNING_OBJECT (element, "%s", error->message);
     return;
   }
