@@ -8,8 +8,15 @@ if not (gst_check_dep.found() and gst_app_dep.found() and gst_controller_dep.fou
   subdir_done()
 endif
 
+trial = ['scratch.c', 'spy.c', 'spy-drivers.c', 'trial.c']
+
 # One row for each program: NAME.c, and the other sources that it needs.
 test_programs = {
+  'cache': trial,
+  'costs': trial,
+  'devices': trial,
+  'faults': trial,
+  'lifecycle': trial,
   'pictures': [],
 }
 

@@ -1,0 +1,58 @@
+/* OpenCL's entry points, defined in the test program so that the plugin calls them in place of the
+ * driver's. They count calls, follow objects, inject failures and invent devices.
+ * Every function here may be called from any thread. */
+#pragma once
+
+#include <CL/cl.h>
+#include <glib.h>
+
+/* Whether the spy stands in for the OpenCL function of that name. */
+gboolean spy_intercepts (const char *call);
+
+/* Zeroes the counts and withdraws any failure. Lost contexts stay lost. */
+void spy_reset (void);
+
+guint spy_count (const char *call);
+
+/* How many calls queued a kernel, a transfer or a map. */
+guint spy_count_commands (void);
+
+/* The functions called since the reset, sorted, as static strings. */
+GPtrArray *spy_calls (void);
+
+/* Makes the @nth call of that function since the reset, from 1, return @code.
+ * With @for_good, the later ones too. */
+void spy_fail (const char *call, guint nth, cl_int code, gboolean for_good);
+
+/* From the @nth command since the reset, that command's context accepts work but does none of it:
+ * each event ends with SPY_LOST_STATUS. Other contexts, and later ones, still work. */
+#define SPY_LOST_STATUS CL_OUT_OF_RESOURCES
+void spy_lose_device (guint nth);
+
+/* Whether the failure or the loss has happened. */
+gboolean spy_has_struck (void);
+
+/* The calls that made the objects not yet released, in words, or NULL if there are none. */
+char *spy_live_objects (void);
+
+/* The most objects that were alive at once since the reset. */
+guint spy_peak_objects (void);
+
+/* An invented device. The first real device does its work. */
+typedef struct {
+  const char *name;
+  cl_device_type type;
+  gboolean shares_memory;
+  cl_ulong max_allocation;    /* 0 for the real one's */
+  const char *driver_version; /* NULL for the real one's */
+} SpyDevice;
+
+#define SPY_MAX_DEVICES 4
+typedef struct {
+  SpyDevice devices[SPY_MAX_DEVICES + 1]; /* up to the first without a name */
+  cl_int listing_status;                  /* what clGetDeviceIDs returns, if not CL_SUCCESS */
+} SpyPlatform;
+
+/* Shows these platforms, up to a NULL, in place of the real ones. Call it before any other use of
+ * OpenCL in the process, and keep them alive. */
+void spy_show_platforms (const SpyPlatform *const *platforms);
