@@ -18,6 +18,11 @@ test_programs = {
   'faults': trial,
   'lifecycle': trial,
   'pictures': [],
+  'filters': [],
+  'formats': [],
+  'fusion': [],
+  'memory': [],
+  'streams': [],
 }
 
 test_deps = [gst_check_dep, gst_app_dep, gst_controller_dep, gst_video_dep, opencl_dep, math_dep,
@@ -28,6 +33,10 @@ harness = static_library('harness',
   'harness/picture.c',
   'harness/stream.c',
   'harness/suite.c',
+  'reference/color.c',
+  'reference/point.c',
+  'reference/reference.c',
+  'reference/window.c',
   dependencies: test_deps,
 )
 

@@ -44,7 +44,7 @@ const GstVideoFormat test_formats[N_FORMATS] = {
   GST_VIDEO_FORMAT_RGBA64_LE,
 };
 
-static gsize
+gsize
 plane_size (const Plane *plane)
 {
   return (gsize) plane->width * plane->height;
@@ -107,6 +107,22 @@ picture_new_random (GstVideoFormat format, int width, int height)
   GstVideoInfo info;
 
   fail_unless (gst_video_info_set_format (&info, format, width, height));
+  return picture_new_random_from_info (&info);
+}
+
+Picture *
+picture_new_random_with (const char *fields, ...)
+{
+  GstVideoInfo info;
+  va_list arguments;
+
+  va_start (arguments, fields);
+  g_autofree char *filled = g_strdup_vprintf (fields, arguments);
+  va_end (arguments);
+
+  g_autofree char *text = g_strconcat ("video/x-raw,", filled, NULL);
+  g_autoptr (GstCaps) caps = gst_caps_from_string (text);
+  fail_unless (caps && gst_video_info_from_caps (&info, caps), "bad caps: %s", text);
   return picture_new_random_from_info (&info);
 }
 

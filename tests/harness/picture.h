@@ -11,6 +11,9 @@ typedef struct {
 
 #define SAMPLE(plane, x, y) ((plane)->samples[(gsize) (y) * (plane)->width + (x)])
 
+/* How many samples. */
+gsize plane_size (const Plane *plane);
+
 typedef struct {
   GstVideoInfo info;
   /* Whether this frame is two fields. Under interlace-mode=mixed, a test sets it for each frame. */
@@ -34,6 +37,9 @@ Picture *picture_new_random_from_info (const GstVideoInfo *info);
 
 /* The same, progressive and with the format's default colorimetry. */
 Picture *picture_new_random (GstVideoFormat format, int width, int height);
+
+/* The same, from caps fields: "format=NV12,width=8,height=6,interlace-mode=interleaved". */
+Picture *picture_new_random_with (const char *fields, ...) G_GNUC_PRINTF (1, 2);
 
 Picture *picture_copy (const Picture *picture);
 void picture_free (Picture *picture);
