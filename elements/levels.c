@@ -39,12 +39,20 @@ describe (gconstpointer snapshot, OclChain *chain)
   };
   const OclFormat *format = &ocl_chain_get_geometry (chain)->format;
 
-  /* In YUV the two do not meet, and a curve that comes last can share a table with the next. */
+  /* On RGB, saturation would magnify the rounding between two stages. */
   if (format->is_rgb) {
-    ocl_chain_add (chain, &curve);
-    ocl_chain_add (chain, &saturate);
+    OclStage both = {
+      .kind = OCL_STAGE_BLOCK,
+      .source = levels_cl,
+      .function = "levels_rgb",
+      .args = { ocl_from (), curve.args[0], curve.args[1], saturate.args[0] },
+      .neutral = curve.neutral && saturate.neutral,
+    };
+
+    ocl_chain_add (chain, &both);
     return;
   }
+  /* In YUV the two do not meet, and a curve that comes last can share a table with the next. */
   if (format->n_components > 1)
     ocl_chain_add (chain, &saturate);
   ocl_chain_add (chain, &curve);
