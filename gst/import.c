@@ -3,6 +3,8 @@
 
 #include "opencl/copy.h"
 
+#include <string.h>
+
 /* Returns the component whose samples are farthest apart in @plane, such as YUY2's U. */
 static guint
 get_coarsest (const OclFormat *format, guint plane)
@@ -140,6 +142,17 @@ shift_packed_luma (const OclGeometry *geometry, const OclCopy *copy)
   }
 }
 
+/* Interlaced 4:2:0 of a height of 2 modulo 4 has one more row of chroma than its height says, which
+ * converters read for the last line. The input need not have it, so it repeats its field's last. */
+static void
+fill_spare_row (const OclCopy *copy)
+{
+  gssize spare = (gssize) copy->rows;
+
+  memcpy (copy->to + spare * copy->to_stride, copy->to + MAX (spare - 2, 0) * copy->to_stride,
+      copy->row_bytes);
+}
+
 static void
 copy_planes (const GstCLImport *import, const GstVideoFrame *from, guint8 *to)
 {
@@ -166,6 +179,10 @@ copy_planes (const GstCLImport *import, const GstVideoFrame *from, guint8 *to)
   ocl_copy_rows (copies, planes);
   if (format->sub_x[get_coarsest (format, 0)] && import->left % 2)
     shift_packed_luma (geometry, &copies[0]);
+  for (guint p = 1; p < planes; p++) {
+    if (copies[p].rows < (gsize) geometry->planes[p].rows)
+      fill_spare_row (&copies[p]);
+  }
 }
 
 gboolean
