@@ -22,6 +22,7 @@ typedef struct {
   GstVideoInfo in_info, out_info;
   GstBufferPool *pool;
   gboolean peer_reads_video_meta;
+  gboolean promises_cl_memory; /* by the feature in its output caps */
   OclEvent *in_flight[GST_CL_FRAMES_IN_FLIGHT];
   guint launches;
 } GstCLFilter;

@@ -156,6 +156,8 @@ set_caps (GstBaseTransform *base, GstCaps *in_caps, GstCaps *out_caps)
     gst_cl_origin_fail (self->origin, error);
     return FALSE;
   }
+  self->promises_cl_memory =
+      gst_caps_features_contains (gst_caps_get_features (out_caps, 0), GST_CAPS_FEATURE_MEMORY_CL);
   self->pool = gst_cl_buffer_pool_new (self->sharing.context, self->origin, out_caps);
   return self->pool && gst_buffer_pool_set_active (self->pool, TRUE);
 }

@@ -139,6 +139,7 @@ gst_cl_filter_process (GstCLFilter *self, GstBuffer *input, GError **error)
 
   result = describe (self, &import);
   if (result == import.frame && !uploads && !import.crops &&
+      !(import.unfilled && self->promises_cl_memory) &&
       (!import.needs_video_meta || self->peer_reads_video_meta)) {
     output = gst_buffer_ref (input);
   } else {
