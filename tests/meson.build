@@ -17,11 +17,11 @@ test_programs = {
   'devices': trial,
   'faults': trial,
   'lifecycle': trial,
-  'pictures': [],
   'filters': [],
   'formats': [],
   'fusion': [],
   'memory': [],
+  'pictures': [],
   'streams': [],
 }
 

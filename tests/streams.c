@@ -294,6 +294,54 @@ GST_START_TEST (test_metas_are_kept)
 }
 GST_END_TEST;
 
+/* The rectangle starts in the middle of a chroma block, and of a packed pair of pixels. */
+GST_START_TEST (test_crop_at_odd_offsets)
+{
+  g_autoptr (Stream) stream = stream_new ("clupload");
+
+  test_use_variant (__i__);
+  for (int i = 0; i < 2 * N_FORMATS; i++) {
+    g_autoptr (Picture) even = picture_new_random (test_formats[i / 2], 20 + i % 2, 9);
+    g_autoptr (GstCaps) caps = gst_video_info_to_caps (&even->info);
+    GstBuffer *buffer = picture_to_buffer (even, LAYOUT_CROPPED);
+
+    gst_buffer_get_video_crop_meta (buffer)->x--;
+    gst_buffer_get_video_crop_meta (buffer)->y--;
+
+    g_autoptr (Picture) wanted = picture_from_buffer (buffer, &even->info);
+    stream_push_buffer (stream, buffer, caps);
+
+    g_autoptr (Picture) found = pull_plain_picture (stream);
+    assert_picture_equal (wanted, found, "a crop at odd offsets");
+  }
+}
+GST_END_TEST;
+
+/* Such a frame has a fourth row of chroma, which only GStreamer's unpacking reads. */
+GST_START_TEST (test_last_line_of_six_interlaced_has_its_colour)
+{
+  static const char *const filters[] = { "clupload", POINT, WINDOW, "clgaussian sigma=5" };
+  g_autoptr (Picture) flat =
+      picture_new_random_with ("format=NV12,width=21,height=6,interlace-mode=interleaved");
+
+  test_use_variant (__i__);
+  for (int c = 0; c < flat->n_planes; c++)
+    for (gsize i = 0; i < plane_size (&flat->planes[c]); i++)
+      flat->planes[c].samples[i] = 100 + 20 * c;
+
+  for (gsize f = 0; f < G_N_ELEMENTS (filters); f++) {
+    g_autofree char *line = g_strconcat (
+        filters[f], " ! videoconvert chroma-mode=none dither=none ! video/x-raw,format=AYUV", NULL);
+    g_autoptr (Picture) found = filter_picture (line, flat, LAYOUT_DEFAULT);
+
+    for (int c = 1; c < 3; c++)
+      for (int x = 0; x < flat->info.width; x++)
+        fail_unless (SAMPLE (&found->planes[c], x, 5) == SAMPLE (&found->planes[c], x, 3),
+            "%s: the last line has another colour (%s)", filters[f], test_conditions ());
+  }
+}
+GST_END_TEST;
+
 #define CROP "videocrop left=6 top=4 right=3 bottom=2"
 
 /* videocrop attaches a meta where the next element takes one, and copies where it does not. */
@@ -316,7 +364,7 @@ GST_START_TEST (test_around_videocrop)
 }
 GST_END_TEST;
 
-/* Once the filter has asked for crop metas, it may not pass one to a sink that has not. */
+/* Whatever a filter asks of videocrop, a sink that takes no crop meta must never get one. */
 GST_START_TEST (test_crop_is_applied_at_neutral_too)
 {
   static const char *const amounts[] = { "0", "0.5", "0.5", "0", "0", "1" };
@@ -351,6 +399,8 @@ streams_suite (void)
     return suite;
 
   tcase_add_loop_test (tests, test_1080_rows_coded_as_1088, 0, 2);
+  tcase_add_loop_test (tests, test_crop_at_odd_offsets, 0, 2);
+  tcase_add_loop_test (tests, test_last_line_of_six_interlaced_has_its_colour, 0, 2);
   tcase_add_loop_test (tests, test_negative_stride, 0, 2);
   tcase_add_loop_test (tests, test_small_buffer_is_an_error, 0, 2);
   tcase_add_loop_test (tests, test_metas_that_leave_the_buffer_are_errors, 0, 2);

@@ -40,39 +40,22 @@ plane_neighbour (const Plane *plane, gboolean interlaced, int x, int y, int dx, 
   return SAMPLE (plane, CLAMP (x + dx, 0, plane->width - 1), line * n_fields + field);
 }
 
-/* The row of component c that belongs to the frame's row y. Rows of interlaced 4:2:0 chroma take
- * turns between the fields, so at a height of 2 modulo 4 the last row has none. */
-static int
-block_row (const Picture *picture, int c, int y)
-{
-  int shift = (int) picture->info.finfo->h_sub[c];
-
-  return picture->interlaced ? 2 * (y / 2 >> shift) + y % 2 : y >> shift;
-}
-
-static int
-block_column (const Picture *picture, int c, int x)
-{
-  return x >> picture->info.finfo->w_sub[c];
-}
-
 Plane
 block_means (const Picture *picture, int c, const Plane *full)
 {
+  int width = 1 << picture->info.finfo->w_sub[c], height = 1 << picture->info.finfo->h_sub[c];
   Plane means = plane_new (picture->planes[c].width, picture->planes[c].height);
-  g_auto (Plane) counts = plane_new (means.width, means.height);
 
-  for (int y = 0; y < full->height; y++)
-    for (int x = 0; x < full->width; x++) {
-      int column = block_column (picture, c, x), row = block_row (picture, c, y);
+  for (int row = 0; row < means.height; row++) {
+    int top = picture->interlaced ? row / 2 * 2 * height + row % 2 : row * height;
 
-      if (row < means.height) {
-        SAMPLE (&means, column, row) += SAMPLE (full, x, y);
-        SAMPLE (&counts, column, row) += 1;
-      }
-    }
-  for (gsize i = 0; i < plane_size (&means); i++)
-    means.samples[i] /= counts.samples[i];
+    for (int column = 0; column < means.width; column++)
+      for (int dy = 0; dy < height; dy++)
+        for (int dx = 0; dx < width; dx++)
+          SAMPLE (&means, column, row) +=
+              plane_neighbour (full, picture->interlaced, column * width, top, dx, dy) /
+              (width * height);
+  }
   return means;
 }
 
@@ -116,16 +99,18 @@ unit_to_code (const Picture *picture, int c, double value)
   return MIN (zero + span * CLAMP (value, low, low + 1), picture_max_code (picture, c));
 }
 
-/* Component c at a pixel of the frame. A row with no chroma of its own repeats its field's last. */
+/* Component c at a pixel of the frame. Rows of interlaced 4:2:0 chroma take turns between the
+ * fields, so at a height of 2 modulo 4 the last line has none, and repeats its field's last. */
 static double
 unit_at (const Picture *picture, int c, int x, int y)
 {
+  const GstVideoFormatInfo *format = picture->info.finfo;
   const Plane *plane = &picture->planes[c];
-  int row = block_row (picture, c, y);
+  int row = picture->interlaced ? 2 * (y / 2 >> format->h_sub[c]) + y % 2 : y >> format->h_sub[c];
 
   if (row >= plane->height)
     row = MAX (row - 2, 0);
-  return code_to_unit (picture, c, SAMPLE (plane, block_column (picture, c, x), row));
+  return code_to_unit (picture, c, SAMPLE (plane, x >> format->w_sub[c], row));
 }
 
 static double
