@@ -4,8 +4,6 @@
 #include "filter.h"
 #include "sharing.h"
 
-#include <gst/video/video.h>
-
 /* Enough for an upload, the kernels and a download to overlap, with one to spare. */
 enum { GST_CL_FRAMES_IN_FLIGHT = 4 };
 
@@ -19,7 +17,8 @@ typedef struct {
   /* From start to stop, and for the streaming thread. */
   GstCLOrigin *origin;
   OclChain *chain;
-  GstVideoInfo in_info, out_info;
+  GstCLSide from, to;
+  gpointer plan, planned_settings; /* of a converter */
   GstBufferPool *pool;
   gboolean peer_reads_video_meta;
   gboolean promises_cl_memory; /* by the feature in its output caps */
@@ -38,6 +37,8 @@ GType gst_cl_filter_get_type (void);
   G_TYPE_CHECK_INSTANCE_CAST (object, gst_cl_filter_get_type (), GstCLFilter)
 #define GST_CL_IS_FILTER(object) G_TYPE_CHECK_INSTANCE_TYPE (object, gst_cl_filter_get_type ())
 #define GST_CL_FILTER_GET_INFO(object) (((GstCLFilterClass *) G_OBJECT_GET_CLASS (object))->info)
+
+void gst_cl_filter_drop_plan (GstCLFilter *self);
 
 /* Returns the buffer to push for @input, which may be a new reference to @input. */
 GstBuffer *gst_cl_filter_process (GstCLFilter *self, GstBuffer *input, GError **error);

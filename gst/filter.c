@@ -78,6 +78,9 @@ stop (GstBaseTransform *base)
   GstCLFilter *self = GST_CL_FILTER (base);
 
   drop_pool (self);
+  gst_cl_filter_drop_plan (self);
+  gst_clear_caps (&self->from.caps);
+  gst_clear_caps (&self->to.caps);
   for (guint i = 0; i < GST_CL_FRAMES_IN_FLIGHT; i++)
     g_clear_pointer (&self->in_flight[i], ocl_event_unref);
   g_clear_pointer (&self->chain, ocl_chain_free);
@@ -104,18 +107,34 @@ start (GstBaseTransform *base)
 static GstCaps *
 transform_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps, GstCaps *filter)
 {
-  g_autoptr (GstCaps) result = gst_cl_format_in_any_memory (caps);
+  const GstCLConverter *converter = GST_CL_FILTER_GET_INFO (base)->converter;
+  g_autoptr (GstCaps) other = converter ? converter->widen (caps) : gst_caps_ref (caps);
+  g_autoptr (GstCaps) result = gst_cl_format_in_any_memory (other);
 
   return filter ? gst_caps_intersect_full (filter, result, GST_CAPS_INTERSECT_FIRST)
                 : g_steal_pointer (&result);
 }
 
-static gboolean
-read_caps (GstCLFilter *self, GstCaps *caps, GstVideoInfo *info, GError **error)
+static GstCaps *
+fixate_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps, GstCaps *other)
 {
+  const GstCLConverter *converter = GST_CL_FILTER_GET_INFO (base)->converter;
+  g_autoptr (GstCaps) candidates = other;
+
+  if (converter && !gst_caps_is_empty (candidates))
+    return converter->choose (caps, candidates);
+  return PARENT_CLASS->fixate_caps (base, direction, caps, g_steal_pointer (&candidates));
+}
+
+static gboolean
+read_caps (GstCLFilter *self, GstCaps *caps, GstCLSide *side, GError **error)
+{
+  GstVideoInfo *info = &side->info;
   const GstStructure *fields = gst_caps_get_structure (caps, 0);
   OclGeometry geometry = { .size_bytes = 0 };
 
+  gst_caps_replace (&side->caps, caps);
+  gst_video_info_init (info);
   if (gst_video_info_from_caps (info, caps)) {
     geometry = gst_cl_format_get_geometry (info, FALSE);
     if (!ocl_frame_check_size (self->sharing.context, &geometry, error))
@@ -149,10 +168,9 @@ set_caps (GstBaseTransform *base, GstCaps *in_caps, GstCaps *out_caps)
   g_autoptr (GError) error = NULL;
 
   drop_pool (self);
-  gst_video_info_init (&self->in_info);
-  gst_video_info_init (&self->out_info);
-  if (!read_caps (self, in_caps, &self->in_info, &error) ||
-      !read_caps (self, out_caps, &self->out_info, &error)) {
+  gst_cl_filter_drop_plan (self);
+  if (!read_caps (self, in_caps, &self->from, &error) ||
+      !read_caps (self, out_caps, &self->to, &error)) {
     gst_cl_origin_fail (self->origin, error);
     return FALSE;
   }
@@ -264,6 +282,7 @@ gst_cl_filter_class_init (GstCLFilterClass *klass)
   base_class->query = query;
   base_class->sink_event = sink_event;
   base_class->transform_caps = transform_caps;
+  base_class->fixate_caps = fixate_caps;
   base_class->set_caps = set_caps;
   base_class->decide_allocation = decide_allocation;
   base_class->propose_allocation = propose_allocation;

@@ -7,12 +7,35 @@
 #include "opencl/chain.h"
 
 #include <gst/base/gstbasetransform.h>
+#include <gst/video/video.h>
 
 typedef enum {
   GST_CL_TRANSFER_ON_DEMAND,
   GST_CL_TRANSFER_UPLOAD,   /* each frame's upload starts here */
   GST_CL_TRANSFER_DOWNLOAD, /* each frame's download starts here */
 } GstCLTransfer;
+
+/* The frames on one pad. */
+typedef struct {
+  GstCaps *caps;
+  GstVideoInfo info;
+  OclGeometry geometry;
+} GstCLSide;
+
+/* For a filter whose output has other caps than its input. The base class sees to caps features. */
+typedef struct {
+  /* Returns all that the other pad could have while one pad has @caps. */
+  GstCaps *(*widen) (GstCaps *caps);
+
+  /* Returns the best fixed caps among @candidates for the other pad. */
+  GstCaps *(*choose) (GstCaps *caps, GstCaps *candidates);
+
+  /* Returns what `describe` gets in place of the snapshot. It is kept until the caps, the number of
+   * fields or the settings change. */
+  gpointer (*plan) (
+      gconstpointer snapshot, const GstCLSide *from, const GstCLSide *to, GError **error);
+  GDestroyNotify free_plan;
+} GstCLConverter;
 
 typedef struct {
   const char *name;    /* "clgamma" */
@@ -26,6 +49,7 @@ typedef struct {
   void (*describe) (gconstpointer snapshot, OclChain *chain);
 
   GstCLTransfer transfer;
+  const GstCLConverter *converter; /* NULL if the caps are kept */
 } GstCLFilterInfo;
 
 /* Makes an element of @info, which must be static. */

@@ -4,20 +4,49 @@
 
 #include "import.h"
 
-static OclFrame *
-describe (GstCLFilter *self, const GstCLImport *import)
+#include <string.h>
+
+void
+gst_cl_filter_drop_plan (GstCLFilter *self)
+{
+  if (self->plan)
+    GST_CL_FILTER_GET_INFO (self)->converter->free_plan (g_steal_pointer (&self->plan));
+  g_clear_pointer (&self->planned_settings, g_free);
+}
+
+static gboolean
+update_plan (GstCLFilter *self, gconstpointer snapshot, const OclGeometry *input, GError **error)
 {
   const GstCLFilterInfo *info = GST_CL_FILTER_GET_INFO (self);
-  OclGeometry goal = gst_cl_format_get_geometry (&self->out_info, import->interlaced);
+
+  if (self->plan && ocl_geometry_equal (input, &self->from.geometry) &&
+      memcmp (snapshot, self->planned_settings, info->settings_size) == 0)
+    return TRUE;
+  gst_cl_filter_drop_plan (self);
+  self->from.geometry = *input;
+  self->planned_settings = g_memdup2 (snapshot, info->settings_size);
+  self->plan = info->converter->plan (snapshot, &self->from, &self->to, error);
+  return self->plan != NULL;
+}
+
+static OclFrame *
+describe (GstCLFilter *self, const GstCLImport *import, GError **error)
+{
+  const GstCLFilterInfo *info = GST_CL_FILTER_GET_INFO (self);
   g_autofree gpointer snapshot = NULL;
 
   GST_OBJECT_LOCK (self);
   snapshot = g_memdup2 (self->settings, info->settings_size);
   GST_OBJECT_UNLOCK (self);
 
-  ocl_chain_begin (self->chain, import->frame, &goal);
+  self->to.geometry = gst_cl_format_get_geometry (&self->to.info, import->interlaced);
+  if (info->converter &&
+      !update_plan (self, snapshot, ocl_frame_get_geometry (import->frame), error))
+    return NULL;
+
+  ocl_chain_begin (self->chain, import->frame, &self->to.geometry);
   if (info->describe)
-    info->describe (snapshot, self->chain);
+    info->describe (info->converter ? self->plan : snapshot, self->chain);
   return ocl_chain_end (self->chain);
 }
 
@@ -57,13 +86,18 @@ static gboolean
 copy_meta (GstBuffer *input, GstMeta **meta, gpointer user_data)
 {
   const MetaCopy *copy = user_data;
-  GstVideoInfo *in = &copy->filter->in_info, *out = &copy->filter->out_info;
+  GstVideoInfo *in = &copy->filter->from.info, *out = &copy->filter->to.info;
   const GstMetaInfo *info = (*meta)->info;
 
   /* A parent meta would keep one of a camera's few buffers. */
   if (!info->transform_func || info->api == GST_PARENT_BUFFER_META_API_TYPE ||
       gst_meta_api_type_has_tag (info->api, g_quark_from_static_string (GST_META_TAG_MEMORY_STR)) ||
       (info->api == GST_VIDEO_CROP_META_API_TYPE && copy->import->crops))
+    return TRUE;
+
+  if (!gst_video_colorimetry_is_equal (&in->colorimetry, &out->colorimetry) &&
+      gst_meta_api_type_has_tag (
+          info->api, g_quark_from_static_string (GST_META_TAG_VIDEO_COLORSPACE_STR)))
     return TRUE;
 
   if ((in->width != out->width || in->height != out->height) &&
@@ -134,10 +168,12 @@ gst_cl_filter_process (GstCLFilter *self, GstBuffer *input, GError **error)
 
   if (GST_BUFFER_FLAG_IS_SET (input, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size (input) == 0)
     return gst_buffer_ref (input);
-  if (!gst_cl_import_begin (&import, self->sharing.context, &self->in_info, input, error))
+  if (!gst_cl_import_begin (&import, self->sharing.context, &self->from.info, input, error))
     return NULL;
 
-  result = describe (self, &import);
+  result = describe (self, &import, error);
+  if (!result)
+    return NULL;
   if (result == import.frame && !uploads && !import.crops &&
       !(import.unfilled && self->promises_cl_memory) &&
       (!import.needs_video_meta || self->peer_reads_video_meta)) {
