@@ -3,6 +3,7 @@
 
 #include "gst/filter.h"
 
+extern const GstCLFilterInfo gst_cl_colorspace;
 extern const GstCLFilterInfo gst_cl_download;
 extern const GstCLFilterInfo gst_cl_gamma;
 extern const GstCLFilterInfo gst_cl_gaussian;

@@ -2,6 +2,7 @@
 #include "elements.h"
 
 static const GstCLFilterInfo *const filters[] = {
+  &gst_cl_colorspace,
   &gst_cl_download,
   &gst_cl_gamma,
   &gst_cl_gaussian,

@@ -1,0 +1,79 @@
+/* Makes each output sample from the input's components at that sample's own position: matrix, tone
+ * mapping, dither and rounding. The output has a grid of pixels (0), and may have one of chroma (1).
+ *
+ * @matrix has three rows of three weights and an offset, and then the size of the dither. */
+
+/* These three come from the reader that follows this file. */
+struct OWN (Source);
+
+/* Component @c of the input, in unrounded codes, at row @r and vector @k of @grid. */
+INLINE vfloat OWN (read) (const struct OWN (Source) * source, const Block *block, Image to, int c,
+    int grid, int r, int k);
+INLINE vint OWN (in_border) (const struct OWN (Source) * source, Image to, Place place);
+
+/* Bayer's 8x8 matrix, within -0.5..0.5, so a whole code stays what it is. */
+INLINE vfloat
+OWN (dither) (Place place)
+{
+#define SCATTER(n) (((n) & 1) << 4 | ((n) & 2) << 1 | ((n) & 4) >> 2)
+  vint columns = SCATTER (LANE_INDEX) << 1;
+  int rest = SCATTER (place.x & -LANES) << 1 ^ SCATTER (place.y) * 3;
+
+  return multiply_add (to_float (as_vuint (columns ^ rest)), 1.0f / 64, (vfloat) (-63.0f / 128));
+#undef SCATTER
+}
+
+INLINE int
+OWN (is_on_grid) (Image to, int c, int grid)
+{
+  return c < COMPONENTS (to.format) && (SUB_X (to.format, c) > 0) == grid;
+}
+
+INLINE void
+OWN (convert_grid) (Block *result, const Block *block, const struct OWN (Source) * source,
+    Image from, Image to, float16 matrix, OWN (Tones) tones, int grid)
+{
+#define READ(c)                                                                         \
+  (c < COMPONENTS (from.format) && ((MIXES && c != ALPHA) || OWN (is_on_grid) (to, c, grid)) \
+          ? OWN (read) (source, block, to, c, grid, r, k)                               \
+          : (vfloat) (0))
+
+  EACH_VECTOR (to, grid, r, k) {
+    Place place = place_of (block, to, grid, r, k);
+    vint border = OWN (in_border) (source, to, place);
+    vfloat values[3] = { READ (0), READ (1), READ (2) };
+    vfloat alpha = TOP (to.format);
+
+    OWN (transform) (values, matrix, MIXES);
+    OWN (map_tones) (values, tones);
+    EACH (c, 3) if (OWN (is_on_grid) (to, c, grid)) {
+      float black = c > 0 && is_yuv (to) ? to.neutral : to.black;
+      vfloat codes = DITHERS ? multiply_add (OWN (dither) (place), matrix.sc, values[c]) : values[c];
+
+      result->codes[c][r][k] = border ? (vfloat) (black) : round_codes (to, codes);
+    }
+    if (HAS_ALPHA (from.format))
+      alpha = border ? alpha
+                     : round_codes (to, READ (ALPHA) * ((float) TOP (to.format) / TOP (from.format)));
+    if (grid == 0)
+      result->codes[ALPHA][r][k] = alpha;
+  }
+#undef READ
+}
+
+INLINE void
+OWN (convert) (Block *block, const struct OWN (Source) * source, Image from, Image to,
+    float16 matrix, OWN (Tones) tones)
+{
+  Block result;
+
+  OWN (convert_grid) (&result, block, source, from, to, matrix, tones, 0);
+  if (SUB_X (to.format, 1) > 0)
+    OWN (convert_grid) (&result, block, source, from, to, matrix, tones, 1);
+
+  /* Later stages count on a row past the bottom to repeat the last one. */
+  EACH (c, 4) if (c < COMPONENTS (to.format)) EACH_VECTOR (to, c, r, k) {
+    block->codes[c][r][k]
+        = WHOLE || block->y + r < to.height ? result.codes[c][r][k] : result.codes[c][0][k];
+  }
+}
