@@ -48,10 +48,8 @@ INLINE void
 OWN (gaussian_down) (Tile tile, Place origin, Image input, float16 full, float16 halved,
     float16 quartered)
 {
-  EACH (plane, TILE_PLANES) {
-    WEIGH_DOWN (tile, input, plane, WEIGHTS_AT (TILE_SUB_Y (plane)),
-        OWN (weighted) (input, from, plane == COVER))
-  }
+  WEIGH_DOWN (tile, input, WEIGHTS_AT (TILE_SUB_Y (plane)),
+      OWN (weighted) (input, from, plane == COVER))
 }
 
 INLINE vfloat

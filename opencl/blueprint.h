@@ -19,6 +19,7 @@ typedef struct {
 /* A plane of the tile in local memory, in floats. */
 typedef struct {
   gint start, margin, pitch;
+  gint leader;     /* the first plane that is read from the same memory, at the same places */
   gint first_item; /* of the group; so that small planes keep different work-items busy */
 } OclTilePlane;
 

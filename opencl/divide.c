@@ -1,9 +1,7 @@
 /* Chooses how the work-items of a pass share a frame, for a GPU or for a CPU. */
 #include "blueprint.h"
 
-#include <stdio.h>
-
-enum { WARP_ITEMS = 32, MAX_GPU_LOCAL_BYTES = 48 << 10, MIN_TILE_ROWS = 16 };
+enum { WARP_ITEMS = 32, MAX_GPU_LOCAL_BYTES = 48 << 10, TILE_ROWS = 16 };
 
 static gint
 round_up (gint value, gint unit)
@@ -33,6 +31,18 @@ choose_block (OclBlueprint *blueprint)
     division->block_vectors = division->block_rows = 2;
 }
 
+static gint
+find_leader (const OclTiling *tiling, const OclFormat *format, gint plane)
+{
+  guint own = tiling->grids[plane];
+  gint leader = 0;
+
+  while (format->plane[tiling->grids[leader]] != format->plane[own] ||
+      format->sub_x[tiling->grids[leader]] != format->sub_x[own])
+    leader++;
+  return leader;
+}
+
 static void
 lay_out_tile (OclBlueprint *blueprint)
 {
@@ -52,7 +62,9 @@ lay_out_tile (OclBlueprint *blueprint)
     plane->pitch = (division->tile_width >> sub_x) + 2 * plane->margin;
     plane->first_item = tasks % items;
     division->tile_floats += plane->pitch * rows;
-    tasks += round_up (plane->pitch / division->lanes * rows / division->strip_rows, WARP_ITEMS);
+    plane->leader = find_leader (tiling, format, p);
+    if (plane->leader == p)
+      tasks += round_up (plane->pitch / division->lanes * rows / division->strip_rows, WARP_ITEMS);
   }
 }
 
@@ -84,37 +96,24 @@ ocl_blueprint_divide (
   gint block_width;
 
   choose_block (blueprint);
-  gint tune[4] = { 0 };
-  const char *tuning = g_getenv (tiled ? "TUNE_TILE" : "TUNE_POINT");
-  if (tuning)
-    sscanf (tuning, "%d,%d,%d,%d", &tune[0], &tune[1], &tune[2], &tune[3]);
   block_width = division->lanes * division->block_vectors;
   division->strip_rows = 8;
   if (blueprint->shape == OCL_SHAPE_GPU) {
-    division->group_width = 32;
+    division->group_width = WARP_ITEMS;
     division->group_height = 4;
-    if (tuning) {
-      division->group_width = tune[0];
-      division->group_height = tune[1];
-      division->strip_rows = tune[3];
-    }
     while ((size_t) division->group_width * division->group_height > device->max_group_items)
       *(division->group_height > 1 ? &division->group_height : &division->group_width) /= 2;
     division->tile_width = division->group_width * block_width;
-    division->tile_height = tiled ? MIN_TILE_ROWS : division->group_height * division->block_rows;
-    if (tuning)
-      division->tile_height = MAX (tune[2], division->group_height * division->block_rows);
+    division->tile_height = tiled ? TILE_ROWS : division->group_height * division->block_rows;
+    /* A strip of packed pixels holds all its components in registers. */
+    if (blueprint->formats[0].step[0] > 2)
+      division->strip_rows = 4;
     local_bytes = MIN (local_bytes, MAX_GPU_LOCAL_BYTES);
   } else {
     /* A core runs one work-item, which walks along rows as its prefetcher expects. */
     division->group_width = division->group_height = 1;
     division->tile_width = tiled ? 512 : 4096;
-    division->tile_height = MIN_TILE_ROWS;
-    if (tuning) {
-      division->tile_width = tune[0];
-      division->tile_height = tune[2];
-      division->strip_rows = tune[3];
-    }
+    division->tile_height = TILE_ROWS;
   }
 
   lay_out_tile (blueprint);

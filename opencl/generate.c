@@ -82,7 +82,7 @@ static void
 define_tile (GString *out, const OclBlueprint *blueprint)
 {
   static const char *const names[] = { "TILE_GRID", "TILE_START", "TILE_MARGIN", "TILE_PITCH",
-    "TILE_FIRST_ITEM" };
+    "TILE_FIRST_ITEM", "TILE_LEADER" };
   gint values[G_N_ELEMENTS (names)][OCL_MAX_TILE_PLANES] = { { 0 } };
 
   for (gint p = 0; p < blueprint->tiling.n_planes; p++) {
@@ -93,6 +93,7 @@ define_tile (GString *out, const OclBlueprint *blueprint)
     values[2][p] = plane->margin;
     values[3][p] = plane->pitch;
     values[4][p] = plane->first_item;
+    values[5][p] = plane->leader;
   }
   for (guint i = 0; i < G_N_ELEMENTS (names); i++)
     define_list (out, names[i], values[i], blueprint->tiling.n_planes);

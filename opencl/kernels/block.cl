@@ -65,7 +65,7 @@ map_luma (Block *block, Image image, global const uchar *table)
   EACH_VECTOR (image, 0, r, k) {
     vuint codes = as_vuint (block->codes[0][r][k] + ROUNDER) & TOP (image.format);
 
-    block->codes[0][r][k] = to_float (look_up (table, image.format, codes));
+    block->codes[0][r][k] = to_float (look_up (table, image.format, codes) | TAG);
   }
 }
 

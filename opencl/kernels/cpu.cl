@@ -30,6 +30,8 @@ limit (vfloat value, float low, float high)
   return value < high ? value : (vfloat) (high);
 }
 
+#define TAG 0u
+
 INLINE vfloat
 to_float (vuint codes)
 {
@@ -61,14 +63,15 @@ fetch_local (local const float *row, int dx)
 }
 
 INLINE vuint
-fetch (global const uchar *units, int step, int offset)
+fetch (global const uchar *units, int step, int offset, int bytes, uint tag)
 {
+  uint mask = ~0u >> (32 - 8 * bytes);
   vuint words;
 
   if (step == 1)
     return CONVERT (uint8, LOOSE (global const, uchar8, units));
   if (step == 2)
-    return CONVERT (uint8, LOOSE (global const, ushort8, units)) >> 8 * offset;
+    return CONVERT (uint8, LOOSE (global const, ushort8, units)) >> 8 * offset & mask;
 
   words = LOOSE (global const, uint8, units);
   if (step == 3) {
@@ -79,7 +82,7 @@ fetch (global const uchar *units, int step, int offset)
 
     words = offset < 4 ? (vuint) (words.even, more.even) : (vuint) (words.odd, more.odd);
   }
-  return words >> offset % 4 * 8;
+  return words >> offset % 4 * 8 & mask;
 }
 
 /* Stores the part of a vector that is inside its row. */

@@ -10,11 +10,31 @@ limit (vfloat value, float low, float high)
   return fmin (fmax (value, low), high);
 }
 
-/* A conversion instruction takes as long as eight additions. */
+/* A conversion instruction takes as long as eight additions. With these bits set, a code is a
+ * float that is ROUNDER too large. */
+#define TAG as_uint (ROUNDER)
+
 INLINE vfloat
-to_float (vuint codes)
+to_float (vuint tagged_codes)
 {
-  return as_vfloat (codes | as_uint (ROUNDER)) - ROUNDER;
+  return as_vfloat (tagged_codes) - ROUNDER;
+}
+
+/* The @bytes bytes of @word from byte @first on, under the upper half of @tag. */
+INLINE uint
+extract (uint word, int first, int bytes, uint tag)
+{
+  if (bytes == 4)
+    return word;
+#ifdef __NV_CL_C_VERSION
+  /* One instruction, for which the compiler would use three. */
+  uint selector = bytes == 1 ? 0x7640 + first : 0x7610 + 0x11 * first;
+
+  __asm__ ("prmt.b32 %0, %1, %2, %3;" : "=r"(word) : "r"(word), "r"(tag), "r"(selector));
+  return word;
+#else
+  return (word >> 8 * first & (bytes == 1 ? 0xff : 0xffff)) | tag;
+#endif
 }
 
 /* Each lane of the first or the second half of @vector, twice. */
@@ -42,9 +62,9 @@ fetch_local (local const float *row, int dx)
   return slide (vectors[0], vectors[(dx & 3) != 0], dx & 3);
 }
 
-/* Returns, in the low bits, the samples that lie @offset bytes into units of @step bytes. */
+/* Returns the samples of @bytes that lie @offset bytes into units of @step bytes, with @tag. */
 INLINE vuint
-fetch (global const uchar *units, int step, int offset)
+fetch (global const uchar *units, int step, int offset, int bytes, uint tag)
 {
   global const uint *from = (global const uint *) units;
   uint words[8];
@@ -60,7 +80,7 @@ fetch (global const uchar *units, int step, int offset)
   EACH (i, LANES) {
     int byte = i * step + offset;
 
-    LANE (uint, samples, i) = words[byte / 4] >> byte % 4 * 8;
+    LANE (uint, samples, i) = extract (words[byte / 4], byte % 4, bytes, tag);
   }
   return samples;
 }
@@ -80,7 +100,7 @@ put (global uchar *units, int step, const vuint *low, const vuint *high, int cou
 
     if (k >= count)
       continue;
-    words[word] |= LANE (uint, low[k], i) << 8 * used;
+    words[word] += LANE (uint, low[k], i) << 8 * used;
     if (step == 8)
       words[word + 1] = LANE (uint, high[k], i);
     else if (used + step > 4)

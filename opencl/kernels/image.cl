@@ -108,14 +108,24 @@ is_mapped (Image image, int c)
   return SOURCE_HAS_TABLE && image.has_table && c == 0;
 }
 
+/* Whether samples are codes as they stand, so that they can get their TAG as they are fetched. */
+INLINE int
+is_plain (Image image, int c)
+{
+  return DEPTH (image.format) == 8 * SAMPLE_BYTES (image.format) && !IS_BIG_ENDIAN (image.format)
+      && !is_mapped (image, c);
+}
+
 INLINE vfloat
 decode (Image image, int c, vuint samples)
 {
-  vuint codes = codes_of (image.format, samples);
+  vuint codes = SAMPLE_BYTES (image.format) == 1 ? samples : codes_of (image.format, samples);
 
   if (IS_FLOAT (image.format))
     return as_vfloat (samples);
-  return to_float (is_mapped (image, c) ? look_up (image.table, image.format, codes) : codes);
+  if (is_plain (image, c))
+    return to_float (samples);
+  return to_float ((is_mapped (image, c) ? look_up (image.table, image.format, codes) : codes) | TAG);
 }
 
 INLINE uint
@@ -124,15 +134,18 @@ fetch_one (Image image, int c, int x, int y)
   global const uchar *at
       = image.pixels + address_of (image, c, x, row_inside (image, c, y)) + OFFSET (image.format, c);
   int bytes = SAMPLE_BYTES (image.format);
+  uint tag = is_plain (image, c) ? TAG : 0;
 
-  return bytes == 1 ? *at : bytes == 2 ? *(global const ushort *) at : *(global const uint *) at;
+  return (bytes == 1 ? *at : bytes == 2 ? *(global const ushort *) at : *(global const uint *) at)
+      | tag;
 }
 
 INLINE vuint
 fetch_vector (Image image, int c, int x, int y)
 {
   return fetch (image.pixels + address_of (image, c, x, row_inside (image, c, y)),
-      STEP (image.format, c), OFFSET (image.format, c));
+      STEP (image.format, c), OFFSET (image.format, c), SAMPLE_BYTES (image.format),
+      is_plain (image, c) ? TAG : 0);
 }
 
 /* One sample from anywhere. */

@@ -20,7 +20,7 @@ INLINE vuint
 encode (Image image, int c, vfloat codes, vint x)
 {
   int format = image.format;
-  vuint samples = (as_vuint (codes + ROUNDER) & TOP (format)) << SHIFT (format);
+  vuint samples = (as_vuint (codes + ROUNDER) - as_uint (ROUNDER)) << SHIFT (format);
 
   if (IS_FLOAT (format))
     samples = as_vuint (codes);
@@ -50,12 +50,12 @@ store_row (Block *block, Image image, global uchar *pixels, int owner, int r)
       samples = encode (image, c, pixels_in_phase (&block->codes[c][r][k << finer], finer, phase),
           ((x + k * LANES + LANE_INDEX) << finer) + phase);
       if (byte < 4)
-        low[k] |= samples << 8 * byte;
+        low[k] += samples << 8 * byte;
       else
-        high[k] |= samples << 8 * (byte - 4);
+        high[k] += samples << 8 * (byte - 4);
       spare &= ~(255u << 8 * byte);
     }
-    low[k] |= spare;
+    low[k] += spare;
   }
   if (WHOLE || (y < image.room_rows[owner] && y << SUB_Y (format, owner) < image.height))
     put (pixels + address_of (image, owner, x, y), step, low, high, BLOCK_VECTORS >> sub_x,

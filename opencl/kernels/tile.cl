@@ -7,10 +7,10 @@ typedef struct {
   int x, y;
 } Tile;
 
-/* LANES columns and STRIP_ROWS rows of one plane. */
+/* LANES columns and STRIP_ROWS rows of the planes that have one leader. */
 typedef struct {
-  Place place; /* where to read: inside the image */
-  int side;    /* -1 or 1 if it stands for columns past the left or the right edge */
+  int x, y; /* where to read: inside the image */
+  int side; /* -1 or 1 if it stands for columns past the left or the right edge */
   int needed;
   local float *samples;
 } Strip;
@@ -42,21 +42,27 @@ get_strip (Tile tile, Image image, int plane, uint index)
   int y = (tile.y >> TILE_SUB_Y (plane)) + row;
   int last_x = (image.columns[TILE_GRID (plane)] - 1) & -LANES;
 
-  return (Strip){ { min (max (x, 0), last_x), y, TILE_GRID (plane) }, (x > last_x) - (x < 0),
+  return (Strip){ min (max (x, 0), last_x), y, (x > last_x) - (x < 0),
     x <= last_x + TILE_MARGIN (plane) && y << TILE_SUB_Y (plane) < image.height,
-    tile.samples + TILE_START (plane) + row * TILE_PITCH (plane) + column };
+    tile.samples + row * TILE_PITCH (plane) + column };
 }
 
-INLINE void
-put_strip (Strip strip, int plane, vfloat *rows)
+INLINE local vfloat *
+strip_row (Strip strip, int plane, int row)
 {
-  EACH (row, STRIP_ROWS) *(local vfloat *) (strip.samples + row * TILE_PITCH (plane)) = rows[row];
+  return (local vfloat *) (strip.samples + TILE_START (plane) + row * TILE_PITCH (plane));
+}
+
+/* Past an edge, every column is the one at the edge. */
+INLINE void
+finish_strip (Strip strip, int leader)
+{
   if (strip.side == 0)
     return;
-  EACH (row, STRIP_ROWS) {
-    local float *samples = strip.samples + row * TILE_PITCH (plane);
+  EACH (plane, TILE_PLANES) if (TILE_LEADER (plane) == leader) EACH (row, STRIP_ROWS) {
+    local vfloat *samples = strip_row (strip, plane, row);
 
-    *(local vfloat *) samples = (vfloat) (samples[strip.side < 0 ? 0 : LANES - 1]);
+    *samples = (vfloat) (((local float *) samples)[strip.side < 0 ? 0 : LANES - 1]);
   }
 }
 
@@ -91,18 +97,23 @@ weigh_along (Tile tile, int plane, Place place, float16 weights)
   return weigh (row + radius, radius, weights);
 }
 
-/* Fills @plane with the sums by @weights, down each column, of @read, which may use `from`. */
-#define WEIGH_DOWN(tile, image, plane, weights, read)                                       \
-  EACH_STRIP (index, plane) {                                                               \
-    Strip strip = get_strip (tile, image, plane, index);                                    \
-    int radius = TILE_RADIUS_AT (TILE_SUB_Y (plane));                                       \
-    vfloat column[STRIP_ROWS + 2 * TILE_RADIUS], sums[STRIP_ROWS];                          \
-    if (!strip.needed)                                                                      \
-      continue;                                                                             \
-    EACH (i, STRIP_ROWS + 2 * TILE_RADIUS) if (i < STRIP_ROWS + 2 * radius) {               \
-      Place from = { strip.place.x, strip.place.y + i - radius, strip.place.component };    \
-      column[i] = read;                                                                     \
-    }                                                                                       \
-    EACH (i, STRIP_ROWS) sums[i] = weigh (column + i + radius, radius, weights);            \
-    put_strip (strip, plane, sums);                                                         \
+/* Fills each `plane` with the sums by @weights, down each column, of @read, which may use `from`.
+ * Planes with one leader are filled together, so that they share their loads. */
+#define WEIGH_DOWN(tile, image, weights, read)                                             \
+  EACH (leader, TILE_PLANES) if (TILE_LEADER (leader) == leader)                           \
+  EACH_STRIP (index, leader) {                                                             \
+    Strip strip = get_strip (tile, image, leader, index);                                  \
+    int radius = TILE_RADIUS_AT (TILE_SUB_Y (leader));                                     \
+    if (!strip.needed)                                                                     \
+      continue;                                                                            \
+    EACH (plane, TILE_PLANES) if (TILE_LEADER (plane) == leader) {                         \
+      vfloat column[STRIP_ROWS + 2 * TILE_RADIUS];                                         \
+      EACH (i, STRIP_ROWS + 2 * TILE_RADIUS) if (i < STRIP_ROWS + 2 * radius) {            \
+        Place from = { strip.x, strip.y + i - radius, TILE_GRID (plane) };                 \
+        column[i] = read;                                                                  \
+      }                                                                                    \
+      EACH (i, STRIP_ROWS)                                                                 \
+        *strip_row (strip, plane, i) = weigh (column + i + radius, radius, weights);       \
+    }                                                                                      \
+    finish_strip (strip, leader);                                                          \
   }
