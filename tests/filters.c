@@ -27,27 +27,24 @@ check_size (Stream *stream, GstVideoFormat format, int width, int height)
   assert_stream_matches_reference (stream, picture, LAYOUT_DEFAULT);
 }
 
-/* A loop's index gives the variant by its lowest bit, then the format, then what is left. Outside
- * the whole matrix the formats are NV12 and RGBA. */
+/* Each item of a loop runs on NV12 in both shapes, then on RGBA in one; or on every family in both.
+ */
 static int
-n_formats (void)
+n_cases (gsize n_items)
 {
-  return test_count (1, 2, N_FORMAT_FAMILIES);
+  return (int) n_items * test_count (2, 3, 2 * N_FORMAT_FAMILIES);
 }
 
-static int
-n_cases (gsize count)
-{
-  return 2 * n_formats () * (int) count;
-}
-
+/* Returns the item for a loop's index. */
 static int
 begin_case (int index, GstVideoFormat *format)
 {
+  int item = index / n_cases (1), turn = index % n_cases (1);
+
   test_random_branch (index);
-  test_use_variant (index % 2);
-  *format = test_formats[index / 2 % n_formats ()];
-  return index / 2 / n_formats ();
+  test_use_variant ((turn + (turn < 2 ? 0 : test_seed () + item)) % 2);
+  *format = test_formats[turn / 2];
+  return item;
 }
 
 GST_START_TEST (test_settings)
