@@ -10,7 +10,7 @@ INLINE vfloat
 OWN (opacity) (Image image, Place place)
 {
   int c = place.component, sub_x = SUB_X (image.format, c), sub_y = SUB_Y (image.format, c);
-  vint x = min (place.x + LANE_INDEX, image.columns[c] - 1) << sub_x;
+  vint x = min (place.x + LANE_INDEX, (vint) (image.columns[c] - 1)) << sub_x;
   int y = row_inside (image, c, place.y) << sub_y;
   vfloat sum = 0;
 

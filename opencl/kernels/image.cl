@@ -35,9 +35,12 @@ rows_in_field (int rows)
 INLINE Image
 make_image (int format, int16 layout, float16 colour)
 {
-  Image image = { 0, 0, 0, format, layout.sc, rows_in_field (layout.sd), { 0 }, { 0 }, { 0 }, { 0 },
-    { 0 }, { 0 }, colour.s0, colour.s1, colour.s2, colour.s3, colour.s4, colour.s5, colour.s6, colour.s7,
-    colour.s8, colour.s9, colour.sa, colour.sb, colour.sc, colour.sd, colour.se };
+  /* Clang fills the rest of a short array in a loop, which can keep the whole Image in memory. */
+#define ZEROS { 0, 0, 0, 0 }
+  Image image = { 0, 0, 0, format, layout.sc, rows_in_field (layout.sd), ZEROS, ZEROS, ZEROS, ZEROS,
+    ZEROS, ZEROS, colour.s0, colour.s1, colour.s2, colour.s3, colour.s4, colour.s5, colour.s6,
+    colour.s7, colour.s8, colour.s9, colour.sa, colour.sb, colour.sc, colour.sd, colour.se };
+#undef ZEROS
 
   EACH (c, 4) {
     /* Components that share a plane share its variables, so that their loads merge. */
@@ -162,7 +165,8 @@ sample_each (Image image, int c, vint x, int y)
 {
   vuint samples;
 
-  x = min (max (x, 0), image.columns[c] - 1);
+  /* Oclgrind gets min and max of a vector and a scalar wrong. */
+  x = min (max (x, (vint) (0)), (vint) (image.columns[c] - 1));
   EACH (i, LANES) LANE (uint, samples, i) = fetch_one (image, c, LANE (int, x, i), y);
   return decode (image, c, samples);
 }
