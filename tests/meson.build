@@ -14,6 +14,7 @@ trial = ['scratch.c', 'spy.c', 'spy-drivers.c', 'trial.c']
 test_programs = {
   'cache': trial,
   'costs': trial,
+  'demo': trial,
   'devices': trial,
   'faults': trial,
   'lifecycle': trial,
@@ -43,6 +44,7 @@ harness = static_library('harness',
 test_env = environment({
   'GST_PLUGIN_PATH_1_0': meson.project_build_root() / 'elements',
   'GST_PLUGIN_PATH': meson.project_build_root() / 'elements',
+  'GST_CL_TEST_DEMO': demo.full_path(),
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
 })
 
