@@ -13,6 +13,8 @@ trial = ['scratch.c', 'spy.c', 'spy-drivers.c', 'trial.c']
 # One row for each program: NAME.c, and the other sources that it needs.
 test_programs = {
   'cache': trial,
+  'colorspace': ['colorspace-reference.c'],
+  'colorspace-caps': [],
   'costs': trial,
   'demo': trial,
   'devices': trial,

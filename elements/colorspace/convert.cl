@@ -19,7 +19,8 @@ OWN (dither) (Place place)
   vint columns = SCATTER (LANE_INDEX) << 1;
   int rest = SCATTER (place.x & -LANES) << 1 ^ SCATTER (place.y) * 3;
 
-  return multiply_add (to_float (as_vuint (columns ^ rest)), 1.0f / 64, (vfloat) (-63.0f / 128));
+  return multiply_add (to_float (as_vuint (columns ^ rest) | TAG), 1.0f / 64,
+      (vfloat) (-63.0f / 128));
 #undef SCATTER
 }
 

@@ -61,7 +61,7 @@ OWN (encode_gamma) (vfloat x)
   vfloat root, cube;
 
   x = limit (x, 1e-20f, 1);
-  root = as_vfloat (0x44c3a000 - (as_vuint (x) >> 12) * 341);
+  root = as_vfloat (0x44c2c000 - (as_vuint (x) >> 12) * 341);
   EACH (turn, 3) {
     cube = root * root * root;
     root *= multiply_add ((x * (cube * cube)) * (cube * cube), -1.0f / 12, (vfloat) (13.0f / 12));
