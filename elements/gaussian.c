@@ -112,6 +112,9 @@ describe (gconstpointer snapshot, OclChain *chain)
 {
   double sigma = ((const Settings *) snapshot)->sigma;
 
+  /* Subsampled chroma rounds its radius up to whole samples. */
+  ocl_chain_set_reach (chain, (get_radius (sigma) + 1) & ~1);
+
   for (guint i = 0; i < G_N_ELEMENTS (tile_radii); i++) {
     if (get_radius (sigma) <= tile_radii[i]) {
       add_tiled (chain, sigma, tile_radii[i]);

@@ -37,6 +37,7 @@ describe (gconstpointer snapshot, OclChain *chain)
     .neutral = !edges && settings->strength == 0,
   };
 
+  ocl_chain_set_reach (chain, 1);
   ocl_chain_add (chain, &stage);
 }
 

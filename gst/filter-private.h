@@ -1,34 +1,50 @@
-/* The inside of a filter, for the files of this folder. */
+/* The inside of a filter: for this folder, for filters that subclass it to hold more than a table
+ * of properties, and for elements that run unlinked filters themselves. */
 #pragma once
 
 #include "filter.h"
-#include "sharing.h"
+#include "runner.h"
 
-/* Enough for an upload, the kernels and a download to overlap, with one to spare. */
-enum { GST_CL_FRAMES_IN_FLIGHT = 4 };
+/* A filter's settings as they were for one frame. Counted and immutable, so any thread may describe
+ * it to any chain, at any later time. */
+typedef struct {
+  const GstCLFilterInfo *info;
+  gpointer data;            /* what the filter's `describe` gets */
+  GDestroyNotify free_data; /* NULL if the data is a settings struct */
+} GstCLSnapshot;
+
+/* Takes over @data. */
+GstCLSnapshot *gst_cl_snapshot_new (
+    const GstCLFilterInfo *info, gpointer data, GDestroyNotify free_data);
+GstCLSnapshot *gst_cl_snapshot_ref (GstCLSnapshot *snapshot);
+void gst_cl_snapshot_unref (GstCLSnapshot *snapshot);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLSnapshot, gst_cl_snapshot_unref)
+
+/* Runs one turn of @chain. */
+gboolean gst_cl_snapshot_describe (const GstCLSnapshot *snapshot, OclChain *chain,
+    const OclChainInput *input, OclOutcome *outcome, GError **error);
 
 typedef struct {
   GstBaseTransform parent;
 
-  /* Under the object lock. */
-  GstCLSharing sharing;
-  gpointer settings;
+  gpointer settings; /* under the object lock */
 
-  /* From start to stop, and for the streaming thread. */
-  GstCLOrigin *origin;
+  /* For the streaming thread. An unlinked filter has sides, but is never started. */
+  GstCLRunner runner;
   OclChain *chain;
   GstCLSide from, to;
-  gpointer plan, planned_settings; /* of a converter */
-  GstBufferPool *pool;
+  GstCLSnapshot *plan, *planned_settings; /* of a converter */
   gboolean peer_reads_video_meta;
   gboolean promises_cl_memory; /* by the feature in its output caps */
-  OclEvent *in_flight[GST_CL_FRAMES_IN_FLIGHT];
-  guint launches;
 } GstCLFilter;
 
 typedef struct {
   GstBaseTransformClass parent;
   const GstCLFilterInfo *info;
+
+  /* For the frame in @buffer, after controllers have been synced and the sides' geometries set. */
+  GstCLSnapshot *(*take_snapshot) (GstCLFilter *self, GstBuffer *buffer, GError **error);
 } GstCLFilterClass;
 
 GType gst_cl_filter_get_type (void);
@@ -36,9 +52,22 @@ GType gst_cl_filter_get_type (void);
 #define GST_CL_FILTER(object) \
   G_TYPE_CHECK_INSTANCE_CAST (object, gst_cl_filter_get_type (), GstCLFilter)
 #define GST_CL_IS_FILTER(object) G_TYPE_CHECK_INSTANCE_TYPE (object, gst_cl_filter_get_type ())
-#define GST_CL_FILTER_GET_INFO(object) (((GstCLFilterClass *) G_OBJECT_GET_CLASS (object))->info)
+#define GST_CL_FILTER_GET_CLASS(object) ((GstCLFilterClass *) G_OBJECT_GET_CLASS (object))
+#define GST_CL_FILTER_GET_INFO(object) (GST_CL_FILTER_GET_CLASS (object)->info)
 
-void gst_cl_filter_drop_plan (GstCLFilter *self);
+/* For a subclass's class_init. */
+void gst_cl_filter_class_set_info (gpointer klass, const GstCLFilterInfo *info);
+
+/* Both are valid video caps, or both NULL, which releases them. */
+void gst_cl_filter_set_sides (GstCLFilter *self, GstCaps *from, GstCaps *to);
+
+/* Syncs the controllers to @buffer, and returns the settings for it. */
+GstCLSnapshot *gst_cl_filter_take_snapshot (GstCLFilter *self, GstBuffer *buffer,
+    const GstSegment *segment, gboolean interlaced, GError **error);
+
+/* The default take_snapshot: the settings struct, or a converter's plan. */
+GstCLSnapshot *gst_cl_filter_snapshot_settings (
+    GstCLFilter *self, GstBuffer *buffer, GError **error);
 
 /* Returns the buffer to push for @input, which may be a new reference to @input. */
 GstBuffer *gst_cl_filter_process (GstCLFilter *self, GstBuffer *input, GError **error);

@@ -2,7 +2,7 @@
 #include "filter-private.h"
 
 #include "format.h"
-#include "pool.h"
+#include "historymeta.h"
 
 #define GST_CAT_DEFAULT gst_cl_debug
 
@@ -16,7 +16,7 @@ set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec)
   GstCLFilter *self = GST_CL_FILTER (object);
 
   if (id == GST_CL_PROP_DEVICE) {
-    gst_cl_sharing_set_device (&self->sharing, value);
+    gst_cl_sharing_set_device (&self->runner.sharing, value);
     return;
   }
   GST_OBJECT_LOCK (self);
@@ -31,7 +31,7 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
   GstCLFilter *self = GST_CL_FILTER (object);
 
   if (id < GST_CL_FIRST_FREE_PROP) {
-    gst_cl_sharing_get_property (&self->sharing, id, value);
+    gst_cl_sharing_get_property (&self->runner.sharing, id, value);
     return;
   }
   GST_OBJECT_LOCK (self);
@@ -41,35 +41,47 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
 }
 
 static void
+constructed (GObject *object)
+{
+  const GstCLFilterInfo *info = GST_CL_FILTER_GET_INFO (object);
+
+  GST_CL_FILTER (object)->settings = gst_cl_settings_new (info->properties, info->settings_size);
+  G_OBJECT_CLASS (PARENT_CLASS)->constructed (object);
+}
+
+static void
 finalize (GObject *object)
 {
   GstCLFilter *self = GST_CL_FILTER (object);
 
-  gst_cl_sharing_clear (&self->sharing);
-  g_free (self->settings);
+  gst_cl_sharing_clear (&self->runner.sharing);
+  gst_cl_settings_free (GST_CL_FILTER_GET_INFO (self)->properties, self->settings);
   G_OBJECT_CLASS (PARENT_CLASS)->finalize (object);
 }
 
 static void
 set_context (GstElement *element, GstContext *context)
 {
-  gst_cl_sharing_offer (&GST_CL_FILTER (element)->sharing, context);
+  gst_cl_sharing_offer (&GST_CL_FILTER (element)->runner.sharing, context);
   GST_ELEMENT_CLASS (PARENT_CLASS)->set_context (element, context);
 }
 
 static gboolean
 query (GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
 {
-  return gst_cl_sharing_answer (&GST_CL_FILTER (base)->sharing, query) ||
+  return gst_cl_sharing_answer (&GST_CL_FILTER (base)->runner.sharing, query) ||
       PARENT_CLASS->query (base, direction, query);
 }
 
-static void
-drop_pool (GstCLFilter *self)
+static gboolean
+start (GstBaseTransform *base)
 {
-  if (self->pool)
-    gst_buffer_pool_set_active (self->pool, FALSE);
-  gst_clear_object (&self->pool);
+  GstCLFilter *self = GST_CL_FILTER (base);
+
+  if (!gst_cl_runner_start (&self->runner))
+    return FALSE;
+  self->chain = ocl_chain_new ();
+  return TRUE;
 }
 
 static gboolean
@@ -77,31 +89,10 @@ stop (GstBaseTransform *base)
 {
   GstCLFilter *self = GST_CL_FILTER (base);
 
-  drop_pool (self);
-  gst_cl_filter_drop_plan (self);
-  gst_clear_caps (&self->from.caps);
-  gst_clear_caps (&self->to.caps);
-  for (guint i = 0; i < GST_CL_FRAMES_IN_FLIGHT; i++)
-    g_clear_pointer (&self->in_flight[i], ocl_event_unref);
+  gst_cl_filter_set_sides (self, NULL, NULL);
   g_clear_pointer (&self->chain, ocl_chain_free);
-  g_clear_pointer (&self->origin, gst_cl_origin_close);
-  gst_cl_sharing_close (&self->sharing);
+  gst_cl_runner_stop (&self->runner);
   return TRUE;
-}
-
-static gboolean
-start (GstBaseTransform *base)
-{
-  GstCLFilter *self = GST_CL_FILTER (base);
-  g_autoptr (GError) error = NULL;
-
-  self->origin = gst_cl_origin_new (GST_ELEMENT (self));
-  self->chain = ocl_chain_new ();
-  if (gst_cl_sharing_open (&self->sharing, &error))
-    return TRUE;
-  gst_cl_origin_fail (self->origin, error);
-  stop (base);
-  return FALSE;
 }
 
 static GstCaps *
@@ -127,57 +118,18 @@ fixate_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps, G
 }
 
 static gboolean
-read_caps (GstCLFilter *self, GstCaps *caps, GstCLSide *side, GError **error)
-{
-  GstVideoInfo *info = &side->info;
-  const GstStructure *fields = gst_caps_get_structure (caps, 0);
-  OclGeometry geometry = { .size_bytes = 0 };
-
-  gst_caps_replace (&side->caps, caps);
-  gst_video_info_init (info);
-  if (gst_video_info_from_caps (info, caps)) {
-    geometry = gst_cl_format_get_geometry (info, FALSE);
-    if (!ocl_frame_check_size (self->sharing.context, &geometry, error))
-      return FALSE;
-    if (info->interlace_mode != GST_VIDEO_INTERLACE_MODE_FIELDS &&
-        info->interlace_mode != GST_VIDEO_INTERLACE_MODE_ALTERNATE)
-      return TRUE;
-  } else if (gst_structure_get (fields, "width", G_TYPE_INT, &geometry.width, "height", G_TYPE_INT,
-                 &geometry.height, NULL) &&
-      info->finfo) {
-    /* GStreamer gives no layout for a frame of 4 GiB or more. */
-    for (guint c = 0; c < info->finfo->n_components; c++)
-      geometry.size_bytes +=
-          (guint64) geometry.width * geometry.height * (info->finfo->depth[c] > 8 ? 2 : 1) >>
-          (info->finfo->w_sub[c] + info->finfo->h_sub[c]);
-    if (!ocl_frame_check_size (self->sharing.context, &geometry, error))
-      return FALSE;
-  }
-  g_autofree char *text = gst_caps_to_string (caps);
-  g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
-      "These caps do not describe whole frames: %s. Give a format, a width and a height, and put "
-      "deinterlace or interlace before separate fields.",
-      text);
-  return FALSE;
-}
-
-static gboolean
 set_caps (GstBaseTransform *base, GstCaps *in_caps, GstCaps *out_caps)
 {
   GstCLFilter *self = GST_CL_FILTER (base);
-  g_autoptr (GError) error = NULL;
+  GstVideoInfo info;
 
-  drop_pool (self);
-  gst_cl_filter_drop_plan (self);
-  if (!read_caps (self, in_caps, &self->from, &error) ||
-      !read_caps (self, out_caps, &self->to, &error)) {
-    gst_cl_origin_fail (self->origin, error);
+  if (!gst_cl_runner_read_caps (&self->runner, in_caps, &info) ||
+      !gst_cl_runner_read_caps (&self->runner, out_caps, &info))
     return FALSE;
-  }
+  gst_cl_filter_set_sides (self, in_caps, out_caps);
   self->promises_cl_memory =
       gst_caps_features_contains (gst_caps_get_features (out_caps, 0), GST_CAPS_FEATURE_MEMORY_CL);
-  self->pool = gst_cl_buffer_pool_new (self->sharing.context, self->origin, out_caps);
-  return self->pool && gst_buffer_pool_set_active (self->pool, TRUE);
+  return gst_cl_runner_set_output (&self->runner, out_caps);
 }
 
 /* Results are always in our memory, so downstream's pools are of no use. */
@@ -194,47 +146,23 @@ decide_allocation (GstBaseTransform *base, GstQuery *query)
 static gboolean
 propose_allocation (GstBaseTransform *base, GstQuery *decided, GstQuery *query)
 {
-  GstCLFilter *self = GST_CL_FILTER (base);
-  g_autoptr (GstBufferPool) pool = NULL;
-  gboolean wants_pool;
-  GstVideoInfo info;
-  GstCaps *caps;
-
-  gst_query_parse_allocation (query, &caps, &wants_pool);
-  if (!self->origin || !caps || !gst_video_info_from_caps (&info, caps))
-    return FALSE;
-  if (wants_pool)
-    pool = gst_cl_buffer_pool_new (self->sharing.context, self->origin, caps);
-  gst_query_add_allocation_pool (query, pool, info.size, 0, 0);
-  gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  return TRUE;
+  return gst_cl_runner_propose_allocation (&GST_CL_FILTER (base)->runner, query);
 }
 
 static gboolean
 sink_event (GstBaseTransform *base, GstEvent *event)
 {
   GstCLFilter *self = GST_CL_FILTER (base);
-  g_autoptr (GError) error = NULL;
 
-  /* The last frames may yet fail, and a stream must not end well if they do. */
+  if (gst_cl_event_breaks_history (event, &base->segment))
+    ocl_chain_forget (self->chain);
   if ((GST_EVENT_TYPE (event) == GST_EVENT_EOS ||
           GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT_DONE) &&
-      !ocl_events_finish (self->sharing.context, &error)) {
-    gst_cl_origin_fail (self->origin, error);
+      !gst_cl_runner_finish (&self->runner)) {
     gst_event_unref (event);
     return FALSE;
   }
   return PARENT_CLASS->sink_event (base, event);
-}
-
-static void
-before_transform (GstBaseTransform *base, GstBuffer *buffer)
-{
-  GstClockTime time =
-      gst_segment_to_stream_time (&base->segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer));
-
-  if (GST_CLOCK_TIME_IS_VALID (time))
-    gst_object_sync_values (GST_OBJECT (base), time);
 }
 
 static GstFlowReturn
@@ -246,12 +174,12 @@ generate_output (GstBaseTransform *base, GstBuffer **output)
 
   if (!input)
     return GST_FLOW_OK;
-  if (gst_cl_origin_has_failed (self->origin))
+  if (gst_cl_origin_has_failed (self->runner.origin))
     return GST_FLOW_ERROR;
   *output = gst_cl_filter_process (self, input, &error);
   if (*output)
     return GST_FLOW_OK;
-  gst_cl_origin_fail (self->origin, error);
+  gst_cl_origin_fail (self->runner.origin, error);
   return GST_FLOW_ERROR;
 }
 
@@ -273,9 +201,12 @@ gst_cl_filter_class_init (GstCLFilterClass *klass)
 
   object_class->set_property = set_property;
   object_class->get_property = get_property;
+  object_class->constructed = constructed;
   object_class->finalize = finalize;
   gst_cl_sharing_install_properties (object_class);
   GST_ELEMENT_CLASS (klass)->set_context = set_context;
+
+  klass->take_snapshot = gst_cl_filter_snapshot_settings;
 
   base_class->start = start;
   base_class->stop = stop;
@@ -286,7 +217,6 @@ gst_cl_filter_class_init (GstCLFilterClass *klass)
   base_class->set_caps = set_caps;
   base_class->decide_allocation = decide_allocation;
   base_class->propose_allocation = propose_allocation;
-  base_class->before_transform = before_transform;
   base_class->generate_output = generate_output;
   base_class->transform = transform;
 }
@@ -294,7 +224,7 @@ gst_cl_filter_class_init (GstCLFilterClass *klass)
 static void
 gst_cl_filter_init (GstCLFilter *self)
 {
-  self->sharing.element = GST_ELEMENT (self);
+  self->runner.sharing.element = GST_ELEMENT (self);
 }
 
 static void
@@ -307,11 +237,9 @@ add_pad_template (
       klass, gst_pad_template_new (name, direction, GST_PAD_ALWAYS, caps));
 }
 
-static void
-element_class_init (gpointer klass, gpointer data)
+void
+gst_cl_filter_class_set_info (gpointer klass, const GstCLFilterInfo *info)
 {
-  const GstCLFilterInfo *info = data;
-
   ((GstCLFilterClass *) klass)->info = info;
   G_OBJECT_CLASS (klass)->set_property = set_property;
   G_OBJECT_CLASS (klass)->get_property = get_property;
@@ -323,13 +251,9 @@ element_class_init (gpointer klass, gpointer data)
 }
 
 static void
-element_init (GTypeInstance *instance, gpointer klass)
+element_class_init (gpointer klass, gpointer info)
 {
-  const GstCLFilterInfo *info = ((GstCLFilterClass *) klass)->info;
-  GstCLFilter *self = (GstCLFilter *) instance;
-
-  self->settings = g_malloc0 (info->settings_size);
-  gst_cl_properties_set_defaults (info->properties, self->settings);
+  gst_cl_filter_class_set_info (klass, info);
 }
 
 gboolean
@@ -340,7 +264,6 @@ gst_cl_filter_register (GstPlugin *plugin, const GstCLFilterInfo *info)
     .class_init = element_class_init,
     .class_data = info,
     .instance_size = sizeof (GstCLFilter),
-    .instance_init = element_init,
   };
   /* "clgamma" has the type GstCLGamma. */
   g_autofree char *name =

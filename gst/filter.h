@@ -3,6 +3,7 @@
 #pragma once
 
 #include "property.h"
+#include "reporter.h"
 
 #include "opencl/chain.h"
 
@@ -47,6 +48,12 @@ typedef struct {
 
   /* Adds the stages for one frame. It runs on a snapshot of the settings, so it needs no lock. */
   void (*describe) (gconstpointer snapshot, OclChain *chain);
+
+  /* Optional: adds metas to the buffer that holds the outcome's frame. */
+  void (*attach) (GstBuffer *output, const OclOutcome *outcome);
+
+  /* Optional: makes an element message of each of the outcome's products. */
+  GstCLReportFunc report;
 
   GstCLTransfer transfer;
   const GstCLConverter *converter; /* NULL if the caps are kept */

@@ -123,6 +123,7 @@ gst_cl_import_begin (GstCLImport *import, OclContext *context, const GstVideoInf
     import->frame =
         gst_cl_memory_get_frame (gst_buffer_peek_memory (buffer, 0), context, &geometry);
   if (!import->frame) {
+    import->copies = TRUE;
     import->unfilled = ocl_buffer_new (context, geometry.size_bytes);
     import->frame = ocl_frame_new (context, &geometry, import->unfilled);
   }
@@ -188,13 +189,14 @@ copy_planes (const GstCLImport *import, const GstVideoFrame *from, guint8 *to)
 gboolean
 gst_cl_import_fill (GstCLImport *import, gboolean upload, GError **error)
 {
+  g_autoptr (OclBuffer) unfilled = g_steal_pointer (&import->unfilled);
   g_autoptr (GstBuffer) merged = NULL;
   GstVideoFrame from;
   guint8 *to;
 
-  if (!import->unfilled)
+  if (!unfilled)
     return TRUE;
-  to = ocl_buffer_write (import->unfilled, error);
+  to = ocl_buffer_write (unfilled, error);
   if (!to)
     return FALSE;
   /* A video frame maps one memory for each plane. */
@@ -209,7 +211,7 @@ gst_cl_import_fill (GstCLImport *import, gboolean upload, GError **error)
   }
   copy_planes (import, &from, to);
   gst_video_frame_unmap (&from);
-  return !upload || ocl_buffer_move_to_device (import->unfilled, error);
+  return !upload || ocl_buffer_move_to_device (unfilled, error);
 }
 
 void

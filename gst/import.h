@@ -10,9 +10,11 @@ typedef struct {
   gboolean needs_video_meta; /* the buffer is not in the default layout */
   gboolean crops;            /* the frame is the buffer's crop rectangle */
 
-  /* Private. */
+  gboolean copies; /* the frame is not the buffer's own */
   GstBuffer *buffer;
   const GstVideoInfo *info;
+
+  /* Private. */
   OclBuffer *unfilled;
   guint left, top;
   gboolean plane_spans_memories;
@@ -24,7 +26,7 @@ gboolean gst_cl_import_begin (GstCLImport *import, OclContext *context, const Gs
     GstBuffer *buffer, GError **error);
 
 /* Gives the frame its pixels, and starts their upload if @upload is set. After this the frame does
- * not depend on the buffer. */
+ * not depend on the buffer, and further calls do nothing. */
 gboolean gst_cl_import_fill (GstCLImport *import, gboolean upload, GError **error);
 
 void gst_cl_import_clear (GstCLImport *import);

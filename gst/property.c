@@ -36,6 +36,9 @@ make_spec (const GstCLProperty *row, GObjectClass *klass)
     case GST_CL_PROPERTY_ENUM:
       return g_param_spec_enum (
           row->name, row->name, row->blurb, register_enum (row, klass), (gint) row->initial, FLAGS);
+    case GST_CL_PROPERTY_STRING:
+      return g_param_spec_string (
+          row->name, row->name, row->blurb, row->initial_text, FLAGS & ~GST_PARAM_CONTROLLABLE);
   }
   g_assert_not_reached ();
 }
@@ -47,15 +50,50 @@ gst_cl_properties_install (const GstCLProperty *table, GObjectClass *klass, guin
     g_object_class_install_property (klass, first_id + i, make_spec (&table[i], klass));
 }
 
-void
-gst_cl_properties_set_defaults (const GstCLProperty *table, gpointer settings)
+/* Strings are counted, so that a copy of the settings is cheap. */
+static void
+set_text (char **field, const char *text)
 {
+  g_clear_pointer (field, g_ref_string_release);
+  *field = text ? g_ref_string_new (text) : NULL;
+}
+
+gpointer
+gst_cl_settings_new (const GstCLProperty *table, gsize size)
+{
+  gpointer settings = g_malloc0 (size);
+
   for (const GstCLProperty *row = table; row && row->name; row++) {
     if (row->type == GST_CL_PROPERTY_DOUBLE)
       G_STRUCT_MEMBER (double, settings, row->offset) = row->initial;
+    else if (row->type == GST_CL_PROPERTY_STRING)
+      set_text (G_STRUCT_MEMBER_P (settings, row->offset), row->initial_text);
     else
       G_STRUCT_MEMBER (gint, settings, row->offset) = (gint) row->initial;
   }
+  return settings;
+}
+
+gpointer
+gst_cl_settings_copy (const GstCLProperty *table, gconstpointer settings, gsize size)
+{
+  gpointer copy = g_memdup2 (settings, size);
+
+  for (const GstCLProperty *row = table; row && row->name; row++) {
+    if (row->type == GST_CL_PROPERTY_STRING && G_STRUCT_MEMBER (char *, copy, row->offset))
+      g_ref_string_acquire (G_STRUCT_MEMBER (char *, copy, row->offset));
+  }
+  return copy;
+}
+
+void
+gst_cl_settings_free (const GstCLProperty *table, gpointer settings)
+{
+  for (const GstCLProperty *row = table; row && row->name; row++) {
+    if (row->type == GST_CL_PROPERTY_STRING)
+      set_text (G_STRUCT_MEMBER_P (settings, row->offset), NULL);
+  }
+  g_free (settings);
 }
 
 void
@@ -75,6 +113,9 @@ gst_cl_property_set (const GstCLProperty *property, gpointer settings, const GVa
       break;
     case GST_CL_PROPERTY_ENUM:
       *(gint *) field = g_value_get_enum (value);
+      break;
+    case GST_CL_PROPERTY_STRING:
+      set_text (field, g_value_get_string (value));
       break;
   }
 }
@@ -96,6 +137,9 @@ gst_cl_property_get (const GstCLProperty *property, gconstpointer settings, GVal
       break;
     case GST_CL_PROPERTY_ENUM:
       g_value_set_enum (value, *(const gint *) field);
+      break;
+    case GST_CL_PROPERTY_STRING:
+      g_value_set_string (value, *(char *const *) field);
       break;
   }
 }

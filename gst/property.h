@@ -8,9 +8,11 @@ typedef enum {
   GST_CL_PROPERTY_INT,
   GST_CL_PROPERTY_BOOLEAN,
   GST_CL_PROPERTY_ENUM,
+  GST_CL_PROPERTY_STRING,
 } GstCLPropertyType;
 
-/* Every row is controllable, and mutable while playing. A table ends in a row with no name. */
+/* Every row is mutable while playing, and all but strings are controllable. A table ends in a row
+ * with no name. */
 typedef struct {
   const char *name;
   const char *blurb;
@@ -18,17 +20,24 @@ typedef struct {
   gsize offset;
   const GEnumValue *choices;
   double min, max, initial;
+  const char *initial_text;
 } GstCLProperty;
 
-/* The fields are a double, an int, a gboolean and an int. */
+/* The fields are a double, an int, a gboolean, an int, and a char * that may be NULL. */
 #define GST_CL_DOUBLE(type, field) GST_CL_PROPERTY_DOUBLE, offsetof (type, field)
 #define GST_CL_INT(type, field) GST_CL_PROPERTY_INT, offsetof (type, field)
 #define GST_CL_BOOLEAN(type, field) GST_CL_PROPERTY_BOOLEAN, offsetof (type, field)
 #define GST_CL_ENUM(type, field, values) GST_CL_PROPERTY_ENUM, offsetof (type, field), (values)
 
+#define GST_CL_STRING(type, field) GST_CL_PROPERTY_STRING, offsetof (type, field)
+
 /* Row i gets the id @first_id + i. @table may be NULL. */
 void gst_cl_properties_install (const GstCLProperty *table, GObjectClass *klass, guint first_id);
-void gst_cl_properties_set_defaults (const GstCLProperty *table, gpointer settings);
+
+/* A settings struct of @size bytes with the initial values, a copy of one, and their end. */
+gpointer gst_cl_settings_new (const GstCLProperty *table, gsize size);
+gpointer gst_cl_settings_copy (const GstCLProperty *table, gconstpointer settings, gsize size);
+void gst_cl_settings_free (const GstCLProperty *table, gpointer settings);
 
 void gst_cl_property_set (const GstCLProperty *property, gpointer settings, const GValue *value);
 void gst_cl_property_get (const GstCLProperty *property, gconstpointer settings, GValue *value);

@@ -7,13 +7,14 @@
 enum { OCL_MAX_GEOMETRIES = 6 };
 
 typedef struct {
-  const char *source, *function;
+  const char *library, *source, *function;
   OclConstant constants[OCL_MAX_CONSTANTS];
-  guint8 is_table;
+  guint8 is_table, stores;
   guint8 kind;
   guint8 from, to; /* indexes into the blueprint's formats, as are arg_formats */
   guint8 arg_kinds[OCL_MAX_ARGS];
   guint8 arg_formats[OCL_MAX_ARGS];
+  guint8 arg_buffers[OCL_MAX_ARGS];
 } OclStepBlueprint;
 
 /* A plane of the tile in local memory, in floats. */
@@ -53,6 +54,6 @@ void ocl_blueprint_divide (
     OclBlueprint *blueprint, const OclDevice *device, const OclGeometry *const *geometries);
 
 /* Returns the source of a program with the kernel "run_pass". Its arguments are the layout and the
- * colour of each format, the output, the source, and then for each step its table, or its flag and
- * those of its arguments that have a value. */
+ * colour of each format, the source, and then for each step: its result if it stores one, and its
+ * table or its flag and those of its arguments that have a value. */
 char *ocl_blueprint_write_source (const OclBlueprint *blueprint);

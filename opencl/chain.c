@@ -1,5 +1,5 @@
-/* What a filter adds its stages to, once for each frame. */
-#include "chain.h"
+/* A chain's turn, from begin to end, and the stages that a filter adds in it. */
+#include "chain-private.h"
 
 #include <string.h>
 
@@ -10,65 +10,141 @@ typedef struct {
   gint tile_radius;
 } Habit;
 
-struct _OclChain {
-  GArray *habits;
-
-  /* From begin to end. */
-  OclFrame *frame;
-  OclGeometry goal;
-  gboolean neutral;
-  GPtrArray *branches;
-};
-
 OclChain *
 ocl_chain_new (void)
 {
   OclChain *chain = g_new0 (OclChain, 1);
 
   chain->habits = g_array_new (FALSE, FALSE, sizeof (Habit));
-  chain->branches = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_frame_unref);
+  chain->slots = g_ptr_array_new ();
+  chain->frames = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_frame_unref);
+  chain->buffers = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_buffer_unref);
+  chain->lists = g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref);
   return chain;
 }
 
 void
 ocl_chain_free (OclChain *chain)
 {
+  ocl_chain_forget (chain);
   g_array_unref (chain->habits);
-  g_ptr_array_unref (chain->branches);
+  g_ptr_array_unref (chain->slots);
+  g_ptr_array_unref (chain->frames);
+  g_ptr_array_unref (chain->buffers);
+  g_ptr_array_unref (chain->lists);
   g_free (chain);
 }
 
-void
-ocl_chain_begin (OclChain *chain, OclFrame *input, const OclGeometry *goal)
+OclFrame *
+ocl_chain_hold_frame (OclChain *chain, OclFrame *frame)
 {
-  chain->frame = ocl_frame_ref (input);
-  chain->goal = *goal;
-  chain->neutral = TRUE;
+  g_ptr_array_add (chain->frames, frame);
+  return frame;
+}
+
+OclBuffer *
+ocl_chain_hold_buffer (OclChain *chain, OclBuffer *buffer)
+{
+  g_ptr_array_add (chain->buffers, buffer);
+  return buffer;
+}
+
+void
+ocl_chain_begin (OclChain *chain, const OclChainInput *input)
+{
+  chain->input = *input;
+  chain->outcome = (OclOutcome){
+    .frame = ocl_frame_ref (input->frame),
+    .products = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_product_unref),
+  };
+  chain->declared_reach = -1;
+  chain->feeds_back = FALSE;
+  ocl_history_begin (chain);
+}
+
+void
+ocl_outcome_clear (OclOutcome *outcome)
+{
+  g_clear_pointer (&outcome->frame, ocl_frame_unref);
+  g_clear_pointer (&outcome->past, g_ptr_array_unref);
+  g_clear_pointer (&outcome->products, g_ptr_array_unref);
 }
 
 gboolean
-ocl_chain_is_neutral (const OclChain *chain)
+ocl_chain_end (OclChain *chain, OclOutcome *outcome, GError **error)
 {
-  return chain->neutral;
+  ocl_history_end (chain);
+  g_ptr_array_set_size (chain->buffers, 0);
+  g_ptr_array_set_size (chain->frames, 0);
+  g_ptr_array_set_size (chain->lists, 0);
+  *outcome = chain->outcome;
+  if (chain->declared_reach >= 0)
+    outcome->reach = chain->declared_reach;
+  if (!chain->error)
+    return TRUE;
+  ocl_outcome_clear (outcome);
+  ocl_chain_forget (chain);
+  g_propagate_error (error, g_steal_pointer (&chain->error));
+  return FALSE;
+}
+
+void
+ocl_chain_fail (OclChain *chain, OclError code, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  if (!chain->error)
+    chain->error = g_error_new_valist (OCL_ERROR, code, format, arguments);
+  va_end (arguments);
 }
 
 OclFrame *
-ocl_chain_end (OclChain *chain)
+ocl_chain_get_frame (const OclChain *chain)
 {
-  g_ptr_array_set_size (chain->branches, 0);
-  return g_steal_pointer (&chain->frame);
+  return chain->outcome.frame;
 }
 
 const OclGeometry *
 ocl_chain_get_geometry (const OclChain *chain)
 {
-  return ocl_frame_get_geometry (chain->frame);
+  return ocl_frame_get_geometry (chain->outcome.frame);
 }
 
-const OclGeometry *
-ocl_chain_get_goal (const OclChain *chain)
+void
+ocl_chain_set_frame (OclChain *chain, OclFrame *frame)
 {
-  return &chain->goal;
+  ocl_chain_hold_frame (chain, chain->outcome.frame);
+  chain->outcome.frame = ocl_frame_ref (frame);
+}
+
+void
+ocl_chain_set_reach (OclChain *chain, gint rows)
+{
+  chain->declared_reach = rows;
+}
+
+OclStrip
+ocl_chain_get_strip (const OclChain *chain)
+{
+  if (chain->input.strip.full_height > 0)
+    return chain->input.strip;
+  return (OclStrip){ 0, ocl_frame_get_geometry (chain->input.frame)->height };
+}
+
+OclFrame *
+ocl_chain_apply (OclChain *chain, OclFrame *frame, const OclStage *stage)
+{
+  chain->outcome.reads_input |= !stage->neutral;
+  if (!stage->neutral && (stage->output || ocl_stage_has_arg (stage, OCL_ARG_PLACE)))
+    chain->outcome.reach = OCL_REACH_ALL;
+  return ocl_chain_hold_frame (chain, ocl_frame_apply (frame, stage));
+}
+
+OclFrame *
+ocl_chain_branch (OclChain *chain, const OclStage *stage)
+{
+  return ocl_chain_apply (chain, chain->outcome.frame, stage);
 }
 
 static Habit *
@@ -87,7 +163,6 @@ void
 ocl_chain_add (OclChain *chain, const OclStage *stage)
 {
   Habit *habit = find_habit (chain, stage->function);
-  g_autoptr (OclFrame) input = NULL;
   OclStage added = *stage;
 
   if (stage->neutral) {
@@ -96,7 +171,6 @@ ocl_chain_add (OclChain *chain, const OclStage *stage)
     memcpy (added.constants, habit->constants, sizeof added.constants);
     added.tiling.radius = habit->tile_radius;
   } else {
-    chain->neutral = FALSE;
     if (!habit) {
       g_array_append_vals (chain->habits, &(Habit){ stage->function }, 1);
       habit = &g_array_index (chain->habits, Habit, chain->habits->len - 1);
@@ -104,15 +178,5 @@ ocl_chain_add (OclChain *chain, const OclStage *stage)
     memcpy (habit->constants, stage->constants, sizeof habit->constants);
     habit->tile_radius = stage->tiling.radius;
   }
-  input = chain->frame;
-  chain->frame = ocl_frame_apply (input, &added);
-}
-
-OclFrame *
-ocl_chain_branch (OclChain *chain, const OclStage *stage)
-{
-  OclFrame *branch = ocl_frame_apply (chain->frame, stage);
-
-  g_ptr_array_add (chain->branches, branch);
-  return branch;
+  ocl_chain_set_frame (chain, ocl_chain_branch (chain, &added));
 }

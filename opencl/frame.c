@@ -19,6 +19,7 @@ struct _OclFrame {
   GMutex lock;
   Recipe *recipe; /* one of these two is set */
   OclBuffer *buffer;
+  gint kept; /* atomic */
 };
 
 /* The recipes of one launch, last first. */
@@ -37,6 +38,8 @@ recipe_clear (gpointer data)
 
     if (arg->kind == OCL_ARG_FRAME)
       ocl_frame_unref (arg->frame);
+    else if (arg->kind == OCL_ARG_FRAMES)
+      g_ptr_array_unref (arg->frames);
     else if (arg->kind == OCL_ARG_FLOATS)
       g_bytes_unref (arg->data);
   }
@@ -84,6 +87,8 @@ ocl_frame_apply (OclFrame *input, const OclStage *stage)
   for (guint i = 0; i < OCL_MAX_ARGS; i++) {
     if (stage->args[i].kind == OCL_ARG_FRAME)
       ocl_frame_ref (stage->args[i].frame);
+    else if (stage->args[i].kind == OCL_ARG_FRAMES)
+      g_ptr_array_ref (stage->args[i].frames);
     else if (stage->args[i].kind == OCL_ARG_FLOATS)
       g_bytes_ref (stage->args[i].data);
   }
@@ -126,6 +131,12 @@ ocl_frame_get_geometry (const OclFrame *frame)
   return &frame->geometry;
 }
 
+void
+ocl_frame_keep (OclFrame *frame)
+{
+  g_atomic_int_set (&frame->kept, TRUE);
+}
+
 gboolean
 ocl_frame_check_size (OclContext *context, const OclGeometry *geometry, GError **error)
 {
@@ -165,6 +176,20 @@ run_get_source (const Run *run)
   return run->recipes[run->count - 1]->input;
 }
 
+/* The frame that step @index, which is not the last, makes. */
+static OclFrame *
+run_get_frame (const Run *run, guint index)
+{
+  return run->recipes[run->count - 2 - index]->input;
+}
+
+static guint
+get_frames (const OclArg *arg, OclFrame *const **frames)
+{
+  *frames = arg->kind == OCL_ARG_FRAMES ? (OclFrame **) arg->frames->pdata : &arg->frame;
+  return arg->kind == OCL_ARG_FRAMES ? arg->frames->len : arg->kind == OCL_ARG_FRAME;
+}
+
 /* Fills @steps, first to last, but for the buffers of their arguments. */
 static OclPass
 run_describe (const Run *run, OclStep *steps)
@@ -176,8 +201,13 @@ run_describe (const Run *run, OclStep *steps)
 
     steps[i] = (OclStep){ .stage = stage, .output = stage->output };
     for (guint a = 0; a < OCL_MAX_ARGS; a++) {
-      if (stage->args[a].kind == OCL_ARG_FRAME)
-        steps[i].geometries[a] = &stage->args[a].frame->geometry;
+      OclFrame *const *frames;
+
+      steps[i].buffer_counts[a] = get_frames (&stage->args[a], &frames);
+      if (steps[i].buffer_counts[a] > 0)
+        steps[i].geometries[a] = &frames[0]->geometry;
+      else if (stage->args[a].kind == OCL_ARG_FLOATS)
+        steps[i].buffer_counts[a] = 1;
     }
   }
   return (OclPass){ source->context, &source->geometry, .steps = steps, .n_steps = run->count };
@@ -225,7 +255,8 @@ run_extend_by_curves (Run *run)
 
     if (!before)
       return;
-    if (!ocl_table_can_hold (&before->stage, &before->output) || !run_extend (run, before))
+    if (g_atomic_int_get (&run_get_source (run)->kept) ||
+        !ocl_table_can_hold (&before->stage, &before->output) || !run_extend (run, before))
       break;
   }
   run_shorten (run, count);
@@ -245,25 +276,37 @@ run_gather (Run *run, Recipe *last)
     run_extend_by_curves (run);
 }
 
-/* @held keeps the buffers alive. */
+/* Adds references to the buffers of the step's arguments to @held. */
 static gboolean
 bind_arguments (OclContext *context, OclStep *step, GPtrArray *held, GError **error)
 {
+  step->first_buffer = held->len;
   for (guint a = 0; a < OCL_MAX_ARGS; a++) {
     const OclArg *arg = &step->stage->args[a];
+    OclFrame *const *frames;
+    gboolean of_frames = get_frames (arg, &frames) > 0;
 
-    if (arg->kind == OCL_ARG_FRAME)
-      step->buffers[a] = ocl_frame_realize (arg->frame, error);
-    else if (arg->kind == OCL_ARG_FLOATS)
-      step->buffers[a] = ocl_buffer_new_constant (context, arg->data, error);
-    else
-      continue;
-    if (!step->buffers[a])
-      return FALSE;
-    if (arg->kind == OCL_ARG_FLOATS)
-      g_ptr_array_add (held, step->buffers[a]);
+    for (guint i = 0; i < step->buffer_counts[a]; i++) {
+      OclBuffer *buffer = of_frames ? ocl_frame_realize (frames[i], error)
+                                    : ocl_buffer_new_constant (context, arg->data, error);
+
+      if (!buffer)
+        return FALSE;
+      g_ptr_array_add (held, of_frames ? ocl_buffer_ref (buffer) : buffer);
+    }
   }
   return TRUE;
+}
+
+/* Another thread may have made it meanwhile. */
+static void
+settle (OclFrame *frame, OclBuffer *buffer)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&frame->lock);
+
+  if (!frame->buffer)
+    frame->buffer = ocl_buffer_ref (buffer);
+  g_clear_pointer (&frame->recipe, recipe_unref);
 }
 
 static OclBuffer *
@@ -272,6 +315,7 @@ run_launch (const Run *run, GError **error)
   g_autoptr (GPtrArray) held = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_buffer_unref);
   OclStep steps[OCL_MAX_STEPS];
   OclPass pass = run_describe (run, steps);
+  OclBuffer *results[OCL_MAX_STEPS] = { NULL };
   gboolean neutral = TRUE;
 
   pass.source = ocl_frame_realize (run_get_source (run), error);
@@ -282,13 +326,24 @@ run_launch (const Run *run, GError **error)
   if (neutral)
     return ocl_buffer_ref (pass.source);
 
-  if (!ocl_frame_check_size (pass.context, &run->recipes[0]->output, error))
-    return NULL;
-  for (guint i = 0; i < pass.n_steps; i++) {
+  pass.buffers = held;
+  for (guint i = 0; i < run->count; i++) {
     if (!bind_arguments (pass.context, &steps[i], held, error))
       return NULL;
+    if (i + 1 < run->count && !g_atomic_int_get (&run_get_frame (run, i)->kept))
+      continue;
+    if (!ocl_frame_check_size (pass.context, steps[i].output, error))
+      return NULL;
+    steps[i].result = results[i] = ocl_buffer_new (pass.context, steps[i].output->size_bytes);
+    g_ptr_array_add (held, results[i]);
   }
-  return ocl_table_compose (&pass, held, error) ? ocl_pass_launch (&pass, error) : NULL;
+  if (!ocl_table_compose (&pass, error) || !ocl_pass_launch (&pass, error))
+    return NULL;
+  for (guint i = 0; i + 1 < run->count; i++) {
+    if (results[i])
+      settle (run_get_frame (run, i), results[i]);
+  }
+  return ocl_buffer_ref (results[run->count - 1]);
 }
 
 OclBuffer *

@@ -19,6 +19,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (OclFrame, ocl_frame_unref)
 OclContext *ocl_frame_get_context (const OclFrame *frame);
 const OclGeometry *ocl_frame_get_geometry (const OclFrame *frame);
 
+/* @frame will be read again. A launch that passes through it on the way to a later frame stores it
+ * too. */
+void ocl_frame_keep (OclFrame *frame);
+
 /* Queues the kernels that make @frame, as few as can be, unless that has been done. Waits only for
  * the compiler. The buffer lasts as long as the frame. */
 OclBuffer *ocl_frame_realize (OclFrame *frame, GError **error);

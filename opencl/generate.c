@@ -29,6 +29,7 @@ static const char *const parameter_types[OCL_N_ARG_KINDS] = {
   [OCL_ARG_FLOAT16] = "float16",
   [OCL_ARG_FLOATS] = "global const float *restrict",
   [OCL_ARG_FRAME] = "global const uchar *restrict",
+  [OCL_ARG_FRAMES] = "global const uchar *restrict",
 };
 
 /* Defines name (i). Where all values agree it is a plain number, and the compiler drops the code
@@ -147,6 +148,18 @@ include_library (GString *out, const OclBlueprint *blueprint)
     include (out, "tile.cl", tile_cl);
 }
 
+static gboolean
+is_new_library (const OclBlueprint *blueprint, gint index)
+{
+  const char *library = blueprint->steps[index].library;
+
+  for (gint i = 0; i < index; i++) {
+    if (g_strcmp0 (blueprint->steps[i].library, library) == 0)
+      return FALSE;
+  }
+  return library != NULL;
+}
+
 static void
 include_stage (GString *out, const OclStepBlueprint *step, gint index)
 {
@@ -164,15 +177,19 @@ write_parameters (GString *out, const OclBlueprint *blueprint)
 {
   for (gint f = 0; f < blueprint->n_formats; f++)
     PRINT (out, "int16 layout%d, float16 colour%d, ", f, f);
-  PRINT (out, "global uchar *restrict result, global const uchar *restrict source");
+  PRINT (out, "global const uchar *restrict source");
   for (gint i = 0; i < blueprint->n_steps; i++) {
     const OclStepBlueprint *step = &blueprint->steps[i];
 
+    if (step->stores)
+      PRINT (out, ",\n    global uchar *restrict result%d", i);
     PRINT (
         out, step->is_table ? ",\n    global const uchar *restrict table%d" : ",\n    int on%d", i);
     for (guint a = 0; a < OCL_MAX_ARGS; a++) {
-      if (parameter_types[step->arg_kinds[a]])
-        PRINT (out, ", %s arg%d_%u", parameter_types[step->arg_kinds[a]], i, a);
+      const char *type = parameter_types[step->arg_kinds[a]];
+
+      for (gint n = 0; type && n < MAX (step->arg_buffers[a], 1); n++)
+        PRINT (out, ", %s arg%d_%u_%d", type, i, a, n);
     }
   }
 }
@@ -194,11 +211,27 @@ write_arguments (GString *out, const OclStepBlueprint *step, gint index)
         PRINT (out, ", image%d", step->arg_kinds[a] == OCL_ARG_TO ? step->to : step->from);
         break;
       case OCL_ARG_FRAME:
-        PRINT (out, ", with_pixels (image%d, arg%d_%u)", step->arg_formats[a], index, a);
+        PRINT (out, ", with_pixels (image%d, arg%d_%u_0)", step->arg_formats[a], index, a);
+        break;
+      case OCL_ARG_FRAMES:
+        PRINT (out, ", ((Images){ image%d, list%d_%u })", step->arg_formats[a], index, a);
         break;
       default:
-        PRINT (out, ", arg%d_%u", index, a);
+        PRINT (out, ", arg%d_%u_0", index, a);
     }
+  }
+}
+
+static void
+write_lists (GString *out, const OclStepBlueprint *step, gint index)
+{
+  for (guint a = 0; a < OCL_MAX_ARGS; a++) {
+    if (step->arg_kinds[a] != OCL_ARG_FRAMES)
+      continue;
+    PRINT (out, "  global const uchar *const list%d_%u[] = {", index, a);
+    for (gint n = 0; n < step->arg_buffers[a]; n++)
+      PRINT (out, " arg%d_%u_%d,", index, a, n);
+    PRINT (out, " };\n");
   }
 }
 
@@ -251,15 +284,20 @@ write_kernel (GString *out, const OclBlueprint *blueprint)
   PRINT (out, "  Image output = image%d;\n", blueprint->steps[blueprint->n_steps - 1].to);
   if (blueprint->steps[0].is_table)
     PRINT (out, "  input.table = table0;\n  input.has_table = 1;\n");
+  for (gint i = 0; i < blueprint->n_steps; i++)
+    write_lists (out, &blueprint->steps[i], i);
   if (blueprint->tiling.prepare)
     write_tile (out, blueprint);
 
   PRINT (out, "  EACH_BLOCK (block, output) {\n");
   if (!blueprint->tiling.prepare && !blueprint->resizes)
     PRINT (out, "    LOAD_BLOCK (input);\n");
-  for (gint i = 0; i < blueprint->n_steps; i++)
+  for (gint i = 0; i < blueprint->n_steps; i++) {
     write_step (out, blueprint, i);
-  PRINT (out, "    store_block (&block, output, result);\n  }\n}\n");
+    if (blueprint->steps[i].stores)
+      PRINT (out, "    store_block (&block, image%d, result%d);\n", blueprint->steps[i].to, i);
+  }
+  PRINT (out, "  }\n}\n");
 }
 
 char *
@@ -273,6 +311,8 @@ ocl_blueprint_write_source (const OclBlueprint *blueprint)
     define_tile (out, blueprint);
   include_library (out, blueprint);
   for (gint i = 0; i < blueprint->n_steps; i++) {
+    if (is_new_library (blueprint, i))
+      include (out, "library", blueprint->steps[i].library);
     if (!blueprint->steps[i].is_table)
       include_stage (out, &blueprint->steps[i], i);
   }

@@ -52,11 +52,12 @@ ocl_pass_fits (const OclPass *pass)
 
     if (geometries_add (&set, step->output) < 0)
       return FALSE;
-    bytes += SCALAR_BYTES;
+    bytes += (gsize) 2 * SCALAR_BYTES;
     for (guint a = 0; a < OCL_MAX_ARGS && args[a].kind; a++) {
       if (step->geometries[a] && geometries_add (&set, step->geometries[a]) < 0)
         return FALSE;
-      bytes += args[a].kind == OCL_ARG_FLOAT16 ? 2 * VECTOR_BYTES : SCALAR_BYTES;
+      bytes += args[a].kind == OCL_ARG_FLOAT16 ? 2 * VECTOR_BYTES
+                                               : SCALAR_BYTES * MAX (step->buffer_counts[a], 1);
     }
   }
   return bytes + set.count * sizeof (ImageArgs) <= pass->context->device->max_argument_bytes;
@@ -73,16 +74,19 @@ draw_step (OclBlueprint *blueprint, Geometries *set, const OclPass *pass, gint i
   drawn->to = geometries_add (set, step->output);
   blueprint->resizes |=
       step->output->width != pass->input->width || step->output->height != pass->input->height;
+  drawn->stores = step->result != NULL;
   drawn->is_table = step->table != NULL;
   if (drawn->is_table)
     return;
 
+  drawn->library = stage->library;
   drawn->source = stage->source;
   drawn->function = stage->function;
   drawn->kind = stage->kind;
   memcpy (drawn->constants, stage->constants, sizeof drawn->constants);
   for (guint a = 0; a < OCL_MAX_ARGS && stage->args[a].kind; a++) {
     drawn->arg_kinds[a] = stage->args[a].kind;
+    drawn->arg_buffers[a] = step->buffer_counts[a];
     if (step->geometries[a])
       drawn->arg_formats[a] = geometries_add (set, step->geometries[a]);
   }
@@ -130,27 +134,41 @@ describe_image (const OclGeometry *geometry)
   return args;
 }
 
-static OclKernelArg *
-add_step_args (OclKernelArg *next, const OclStep *step)
+static void
+add_value (GArray *args, gconstpointer value, gsize size)
+{
+  g_array_append_vals (args, &(OclKernelArg){ .value = value, .size = size }, 1);
+}
+
+static void
+add_buffer (GArray *args, OclBuffer *buffer, gboolean writes)
+{
+  g_array_append_vals (args, &(OclKernelArg){ buffer, writes }, 1);
+}
+
+static void
+add_step_args (GArray *args, const OclPass *pass, const OclStep *step)
 {
   static const cl_int flags[] = { FALSE, TRUE };
+  guint next = step->first_buffer;
 
+  if (step->result)
+    add_buffer (args, step->result, TRUE);
   if (step->table) {
-    *next++ = (OclKernelArg){ step->table };
-    return next;
+    add_buffer (args, step->table, FALSE);
+    return;
   }
-  *next++ = (OclKernelArg){ .value = &flags[!step->stage->neutral], .size = sizeof (cl_int) };
+  add_value (args, &flags[!step->stage->neutral], sizeof (cl_int));
   for (guint a = 0; a < OCL_MAX_ARGS; a++) {
     const OclArg *arg = &step->stage->args[a];
 
-    if (step->buffers[a])
-      *next++ = (OclKernelArg){ step->buffers[a] };
-    else if (arg->kind == OCL_ARG_INT || arg->kind == OCL_ARG_FLOAT)
-      *next++ = (OclKernelArg){ .value = &arg->integer, .size = sizeof arg->integer };
+    for (guint i = 0; i < step->buffer_counts[a]; i++)
+      add_buffer (args, pass->buffers->pdata[next++], FALSE);
+    if (arg->kind == OCL_ARG_INT || arg->kind == OCL_ARG_FLOAT)
+      add_value (args, &arg->integer, sizeof arg->integer);
     else if (arg->kind == OCL_ARG_FLOAT16)
-      *next++ = (OclKernelArg){ .value = arg->reals, .size = sizeof arg->reals };
+      add_value (args, arg->reals, sizeof arg->reals);
   }
-  return next;
 }
 
 static const char *
@@ -179,34 +197,32 @@ get_program (OclContext *context, const OclBlueprint *blueprint, GError **error)
   return ocl_program_get (context, key, write_source, blueprint, error);
 }
 
-OclBuffer *
+gboolean
 ocl_pass_launch (const OclPass *pass, GError **error)
 {
   const OclGeometry *output = pass->steps[pass->n_steps - 1].output;
-  g_autoptr (OclBuffer) result = ocl_buffer_new (pass->context, output->size_bytes);
+  g_autoptr (GArray) args = g_array_sized_new (FALSE, FALSE, sizeof (OclKernelArg), 32);
   g_autoptr (OclProgram) program = NULL;
   Geometries set = { { pass->input }, 1 };
   OclBlueprint blueprint;
   const OclDivision *division = &blueprint.division;
   ImageArgs images[OCL_MAX_GEOMETRIES];
-  OclKernelArg args[2 * OCL_MAX_GEOMETRIES + 2 + OCL_MAX_STEPS * (OCL_MAX_ARGS + 1)], *next = args;
   gint field_rows = (output->height + output->fields - 1) / output->fields;
   OclLaunch launch;
 
   draw (&blueprint, &set, pass);
   program = get_program (pass->context, &blueprint, error);
   if (!program)
-    return NULL;
+    return FALSE;
 
   for (gint f = 0; f < set.count; f++) {
     images[f] = describe_image (set.items[f]);
-    *next++ = (OclKernelArg){ .value = &images[f].layout, .size = VECTOR_BYTES };
-    *next++ = (OclKernelArg){ .value = &images[f].colour, .size = VECTOR_BYTES };
+    add_value (args, &images[f].layout, VECTOR_BYTES);
+    add_value (args, &images[f].colour, VECTOR_BYTES);
   }
-  *next++ = (OclKernelArg){ result, .writes = TRUE };
-  *next++ = (OclKernelArg){ pass->source };
+  add_buffer (args, pass->source, FALSE);
   for (guint i = 0; i < pass->n_steps; i++)
-    next = add_step_args (next, &pass->steps[i]);
+    add_step_args (args, pass, &pass->steps[i]);
 
   launch = (OclLaunch){
     .kernel = "run_pass",
@@ -214,8 +230,8 @@ ocl_pass_launch (const OclPass *pass, GError **error)
     .groups = { (output->width - 1) / division->tile_width + 1,
         (field_rows - 1) / division->tile_height + 1, output->fields },
     .group_items = { division->group_width, division->group_height, 1 },
-    .args = args,
-    .n_args = next - args,
+    .args = (const OclKernelArg *) args->data,
+    .n_args = args->len,
   };
-  return ocl_program_launch (program, &launch, error) ? g_steal_pointer (&result) : NULL;
+  return ocl_program_launch (program, &launch, error);
 }

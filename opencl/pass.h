@@ -11,10 +11,12 @@ typedef struct {
   const OclStage *stage;
   OclBuffer *table;
   const OclGeometry *output;
+  OclBuffer *result; /* where to store the output, or NULL; the last step has one */
 
   /* For the stage's arguments that need them. */
   const OclGeometry *geometries[OCL_MAX_ARGS];
-  OclBuffer *buffers[OCL_MAX_ARGS];
+  guint8 buffer_counts[OCL_MAX_ARGS];
+  guint first_buffer; /* an index into the pass's buffers, where they follow each other */
 } OclStep;
 
 typedef struct {
@@ -23,10 +25,11 @@ typedef struct {
   OclBuffer *source;
   OclStep *steps;
   guint n_steps;
+  GPtrArray *buffers; /* references to all that the steps point to */
 } OclPass;
 
 /* Whether a kernel can take that many arguments. Looks at no buffer. */
 gboolean ocl_pass_fits (const OclPass *pass);
 
-/* Returns a new buffer, which the queued kernel will fill. */
-OclBuffer *ocl_pass_launch (const OclPass *pass, GError **error);
+/* Queues the kernel that fills the steps' results. */
+gboolean ocl_pass_launch (const OclPass *pass, GError **error);

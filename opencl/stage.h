@@ -27,8 +27,9 @@ typedef enum {
   OCL_ARG_PLACE,  /* Place: where the function's pixels are */
   OCL_ARG_INPUT, /* Image: the stage's input, which must then be in memory, so it starts a launch */
   OCL_ARG_FRAME, /* Image: another frame, with as many fields */
-  OCL_ARG_FROM,  /* Image: the input's format and size, without its pixels */
-  OCL_ARG_TO,    /* Image: the same of the output */
+  OCL_ARG_FRAMES, /* Images: one or more of one geometry, likewise; their number is compiled in */
+  OCL_ARG_FROM,   /* Image: the input's format and size, without its pixels */
+  OCL_ARG_TO,     /* Image: the same of the output */
   OCL_N_ARG_KINDS,
 } OclArgKind;
 
@@ -40,6 +41,7 @@ typedef struct {
     float reals[16];
     GBytes *data;
     OclFrame *frame;
+    GPtrArray *frames;
   };
 } OclArg;
 
@@ -47,6 +49,7 @@ typedef struct {
 #define ocl_float(value) ((OclArg){ OCL_ARG_FLOAT, .real = (float) (value) })
 #define ocl_floats(bytes) ((OclArg){ OCL_ARG_FLOATS, .data = (bytes) })
 #define ocl_frame(other) ((OclArg){ OCL_ARG_FRAME, .frame = (other) })
+#define ocl_frames(others) ((OclArg){ OCL_ARG_FRAMES, .frames = (others) })
 #define ocl_place() ((OclArg){ OCL_ARG_PLACE })
 #define ocl_input() ((OclArg){ OCL_ARG_INPUT })
 #define ocl_from() ((OclArg){ OCL_ARG_FROM })
@@ -72,6 +75,7 @@ typedef struct {
  * it can appear twice in a program. */
 typedef struct {
   OclStageKind kind;
+  const char *library; /* optional: source that stages share, included once before them */
   const char *source;
   const char *function;
   OclArg args[OCL_MAX_ARGS];

@@ -75,24 +75,25 @@ get_table (OclContext *context, const OclStep *steps, guint count, GError **erro
   OclGeometry geometry = get_ramp_geometry (steps->output);
   g_autoptr (GBytes) key = make_key (&geometry, steps, count);
   g_autoptr (OclBuffer) ramp = NULL;
-  OclBuffer *table = ocl_lru_find (context->constants, key);
+  g_autoptr (OclBuffer) table = ocl_lru_find (context->constants, key);
   OclStep curves[OCL_MAX_STEPS];
 
   if (table)
-    return table;
+    return g_steal_pointer (&table);
   ramp = get_ramp (context, &geometry, error);
   if (!ramp)
     return NULL;
   for (guint i = 0; i < count; i++)
     curves[i] = (OclStep){ .stage = steps[i].stage, .output = &geometry };
-  table = ocl_pass_launch (&(OclPass){ context, &geometry, ramp, curves, count }, error);
-  if (table)
-    ocl_lru_add (context->constants, key, table);
-  return table;
+  curves[count - 1].result = table = ocl_buffer_new (context, geometry.size_bytes);
+  if (!ocl_pass_launch (&(OclPass){ context, &geometry, ramp, curves, count }, error))
+    return NULL;
+  ocl_lru_add (context->constants, key, table);
+  return g_steal_pointer (&table);
 }
 
 gboolean
-ocl_table_compose (OclPass *pass, GPtrArray *held, GError **error)
+ocl_table_compose (OclPass *pass, GError **error)
 {
   OclStep *steps = pass->steps;
   guint kept = 0;
@@ -101,14 +102,16 @@ ocl_table_compose (OclPass *pass, GPtrArray *held, GError **error)
     OclStep step = steps[first];
 
     for (end = first; end < pass->n_steps; end++) {
-      if (!ocl_table_can_hold (steps[end].stage, steps[end].output))
+      if (!ocl_table_can_hold (steps[end].stage, steps[end].output) ||
+          (end > first && steps[end - 1].result))
         break;
     }
     if (end > first) {
       step.table = get_table (pass->context, &steps[first], end - first, error);
       if (!step.table)
         return FALSE;
-      g_ptr_array_add (held, step.table);
+      step.result = steps[end - 1].result;
+      g_ptr_array_add (pass->buffers, step.table);
     }
     steps[kept++] = step;
   }

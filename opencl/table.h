@@ -6,5 +6,5 @@
 /* Whether @stage is a function of the luma code alone, on frames with few enough codes. */
 gboolean ocl_table_can_hold (const OclStage *stage, const OclGeometry *geometry);
 
-/* Rewrites the steps of @pass, and adds references to their tables to @held. */
-gboolean ocl_table_compose (OclPass *pass, GPtrArray *held, GError **error);
+/* Rewrites the steps of @pass, and adds references to their tables to its buffers. */
+gboolean ocl_table_compose (OclPass *pass, GError **error);

@@ -68,6 +68,18 @@ with_pixels (Image image, global const uchar *pixels)
   return image;
 }
 
+/* Several frames of one geometry. */
+typedef struct {
+  Image image;
+  global const uchar *const *pixels;
+} Images;
+
+INLINE Image
+image_at (Images images, int index)
+{
+  return with_pixels (images.image, images.pixels[index]);
+}
+
 INLINE uint
 address_of (Image image, int c, int x, int y)
 {

@@ -1,0 +1,84 @@
+/* Posts results from the device as element messages, in order, without stalling the stream. */
+#include "reporter.h"
+
+/* Past this many, the application's handler is what slows the stream, and memory stays bounded. */
+enum { MAX_WAITING = 256 };
+
+struct _GstCLReporter {
+  GstElement *element;
+  GstCLOrigin *origin;
+  GThreadPool *worker;
+};
+
+typedef struct {
+  GstCLReportFunc report;
+  OclProduct *product;
+  GstClockTime timestamp, duration, stream_time, running_time;
+} Report;
+
+static void
+post (gpointer data, gpointer user_data)
+{
+  g_autofree Report *report = data;
+  g_autoptr (OclProduct) product = report->product;
+  g_autoptr (GError) error = NULL;
+  const GstCLReporter *reporter = user_data;
+  const guint8 *bytes = ocl_buffer_read (product->buffer, &error);
+  GstStructure *fields = bytes ? report->report (product, bytes) : NULL;
+
+  if (error)
+    gst_cl_origin_fail (reporter->origin, error);
+  if (!fields)
+    return;
+  gst_structure_set (fields, "timestamp", G_TYPE_UINT64, report->timestamp, "duration",
+      G_TYPE_UINT64, report->duration, "stream-time", G_TYPE_UINT64, report->stream_time,
+      "running-time", G_TYPE_UINT64, report->running_time, NULL);
+  gst_element_post_message (
+      reporter->element, gst_message_new_element (GST_OBJECT (reporter->element), fields));
+}
+
+GstCLReporter *
+gst_cl_reporter_new (GstElement *element, GstCLOrigin *origin)
+{
+  return g_memdup2 (&(GstCLReporter){ element, origin }, sizeof (GstCLReporter));
+}
+
+void
+gst_cl_reporter_drain (GstCLReporter *reporter)
+{
+  if (reporter->worker)
+    g_thread_pool_free (g_steal_pointer (&reporter->worker), FALSE, TRUE);
+}
+
+void
+gst_cl_reporter_free (GstCLReporter *reporter)
+{
+  gst_cl_reporter_drain (reporter);
+  g_free (reporter);
+}
+
+gboolean
+gst_cl_reporter_add (GstCLReporter *reporter, GstCLReportFunc report, const GPtrArray *products,
+    GstBuffer *buffer, const GstSegment *segment, GError **error)
+{
+  GstClockTime time = GST_BUFFER_PTS (buffer);
+  gboolean timed = segment->format == GST_FORMAT_TIME;
+
+  for (guint i = 0; report && i < products->len; i++) {
+    OclProduct *product = products->pdata[i];
+    Report *waiting;
+
+    if (!ocl_buffer_start_download (product->buffer, error))
+      return FALSE;
+    if (reporter->worker && g_thread_pool_unprocessed (reporter->worker) >= MAX_WAITING)
+      gst_cl_reporter_drain (reporter);
+    if (!reporter->worker)
+      reporter->worker = g_thread_pool_new (post, reporter, 1, FALSE, NULL);
+    waiting = g_new (Report, 1);
+    *waiting = (Report){ report, ocl_product_ref (product), time, GST_BUFFER_DURATION (buffer),
+      timed ? gst_segment_to_stream_time (segment, GST_FORMAT_TIME, time) : GST_CLOCK_TIME_NONE,
+      timed ? gst_segment_to_running_time (segment, GST_FORMAT_TIME, time) : GST_CLOCK_TIME_NONE };
+    g_thread_pool_push (reporter->worker, waiting, NULL);
+  }
+  return TRUE;
+}

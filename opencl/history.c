@@ -1,0 +1,175 @@
+/* The frames that a chain remembers from earlier turns. They are references, never copies. */
+#include "chain-private.h"
+
+enum { SLOT_INPUT, SLOT_RESULT, FIRST_OWN_SLOT };
+
+static GPtrArray *
+new_list (guint length)
+{
+  return g_ptr_array_new_full (length, (GDestroyNotify) ocl_frame_unref);
+}
+
+static GPtrArray *
+get_slot (const OclChain *chain, guint slot)
+{
+  return slot < chain->slots->len ? chain->slots->pdata[slot] : NULL;
+}
+
+static void
+set_slot (OclChain *chain, guint slot, GPtrArray *list)
+{
+  if (slot >= chain->slots->len)
+    g_ptr_array_set_size (chain->slots, (gint) slot + 1);
+  if (chain->slots->pdata[slot])
+    g_ptr_array_unref (chain->slots->pdata[slot]);
+  chain->slots->pdata[slot] = list;
+}
+
+void
+ocl_chain_forget (OclChain *chain)
+{
+  for (guint slot = 0; slot < chain->slots->len; slot++)
+    set_slot (chain, slot, NULL);
+  if (chain->state && chain->clear_state)
+    chain->clear_state (chain->state);
+  g_clear_pointer (&chain->state, g_free);
+}
+
+/* In a stream of mixed interlacing, a past frame is read the way that this one is. */
+static OclFrame *
+with_fields_of (OclChain *chain, OclFrame *frame, const OclFrame *model)
+{
+  OclGeometry geometry = *ocl_frame_get_geometry (frame);
+  gint fields = ocl_frame_get_geometry (model)->fields;
+
+  if (geometry.fields == fields)
+    return frame;
+  geometry.fields = fields;
+  return ocl_chain_wrap (chain, &geometry, ocl_chain_realize (chain, frame));
+}
+
+static GPtrArray *
+recall (OclChain *chain, const GPtrArray *known, guint depth, OclFrame *stand_in)
+{
+  GPtrArray *list = new_list (depth);
+
+  for (guint i = 0; i < depth; i++) {
+    OclFrame *frame = known ? known->pdata[MIN (i, known->len - 1)] : stand_in;
+
+    g_ptr_array_add (list, ocl_frame_ref (with_fields_of (chain, frame, stand_in)));
+  }
+  g_ptr_array_add (chain->lists, list);
+  chain->outcome.depth = MAX (chain->outcome.depth, depth);
+  return list;
+}
+
+static void
+check_room (OclChain *chain, const OclFrame *frame, guint depth)
+{
+  const OclDevice *device = ocl_context_get_device (ocl_frame_get_context (frame));
+  const OclGeometry *geometry = ocl_frame_get_geometry (frame);
+  /* The input and the result are there too. */
+  guint64 bytes = (depth + 2) * geometry->size_bytes;
+
+  if (bytes > device->memory_bytes)
+    ocl_chain_fail (chain, OCL_ERROR_LIMIT,
+        "A history of %u frames of %dx%d needs %" G_GUINT64_FORMAT " bytes, and %s has "
+        "%" G_GUINT64_FORMAT ". Keep fewer frames, or scale them down first.",
+        depth, geometry->width, geometry->height, bytes, device->name,
+        (guint64) device->memory_bytes);
+}
+
+static void
+remember (OclChain *chain, guint slot, const GPtrArray *known, guint depth, OclFrame *frame)
+{
+  GPtrArray *list;
+
+  check_room (chain, frame, depth);
+  chain->outcome.reads_input = TRUE;
+  if (chain->input.dry || chain->error)
+    return;
+  list = new_list (depth);
+  ocl_frame_keep (frame);
+  g_ptr_array_add (list, ocl_frame_ref (frame));
+  for (guint i = 0; known && i < known->len && list->len < depth; i++)
+    g_ptr_array_add (list, ocl_frame_ref (known->pdata[i]));
+  set_slot (chain, slot, list);
+}
+
+GPtrArray *
+ocl_chain_get_past (OclChain *chain, guint depth)
+{
+  const GPtrArray *offered = chain->input.past;
+  const GPtrArray *known =
+      offered && offered->len >= depth ? offered : get_slot (chain, SLOT_INPUT);
+  GPtrArray *past = recall (chain, known, depth, chain->input.frame);
+
+  g_clear_pointer (&chain->outcome.past, g_ptr_array_unref);
+  chain->outcome.past = g_ptr_array_ref (past);
+  return past;
+}
+
+OclFrame *
+ocl_chain_get_feedback (OclChain *chain)
+{
+  chain->feeds_back = chain->outcome.stateful = TRUE;
+  return recall (chain, get_slot (chain, SLOT_RESULT), 1, chain->input.frame)->pdata[0];
+}
+
+GPtrArray *
+ocl_chain_recall (OclChain *chain, guint slot, guint depth, OclFrame *stand_in)
+{
+  chain->outcome.stateful = TRUE;
+  return recall (chain, get_slot (chain, FIRST_OWN_SLOT + slot), depth, stand_in);
+}
+
+void
+ocl_chain_remember (OclChain *chain, guint slot, guint depth, OclFrame *frame)
+{
+  remember (chain, FIRST_OWN_SLOT + slot, get_slot (chain, FIRST_OWN_SLOT + slot), depth, frame);
+}
+
+gpointer
+ocl_chain_get_state (OclChain *chain, gsize size, GDestroyNotify clear)
+{
+  if (!chain->state) {
+    chain->state = g_malloc0 (size);
+    chain->clear_state = clear;
+  }
+  chain->outcome.stateful = TRUE;
+  return chain->state;
+}
+
+void
+ocl_history_begin (OclChain *chain)
+{
+  OclGeometry geometry = *ocl_frame_get_geometry (chain->input.frame);
+
+  geometry.fields = 1;
+  if (!ocl_geometry_equal (&geometry, &chain->remembered))
+    ocl_chain_forget (chain);
+  chain->remembered = geometry;
+
+  /* These were made with the last result, unless a pad probe dropped that. Then recipes of
+   * feedback would pile up. */
+  for (guint slot = 0; slot < chain->slots->len && !chain->error; slot++) {
+    if (get_slot (chain, slot))
+      ocl_frame_realize (get_slot (chain, slot)->pdata[0], &chain->error);
+  }
+}
+
+void
+ocl_history_end (OclChain *chain)
+{
+  const GPtrArray *past = chain->outcome.past;
+
+  /* What was not asked for would be out of date when it next is. */
+  if (past)
+    remember (chain, SLOT_INPUT, past, past->len, chain->input.frame);
+  else
+    set_slot (chain, SLOT_INPUT, NULL);
+  if (chain->feeds_back)
+    remember (chain, SLOT_RESULT, NULL, 1, chain->outcome.frame);
+  else
+    set_slot (chain, SLOT_RESULT, NULL);
+}
