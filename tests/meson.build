@@ -25,6 +25,7 @@ test_programs = {
   'fusion': [],
   'memory': [],
   'pictures': [],
+  'reduce': [],
   'streams': [],
 }
 
@@ -53,7 +54,7 @@ test_env = environment({
 foreach name, sources : test_programs
   # export_dynamic lets a test stand in for the OpenCL calls that the plugin makes.
   program = executable('test-' + name, name + '.c', sources,
-    link_with: harness,
+    link_with: [harness, ocl_library],
     include_directories: root_include,
     dependencies: test_deps,
     export_dynamic: true,

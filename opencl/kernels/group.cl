@@ -1,0 +1,42 @@
+/* Reductions within a work-group of any shape and size, in a fixed order. */
+
+enum { REDUCE_SUM, REDUCE_MIN, REDUCE_MAX };
+
+static inline float
+reduce_identity (int reduction)
+{
+  return reduction == REDUCE_SUM ? 0 : reduction == REDUCE_MIN ? INFINITY : -INFINITY;
+}
+
+static inline float
+reduce_pair (int reduction, float a, float b)
+{
+  return reduction == REDUCE_SUM ? a + b : reduction == REDUCE_MIN ? fmin (a, b) : fmax (a, b);
+}
+
+/* Returns to every work-item the reduction of all their @value. All @items of the group must call
+ * it. @scratch has room for a float from each, and is free again on return. */
+static inline __attribute__ ((always_inline)) float
+group_reduce (int reduction, float value, local float *scratch, int items)
+{
+  int item = get_local_id (1) * get_local_size (0) + get_local_id (0);
+
+  if (items == 1)
+    return value;
+  scratch[item] = value;
+  barrier (CLK_LOCAL_MEM_FENCE);
+  /* Folding eight into one needs a third of the barriers that halving does. */
+  for (int left = items; left > 1; left = (left + 7) / 8) {
+    int kept = (left + 7) / 8;
+
+    if (item < kept) {
+      for (int i = item + kept; i < left; i += kept)
+        value = reduce_pair (reduction, value, scratch[i]);
+      scratch[item] = value;
+    }
+    barrier (CLK_LOCAL_MEM_FENCE);
+  }
+  value = scratch[0];
+  barrier (CLK_LOCAL_MEM_FENCE);
+  return value;
+}
