@@ -4,11 +4,16 @@
 #include "gst/filter.h"
 
 extern const GstCLFilterInfo gst_cl_colorspace;
+extern const GstCLFilterInfo gst_cl_diff;
 extern const GstCLFilterInfo gst_cl_download;
 extern const GstCLFilterInfo gst_cl_gamma;
 extern const GstCLFilterInfo gst_cl_gaussian;
 extern const GstCLFilterInfo gst_cl_gray;
+extern const GstCLFilterInfo gst_cl_history;
 extern const GstCLFilterInfo gst_cl_laplace;
 extern const GstCLFilterInfo gst_cl_levels;
+extern const GstCLFilterInfo gst_cl_mt;
+extern const GstCLFilterInfo gst_cl_onoff;
+extern const GstCLFilterInfo gst_cl_retina;
 extern const GstCLFilterInfo gst_cl_sepia;
 extern const GstCLFilterInfo gst_cl_upload;

@@ -2,14 +2,7 @@
 #include "elements.h"
 
 #include "gaussian.cl.h"
-
-#include <math.h>
-
-/* For subsampling by 1, 2 and 4. */
-enum { BELLS = 3 };
-
-/* A radius is rounded up to one of these, with weights of zero, and each is a program. */
-static const int tile_radii[] = { 1, 3, 6, 12 };
+#include "opencl/bell.h"
 
 typedef struct {
   double sigma;
@@ -21,26 +14,6 @@ static const GstCLProperty properties[] = {
   { NULL },
 };
 
-static int
-get_radius (double sigma)
-{
-  return (int) ceil (3 * sigma);
-}
-
-/* Fills the centre and one side of the bell. */
-static void
-make_bell (double sigma, float *weights)
-{
-  int radius = get_radius (sigma);
-  double total = 1;
-
-  for (int i = 1; i <= radius; i++)
-    total += 2 * exp (-i * i / (2 * sigma * sigma));
-  weights[0] = (float) (1 / total);
-  for (int i = 1; i <= radius; i++)
-    weights[i] = (float) (exp (-i * i / (2 * sigma * sigma)) / total);
-}
-
 static gboolean
 needs_cover (const OclFormat *format)
 {
@@ -48,38 +21,34 @@ needs_cover (const OclFormat *format)
 }
 
 static void
-add_tiled (OclChain *chain, double sigma, int radius)
+add_tiled (OclChain *chain, double sigma)
 {
   const OclFormat *format = &ocl_chain_get_geometry (chain)->format;
   OclStage stage = {
     .kind = OCL_STAGE_COMPONENT,
     .source = gaussian_cl,
     .function = "gaussian",
-    .args = { ocl_place (), ocl_input () },
+    .args = { ocl_place (), ocl_input (), ocl_bell_get_arg (sigma), ocl_bell_get_arg (sigma / 2),
+        ocl_bell_get_arg (sigma / 4) },
     .constants = { { "TILED", TRUE } },
-    .tiling = { "gaussian_down", radius, format->n_components + needs_cover (format),
-        { 0, 1, 2, OCL_ALPHA, 1 } },
+    .tiling = { "gaussian_down", ocl_bell_get_tile_radius (sigma),
+        format->n_components + needs_cover (format), { 0, 1, 2, OCL_ALPHA, 1 } },
     .reads_sparingly = TRUE,
     .neutral = sigma == 0,
   };
 
-  for (int sub = 0; sub < BELLS; sub++) {
-    stage.args[2 + sub].kind = OCL_ARG_FLOAT16;
-    make_bell (ldexp (sigma, -sub), stage.args[2 + sub].reals);
-  }
   ocl_chain_add (chain, &stage);
 }
 
 static void
 add_wide (OclChain *chain, double sigma)
 {
-  int radius = get_radius (sigma);
-  gsize length = radius + 1;
-  float *bells = g_new0 (float, BELLS *length);
-  g_autoptr (GBytes) weights = g_bytes_new_take (bells, BELLS * length * sizeof (float));
+  int radius = ocl_bell_get_radius (sigma);
+  g_autoptr (GBytes) weights = ocl_bell_get_table (sigma);
   OclGeometry floats = *ocl_chain_get_geometry (chain);
   OclStage down = {
     .kind = OCL_STAGE_COMPONENT,
+    .library = ocl_bell_get_library (),
     .source = gaussian_cl,
     .function = "gaussian_wide_down",
     .args = { ocl_place (), ocl_input (), ocl_floats (weights), ocl_int (radius) },
@@ -89,8 +58,6 @@ add_wide (OclChain *chain, double sigma)
   OclStage along = down;
   OclFrame *sums, *cover;
 
-  for (int sub = 0; sub < BELLS; sub++)
-    make_bell (ldexp (sigma, -sub), bells + sub * length);
   ocl_geometry_lay_out (&floats, sizeof (float));
   sums = cover = ocl_chain_branch (chain, &down);
   if (needs_cover (&floats.format)) {
@@ -113,15 +80,11 @@ describe (gconstpointer snapshot, OclChain *chain)
   double sigma = ((const Settings *) snapshot)->sigma;
 
   /* Subsampled chroma rounds its radius up to whole samples. */
-  ocl_chain_set_reach (chain, (get_radius (sigma) + 1) & ~1);
-
-  for (guint i = 0; i < G_N_ELEMENTS (tile_radii); i++) {
-    if (get_radius (sigma) <= tile_radii[i]) {
-      add_tiled (chain, sigma, tile_radii[i]);
-      return;
-    }
-  }
-  add_wide (chain, sigma);
+  ocl_chain_set_reach (chain, GST_ROUND_UP_2 (ocl_bell_get_radius (sigma)));
+  if (ocl_bell_get_tile_radius (sigma))
+    add_tiled (chain, sigma);
+  else
+    add_wide (chain, sigma);
 }
 
 const GstCLFilterInfo gst_cl_gaussian = {

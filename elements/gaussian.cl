@@ -48,7 +48,7 @@ INLINE void
 OWN (gaussian_down) (Tile tile, Place origin, Image input, float16 full, float16 halved,
     float16 quartered)
 {
-  WEIGH_DOWN (tile, input, WEIGHTS_AT (TILE_SUB_Y (plane)),
+  WEIGH_DOWN (tile, input, TILE_RADIUS, WEIGHTS_AT (TILE_SUB_Y (plane)),
       OWN (weighted) (input, from, plane == COVER))
 }
 
@@ -57,66 +57,37 @@ OWN (gaussian) (vfloat own, Tile tile, Place place, Image input, float16 full, f
     float16 quartered)
 {
   int c = place.component, sub_x = SUB_X (input.format, c);
-  vfloat sum = weigh_along (tile, c, place, WEIGHTS_AT (sub_x));
+  vfloat sum = weigh_along (tile, c, place, TILE_RADIUS, WEIGHTS_AT (sub_x));
 
   if (!HAS_ALPHA (input.format) || c == ALPHA)
     return sum;
-  return OWN (unweighted) (sum, weigh_along (tile, sub_x ? COVER : ALPHA, place, WEIGHTS_AT (sub_x)),
-      own);
+  return OWN (unweighted) (sum,
+      weigh_along (tile, sub_x ? COVER : ALPHA, place, TILE_RADIUS, WEIGHTS_AT (sub_x)), own);
 }
 
 #else
 
-/* A wide Gaussian takes two launches, with a frame of floats between them. @weights holds three
- * halves of a bell, of @radius + 1 weights each: for subsampling by 1, 2 and 4. */
-
 INLINE vfloat
-OWN (gaussian_wide_down) (vfloat own, Place place, Image input, global const float *weights,
-    int radius)
+OWN (gaussian_wide_down) (vfloat own, Place place, Image input, global const float *table, int radius)
 {
-  int sub_y = SUB_Y (input.format, place.component);
-  Place above = place, below = place;
   vfloat sum;
 
-  weights += sub_y * (radius + 1);
-  sum = OWN (weighted) (input, place, ONLY_COVER) * weights[0];
-  for (int i = 1; i <= (radius + (1 << sub_y) - 1) >> sub_y; i++) {
-    above.y--;
-    below.y++;
-    sum = multiply_add (OWN (weighted) (input, above, ONLY_COVER)
-            + OWN (weighted) (input, below, ONLY_COVER),
-        weights[i], sum);
-  }
+  SUM_BELL (sum, table, radius, SUB_Y (input.format, place.component),
+      OWN (weighted) (input, (Place){ place.x, place.y + d, place.component }, ONLY_COVER))
   return sum;
 }
 
 INLINE vfloat
-OWN (sum_along) (Image sums, int c, Place place, global const float *weights, int radius)
-{
-  int sub_x = SUB_X (sums.format, c);
-  vfloat sum;
-
-  weights += sub_x * (radius + 1);
-  sum = sample (sums, c, place.x, place.y) * weights[0];
-  for (int i = 1; i <= (radius + (1 << sub_x) - 1) >> sub_x; i++) {
-    sum = multiply_add (sample_at (sums, c, place.x - i, place.y)
-            + sample_at (sums, c, place.x + i, place.y),
-        weights[i], sum);
-  }
-  return sum;
-}
-
-INLINE vfloat
-OWN (gaussian_wide) (vfloat own, Place place, Image sums, Image cover, global const float *weights,
+OWN (gaussian_wide) (vfloat own, Place place, Image sums, Image cover, global const float *table,
     int radius)
 {
   int c = place.component;
-  vfloat sum = OWN (sum_along) (sums, c, place, weights, radius);
+  vfloat sum = sum_bell_along (sums, c, place, table, radius);
 
   if (!HAS_ALPHA (sums.format) || c == ALPHA)
     return sum;
   return OWN (unweighted) (sum,
-      OWN (sum_along) (cover, SUB_X (sums.format, c) ? c : ALPHA, place, weights, radius), own);
+      sum_bell_along (cover, SUB_X (sums.format, c) ? c : ALPHA, place, table, radius), own);
 }
 
 #endif

@@ -3,12 +3,17 @@
 
 static const GstCLFilterInfo *const filters[] = {
   &gst_cl_colorspace,
+  &gst_cl_diff,
   &gst_cl_download,
   &gst_cl_gamma,
   &gst_cl_gaussian,
   &gst_cl_gray,
+  &gst_cl_history,
   &gst_cl_laplace,
   &gst_cl_levels,
+  &gst_cl_mt,
+  &gst_cl_onoff,
+  &gst_cl_retina,
   &gst_cl_sepia,
   &gst_cl_upload,
 };

@@ -109,6 +109,12 @@ ocl_chain_get_past (OclChain *chain, guint depth)
   return past;
 }
 
+void
+ocl_chain_keep_feedback (OclChain *chain)
+{
+  chain->feeds_back = TRUE;
+}
+
 OclFrame *
 ocl_chain_get_feedback (OclChain *chain)
 {

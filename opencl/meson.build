@@ -4,6 +4,7 @@ embed_kernel = generator(find_program('embed.py'),
 )
 
 ocl_library = static_library('ocl',
+  'bell.c',
   'block.c',
   'buffer.c',
   'call.c',
@@ -26,6 +27,7 @@ ocl_library = static_library('ocl',
   'stage.c',
   'table.c',
   embed_kernel.process(
+    'kernels/bell.cl',
     'kernels/block.cl',
     'kernels/colour.cl',
     'kernels/cpu.cl',
@@ -38,7 +40,7 @@ ocl_library = static_library('ocl',
     'kernels/tile.cl',
   ),
   c_args: '-DG_LOG_DOMAIN="gst-opencl"',
-  dependencies: [glib_dep, opencl_dep],
+  dependencies: [glib_dep, opencl_dep, math_dep],
   implicit_include_directories: false,
   gnu_symbol_visibility: 'hidden',
 )
@@ -46,5 +48,5 @@ ocl_library = static_library('ocl',
 ocl_dep = declare_dependency(
   link_with: ocl_library,
   include_directories: root_include,
-  dependencies: [glib_dep, opencl_dep],
+  dependencies: [glib_dep, opencl_dep, math_dep],
 )

@@ -84,6 +84,15 @@ luma_at (Image image, Place place, int dx, int dy)
 #undef CODES
 }
 
+/* y of one pixel from anywhere in row @y, for each lane. */
+INLINE vfloat
+luma_each (Image image, vint x, int y)
+{
+#define CODES(c) sample_each (image, c, x, y)
+  return LUMA_FROM (image, CODES);
+#undef CODES
+}
+
 INLINE vfloat
 get_luma (const Block *block, Image image, int r, int k)
 {

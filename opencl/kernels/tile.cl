@@ -17,7 +17,7 @@ typedef struct {
 
 #define TILE_SUB_X(plane) SUB_X (0, TILE_GRID (plane))
 #define TILE_SUB_Y(plane) SUB_Y (0, TILE_GRID (plane))
-#define TILE_RADIUS_AT(sub) ((TILE_RADIUS + (1 << (sub)) - 1) >> (sub))
+#define RADIUS_AT(pixels, sub) (((pixels) + (1 << (sub)) - 1) >> (sub))
 #define GROUP_ITEMS (GROUP_WIDTH * GROUP_HEIGHT)
 
 INLINE uint
@@ -87,10 +87,11 @@ weigh (const vfloat *centre, int radius, float16 weights)
   return sum;
 }
 
+/* @pixels is a constant radius, up to the tile's. */
 INLINE vfloat
-weigh_along (Tile tile, int plane, Place place, float16 weights)
+weigh_along (Tile tile, int plane, Place place, int pixels, float16 weights)
 {
-  int radius = TILE_RADIUS_AT (TILE_SUB_X (plane));
+  int radius = RADIUS_AT (pixels, TILE_SUB_X (plane));
   vfloat row[2 * TILE_RADIUS + 1];
 
   EACH (i, 2 * TILE_RADIUS + 1) if (i <= 2 * radius) row[i] = tile_at (tile, plane, place, i - radius);
@@ -99,14 +100,14 @@ weigh_along (Tile tile, int plane, Place place, float16 weights)
 
 /* Fills each `plane` with the sums by @weights, down each column, of @read, which may use `from`.
  * Planes with one leader are filled together, so that they share their loads. */
-#define WEIGH_DOWN(tile, image, weights, read)                                             \
+#define WEIGH_DOWN(tile, image, pixels, weights, read)                                     \
   EACH (leader, TILE_PLANES) if (TILE_LEADER (leader) == leader)                           \
   EACH_STRIP (index, leader) {                                                             \
     Strip strip = get_strip (tile, image, leader, index);                                  \
-    int radius = TILE_RADIUS_AT (TILE_SUB_Y (leader));                                     \
     if (!strip.needed)                                                                     \
       continue;                                                                            \
     EACH (plane, TILE_PLANES) if (TILE_LEADER (plane) == leader) {                         \
+      int radius = RADIUS_AT (pixels, TILE_SUB_Y (plane));                                 \
       vfloat column[STRIP_ROWS + 2 * TILE_RADIUS];                                         \
       EACH (i, STRIP_ROWS + 2 * TILE_RADIUS) if (i < STRIP_ROWS + 2 * radius) {            \
         Place from = { strip.x, strip.y + i - radius, TILE_GRID (plane) };                 \
