@@ -17,3 +17,5 @@ extern const GstCLFilterInfo gst_cl_onoff;
 extern const GstCLFilterInfo gst_cl_retina;
 extern const GstCLFilterInfo gst_cl_sepia;
 extern const GstCLFilterInfo gst_cl_upload;
+
+GType gst_cl_combine_get_type (void);

@@ -25,6 +25,8 @@ plugin_init (GstPlugin *plugin)
 
   for (guint i = 0; i < G_N_ELEMENTS (filters); i++)
     registered &= gst_cl_filter_register (plugin, filters[i]);
+  registered &=
+      gst_element_register (plugin, "clcombine", GST_RANK_NONE, gst_cl_combine_get_type ());
   return registered;
 }
 

@@ -1,6 +1,9 @@
 gst_cl_deps = [ocl_dep, gst_dep, gst_base_dep, gst_video_dep]
 
 gst_cl_library = static_library('gstcl',
+  'aggregate.c',
+  'aggregator.c',
+  'aggregatorpad.c',
   'filter.c',
   'format.c',
   'historymeta.c',

@@ -15,6 +15,7 @@ test_programs = {
   'cache': trial,
   'colorspace': ['colorspace-reference.c'],
   'colorspace-caps': [],
+  'combine': [],
   'costs': trial,
   'demo': trial,
   'devices': trial,
