@@ -50,6 +50,14 @@ GST_START_TEST (test_windows_on_each_family)
 }
 GST_END_TEST;
 
+/* The one format whose chroma is weighted by alpha of another size. */
+GST_START_TEST (test_wide_blur_of_subsampled_colour_with_alpha)
+{
+  test_use_variant (test_seed ());
+  check_format ("clgaussian sigma=5", GST_VIDEO_FORMAT_A420, FALSE);
+}
+GST_END_TEST;
+
 /* The filters take turns, so that a small sample holds each of them. */
 GST_START_TEST (test_sample_of_the_matrix)
 {
@@ -130,6 +138,7 @@ formats_suite (void)
   tcase_add_loop_test (
       tests, test_load_and_store, 0, test_count (N_FORMAT_FAMILIES, N_FORMATS, N_FORMATS));
   tcase_add_loop_test (tests, test_windows_on_each_family, 0, 2 * N_FORMAT_FAMILIES);
+  tcase_add_test (tests, test_wide_blur_of_subsampled_colour_with_alpha);
   if (test_scope () != SCOPE_SMALL)
     tcase_add_loop_test (tests, test_ranges_and_matrices, 0, 4);
   if (test_scope () == SCOPE_DEFAULT)
