@@ -171,6 +171,23 @@ GST_START_TEST (odd_interlaced_hdr_tiny_and_changing_files_become_plain_video)
 }
 GST_END_TEST;
 
+GST_START_TEST (deep_png_keeps_its_colour)
+{
+  /* 16x16 of pure green, in 16-bit RGB, which no stock encoder writes. */
+  static const char base64[] = "iVBORw0KGgoAAAANSUhEUgAAABAAAAAQEAIAAADAAbR1AAAAH0lEQVR42mNg"
+                               "YPj/n4GBluSoBaMWjFowasGoBUPAAgBQpv4Qk6tTlQAAAABJRU5ErkJggg==";
+  const char *input = scratch_path ("in.png");
+  gsize size;
+  g_autofree guchar *png = g_base64_decode (base64, &size);
+
+  fail_unless (g_file_set_contents (input, (const char *) png, (gssize) size, NULL));
+  g_autofree char *output = demo_output (input, "frames/s");
+  g_autoptr (Picture) picture = assert_shape (output, (Shape){ 16, 16, 1, 1, 1 });
+  fail_unless (ABS (SAMPLE (&picture->planes[1], 2, 2) - 42) <= 3);
+  fail_unless (ABS (SAMPLE (&picture->planes[2], 2, 2) - 26) <= 3);
+}
+GST_END_TEST;
+
 /* mp4mux writes no rotation, so put a quarter turn clockwise into the track header's matrix. */
 static void
 tag_quarter_turn (const char *path)
@@ -347,6 +364,7 @@ demo_suite (void)
   tcase_add_test (tests, generated_clip_comes_with_a_report);
   tcase_add_loop_test (tests, odd_interlaced_hdr_tiny_and_changing_files_become_plain_video, 0,
       G_N_ELEMENTS (kinds));
+  tcase_add_test (tests, deep_png_keeps_its_colour);
   tcase_add_test (tests, sides_are_upright_and_only_the_right_is_filtered);
   tcase_add_test (tests, audio_tracks_stay_in_sync_and_subtitles_are_reported);
   tcase_add_loop_test (

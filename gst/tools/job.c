@@ -228,6 +228,19 @@ add_generated_clip (Run *run, GError **error)
   return add_video (run, pad, error);
 }
 
+/* GStreamer 1.22's pngdec shifts 16-bit colour by one channel, so let gdkpixbufdec go first. */
+static void
+demote_pngdec (void)
+{
+  g_autoptr (GstElementFactory) png = gst_element_factory_find ("pngdec");
+  g_autoptr (GstElementFactory) pixbuf = gst_element_factory_find ("gdkpixbufdec");
+
+  if (png && pixbuf) {
+    gst_plugin_feature_set_rank (GST_PLUGIN_FEATURE (pixbuf), GST_RANK_SECONDARY);
+    gst_plugin_feature_set_rank (GST_PLUGIN_FEATURE (png), GST_RANK_SECONDARY - 1);
+  }
+}
+
 static gboolean
 add_file (Run *run, GError **error)
 {
@@ -241,6 +254,7 @@ add_file (Run *run, GError **error)
     return FALSE;
   }
   gst_bin_add (GST_BIN (run->pipeline), decoder);
+  demote_pngdec ();
   g_object_set (source, "location", run->job->input, NULL);
   g_signal_connect (decoder, "autoplug-continue", G_CALLBACK (on_autoplug_continue), run);
   g_signal_connect (decoder, "pad-added", G_CALLBACK (on_pad_added), run);
