@@ -1,6 +1,8 @@
 /* A bounded cache of counted objects that forgets the least recently used. */
 #include "lru.h"
 
+#include <string.h>
+
 struct _OclLru {
   GMutex lock;
   GHashTable *entries; /* GBytes to Entry */
@@ -16,13 +18,28 @@ typedef struct {
   gpointer value;
 } Entry;
 
+/* A key may be a table of 100 kB, looked up for each frame: too much for g_bytes_hash. */
+static guint
+hash_key (gconstpointer key)
+{
+  gsize size;
+  const guint8 *data = g_bytes_get_data ((GBytes *) key, &size);
+  guint64 hash = size, word;
+
+  for (gsize at = 0; at + sizeof word <= size; at += sizeof word) {
+    memcpy (&word, data + at, sizeof word);
+    hash = hash * 33 + word;
+  }
+  return (guint) (hash ^ hash >> 32);
+}
+
 OclLru *
 ocl_lru_new (guint capacity, OclRefFunc ref, GDestroyNotify unref)
 {
   OclLru *lru = g_new0 (OclLru, 1);
 
   g_mutex_init (&lru->lock);
-  lru->entries = g_hash_table_new (g_bytes_hash, g_bytes_equal);
+  lru->entries = g_hash_table_new (hash_key, g_bytes_equal);
   lru->capacity = capacity;
   lru->ref = ref;
   lru->unref = unref;

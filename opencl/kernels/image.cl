@@ -108,7 +108,8 @@ look_up (global const uchar *table, int format, vuint codes)
 INLINE vuint
 swap_bytes (vuint words)
 {
-  return (words & 255) << 8 | (words >> 8 & 255);
+  /* Written with shifts, it becomes a vector byte swap, which Oclgrind gets wrong. */
+  return (words & 0xffff) * 0x10001 >> 8 & 0xffff;
 }
 
 INLINE vuint
