@@ -65,8 +65,8 @@ check (Stream *stream, GstCaps *from, GstCaps *to, Conversion conversion)
   g_autoptr (Picture) wanted = convert_picture (input, &output, conversion);
   g_autoptr (Picture) found = stream_filter (stream, input, layout_random ());
   g_autofree char *had = gst_caps_to_string (from), *asked = gst_caps_to_string (to);
-  assert_picture_near (wanted, found, tolerance,
-      "%s to %s by %s, dither %d", had, asked, conversion.method, dither);
+  assert_picture_near (
+      wanted, found, tolerance, "%s to %s by %s, dither %d", had, asked, conversion.method, dither);
 }
 
 /* A range, matrix and siting that suit @format. */

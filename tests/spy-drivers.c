@@ -118,6 +118,8 @@ clGetDeviceInfo (
     return answer (&(cl_bool){ invented->shares_memory }, sizeof (cl_bool), size, value, size_out);
   if (what == CL_DEVICE_MAX_MEM_ALLOC_SIZE && invented->max_allocation)
     return answer (&invented->max_allocation, sizeof (cl_ulong), size, value, size_out);
+  if (what == CL_DEVICE_GLOBAL_MEM_SIZE && invented->memory)
+    return answer (&invented->memory, sizeof (cl_ulong), size, value, size_out);
   if (what == CL_DRIVER_VERSION && invented->driver_version)
     return answer (
         invented->driver_version, strlen (invented->driver_version) + 1, size, value, size_out);

@@ -45,6 +45,7 @@ typedef struct {
   gboolean shares_memory;
   cl_ulong max_allocation;    /* 0 for the real one's */
   const char *driver_version; /* NULL for the real one's */
+  cl_ulong memory;            /* 0 for the real one's */
 } SpyDevice;
 
 #define SPY_MAX_DEVICES 4

@@ -3,6 +3,7 @@
 
 #include "opencl/device.h"
 
+#define BENCH_VISION_MODEL "clretina ! clonoff ! clmt"
 #define BENCH_ENHANCE_CHAIN                                                           \
   "cllevels brightness=0.02 contrast=1.1 ! clgamma gamma=1.2 ! clgaussian sigma=1 ! " \
   "cllaplace strength=0.5 ! clsepia"

@@ -38,6 +38,7 @@ static const Row rows[] = {
   { "Gamma, NV12", { "clgamma gamma=1.2", { "NV12" } }, look_up },
   { "Enhance, NV12", { BENCH_ENHANCE_CHAIN, { "NV12" } } },
   { "Enhance, P010_10LE", { BENCH_ENHANCE_CHAIN, { "P010_10LE" } } },
+  { "Vision model, NV12", { BENCH_VISION_MODEL, { "NV12" } } },
   { "Convert NV12 to RGBA", { "clcolorspace", { "NV12", "bt709" }, { "RGBA" }, 1 }, to_rgb },
   { "Convert to half size, NV12", { "clcolorspace method=bicubic", { "NV12" }, { "NV12" }, 2 } },
   { "Convert to half size, RGBA", { "clcolorspace method=bicubic", { "RGBA" }, { "RGBA" }, 2 },

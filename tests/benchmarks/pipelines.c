@@ -50,6 +50,8 @@ static const Row rows[] = {
   { "Enhance I420_10LE, our pool", { BENCH_ENHANCE_CHAIN, { "I420_10LE" } } },
   { "Enhance I420_10LE, ordinary memory",
       { BENCH_ENHANCE_CHAIN, { "I420_10LE" }, .ordinary_memory = TRUE } },
+  { "Vision model, NV12", { BENCH_VISION_MODEL, { "NV12" } } },
+  { "Vision model, NV12, 512×512", { BENCH_VISION_MODEL, { "NV12" }, .size = { 512, 512 } } },
   { CONVERT, { "clcolorspace", { "NV12", "bt709" }, { "RGBA" }, 1 } },
   { "Convert, videoconvert n-threads=2",
       { "videoconvert n-threads=2", { "NV12", "bt709" }, { "RGBA" }, 1 }, bench_stream_run,

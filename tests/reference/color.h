@@ -19,6 +19,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Rgb, rgb_clear)
 /* The sample dx, dy away. Edges replicate, and when interlaced dy counts the lines of y's field. */
 double plane_neighbour (const Plane *plane, gboolean interlaced, int x, int y, int dx, int dy);
 
+/* A Gaussian of sigma pixels, on a plane that has the size of component c. */
+Plane plane_blur (const Picture *picture, int c, const Plane *plane, double sigma);
+
 /* The mean of full, which has the frame's size, over each block of component c. */
 Plane block_means (const Picture *picture, int c, const Plane *full);
 

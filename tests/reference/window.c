@@ -39,7 +39,7 @@ blur_one_way (const Plane *plane, gboolean fields, double sigma, int dx, int dy)
   double total = 0;
 
   for (int tap = -radius; tap <= radius; tap++) {
-    double weight = exp (-tap * tap / (2 * sigma * sigma));
+    double weight = tap == 0 ? 1 : exp (-tap * tap / (2 * sigma * sigma));
 
     for (int y = 0; y < plane->height; y++)
       for (int x = 0; x < plane->width; x++)
@@ -52,9 +52,8 @@ blur_one_way (const Plane *plane, gboolean fields, double sigma, int dx, int dy)
   return result;
 }
 
-/* The plane has the size of component c. */
-static Plane
-blur (const Picture *picture, int c, const Plane *plane, double sigma)
+Plane
+plane_blur (const Picture *picture, int c, const Plane *plane, double sigma)
 {
   const GstVideoFormatInfo *format = picture->info.finfo;
   g_auto (Plane) across =
@@ -77,8 +76,8 @@ blur_weighted_by_alpha (Picture *picture, int c, double sigma)
   for (gsize i = 0; i < plane_size (colour); i++)
     product.samples[i] = colour->samples[i] * alpha.samples[i];
 
-  g_auto (Plane) sums = blur (picture, c, &product, sigma);
-  g_auto (Plane) weights = blur (picture, c, &alpha, sigma);
+  g_auto (Plane) sums = plane_blur (picture, c, &product, sigma);
+  g_auto (Plane) weights = plane_blur (picture, c, &alpha, sigma);
   for (gsize i = 0; i < plane_size (colour); i++) {
     double weight = weights.samples[i];
 
@@ -100,7 +99,7 @@ reference_gaussian (Picture *picture, const char *filter)
     if (GST_VIDEO_INFO_HAS_ALPHA (&picture->info) && c != GST_VIDEO_COMP_A) {
       blur_weighted_by_alpha (picture, c, sigma);
     } else {
-      Plane blurred = blur (picture, c, &picture->planes[c], sigma);
+      Plane blurred = plane_blur (picture, c, &picture->planes[c], sigma);
 
       plane_clear (&picture->planes[c]);
       picture->planes[c] = blurred;
