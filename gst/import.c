@@ -160,7 +160,7 @@ copy_planes (const GstCLImport *import, const GstVideoFrame *from, guint8 *to)
   const OclGeometry *geometry = ocl_frame_get_geometry (import->frame);
   const OclFormat *format = &geometry->format;
   guint planes = GST_VIDEO_INFO_N_PLANES (import->info);
-  OclCopy copies[GST_VIDEO_MAX_PLANES];
+  OclCopy copies[GST_VIDEO_MAX_PLANES] = { { NULL } };
 
   for (guint p = 0; p < planes; p++) {
     guint c = get_coarsest (format, p);

@@ -77,7 +77,8 @@ gst_cl_filter_snapshot_settings (GstCLFilter *self, GstBuffer *buffer, GError **
   if (!info->converter)
     return g_steal_pointer (&settings);
 
-  if (!self->plan || memcmp (settings->data, self->planned_settings->data, info->settings_size)) {
+  if (!self->plan ||
+      memcmp (settings->data, self->planned_settings->data, info->settings_size) != 0) {
     drop_plan (self);
     plan = info->converter->plan (settings->data, &self->from, &self->to, error);
     if (!plan)

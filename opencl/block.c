@@ -4,8 +4,8 @@
 #include "context-private.h"
 
 enum {
-  /* With fewer busy blocks to choose from, a new one keeps transfers and kernels overlapped. */
-  BUSY_BLOCKS_BEFORE_REUSE = 3,
+  /* With fewer free blocks to choose from, a new one keeps transfers and kernels overlapped. */
+  SPARE_BLOCKS = 3,
   /* Integrated GPUs use host memory in place only if it is made of whole pages. */
   PAGE_BYTES = 4096,
   /* A block that has lain this long when another is needed belongs to an earlier frame size. */
@@ -87,24 +87,28 @@ allocate (OclContext *context, OclBlock *block, GError **error)
 static OclBlock *
 find_free (OclContext *context, OclBlockKind kind, gsize size, OclQueue first_use)
 {
-  OclBlock *idle = NULL, *oldest = NULL;
-  guint busy = 0;
+  gboolean starts_frame = first_use == OCL_QUEUE_UPLOAD || first_use == OCL_N_QUEUES;
+  OclBlock *ready = NULL, *idle = NULL, *oldest = NULL;
+  guint count = 0;
 
   for (GList *link = context->free_blocks.head; link; link = link->next) {
     OclBlock *block = link->data;
 
     if (block->kind != kind || block->size != size)
       continue;
-    if (!is_idle_for (block, first_use)) {
-      oldest = block;
-      busy++;
-    } else if (kind != OCL_BLOCK_SHARED || block->mapped == (first_use == OCL_N_QUEUES)) {
-      return block;
-    } else if (!idle) {
+    oldest = block;
+    count++;
+    if (ready || !is_idle_for (block, first_use))
+      continue;
+    if (kind != OCL_BLOCK_SHARED || block->mapped == (first_use == OCL_N_QUEUES))
+      ready = block;
+    else if (!idle)
       idle = block; /* it costs a map or an unmap */
-    }
   }
-  return idle ? idle : busy >= BUSY_BLOCKS_BEFORE_REUSE ? oldest : NULL;
+  /* Even past an idle one: the spares are then made in the first frames, not at a later hiccup. */
+  if (starts_frame && count < SPARE_BLOCKS)
+    return NULL;
+  return ready ? ready : idle ? idle : count >= SPARE_BLOCKS ? oldest : NULL;
 }
 
 OclBlock *

@@ -35,7 +35,7 @@ GST_START_TEST (chain_takes_few_launches_and_one_round_trip)
   g_autoptr (Stream) stream = stream_new (launches[__i__].chain);
   g_autoptr (Picture) picture = noise ();
 
-  filter_frames (stream, picture, 2);
+  filter_frames (stream, picture, N_FRAMES);
   spy_reset ();
   filter_frames (stream, picture, N_FRAMES);
 

@@ -165,7 +165,7 @@ GST_START_TEST (history_costs_no_launch_and_no_copy)
   for (int t = 0; t < 50; t++)
     picture_free (stream_filter (stream, picture, LAYOUT_DEFAULT));
   ck_assert_uint_le (
-      spy_count ("clCreateBuffer"), 32 + 12); /* the rest is staging, results and tables */
+      spy_count ("clCreateBuffer"), 32 + 16); /* spares, staging and tables */
 
   spy_reset ();
   for (guint t = 0; t < frames; t++)
