@@ -3,19 +3,26 @@
 
 #include "gst/filter.h"
 
+extern const GstCLFilterInfo gst_cl_boxblur;
+extern const GstCLFilterInfo gst_cl_canny;
 extern const GstCLFilterInfo gst_cl_colorspace;
+extern const GstCLFilterInfo gst_cl_deriche;
 extern const GstCLFilterInfo gst_cl_diff;
 extern const GstCLFilterInfo gst_cl_download;
 extern const GstCLFilterInfo gst_cl_gamma;
 extern const GstCLFilterInfo gst_cl_gaussian;
 extern const GstCLFilterInfo gst_cl_gray;
+extern const GstCLFilterInfo gst_cl_histogram;
 extern const GstCLFilterInfo gst_cl_history;
 extern const GstCLFilterInfo gst_cl_laplace;
 extern const GstCLFilterInfo gst_cl_levels;
+extern const GstCLFilterInfo gst_cl_morphology;
 extern const GstCLFilterInfo gst_cl_mt;
 extern const GstCLFilterInfo gst_cl_onoff;
 extern const GstCLFilterInfo gst_cl_retina;
 extern const GstCLFilterInfo gst_cl_sepia;
+extern const GstCLFilterInfo gst_cl_sobel;
+extern const GstCLFilterInfo gst_cl_threshold;
 extern const GstCLFilterInfo gst_cl_upload;
 
 GType gst_cl_combine_get_type (void);

@@ -2,19 +2,26 @@
 #include "elements.h"
 
 static const GstCLFilterInfo *const filters[] = {
+  &gst_cl_boxblur,
+  &gst_cl_canny,
   &gst_cl_colorspace,
+  &gst_cl_deriche,
   &gst_cl_diff,
   &gst_cl_download,
   &gst_cl_gamma,
   &gst_cl_gaussian,
   &gst_cl_gray,
+  &gst_cl_histogram,
   &gst_cl_history,
   &gst_cl_laplace,
   &gst_cl_levels,
+  &gst_cl_morphology,
   &gst_cl_mt,
   &gst_cl_onoff,
   &gst_cl_retina,
   &gst_cl_sepia,
+  &gst_cl_sobel,
+  &gst_cl_threshold,
   &gst_cl_upload,
 };
 

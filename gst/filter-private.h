@@ -35,6 +35,7 @@ typedef struct {
   OclChain *chain;
   GstCLSide from, to;
   GstCLSnapshot *plan, *planned_settings; /* of a converter */
+  const char *warning;                    /* the last that `review` gave */
   gboolean peer_reads_video_meta;
   gboolean promises_cl_memory; /* by the feature in its output caps */
 } GstCLFilter;

@@ -49,6 +49,10 @@ typedef struct {
   /* Adds the stages for one frame. It runs on a snapshot of the settings, so it needs no lock. */
   void (*describe) (gconstpointer snapshot, OclChain *chain);
 
+  /* Optional: returns a static warning about settings that `describe` has to bend, or NULL. Each is
+   * posted once. */
+  const char *(*review) (gconstpointer snapshot);
+
   /* Optional: adds metas to the buffer that holds the outcome's frame. */
   void (*attach) (GstBuffer *output, const OclOutcome *outcome);
 

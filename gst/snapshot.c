@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#define GST_CAT_DEFAULT gst_cl_debug
+
 GstCLSnapshot *
 gst_cl_snapshot_new (const GstCLFilterInfo *info, gpointer data, GDestroyNotify free_data)
 {
@@ -55,12 +57,25 @@ void
 gst_cl_filter_set_sides (GstCLFilter *self, GstCaps *from, GstCaps *to)
 {
   drop_plan (self);
+  if (!from)
+    self->warning = NULL;
   gst_caps_replace (&self->from.caps, from);
   gst_caps_replace (&self->to.caps, to);
   if (from) {
     gst_video_info_from_caps (&self->from.info, from);
     gst_video_info_from_caps (&self->to.info, to);
   }
+}
+
+static void
+review (GstCLFilter *self, const GstCLSnapshot *settings)
+{
+  const char *warning = settings->info->review ? settings->info->review (settings->data) : NULL;
+
+  if (!warning || warning == self->warning)
+    return;
+  self->warning = warning;
+  GST_ELEMENT_WARNING (self, LIBRARY, SETTINGS, ("%s", warning), (NULL));
 }
 
 GstCLSnapshot *
@@ -74,6 +89,7 @@ gst_cl_filter_snapshot_settings (GstCLFilter *self, GstBuffer *buffer, GError **
   settings = gst_cl_snapshot_new (
       info, gst_cl_settings_copy (info->properties, self->settings, info->settings_size), NULL);
   GST_OBJECT_UNLOCK (self);
+  review (self, settings);
   if (!info->converter)
     return g_steal_pointer (&settings);
 

@@ -75,6 +75,15 @@ luma_near (Image image, Place place, int dx, int dy)
 #undef CODES
 }
 
+/* The same in codes, for differences and comparisons, which need no scaling first. */
+INLINE vfloat
+luma_code_near (Image image, Place place, int dx, int dy)
+{
+#define CODES(c) sample_near (image, c, place.x, place.y + dy, dx)
+  return IS_RGB (image.format) ? luma_of (image, (Rgb){ CODES (0), CODES (1), CODES (2) }) : CODES (0);
+#undef CODES
+}
+
 /* y of the pixels at any distance from @place. */
 INLINE vfloat
 luma_at (Image image, Place place, int dx, int dy)

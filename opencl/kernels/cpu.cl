@@ -30,6 +30,18 @@ limit (vfloat value, float low, float high)
   return value < high ? value : (vfloat) (high);
 }
 
+INLINE vfloat
+lesser_of (vfloat a, vfloat b)
+{
+  return a < b ? a : b;
+}
+
+INLINE vfloat
+greater_of (vfloat a, vfloat b)
+{
+  return a > b ? a : b;
+}
+
 #define TAG 0u
 
 INLINE vfloat

@@ -10,6 +10,10 @@ limit (vfloat value, float low, float high)
   return fmin (fmax (value, low), high);
 }
 
+/* Of numbers that are not NaN. */
+#define lesser_of fmin
+#define greater_of fmax
+
 /* A conversion instruction takes as long as eight additions. With these bits set, a code is a
  * float that is ROUNDER too large. */
 #define TAG as_uint (ROUNDER)

@@ -40,3 +40,27 @@ group_reduce (int reduction, float value, local float *scratch, int items)
   barrier (CLK_LOCAL_MEM_FENCE);
   return value;
 }
+
+/* Returns the sum of the @value of the work-items before this one in a row of @items, which must all
+ * call it, and sets @total to that of all. @scratch has room for two values from each. */
+static inline __attribute__ ((always_inline)) uint
+group_scan (uint value, uint *total, local uint *scratch, int items)
+{
+  int item = get_local_id (0), side = 0;
+  uint sum = *total = value;
+
+  if (items == 1)
+    return 0;
+  scratch[item] = sum;
+  barrier (CLK_LOCAL_MEM_FENCE);
+  for (int covered = 1; covered < items; covered *= 4) {
+    for (int i = 1; i < 4; i++)
+      sum += item >= i * covered ? scratch[side + item - i * covered] : 0;
+    side = items - side;
+    scratch[side + item] = sum;
+    barrier (CLK_LOCAL_MEM_FENCE);
+  }
+  *total = scratch[side + items - 1];
+  barrier (CLK_LOCAL_MEM_FENCE);
+  return sum - value;
+}

@@ -1,0 +1,89 @@
+/* The mean of a square, on every component but alpha. */
+
+#if TILED
+
+#define WEIGHTS_AT(sub) ((sub) == 0 ? full : (sub) == 1 ? halved : quartered)
+
+INLINE void
+OWN (box_down) (Tile tile, Place origin, float16 full, float16 halved, float16 quartered, Image input)
+{
+  WEIGH_DOWN (tile, input, TILE_RADIUS, WEIGHTS_AT (TILE_SUB_Y (plane)),
+      sample (input, from.component, from.x, from.y))
+}
+
+INLINE vfloat
+OWN (box) (vfloat own, Tile tile, Place place, float16 full, float16 halved, float16 quartered,
+    Image input)
+{
+  int c = place.component;
+
+  return c == ALPHA ? own
+                    : weigh_along (tile, c, place, TILE_RADIUS, WEIGHTS_AT (SUB_X (input.format, c)));
+}
+
+#elif defined(OWN)
+
+INLINE vuint
+OWN (sum_to) (Image table, Place place, int y)
+{
+  return y < 0 ? (vuint) (0) : fetch_vector (table, place.component, place.x, y);
+}
+
+/* @table has the sums of mean_along's results down each column. They wrap, but their differences
+ * do not. Rows past an edge count as the row at that edge. */
+INLINE vfloat
+OWN (box_from_table) (vfloat own, Place place, Image table, int radius, float per_unit)
+{
+  int c = place.component, last, top, bottom;
+  vuint sum;
+
+  if (c == ALPHA)
+    return own;
+  radius >>= SUB_Y (table.format, c);
+  last = table.last_row[c];
+  top = min (place.y, last) - radius;
+  bottom = top + 2 * radius;
+  sum = OWN (sum_to) (table, place, bottom) - OWN (sum_to) (table, place, top - 1);
+  if (top < 0)
+    sum += (uint) -top * OWN (sum_to) (table, place, 0);
+  if (bottom > last)
+    sum += (uint) (bottom - last)
+        * (OWN (sum_to) (table, place, last) - OWN (sum_to) (table, place, last - 1));
+  return multiply_add (to_float (sum >> 16 | TAG), 0x1p16f, to_float ((sum & 0xffff) | TAG))
+      * (per_unit / (2 * radius + 1));
+}
+
+#else
+
+/* A group makes a row of window sums times @scale, as integers. A sum is the one before it, plus
+ * the sample that comes in, less the one that leaves: so the row is a prefix sum of those changes. */
+KERNEL
+mean_along (global const Sample *restrict input, Sheet from, global uint *restrict output, Sheet to,
+    int radius, float scale)
+{
+  enum { RUN = 8 };
+  local uint scratch[2 * ITEMS];
+  int y = get_global_id (1);
+  uint carry = (2 * radius + 1) * (uint) input[index_of (from, 0, y)];
+
+  for (int start = -radius & -RUN; start < from.width; start += ITEMS * RUN) {
+    int x = start + get_local_id (0) * RUN;
+    vint changes[RUN / LANES];
+    uint sums[RUN], sum = 0, before, total;
+
+    EACH (k, RUN / LANES) {
+      changes[k] = CONVERT (int, read_samples (input, from, x + k * LANES + radius, y))
+          - CONVERT (int, read_samples (input, from, x + k * LANES - radius - 1, y));
+    }
+    EACH (i, RUN) sums[i] = sum += LANE (int, changes[i / LANES], i % LANES);
+    before = carry + group_scan (sum, &total, scratch, ITEMS);
+    carry += total;
+    EACH (i, RUN) sums[i] = (int) ((int) (sums[i] + before) * scale + 0.5f);
+    EACH (k, RUN / 4) if (x >= 0 && x + 4 * k < from.width) {
+      AT (global, uint4, output + index_of (to, x + 4 * k, y))
+          = (uint4) (sums[4 * k], sums[4 * k + 1], sums[4 * k + 2], sums[4 * k + 3]);
+    }
+  }
+}
+
+#endif

@@ -1,0 +1,151 @@
+/* Deriche's recursive filters, down columns, with the result transposed.
+ *
+ * His smoother (1 + alpha |n|) q^|n| and his derivative n q^|n|, where q = e^-alpha, are both made
+ * of two running moments, taken from above and from below: the sums of q^n x and of n q^n x over
+ * the samples n rows back. In floats these stay accurate for a small alpha, as his own recurrence
+ * does not. They are linear, so a column is cut into bands that run side by side: each finds its
+ * own share, a short pass carries the shares along, and each band starts again from its carry. */
+
+#ifdef OWN
+
+INLINE vfloat
+OWN (deriche_smooth) (vfloat own, Place place, Image smooth)
+{
+  return place.component == ALPHA ? own : sample (smooth, place.component, place.x, place.y);
+}
+
+INLINE vfloat
+OWN (deriche_gradient) (vfloat y, Place place, Image along, Image down)
+{
+  vfloat gx = sample (along, 0, place.x, place.y), gy = sample (down, 0, place.x, place.y);
+
+  return sqrt (fma (gx, gx, gy * gy)) * along.per_span;
+}
+
+#else
+
+enum { BAND = 32, VECTORS = GPU_SHAPE ? 1 : 8 }; /* as in deriche.c */
+
+/* Only a GPU has the registers to hold a band. */
+#if GPU_SHAPE
+#define EACH_ROW(i) EACH (i, BAND)
+#else
+#define EACH_ROW(i) _Pragma ("unroll 4") for (int i = 0; i < BAND; i++)
+#endif
+
+#define EACH_COLUMN(x, sheet)                                                        \
+  for (int x = get_global_id (0) * VECTORS * LANES;                                  \
+       x < min ((int) (get_global_id (0) + 1) * VECTORS * LANES, sheet.width); x += LANES)
+
+typedef struct {
+  vfloat plain, weighted;
+} Moments;
+
+INLINE Moments
+take_in (Moments sums, vfloat sample, float q)
+{
+  return (Moments){ fma (sums.plain, (vfloat) (q), sample), q * (sums.weighted + sums.plain) };
+}
+
+/* The addend keeps sums that fade into black from being denormal, which is slow on a CPU. */
+INLINE vfloat
+read_input (global const Sample *input, Sheet sheet, int x, int y)
+{
+  return CONVERT (float, read_column (input, sheet, x, y)) + 1e-15f;
+}
+
+/* A sheet of moments has four rows for each band. */
+INLINE Moments
+read_moments (global const float *moments, Sheet sheet, int x, int band, int upwards)
+{
+  moments += index_of (sheet, x, 4 * band + 2 * upwards);
+  return (Moments){ AT (global const, vfloat, moments),
+    AT (global const, vfloat, moments + sheet.stride) };
+}
+
+INLINE void
+write_moments (global float *moments, Sheet sheet, int x, int band, int upwards, Moments sums)
+{
+  moments += index_of (sheet, x, 4 * band + 2 * upwards);
+  AT (global, vfloat, moments) = sums.plain;
+  AT (global, vfloat, moments + sheet.stride) = sums.weighted;
+}
+
+KERNEL
+deriche_shares (global const Sample *restrict input, Sheet from, global float *restrict shares,
+    Sheet bands, float q)
+{
+  int band = get_global_id (1);
+
+  EACH_COLUMN (x, from) {
+    Moments down = { (vfloat) (0), (vfloat) (0) }, up = down;
+    vfloat samples[BAND];
+
+    EACH_ROW (i) samples[i] = read_input (input, from, x, band * BAND + i);
+    EACH_ROW (i) {
+      down = take_in (down, samples[i], q);
+      up = take_in (up, samples[BAND - 1 - i], q);
+    }
+    write_moments (shares, bands, x, band, 0, down);
+    write_moments (shares, bands, x, band, 1, up);
+  }
+}
+
+/* @fade is q^BAND. Beyond an edge, the sample at the edge goes on for ever. */
+KERNEL
+deriche_carries (global const Sample *restrict input, Sheet from,
+    global const float *restrict shares, global float *restrict carries, Sheet bands, float q,
+    float fade)
+{
+  enum { AHEAD = GPU_SHAPE ? 16 : 1 }; /* shares that are loaded before the first is needed */
+  int upwards = get_global_id (1), count = bands.height / 4;
+
+  EACH_COLUMN (x, from) {
+    vfloat plain = read_input (input, from, x, upwards ? from.height - 1 : 0) / (1 - q);
+    Moments sums = { plain, plain * (q / (1 - q)) }, next[AHEAD];
+
+#define BAND_AT(step) (upwards ? count - 1 - (step) : (step))
+    for (int step = 0; step < count; step += AHEAD) {
+      EACH (i, AHEAD)
+        next[i] = read_moments (shares, bands, x, BAND_AT (min (step + i, count - 1)), upwards);
+      EACH (i, AHEAD) if (step + i < count) {
+        write_moments (carries, bands, x, BAND_AT (step + i), upwards, sums);
+        sums = (Moments){ fade * sums.plain + next[i].plain,
+          fade * (sums.weighted + (float) BAND * sums.plain) + next[i].weighted };
+      }
+    }
+  }
+}
+
+/* The filter is @plain q^|n|, plus |n| q^|n| times @above or @below. */
+KERNEL
+deriche_bands (global const Sample *restrict input, Sheet from, global const float *restrict carries,
+    Sheet bands, global float *restrict output, Sheet to, float q, float plain, float above,
+    float below)
+{
+  int band = get_global_id (1);
+
+  EACH_COLUMN (x, from) {
+    Moments down = read_moments (carries, bands, x, band, 0);
+    Moments up = read_moments (carries, bands, x, band, 1);
+    vfloat samples[BAND], results[BAND];
+
+    EACH_ROW (i) samples[i] = read_input (input, from, x, band * BAND + i);
+    EACH_ROW (i) {
+      down = take_in (down, samples[i], q);
+      results[i] = plain * (down.plain - samples[i]) + above * down.weighted;
+    }
+    EACH_ROW (i) {
+      up = take_in (up, samples[BAND - 1 - i], q);
+      results[BAND - 1 - i] += plain * up.plain + below * up.weighted;
+    }
+    for (int k = 0; k < LANES && x + k < from.width; k++)
+      EACH (i, BAND / 4) if (band * BAND + 4 * i < from.height) {
+        AT (global, float4, output + index_of (to, band * BAND + 4 * i, x + k))
+            = (float4) (LANE (float, results[4 * i], k), LANE (float, results[4 * i + 1], k),
+                LANE (float, results[4 * i + 2], k), LANE (float, results[4 * i + 3], k));
+      }
+  }
+}
+
+#endif

@@ -1,0 +1,50 @@
+/* Canny's thin edges, for clcanny and clderiche. */
+#include "edges.h"
+
+#include "edges.cl.h"
+
+/* As in edges.cl. */
+enum { GPU_TILE_WIDTH = 64, CPU_TILE_WIDTH = 128, TILE_HEIGHT = 16, WORD_BYTES = 4 };
+
+static void
+follow_weak_edges (OclChain *chain, const OclSheet *marks, OclBuffer *parents)
+{
+  OclCall call = ocl_sheet_describe_call (chain, edges_cl, "join_edges", marks, 1, 64);
+  gsize columns = call.group[0] > 1 ? ocl_count_pieces (marks->layout.width, WORD_BYTES) : 1;
+
+  ocl_sheet_call (
+      chain, &call, columns, marks->layout.height, ocl_reads_sheet (marks), ocl_writes (parents));
+  call.kernel = "settle_edges";
+  ocl_sheet_call (
+      chain, &call, columns, marks->layout.height, ocl_writes_sheet (marks), ocl_writes (parents));
+}
+
+void
+edges_add (
+    OclChain *chain, const OclStack *first, const OclStack *second, EdgeThresholds thresholds)
+{
+  gboolean gpu = ocl_chain_get_limits (chain).gpu_shape;
+  double unit = ocl_geometry_get_levels (&first->geometry).span / 255;
+  OclStack edges = ocl_stack_new (chain, first, 1);
+  OclBuffer *parents = ocl_chain_new_buffer (chain, edges.geometry.size_bytes * sizeof (cl_int));
+  OclStage show = { .kind = OCL_STAGE_GREY, .source = edges_cl, .function = "edges" };
+
+  for (guint i = 0; i < ocl_stack_count (first); i++) {
+    OclSheet from = ocl_stack_get (first, i), marks = ocl_stack_get (&edges, i);
+    OclCall call =
+        ocl_sheet_describe_call (chain, edges_cl, "mark_ridges", &from, gpu ? 1 : 8, 128);
+    gint tiles = ocl_count_pieces (from.layout.width, gpu ? GPU_TILE_WIDTH : CPU_TILE_WIDTH);
+
+    call.constants[3] = (OclConstant){ "SOBEL", !second };
+    ocl_sheet_call (chain, &call, tiles * call.group[0],
+        ocl_count_pieces (from.layout.height, TILE_HEIGHT),
+        ocl_reads ((second ? second : first)->buffer), ocl_reads_sheet (&from),
+        ocl_writes_sheet (&marks), ocl_writes (parents),
+        ocl_value (cl_float, (float) (unit * MIN (thresholds.low, thresholds.high))),
+        ocl_value (cl_float, (float) (unit * MAX (thresholds.low, thresholds.high))));
+    follow_weak_edges (chain, &marks, parents);
+  }
+  show.args[0] = ocl_place ();
+  show.args[1] = ocl_frame (ocl_stack_wrap (chain, &edges));
+  ocl_chain_add (chain, &show);
+}

@@ -1,0 +1,12 @@
+/* Leaves codes as they are, for a store into plain planes. RGB that becomes one plane is its luma. */
+
+INLINE void
+OWN (unpack) (Block *block, Image from, Image to)
+{
+  if (!IS_RGB (from.format) || IS_RGB (to.format))
+    return;
+  EACH_VECTOR (from, 0, r, k) {
+    block->codes[0][r][k] = luma_of (from,
+        (Rgb){ block->codes[0][r][k], block->codes[1][r][k], block->codes[2][r][k] });
+  }
+}
