@@ -30,6 +30,7 @@ test_programs = {
   'pictures': [],
   'reduce': [],
   'streams': [],
+  'vision': [],
 }
 
 test_deps = [gst_check_dep, gst_app_dep, gst_controller_dep, gst_video_dep, opencl_dep, math_dep,
@@ -44,6 +45,7 @@ harness = static_library('harness',
   'reference/point.c',
   'reference/reference.c',
   'reference/temporal.c',
+  'reference/vision.c',
   'reference/window.c',
   dependencies: test_deps,
 )

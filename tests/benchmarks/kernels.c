@@ -20,6 +20,10 @@ typedef struct {
 static const Peer gauss[] = { { "GaussBorder", bench_npp_gauss },
   { "GaussAdvancedBorder", bench_npp_gauss_advanced }, { NULL } };
 static const Peer sharpen[] = { { "SharpenBorder", bench_npp_sharpen }, { NULL } };
+static const Peer erode[] = { { "Erode3x3Border", bench_npp_erode }, { NULL } };
+static const Peer sobel[] = { { "SobelHorizBorder, one part", bench_npp_sobel }, { NULL } };
+static const Peer compare[] = { { "CompareC", bench_npp_threshold }, { NULL } };
+static const Peer box[] = { { "BoxBorder", bench_npp_box }, { NULL } };
 static const Peer twist[] = { { "ColorTwist32f", bench_npp_sepia }, { NULL } };
 static const Peer look_up[] = { { "LUTPalette and a copy", bench_npp_nv12_table }, { NULL } };
 static const Peer to_rgb[] = { { "NV12ToRGB, no alpha", bench_npp_nv12_to_rgb }, { NULL } };
@@ -39,6 +43,19 @@ static const Row rows[] = {
   { "Enhance, NV12", { BENCH_ENHANCE_CHAIN, { "NV12" } } },
   { "Enhance, P010_10LE", { BENCH_ENHANCE_CHAIN, { "P010_10LE" } } },
   { "Vision model, NV12", { BENCH_VISION_MODEL, { "NV12" } } },
+  { "Threshold, GRAY8", { "clthreshold", { "GRAY8" } }, compare },
+  { "Sobel, GRAY8", { "clsobel", { "GRAY8" } }, sobel },
+  { "Erode 3x3, GRAY8", { "clmorphology", { "GRAY8" } }, erode },
+  { "Erode 5x5, GRAY8", { "clmorphology size=5", { "GRAY8" } } },
+  { "Erode 255x255, GRAY8", { "clmorphology size=255", { "GRAY8" } } },
+  { "Box radius 1, GRAY8", { "clboxblur", { "GRAY8" } }, box, 3 },
+  { "Box radius 15, GRAY8", { "clboxblur radius=15", { "GRAY8" } }, box, 31 },
+  { "Box radius 1024, GRAY8", { "clboxblur radius=1024", { "GRAY8" } } },
+  { "Histogram, GRAY8", { "clhistogram", { "GRAY8" } } },
+  { "Flatten, histogram, GRAY8", { "cllevels contrast=0 ! clhistogram", { "GRAY8" } } },
+  { "Canny, GRAY8", { "clcanny", { "GRAY8" } } },
+  { "Canny, all weak, GRAY8", { "clcanny low=0 high=2040", { "GRAY8" } } },
+  { "Deriche edges, GRAY8", { "clderiche", { "GRAY8" } } },
   { "Convert NV12 to RGBA", { "clcolorspace", { "NV12", "bt709" }, { "RGBA" }, 1 }, to_rgb },
   { "Convert to half size, NV12", { "clcolorspace method=bicubic", { "NV12" }, { "NV12" }, 2 } },
   { "Convert to half size, RGBA", { "clcolorspace method=bicubic", { "RGBA" }, { "RGBA" }, 2 },

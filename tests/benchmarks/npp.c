@@ -13,7 +13,7 @@ typedef struct {
   BenchSize size;
 } Rectangle;
 
-enum { BORDER_REPLICATE = 2, INTERPOLATE_CUBIC = 4 };
+enum { BORDER_REPLICATE = 2, INTERPOLATE_CUBIC = 4, COMPARE_GREATER = 4 };
 static const int mask_sizes[] = { [3] = 200, [7] = 400, [13] = 700 };
 static const Point origin;
 
@@ -89,14 +89,59 @@ bench_npp_gauss_advanced (const BenchCudaJob *job, GError **error)
           error);
 }
 
-gboolean
-bench_npp_sharpen (const BenchCudaJob *job, GError **error)
+/* For the functions with a fixed 3x3 window. */
+static gboolean
+run_window (const BenchCudaJob *job, const char *part, const char *operation, GError **error)
 {
   int (*run) (
       const guint8 *, int, BenchSize, Point, guint8 *, int, BenchSize, int border, BenchCudaStream);
 
-  return find (job, "f", "FilterSharpenBorder", "C*R", &run, error) &&
+  return find (job, part, operation, "C*R", &run, error) &&
       succeeded (run (job->in, stride (job), job->size, origin, job->out, stride (job), job->size,
+                     BORDER_REPLICATE, job->stream),
+          error);
+}
+
+gboolean
+bench_npp_sharpen (const BenchCudaJob *job, GError **error)
+{
+  return run_window (job, "f", "FilterSharpenBorder", error);
+}
+
+gboolean
+bench_npp_erode (const BenchCudaJob *job, GError **error)
+{
+  return run_window (job, "m", "Erode3x3Border", error);
+}
+
+/* One part of the gradient, where the filter takes the length of both. */
+gboolean
+bench_npp_sobel (const BenchCudaJob *job, GError **error)
+{
+  return run_window (job, "f", "FilterSobelHorizBorder", error);
+}
+
+gboolean
+bench_npp_threshold (const BenchCudaJob *job, GError **error)
+{
+  int (*run) (
+      const guint8 *, int, guint8 level, guint8 *, int, BenchSize, int comparison, BenchCudaStream);
+
+  return find (job, "tc", "CompareC", "C1R", &run, error) &&
+      succeeded (run (job->in, stride (job), 127, job->out, stride (job), job->size,
+                     COMPARE_GREATER, job->stream),
+          error);
+}
+
+gboolean
+bench_npp_box (const BenchCudaJob *job, GError **error)
+{
+  int (*run) (const guint8 *, int, BenchSize, Point, guint8 *, int, BenchSize, BenchSize window,
+      Point anchor, int border, BenchCudaStream);
+
+  return find (job, "f", "FilterBoxBorder", "C*R", &run, error) &&
+      succeeded (run (job->in, stride (job), job->size, origin, job->out, stride (job), job->size,
+                     (BenchSize){ job->taps, job->taps }, (Point){ job->taps / 2, job->taps / 2 },
                      BORDER_REPLICATE, job->stream),
           error);
 }

@@ -11,3 +11,7 @@ gboolean bench_npp_sepia (const BenchCudaJob *job, GError **error);
 gboolean bench_npp_nv12_table (const BenchCudaJob *job, GError **error);
 gboolean bench_npp_nv12_to_rgb (const BenchCudaJob *job, GError **error);
 gboolean bench_npp_halve_cubic (const BenchCudaJob *job, GError **error);
+gboolean bench_npp_erode (const BenchCudaJob *job, GError **error);
+gboolean bench_npp_sobel (const BenchCudaJob *job, GError **error);
+gboolean bench_npp_threshold (const BenchCudaJob *job, GError **error);
+gboolean bench_npp_box (const BenchCudaJob *job, GError **error);

@@ -13,3 +13,13 @@ void reference_gray (Picture *picture, const char *filter);
 void reference_sepia (Picture *picture, const char *filter);
 void reference_laplace (Picture *picture, const char *filter);
 void reference_gaussian (Picture *picture, const char *filter);
+void reference_threshold (Picture *picture, const char *filter);
+void reference_sobel (Picture *picture, const char *filter);
+void reference_morphology (Picture *picture, const char *filter);
+void reference_boxblur (Picture *picture, const char *filter);
+void reference_canny (Picture *picture, const char *filter);
+void reference_deriche (Picture *picture, const char *filter);
+void reference_histogram (Picture *picture, const char *filter);
+
+/* What clhistogram posts. */
+void reference_count_bins (const Picture *picture, guint bins[256]);

@@ -15,6 +15,13 @@ static const struct {
   { "clsepia", reference_sepia },
   { "cllaplace", reference_laplace },
   { "clgaussian", reference_gaussian },
+  { "clthreshold", reference_threshold },
+  { "clsobel", reference_sobel },
+  { "clmorphology", reference_morphology },
+  { "clboxblur", reference_boxblur },
+  { "clcanny", reference_canny },
+  { "clderiche", reference_deriche },
+  { "clhistogram", reference_histogram },
 };
 
 static gboolean
