@@ -164,8 +164,7 @@ GST_START_TEST (history_costs_no_launch_and_no_copy)
   spy_reset ();
   for (int t = 0; t < 50; t++)
     picture_free (stream_filter (stream, picture, LAYOUT_DEFAULT));
-  ck_assert_uint_le (
-      spy_count ("clCreateBuffer"), 32 + 16); /* spares, staging and tables */
+  ck_assert_uint_le (spy_count ("clCreateBuffer"), 32 + 16); /* spares, staging and tables */
 
   spy_reset ();
   for (guint t = 0; t < frames; t++)

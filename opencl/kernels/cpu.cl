@@ -3,7 +3,6 @@
 
 #define LANE_INDEX ((vint) (0, 1, 2, 3, 4, 5, 6, 7))
 #define SHARE_TILE() /* a group is one work-item */
-#define UNALIGNED_IS_FAST 1
 
 /* PoCL builds vload and convert out of scalars, and does not always put them together again. */
 #define DECLARE_LOOSE(type) \
@@ -95,6 +94,12 @@ fetch (global const uchar *units, int step, int offset, int bytes, uint tag)
     words = offset < 4 ? (vuint) (words.even, more.even) : (vuint) (words.odd, more.odd);
   }
   return words >> offset % 4 * 8 & mask;
+}
+
+INLINE vuint
+fetch_moved (global const uchar *units, int first, int step, int offset, int bytes, uint tag)
+{
+  return fetch (units + first * step, step, offset, bytes, tag);
 }
 
 /* Stores the part of a vector that is inside its row. */

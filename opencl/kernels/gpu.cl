@@ -2,7 +2,6 @@
 
 #define LANE_INDEX ((vint) (0, 1, 2, 3))
 #define SHARE_TILE() barrier (CLK_LOCAL_MEM_FENCE)
-#define UNALIGNED_IS_FAST 0
 
 INLINE vfloat
 limit (vfloat value, float low, float high)
@@ -66,13 +65,11 @@ fetch_local (local const float *row, int dx)
   return slide (vectors[0], vectors[(dx & 3) != 0], dx & 3);
 }
 
-/* Returns the samples of @bytes that lie @offset bytes into units of @step bytes, with @tag. */
-INLINE vuint
-fetch (global const uchar *units, int step, int offset, int bytes, uint tag)
+/* Loads the @step words of a vector of units of @step bytes. */
+INLINE void
+load_words (uint *words, global const uchar *units, int step)
 {
   global const uint *from = (global const uint *) units;
-  uint words[8];
-  vuint samples;
 
   if (WHOLE && step % 4 == 0) {
     EACH (i, 2) if (4 * i < step) vstore4 (((global const uint4 *) from)[i], i, words);
@@ -81,12 +78,51 @@ fetch (global const uchar *units, int step, int offset, int bytes, uint tag)
   } else {
     EACH (i, 8) if (i < step) words[i] = from[i];
   }
+}
+
+INLINE vuint
+extract_samples (const uint *words, int step, int offset, int bytes, uint tag)
+{
+  vuint samples;
+
   EACH (i, LANES) {
     int byte = i * step + offset;
 
     LANE (uint, samples, i) = extract (words[byte / 4], byte % 4, bytes, tag);
   }
   return samples;
+}
+
+/* Returns the samples of @bytes that lie @offset bytes into units of @step bytes, with @tag. */
+INLINE vuint
+fetch (global const uchar *units, int step, int offset, int bytes, uint tag)
+{
+  uint words[8];
+
+  load_words (words, units, step);
+  return extract_samples (words, step, offset, bytes, tag);
+}
+
+/* The same from unit @first on, which is below LANES. Two aligned loads and a shift in registers
+ * are several times faster than a load for each lane. */
+INLINE vuint
+fetch_moved (global const uchar *units, int first, int step, int offset, int bytes, uint tag)
+{
+  uint words[2 * 8 + 1];
+
+  EACH (i, 2 * 8 + 1) words[i] = 0;
+  load_words (words, units, step);
+  load_words (words + step, units + LANES * step, step);
+  EACH (stage, 2) EACH (i, 2 * 8) {
+    int moved = (2 >> stage) * step, from = i + moved / 4, bits = moved % 4 * 8;
+
+    if (from < 2 * step) {
+      uint shifted = bits ? words[from] >> bits | words[from + 1] << (32 - bits) : words[from];
+
+      words[i] = first & 2 >> stage ? shifted : words[i];
+    }
+  }
+  return extract_samples (words, step, offset, bytes, tag);
 }
 
 /* Stores @count vectors of units of @step bytes, but no more than @room bytes. The second four

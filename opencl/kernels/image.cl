@@ -211,7 +211,12 @@ sample_near (Image image, int c, int x, int y, int dx)
 INLINE vfloat
 sample_at (Image image, int c, int x, int y)
 {
-  if (UNALIGNED_IS_FAST && x >= 0 && x + LANES <= image.columns[c])
-    return decode (image, c, fetch_vector (image, c, x, y));
-  return sample_each (image, c, x + LANE_INDEX, y);
+  int format = image.format;
+
+  if (x < 0 || x + LANES > image.columns[c])
+    return sample_each (image, c, x + LANE_INDEX, y);
+  return decode (image, c,
+      fetch_moved (image.pixels + address_of (image, c, x & -LANES, row_inside (image, c, y)),
+          x & (LANES - 1), STEP (format, c), OFFSET (format, c), SAMPLE_BYTES (format),
+          is_plain (image, c) ? TAG : 0));
 }
