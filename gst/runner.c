@@ -84,6 +84,9 @@ gst_cl_runner_read_caps (GstCLRunner *runner, GstCaps *caps, GstVideoInfo *info)
 gboolean
 gst_cl_runner_set_output (GstCLRunner *runner, GstCaps *caps)
 {
+  /* The frames of the earlier caps have left their memory behind. */
+  if (runner->pool)
+    ocl_context_trim (runner->sharing.context);
   drop_pool (runner);
   runner->pool = gst_cl_buffer_pool_new (runner->sharing.context, runner->origin, caps);
   return runner->pool && gst_buffer_pool_set_active (runner->pool, TRUE);

@@ -8,8 +8,9 @@ enum {
   SPARE_BLOCKS = 3,
   /* Integrated GPUs use host memory in place only if it is made of whole pages. */
   PAGE_BYTES = 4096,
-  /* A block that has lain this long when another is needed belongs to an earlier frame size. */
-  STALE_US = 250000,
+  /* A block that has lain while this many were taken is of a size that nobody needs any more. By
+   * the clock, a slow stream would lose its blocks between two frames. */
+  STALE_TAKES = 4096,
 };
 
 #define MAX_PINNED_BYTES ((gsize) 2 << 30)
@@ -120,13 +121,14 @@ ocl_block_take (
   ocl_events_reap (context);
   if (!ocl_events_check (context, error))
     return NULL;
+  context->takes++;
   block = find_free (context, kind, size, first_use);
   if (block) {
     g_queue_unlink (&context->free_blocks, &block->link);
     return block;
   }
 
-  ocl_blocks_trim (context, STALE_US);
+  ocl_blocks_trim (context, STALE_TAKES);
   block = g_new0 (OclBlock, 1);
   block->kind = kind;
   block->size = size;
@@ -141,20 +143,18 @@ ocl_block_take (
 void
 ocl_block_give_back (OclContext *context, OclBlock *block)
 {
-  block->freed_us = g_get_monotonic_time ();
+  block->freed_at = context->takes;
   g_queue_push_head_link (&context->free_blocks, &block->link);
 }
 
 void
-ocl_blocks_trim (OclContext *context, gint64 age_us)
+ocl_blocks_trim (OclContext *context, guint64 age)
 {
-  gint64 now_us = g_get_monotonic_time ();
-
   for (GList *link = context->free_blocks.head, *next; link; link = next) {
     OclBlock *block = link->data;
 
     next = link->next;
-    if (now_us - block->freed_us >= age_us && is_idle_for (block, OCL_N_QUEUES)) {
+    if (context->takes - block->freed_at >= age && is_idle_for (block, OCL_N_QUEUES)) {
       g_queue_unlink (&context->free_blocks, link);
       block_free (context, block);
     }

@@ -21,7 +21,7 @@ typedef struct {
   gboolean mapped;                  /* `mem` is mapped at `host`, or will be */
   OclEvent *last_use[OCL_N_QUEUES]; /* queues run in order, so the last stands for all */
   OclQueue last_queue;
-  gint64 freed_us;
+  guint64 freed_at; /* the context's count of takes then */
   GList link;
 } OclBlock;
 
@@ -32,8 +32,8 @@ OclBlock *ocl_block_take (
 
 void ocl_block_give_back (OclContext *context, OclBlock *block);
 
-/* Frees the idle blocks that nobody has taken for @age_us. */
-void ocl_blocks_trim (OclContext *context, gint64 age_us);
+/* Frees the idle blocks that have lain while @age others were taken. */
+void ocl_blocks_trim (OclContext *context, guint64 age);
 
 /* What a command must wait for: at most one event from each queue, for each of its blocks. */
 typedef struct {

@@ -25,6 +25,7 @@ struct _OclContext {
   GError *lost;                 /* a queued command failed, so no later result is trusted */
   gboolean hung;
   GQueue free_blocks; /* OclBlock, most recently used first */
+  guint64 takes;
   gsize pinned_bytes;
 
   GMutex build_lock;

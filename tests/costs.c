@@ -125,6 +125,38 @@ GST_START_TEST (steady_state_allocates_nothing)
 }
 GST_END_TEST;
 
+GST_START_TEST (a_slow_stream_allocates_nothing_either)
+{
+  g_autoptr (Stream) stream = stream_new (POINT_CHAIN);
+  g_autoptr (Picture) picture = noise ();
+
+  filter_frames (stream, picture, 1);
+  for (int i = 0; i < 8; i++) {
+    if (i == 5)
+      spy_reset ();
+    g_usleep (G_USEC_PER_SEC * 3 / 10);
+    filter_frames (stream, picture, 1);
+  }
+  fail_unless_equals_int (spy_count ("clCreateBuffer"), 0);
+}
+GST_END_TEST;
+
+GST_START_TEST (earlier_sizes_leave_no_memory_behind)
+{
+  g_autoptr (Stream) stream = stream_new (POINT_CHAIN);
+  guint early_peak = 0;
+
+  for (int size = 1; size <= 40; size++) {
+    g_autoptr (Picture) picture = picture_new_random (GST_VIDEO_FORMAT_I420, 64, 16 * size);
+
+    filter_frames (stream, picture, N_FRAMES);
+    if (size == 4)
+      early_peak = spy_peak_objects ();
+  }
+  ck_assert_uint_le (spy_peak_objects (), early_peak + 10);
+}
+GST_END_TEST;
+
 static Suite *
 costs_suite (void)
 {
@@ -136,6 +168,8 @@ costs_suite (void)
   if (test_scope () == SCOPE_SMALL)
     return suite;
   tcase_add_test (tests, changes_and_fades_through_neutral_compile_nothing);
+  tcase_add_test (tests, a_slow_stream_allocates_nothing_either);
+  tcase_add_test (tests, earlier_sizes_leave_no_memory_behind);
   tcase_add_loop_test (tests, steady_state_allocates_nothing, 0, 2 * N_TRANSFERS);
   return suite;
 }

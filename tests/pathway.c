@@ -59,7 +59,7 @@ GST_START_TEST (filter_follows_its_reference)
                                test_random_int (5, test_count (9, 50, 90)) },
     { 1, 1 } };
 
-  for (int i = 0; i < test_count (1, 2, 2); i++) {
+  for (int i = 0; i < (test_scope () == SCOPE_SMALL ? 1 : 2); i++) {
     g_autofree char *fields = g_strdup_printf ("format=%s,width=%d,height=%d,interlace-mode=%s",
         gst_video_format_to_string (format), sizes[i][0], sizes[i][1], mode);
 
