@@ -1,0 +1,10 @@
+/* Reads a description of filters, such as "clgamma gamma=1.2 ! clsepia", and lets no mistake pass.
+ */
+#pragma once
+
+#include <gst/gst.h>
+
+/* @text is a straight line of elements with their properties, and of caps, as gst-launch-1.0 takes
+ * them. Returns the elements in order, unlinked and at least one; caps become a capsfilter. The
+ * error is an OCL_ERROR_INPUT that quotes what is wrong. */
+GPtrArray *gst_cl_description_parse (const char *text, GError **error);
