@@ -82,6 +82,7 @@ describe (gconstpointer snapshot, OclChain *chain)
 
   if (!finish.neutral)
     ocl_chain_keep_feedback (chain);
+  ocl_chain_set_feedback_in_place (chain);
   add_rings (chain, view, rings, count);
   ocl_chain_add (chain, &finish);
 }

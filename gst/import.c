@@ -104,6 +104,14 @@ check_layout (GstCLImport *import, const OclFormat *format, GError **error)
   return TRUE;
 }
 
+static void
+plan_copy (GstCLImport *import, OclContext *context, const OclGeometry *geometry)
+{
+  import->copies = TRUE;
+  import->unfilled = ocl_buffer_new (context, geometry->size_bytes);
+  import->frame = ocl_frame_new (context, geometry, import->unfilled);
+}
+
 gboolean
 gst_cl_import_begin (GstCLImport *import, OclContext *context, const GstVideoInfo *info,
     GstBuffer *buffer, GError **error)
@@ -122,12 +130,19 @@ gst_cl_import_begin (GstCLImport *import, OclContext *context, const GstVideoInf
   if (gst_buffer_n_memory (buffer) == 1 && !import->needs_video_meta && !import->crops)
     import->frame =
         gst_cl_memory_get_frame (gst_buffer_peek_memory (buffer, 0), context, &geometry);
-  if (!import->frame) {
-    import->copies = TRUE;
-    import->unfilled = ocl_buffer_new (context, geometry.size_bytes);
-    import->frame = ocl_frame_new (context, &geometry, import->unfilled);
-  }
+  if (!import->frame)
+    plan_copy (import, context, &geometry);
   return TRUE;
+}
+
+void
+gst_cl_import_narrow (GstCLImport *import, gint first_row, const OclGeometry *geometry)
+{
+  g_autoptr (OclContext) context = ocl_context_ref (ocl_frame_get_context (import->frame));
+
+  gst_cl_import_clear (import);
+  import->top += first_row;
+  plan_copy (import, context, geometry);
 }
 
 /* A crop through the middle of a YUY2 pair moves each luma sample to the other place in a pair. */

@@ -25,6 +25,10 @@ typedef struct {
 gboolean gst_cl_import_begin (GstCLImport *import, OclContext *context, const GstVideoInfo *info,
     GstBuffer *buffer, GError **error);
 
+/* Makes the frame a strip of the picture: as many rows as @geometry has, from the even @first_row.
+ */
+void gst_cl_import_narrow (GstCLImport *import, gint first_row, const OclGeometry *geometry);
+
 /* Gives the frame its pixels, and starts their upload if @upload is set. After this the frame does
  * not depend on the buffer, and further calls do nothing. */
 gboolean gst_cl_import_fill (GstCLImport *import, gboolean upload, GError **error);

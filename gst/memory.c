@@ -13,6 +13,7 @@ typedef struct {
   OclFrame *frame;   /* NULL if the host has written since */
   OclBuffer *buffer; /* NULL if the frame has not been asked for its own yet */
   guint write_maps;
+  guint8 *rescued; /* in place of both, when the device has failed and the origin goes on */
 } Memory;
 
 G_DECLARE_FINAL_TYPE (GstCLAllocator, gst_cl_allocator, GST_CL, ALLOCATOR, GstAllocator)
@@ -60,11 +61,10 @@ duplicate_buffer (Memory *self, GError **error)
   return g_steal_pointer (&copy);
 }
 
+/* Needs the lock. */
 static gpointer
-map_root (Memory *self, gboolean writes, GError **error)
+map_buffer (Memory *self, gboolean writes, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  guint8 *data;
 
   if (!need_buffer (self, error))
     return NULL;
@@ -82,8 +82,33 @@ map_root (Memory *self, gboolean writes, GError **error)
     ocl_buffer_unref (self->buffer);
     self->buffer = copy;
   }
-  data = ocl_buffer_write (self->buffer, error);
-  self->write_maps += data != NULL;
+  return ocl_buffer_write (self->buffer, error);
+}
+
+/* Needs the lock. Moves the contents to plain memory, unless they were lost with the device. */
+static guint8 *
+rescue (Memory *self, gboolean has_contents)
+{
+  const guint8 *contents =
+      has_contents && self->buffer ? ocl_buffer_read (self->buffer, NULL) : NULL;
+
+  if (contents)
+    self->rescued = g_memdup2 (contents, self->base.maxsize);
+  else if (!has_contents)
+    self->rescued = g_malloc0 (self->base.maxsize);
+  return self->rescued;
+}
+
+static gpointer
+map_root (Memory *self, gboolean writes, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  gboolean has_contents = self->frame || self->buffer;
+  guint8 *data = self->rescued ? self->rescued : map_buffer (self, writes, error);
+
+  if (!data && gst_cl_origin_outlives_device (self->origin))
+    data = rescue (self, has_contents);
+  self->write_maps += data && writes;
   return data;
 }
 
@@ -131,7 +156,9 @@ memory_copy (GstMemory *memory, gssize offset, gssize size)
   copy->base.offset = memory->offset + offset;
   copy->base.size = size < 0 ? memory->size - offset : (gsize) size;
   g_mutex_lock (&self->lock);
-  if (self->frame)
+  if (self->rescued)
+    copy->rescued = g_memdup2 (self->rescued, self->base.maxsize);
+  else if (self->frame)
     copy->frame = ocl_frame_ref (self->frame);
   else if (self->write_maps > 0)
     copy->buffer = duplicate_buffer (self, &error);
@@ -212,6 +239,7 @@ gst_cl_memory_set_frame (GstMemory *memory, OclFrame *frame)
 
   g_clear_pointer (&self->buffer, ocl_buffer_unref);
   g_clear_pointer (&self->frame, ocl_frame_unref);
+  g_clear_pointer (&self->rescued, g_free);
   self->frame = frame ? ocl_frame_ref (frame) : NULL;
 }
 
@@ -226,6 +254,8 @@ gst_cl_memory_get_frame (GstMemory *memory, OclContext *context, const OclGeomet
     return NULL;
 
   locker = g_mutex_locker_new (&self->lock);
+  if (self->rescued)
+    return NULL;
   if (self->frame && ocl_geometry_equal (ocl_frame_get_geometry (self->frame), geometry))
     return ocl_frame_ref (self->frame);
   /* The copy that follows a failure here meets it again, and reports it. */

@@ -15,6 +15,7 @@ struct _GstCLOrigin {
   GWeakRef element;
   gint failed;
   gint frames_expected;
+  gboolean outlives_device;
 };
 
 /* A failing device fails every element on it, with the same words. Their pipeline remembers those,
@@ -116,4 +117,16 @@ gst_cl_origin_expects_map (GstCLOrigin *origin)
 {
   return g_atomic_int_get (&origin->frames_expected) > 0 &&
       g_atomic_int_add (&origin->frames_expected, -1) > 0;
+}
+
+void
+gst_cl_origin_set_outlives_device (GstCLOrigin *origin)
+{
+  origin->outlives_device = TRUE;
+}
+
+gboolean
+gst_cl_origin_outlives_device (const GstCLOrigin *origin)
+{
+  return origin->outlives_device;
 }

@@ -29,3 +29,8 @@ void gst_cl_origin_note_map (GstCLOrigin *origin);
 
 /* Call once for each frame. Returns whether recent ones were mapped, so that this one will be. */
 gboolean gst_cl_origin_expects_map (GstCLOrigin *origin);
+
+/* The element has other devices to go on with, so its memory is to stay usable on the host when its
+ * own fails. Call it before any memory is made. */
+void gst_cl_origin_set_outlives_device (GstCLOrigin *origin);
+gboolean gst_cl_origin_outlives_device (const GstCLOrigin *origin);

@@ -14,6 +14,8 @@ struct _OclBuffer {
    * current from the moment that the command which makes it so is queued. */
   OclBlock *device, *host;
   gboolean device_is_current, host_is_current;
+
+  guint8 *arrived; /* atomic: the host's copy, from the end of a wait until it is out of date */
 };
 
 OclBuffer *
@@ -41,12 +43,15 @@ ocl_buffer_unref (OclBuffer *buffer)
 
   if (!g_atomic_ref_count_dec (&buffer->references))
     return;
-  g_mutex_lock (&context->lock);
-  if (buffer->device)
-    ocl_block_give_back (context, buffer->device);
-  if (buffer->host && buffer->host != buffer->device)
-    ocl_block_give_back (context, buffer->host);
-  g_mutex_unlock (&context->lock);
+  /* Some drivers run a whole kernel under the lock. */
+  if (buffer->device || buffer->host) {
+    g_mutex_lock (&context->lock);
+    if (buffer->device)
+      ocl_block_give_back (context, buffer->device);
+    if (buffer->host && buffer->host != buffer->device)
+      ocl_block_give_back (context, buffer->host);
+    g_mutex_unlock (&context->lock);
+  }
   g_free (buffer);
 }
 
@@ -179,6 +184,7 @@ ocl_buffer_move_to_device (OclBuffer *buffer, GError **error)
   if (buffer->host && buffer->host != buffer->device) {
     ocl_block_give_back (buffer->context, g_steal_pointer (&buffer->host));
     buffer->host_is_current = FALSE;
+    g_atomic_pointer_set (&buffer->arrived, NULL);
   }
   return TRUE;
 }
@@ -191,6 +197,7 @@ ocl_buffer_bind (OclBuffer *buffer, gboolean writes, GError **error)
   if (writes) {
     buffer->device_is_current = TRUE;
     buffer->host_is_current = FALSE;
+    g_atomic_pointer_set (&buffer->arrived, NULL);
   }
   return buffer->device;
 }
@@ -231,13 +238,70 @@ use_on_host (OclBuffer *buffer, gboolean writes, GError **error)
     if (data && event && !ocl_event_wait (buffer->context, event, error))
       data = NULL;
   }
+  if (data)
+    g_atomic_pointer_set (&buffer->arrived, data);
   return data;
 }
 
 const guint8 *
 ocl_buffer_read (OclBuffer *buffer, GError **error)
 {
-  return use_on_host (buffer, FALSE, error);
+  const guint8 *arrived = g_atomic_pointer_get (&buffer->arrived);
+
+  return arrived ? arrived : use_on_host (buffer, FALSE, error);
+}
+
+/* Returns a reference to the last kernel that uses @buffer, if only the device has the contents. */
+static OclEvent *
+get_remote_writer (OclBuffer *buffer)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->context->lock);
+  OclEvent *event = buffer->device ? buffer->device->last_use[OCL_QUEUE_COMPUTE] : NULL;
+
+  return event && !buffer->context->maps && !buffer->host_is_current ? ocl_event_ref (event) : NULL;
+}
+
+static gboolean
+start_extract (OclBuffer *buffer, const OclSpan *span, guint8 *to, GError **error)
+{
+  OclContext *context = buffer->context;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
+  cl_event storage[OCL_N_QUEUES], handle = NULL;
+  OclWaits waits = ocl_blocks_get_waits (&buffer->device, 1, OCL_QUEUE_DOWNLOAD, storage);
+  OclCommand command = { "clEnqueueReadBuffer", OCL_QUEUE_DOWNLOAD, "download", span->size };
+  cl_int status = clEnqueueReadBuffer (context->queues[OCL_QUEUE_DOWNLOAD], buffer->device->mem,
+      CL_FALSE, span->from, span->size, to + span->to, waits.count, waits.events, &handle);
+
+  return ocl_blocks_submit (context, &buffer->device, 1, &command, status, handle, error);
+}
+
+gboolean
+ocl_buffer_extract (
+    OclBuffer *buffer, const OclSpan *spans, guint count, guint8 *to, GError **error)
+{
+  OclContext *context = buffer->context;
+  g_autoptr (OclEvent) writer = get_remote_writer (buffer);
+  g_autoptr (OclEvent) last = NULL;
+  gboolean done;
+
+  if (!writer) {
+    const guint8 *from = ocl_buffer_read (buffer, error);
+
+    for (guint i = 0; from && i < count; i++)
+      memcpy (to + spans[i].to, from + spans[i].from, spans[i].size);
+    return from != NULL;
+  }
+  /* A read into memory that is not pinned may block, and must not wait for kernels under the lock.
+   */
+  done = ocl_event_wait (context, writer, error);
+  for (guint i = 0; done && i < count; i++)
+    done = start_extract (buffer, &spans[i], to, error);
+  last = ocl_events_newest (context, OCL_QUEUE_DOWNLOAD);
+  done = done && ocl_event_wait (context, last, error);
+  /* The caller may free @to. */
+  if (!done && !context->hung)
+    clFinish (context->queues[OCL_QUEUE_DOWNLOAD]);
+  return done;
 }
 
 guint8 *

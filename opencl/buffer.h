@@ -3,6 +3,7 @@
 #pragma once
 
 #include "block.h"
+#include "geometry.h"
 
 typedef struct _OclBuffer OclBuffer;
 
@@ -22,11 +23,16 @@ gsize ocl_buffer_get_size (const OclBuffer *buffer);
 /* Whether the caller has the only reference, and so may change the contents. */
 gboolean ocl_buffer_is_exclusive (OclBuffer *buffer);
 
-/* Waits until the contents are on the host. The pointer lasts as long as the buffer. */
+/* Waits until the contents are on the host. The pointer lasts as long as the buffer. Contents that
+ * have once arrived stay readable if the device fails. */
 const guint8 *ocl_buffer_read (OclBuffer *buffer, GError **error);
 
 /* The same, but the caller may change the contents until the device next uses them. */
 guint8 *ocl_buffer_write (OclBuffer *buffer, GError **error);
+
+/* Waits until the @count @spans of the contents are at @to. Nothing else crosses the bus. */
+gboolean ocl_buffer_extract (
+    OclBuffer *buffer, const OclSpan *spans, guint count, guint8 *to, GError **error);
 
 /* These start a transfer if one is needed, and do not wait for it. */
 gboolean ocl_buffer_start_upload (OclBuffer *buffer, GError **error);

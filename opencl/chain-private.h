@@ -3,6 +3,8 @@
 
 #include "chain.h"
 
+enum { SLOT_INPUT, SLOT_RESULT, FIRST_OWN_SLOT };
+
 struct _OclChain {
   GArray *habits;
 
@@ -16,7 +18,7 @@ struct _OclChain {
   OclChainInput input;
   OclOutcome outcome;
   gint declared_reach; /* or -1 */
-  gboolean feeds_back;
+  gboolean feeds_back, feeds_back_in_place;
   GError *error;
   GPtrArray *frames, *buffers, *lists; /* references to what was handed out */
 };

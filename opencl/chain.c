@@ -58,7 +58,7 @@ ocl_chain_begin (OclChain *chain, const OclChainInput *input)
     .products = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_product_unref),
   };
   chain->declared_reach = -1;
-  chain->feeds_back = FALSE;
+  chain->feeds_back = chain->feeds_back_in_place = FALSE;
   ocl_history_begin (chain);
 }
 
@@ -80,6 +80,7 @@ ocl_chain_end (OclChain *chain, OclOutcome *outcome, GError **error)
   *outcome = chain->outcome;
   if (chain->declared_reach >= 0)
     outcome->reach = chain->declared_reach;
+  outcome->spreads = outcome->stateful && outcome->reach > 0 && !chain->feeds_back_in_place;
   if (!chain->error)
     return TRUE;
   ocl_outcome_clear (outcome);

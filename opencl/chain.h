@@ -57,6 +57,10 @@ OclFrame *ocl_chain_get_feedback (OclChain *chain);
 /* Keeps the result as asking would, for a filter that does not read it on this frame. */
 void ocl_chain_keep_feedback (OclChain *chain);
 
+/* Says that each pixel reads the feedback only in its own row, whatever the reach. Otherwise strips
+ * have to exchange their edges after every frame. */
+void ocl_chain_set_feedback_in_place (OclChain *chain);
+
 /* The same for any other frame, under a @slot number from 0 up: recall, and later remember. */
 GPtrArray *ocl_chain_recall (OclChain *chain, guint slot, guint depth, OclFrame *stand_in);
 void ocl_chain_remember (OclChain *chain, guint slot, guint depth, OclFrame *frame);
@@ -141,6 +145,14 @@ typedef struct {
   gboolean dry;    /* launch nothing and remember nothing: only the outcome's facts are wanted */
 } OclChainInput;
 
+/* What a filter remembers, from the easiest to take to another device to the hardest. */
+typedef enum {
+  OCL_HISTORY_NONE,
+  OCL_HISTORY_ROWS,   /* inputs or results, which can be cut like the picture */
+  OCL_HISTORY_FRAMES, /* frames of its own, which only move whole */
+  OCL_HISTORY_STATE,  /* what only it understands, and cannot move */
+} OclHistory;
+
 typedef struct {
   OclFrame *frame;      /* it may not have been made yet */
   GPtrArray *past;      /* what ocl_chain_get_past () gave, or NULL */
@@ -149,6 +161,8 @@ typedef struct {
   gint reach;
   guint depth;       /* the most frames that it looks back */
   gboolean stateful; /* it has feedback or state, so it may depend on every earlier frame */
+  gboolean spreads;  /* its feedback reaches other rows, and so farther with every frame */
+  OclHistory history;
 } OclOutcome;
 
 void ocl_outcome_clear (OclOutcome *outcome);

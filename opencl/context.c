@@ -161,6 +161,12 @@ ocl_context_get_device (const OclContext *context)
 }
 
 gboolean
+ocl_context_shares_memory (const OclContext *context)
+{
+  return context->maps;
+}
+
+gboolean
 ocl_context_has_failed (OclContext *context)
 {
   return g_atomic_int_get (&context->failed);

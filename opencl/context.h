@@ -21,6 +21,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (OclContext, ocl_context_unref)
 
 OclDevice *ocl_context_get_device (const OclContext *context);
 
+/* Whether the host and the device use the same memory, so that nothing crosses a bus. */
+gboolean ocl_context_shares_memory (const OclContext *context);
+
 /* Whether a call has failed in it. Its users may go on, but it takes no new ones. */
 gboolean ocl_context_has_failed (OclContext *context);
 

@@ -201,3 +201,51 @@ ocl_device_find (const char *name, GError **error)
         name, real->str);
   return best;
 }
+
+static gint
+compare_merit (gconstpointer a, gconstpointer b)
+{
+  guint64 first = merit (*(OclDevice *const *) a), second = merit (*(OclDevice *const *) b);
+
+  return (first < second) - (first > second);
+}
+
+static gboolean
+add_named (GPtrArray *found, const GPtrArray *ranked, const char *name, GError **error)
+{
+  g_autofree char *lower = g_ascii_strdown (name, -1);
+  gboolean all = g_str_equal (lower, "all"), automatic = !*lower || g_str_equal (lower, "auto");
+  const OclDevice *best = ocl_device_find (all ? "auto" : name, error);
+  gboolean by_index = g_ascii_string_to_unsigned (lower, 10, 0, ranked->len - 1, NULL, NULL);
+
+  for (guint i = 0; best && i < ranked->len; i++) {
+    OclDevice *device = ranked->pdata[i];
+    gboolean named = automatic ? device->is_gpu == best->is_gpu && device->is_cpu == best->is_cpu
+                               : !by_index && answers_to (device, lower);
+
+    if ((all || named || device == best) && !g_ptr_array_find (found, device, NULL))
+      g_ptr_array_add (found, device);
+  }
+  return best != NULL;
+}
+
+GPtrArray *
+ocl_device_find_all (const char *names, GError **error)
+{
+  const GPtrArray *devices = ocl_device_list (error);
+  g_auto (GStrv) list = g_strsplit (names ? names : "", ",", -1);
+  g_autoptr (GPtrArray) found = g_ptr_array_new ();
+  g_autoptr (GPtrArray) ranked = NULL;
+
+  if (!devices)
+    return NULL;
+  ranked = g_ptr_array_copy ((GPtrArray *) devices, NULL, NULL);
+  g_ptr_array_sort (ranked, compare_merit);
+  for (char **name = list; *name; name++) {
+    if (*g_strstrip (*name) && !add_named (found, ranked, *name, error))
+      return NULL;
+  }
+  if (found->len == 0)
+    add_named (found, ranked, "auto", NULL);
+  return g_steal_pointer (&found);
+}

@@ -29,3 +29,7 @@ const GPtrArray *ocl_device_list (GError **error);
 /* @name is "auto", "gpu", "cpu", an index, a UUID or a part of a device's name. NULL stands for
  * $GST_CL_DEVICE, or else "auto". The error lists the devices that there are. */
 OclDevice *ocl_device_find (const char *name, GError **error);
+
+/* @names is "auto" (every GPU, else every CPU device), "all", or names as above between commas,
+ * each of which stands for all the devices that answer to it, best first. Free the array. */
+GPtrArray *ocl_device_find_all (const char *names, GError **error);

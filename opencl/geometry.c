@@ -65,3 +65,24 @@ ocl_geometry_get_levels (const OclGeometry *geometry)
     return (OclLevels){ 0, top, 128 * unit, top };
   return (OclLevels){ 16 * unit, 219 * unit, 128 * unit, 224 * unit };
 }
+
+guint
+ocl_geometry_get_spans (const OclGeometry *from, gint from_row, const OclGeometry *to, gint to_row,
+    gint rows, OclSpan spans[OCL_MAX_COMPONENTS])
+{
+  gboolean last = from_row + rows == from->height && to_row + rows == to->height;
+  guint count = 0;
+
+  for (guint c = 0; c < from->format.n_components; c++) {
+    guint p = from->format.plane[c], sub = from->format.sub_y[c];
+    const OclPlane *source = &from->planes[p], *target = &to->planes[p];
+    gsize stride = source->stride_bytes;
+    gint taken = from_row >> sub, put = to_row >> sub;
+
+    spans[p] =
+        (OclSpan){ source->offset_bytes + taken * stride, target->offset_bytes + put * stride,
+          (last ? MIN (source->rows - taken, target->rows - put) : rows >> sub) * stride };
+    count = MAX (count, p + 1);
+  }
+  return count;
+}

@@ -64,3 +64,13 @@ typedef struct {
 } OclLevels;
 
 OclLevels ocl_geometry_get_levels (const OclGeometry *geometry);
+
+/* Bytes that go from one buffer to another. */
+typedef struct {
+  gsize from, to, size;
+} OclSpan;
+
+/* Finds @rows rows in two frames that differ only in height, and returns the number of spans. Both
+ * first rows start a block of chroma, and the rows end with one or with both frames. */
+guint ocl_geometry_get_spans (const OclGeometry *from, gint from_row, const OclGeometry *to,
+    gint to_row, gint rows, OclSpan spans[OCL_MAX_COMPONENTS]);

@@ -1,8 +1,6 @@
 /* The frames that a chain remembers from earlier turns. They are references, never copies. */
 #include "chain-private.h"
 
-enum { SLOT_INPUT, SLOT_RESULT, FIRST_OWN_SLOT };
-
 static GPtrArray *
 new_list (guint length)
 {
@@ -86,6 +84,8 @@ remember (OclChain *chain, guint slot, const GPtrArray *known, guint depth, OclF
 
   check_room (chain, frame, depth);
   chain->outcome.reads_input = TRUE;
+  chain->outcome.history =
+      MAX (chain->outcome.history, slot < FIRST_OWN_SLOT ? OCL_HISTORY_ROWS : OCL_HISTORY_FRAMES);
   if (chain->input.dry || chain->error)
     return;
   list = new_list (depth);
@@ -113,6 +113,12 @@ void
 ocl_chain_keep_feedback (OclChain *chain)
 {
   chain->feeds_back = TRUE;
+}
+
+void
+ocl_chain_set_feedback_in_place (OclChain *chain)
+{
+  chain->feeds_back_in_place = TRUE;
 }
 
 OclFrame *
@@ -143,6 +149,7 @@ ocl_chain_get_state (OclChain *chain, gsize size, GDestroyNotify clear)
     chain->clear_state = clear;
   }
   chain->outcome.stateful = TRUE;
+  chain->outcome.history = OCL_HISTORY_STATE;
   return chain->state;
 }
 
