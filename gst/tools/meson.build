@@ -13,3 +13,5 @@ demo = executable('gst-cl-demo', 'demo.c',
   link_with: tool_lib,
   dependencies: tool_deps,
 )
+
+devices_program = executable('gst-cl-devices', 'devices.c', dependencies: ocl_dep, install: true)
