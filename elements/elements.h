@@ -26,3 +26,5 @@ extern const GstCLFilterInfo gst_cl_threshold;
 extern const GstCLFilterInfo gst_cl_upload;
 
 GType gst_cl_combine_get_type (void);
+/* clsplit and clswitch. */
+gboolean gst_cl_split_register (GstPlugin *plugin);

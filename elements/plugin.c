@@ -28,7 +28,7 @@ static const GstCLFilterInfo *const filters[] = {
 static gboolean
 plugin_init (GstPlugin *plugin)
 {
-  gboolean registered = TRUE;
+  gboolean registered = gst_cl_split_register (plugin);
 
   for (guint i = 0; i < G_N_ELEMENTS (filters); i++)
     registered &= gst_cl_filter_register (plugin, filters[i]);

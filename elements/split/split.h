@@ -1,0 +1,33 @@
+/* clsplit and clswitch, which run one chain of filters on several devices. */
+#pragma once
+
+#include "delivery.h"
+
+typedef struct {
+  GstBaseTransform parent;
+
+  /* Under the object lock. */
+  char *description, *devices;
+  Mode mode;
+  Sequence *sequence; /* NULL if the description is wrong */
+  GError *mistake;    /* and then what is */
+  GstStructure *last_stats;
+  GstClockTime frame_duration;
+
+  /* From start to stop, which set the first three under the object lock. */
+  Sequence *running;
+  Team *team;
+  Delivery *delivery;
+  GstCLRunner runner; /* on the first device, with no pool */
+
+  /* For the streaming thread. */
+  GstVideoInfo info; /* of the input */
+  GstBufferPool *strip_pool;
+  gboolean live, promises_cl_memory;
+} GstCLDistributor;
+
+/* Fills in how the elements stream. */
+void distributor_init_streaming (GstBaseTransformClass *klass);
+
+/* Returns a reference to the filters that run, or else to those that would, or NULL. */
+Sequence *distributor_get_sequence (GstCLDistributor *self);
