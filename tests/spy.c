@@ -8,11 +8,18 @@ typedef struct {
   const char *maker;
   guint references;
   gboolean lost;
+  gconstpointer device; /* of a context */
 } Object;
+
+typedef struct {
+  guint kernels, commands, losing_nth;
+  gulong delay_us;
+} Ledger;
 
 static GMutex lock;
 static GHashTable *counts;  /* call name to its count */
 static GHashTable *objects; /* handle to Object */
+static GHashTable *ledgers; /* device to Ledger */
 static struct {
   const char *failing_call;
   guint failing_nth, losing_nth, commands, peak_objects;
@@ -28,6 +35,7 @@ open_books (void)
   if (!counts) {
     counts = g_hash_table_new (g_str_hash, g_str_equal);
     objects = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+    ledgers = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   }
   return locker;
 }
@@ -61,6 +69,7 @@ spy_reset (void)
 {
   WITH_BOOKS;
   g_hash_table_remove_all (counts);
+  g_hash_table_remove_all (ledgers);
   state = (__typeof__ (state)){ 0 };
 }
 
@@ -107,6 +116,35 @@ spy_lose_device (guint nth)
 {
   WITH_BOOKS;
   state.losing_nth = nth;
+}
+
+static Ledger *
+get_ledger (gconstpointer device)
+{
+  if (!g_hash_table_contains (ledgers, device))
+    g_hash_table_insert (ledgers, (gpointer) device, g_new0 (Ledger, 1));
+  return g_hash_table_lookup (ledgers, device);
+}
+
+guint
+spy_count_kernels_on (const SpyDevice *device)
+{
+  WITH_BOOKS;
+  return get_ledger (device)->kernels;
+}
+
+void
+spy_slow_down (const SpyDevice *device, gulong microseconds)
+{
+  WITH_BOOKS;
+  get_ledger (device)->delay_us = microseconds;
+}
+
+void
+spy_lose_one (const SpyDevice *device, guint nth)
+{
+  WITH_BOOKS;
+  get_ledger (device)->losing_nth = nth;
 }
 
 gboolean
@@ -207,15 +245,24 @@ context_of (cl_command_queue queue)
 
 /* Counts a command, and says whether it will never run. */
 static gboolean
-command_is_lost (cl_command_queue queue)
+command_is_lost (const char *call, cl_command_queue queue)
 {
   cl_context context = context_of (queue);
-  WITH_BOOKS;
+  g_autoptr (GMutexLocker) locker = open_books ();
   Object *object = g_hash_table_lookup (objects, context);
+  Ledger *ledger = get_ledger (object ? object->device : NULL);
+  gboolean is_kernel = g_str_equal (call, "clEnqueueNDRangeKernel"), lost;
+  gulong delay_us = is_kernel ? ledger->delay_us : 0;
 
-  if (++state.commands == state.losing_nth && object)
+  ledger->kernels += is_kernel;
+  ledger->commands++;
+  if ((++state.commands == state.losing_nth || ledger->commands == ledger->losing_nth) && object)
     object->lost = state.struck = TRUE;
-  return object && object->lost;
+  lost = object && object->lost;
+  g_clear_pointer (&locker, g_mutex_locker_free);
+  if (delay_us > 0)
+    g_usleep (delay_us);
+  return lost;
 }
 
 static cl_int
@@ -272,7 +319,7 @@ finish_command (const char *call, cl_int status, gboolean lost, cl_bool blocking
     cl_int code = spy_enter (#call); \
     if (code) \
       return code; \
-    gboolean lost = command_is_lost (queue); \
+    gboolean lost = command_is_lost (#call, queue); \
     code = lost ? REAL (clEnqueueMarkerWithWaitList) (queue, n_waits, waits, event) \
                 : REAL (call) (queue, LIST arguments, n_waits, waits, event); \
     return finish_command (#call, code, lost, is_blocking, event); \
@@ -367,7 +414,11 @@ clCreateContext (const cl_context_properties *properties, cl_uint n, const cl_de
   cl_device_id device = spy_real_device (*devices);
   cl_context context =
       REAL (clCreateContext) (properties ? real : NULL, n, &device, notify, user_data, status);
-  return follow (__func__, context, FALSE);
+  if (follow (__func__, context, FALSE)) {
+    WITH_BOOKS;
+    ((Object *) g_hash_table_lookup (objects, context))->device = *devices;
+  }
+  return context;
 }
 
 /* A lost device's maps and unmaps do happen: the caller is owed an address. */
@@ -378,7 +429,7 @@ clEnqueueMapBuffer (cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_
   if (refuses (__func__, status))
     return NULL;
 
-  gboolean lost = command_is_lost (queue);
+  gboolean lost = command_is_lost (__func__, queue);
   cl_int code = SPY_LOST_STATUS;
   void *host = NULL;
   if (!lost || !blocking)
@@ -398,7 +449,7 @@ clEnqueueUnmapMemObject (cl_command_queue queue, cl_mem buffer, void *host, EVEN
   if (code)
     return code;
 
-  gboolean lost = command_is_lost (queue);
+  gboolean lost = command_is_lost (__func__, queue);
   code = REAL (clEnqueueUnmapMemObject) (queue, buffer, host, n_waits, waits, event);
   return finish_command (__func__, code, lost, CL_FALSE, event);
 }

@@ -57,3 +57,9 @@ typedef struct {
 /* Shows these platforms, up to a NULL, in place of the real ones. Call it before any other use of
  * OpenCL in the process, and keep them alive. */
 void spy_show_platforms (const SpyPlatform *const *platforms);
+
+/* For an invented device, until the next reset: how many kernels it has been given, making each
+ * take longer, and losing it as spy_lose_device () does, from its @nth command on. */
+guint spy_count_kernels_on (const SpyDevice *device);
+void spy_slow_down (const SpyDevice *device, gulong microseconds);
+void spy_lose_one (const SpyDevice *device, guint nth);
