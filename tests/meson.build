@@ -29,6 +29,9 @@ test_programs = {
   'pathway': ['scratch.c'],
   'pictures': [],
   'reduce': [],
+  'split': trial + ['split-rig.c'],
+  'split-balance': ['../elements/split/balance.c'],
+  'split-faults': trial + ['split-rig.c'],
   'streams': [],
   'vision': [],
 }
@@ -55,6 +58,7 @@ test_env = environment({
   'GST_PLUGIN_PATH': meson.project_build_root() / 'elements',
   'GST_CL_TEST_DEMO': demo.full_path(),
   'GST_CL_TEST_EXAMPLES': meson.project_source_root() / 'examples',
+  'GST_CL_TEST_DEVICES': devices_program.full_path(),
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
 })
 

@@ -28,6 +28,7 @@ gboolean bench_ceilings (const Bench *bench, GError **error);
 gboolean bench_kernels (const Bench *bench, GError **error);
 gboolean bench_pipelines (const Bench *bench, GError **error);
 gboolean bench_scaling (const Bench *bench, GError **error);
+gboolean bench_split (const Bench *bench, GError **error);
 gboolean bench_start (const Bench *bench, GError **error);
 gboolean bench_steady (const Bench *bench, GError **error);
 

@@ -18,6 +18,7 @@ static const struct {
   { "kernels", bench_kernels, "device time per frame, beside NVIDIA's NPP" },
   { "pipelines", bench_pipelines, "host to host, beside FFmpeg and stock GStreamer" },
   { "scaling", bench_scaling, "time and memory per pixel at 1080p and 8K" },
+  { "split", bench_split, "one stream on all devices, beside each alone" },
   { "start", bench_start, "time to the first frame with warm caches" },
   { "steady", bench_steady, "memory before and after a long stream" },
 };

@@ -51,6 +51,8 @@ count_frame (Run *run)
     result->first_frame_seconds = now - run->started_at;
 
   if (!run->frames_when_warm) {
+    if (frames < run->plan->settling_frames)
+      return;
     if (frames < WARM_UP_FRAMES &&
         now - run->started_at - result->first_frame_seconds < WARM_UP_SECONDS)
       return;

@@ -26,6 +26,7 @@ typedef struct {
   guint frames;
   gboolean one_in_flight; /* no queue before the sink, so that no two commands overlap */
   gboolean watch_memory;
+  guint settling_frames; /* the warm-up has at least these */
 } BenchPlan;
 
 typedef struct {
