@@ -1,0 +1,66 @@
+#!/usr/bin/python3
+"""Times OpenCV's vision operators on grey noise, to set beside gst-cl-bench's rows.
+
+Usage: opencv.py [WIDTHxHEIGHT]. Needs python3-opencv. OPENCV_OPENCL_DEVICE picks its OpenCL device.
+"""
+
+import statistics
+import sys
+import time
+
+import cv2
+import numpy as np
+
+EDGE = {"borderType": cv2.BORDER_REPLICATE}
+
+
+def erode(image, size=3):
+    return cv2.erode(image, np.ones((size, size), np.uint8), **EDGE)
+
+
+def sobel(image):
+    parts = (cv2.Sobel(image, cv2.CV_32F, d, 1 - d, **EDGE) for d in (0, 1))
+    return cv2.convertScaleAbs(cv2.magnitude(*parts), alpha=0.25)
+
+
+def threshold(image):
+    return cv2.threshold(image, 127, 255, cv2.THRESH_BINARY)[1]
+
+
+def chain(image):
+    return erode(threshold(sobel(cv2.GaussianBlur(image, (7, 7), 1, **EDGE))))
+
+
+WORK = {
+    "Threshold": threshold,
+    "Sobel": sobel,
+    "Erode 3x3": erode,
+    "Erode 255x255": lambda image: erode(image, 255),
+    "Box radius 15": lambda image: cv2.blur(image, (31, 31), **EDGE),
+    "Histogram": lambda image: cv2.calcHist([image], [0], None, [256], [0, 256]),
+    "Canny": lambda image: cv2.Canny(image, 50, 150),
+    "Gaussian, Sobel, threshold, erode": chain,
+}
+
+
+def microseconds(work, image):
+    times = []
+    for _ in range(21):
+        start = time.perf_counter()
+        work(image)
+        cv2.ocl.finish()
+        times.append(time.perf_counter() - start)
+    return f"{statistics.median(times) * 1e6:.0f}"
+
+
+def main(size="1920x1080"):
+    width, height = map(int, size.split("x"))
+    image = np.random.default_rng(1).integers(0, 256, (height, width), np.uint8)
+    print("| Work | OpenCV on the CPU, µs | OpenCV's OpenCL, µs |\n|---|---:|---:|")
+    for name, work in WORK.items():
+        on_device = microseconds(work, cv2.UMat(image)) if cv2.ocl.useOpenCL() else "no device"
+        print(f"| {name} | {microseconds(work, image)} | {on_device} |")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
