@@ -9,7 +9,7 @@ struct _BenchSource {
   GstPushSrc parent;
   GstCaps *caps;
   GstVideoInfo info;
-  gboolean ordinary_memory;
+  gboolean ordinary_memory, always_writes;
   gboolean finished; /* atomic */
   guint64 frames;
 };
@@ -68,7 +68,7 @@ fill (GstPushSrc *base, GstBuffer *buffer)
     return GST_FLOW_EOS;
   if (!gst_buffer_map (buffer, &map, GST_MAP_WRITE))
     return GST_FLOW_ERROR;
-  if (!gst_mini_object_get_qdata (GST_MINI_OBJECT (buffer), has_noise)) {
+  if (self->always_writes || !gst_mini_object_get_qdata (GST_MINI_OBJECT (buffer), has_noise)) {
     bench_fill_noise (map.data, map.size, sample_bits (self->info.finfo));
     gst_mini_object_set_qdata (GST_MINI_OBJECT (buffer), has_noise, self, NULL);
   }
@@ -116,6 +116,12 @@ bench_source_new (GstCaps *caps, gboolean ordinary_memory)
   self->caps = gst_caps_ref (caps);
   self->ordinary_memory = ordinary_memory;
   return GST_ELEMENT (self);
+}
+
+void
+bench_source_always_write (BenchSource *source)
+{
+  source->always_writes = TRUE;
 }
 
 void

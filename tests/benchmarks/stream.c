@@ -148,6 +148,8 @@ assemble (GstElement *pipeline, const BenchWork *work, Run *run, GError **error)
       !append (
           pipeline, &last, gst_element_factory_make_full ("capsfilter", "caps", out, NULL), error))
     return FALSE;
+  if (run->plan->one_in_flight)
+    bench_source_always_write (BENCH_SOURCE (run->source));
   if (!run->plan->one_in_flight &&
       !append (pipeline, &last,
           gst_element_factory_make_full ("queue", "max-size-buffers", QUEUED_FRAMES,
