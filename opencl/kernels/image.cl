@@ -200,6 +200,8 @@ sample (Image image, int c, int x, int y)
 INLINE vfloat
 sample_near (Image image, int c, int x, int y, int dx)
 {
+  if (UNALIGNED_IS_FAST && !is_mapped (image, c) && x > 0 && x + LANES < image.columns[c])
+    return decode (image, c, fetch_vector (image, c, x + dx, y));
   if (dx < 0)
     return slide ((vfloat) (sample_one (image, c, x - 1, y)), sample (image, c, x, y), LANES - 1);
   if (dx > 0)
