@@ -26,9 +26,11 @@ enum { PITCH = TILE_WIDTH + (LANES > 1 ? LANES : 2), ACROSS = 0, DOWN, FALLING, 
 
 INLINE void
 get_gradient (global const Sample *first, global const Sample *second, Sheet sheet, int x, int y,
-    vfloat *gx, vfloat *gy)
+    int far_from_sides, vfloat *gx, vfloat *gy)
 {
-#define READ(samples, dx, dy) CONVERT (float, read_samples (samples, sheet, x + dx, y + dy))
+#define READ(samples, dx, dy)                                                   \
+  CONVERT (float, far_from_sides ? read_column (samples, sheet, x + dx, y + dy) \
+                                 : read_samples (samples, sheet, x + dx, y + dy))
 #if SOBEL
   vfloat falling = READ (first, 1, 1) - READ (first, -1, -1);
   vfloat rising = READ (first, 1, -1) - READ (first, -1, 1);
@@ -80,10 +82,14 @@ mark_ridges (global const Sample *second, global const Sample *first, Sheet from
     vint columns = x + lane_index ();
     vfloat gx = 0, gy = 0;
 
-    if (x < from.width && y >= 0 && y < from.height)
-      get_gradient (first, second, from, x, y, &gx, &gy);
+    if (y >= 0 && y < from.height) {
+      if (LANES > 1 && x > 0 && x + LANES < from.width)
+        get_gradient (first, second, from, x, y, true, &gx, &gy);
+      else if (x < from.width)
+        get_gradient (first, second, from, x, y, false, &gx, &gy);
+    }
     AT (local, vfloat, strengths + i)
-        = (columns >= 0) & (columns < from.width) ? fabs (gx) + fabs (gy) : (vfloat) (0);
+        = ((columns >= 0) & (columns < from.width)) ? fabs (gx) + fabs (gy) : (vfloat) (0);
     AT (local, vfloat, directions + i) = get_direction (gx, gy);
   }
   SHARE ();
@@ -91,15 +97,16 @@ mark_ridges (global const Sample *second, global const Sample *first, Sheet from
     int column = (uint) i % TILE_WIDTH, row = (uint) i / TILE_WIDTH;
     int centre = (row + 1) * PITCH + column + 1, index = index_of (to, left + column, top + row);
     vfloat strength = AT (local, vfloat, strengths + centre);
-    vint mark = is_ridge (strengths + centre, AT (local, vfloat, directions + centre))
-            & (strength > low)
-        ? (strength > high ? (vint) (STRONG) : (vint) (WEAK))
-        : (vint) (NONE);
+    /* In floats, since Oclgrind gets a choice between these two integers wrong. */
+    vfloat grade = strength > high ? (vfloat) (STRONG) : (vfloat) (WEAK);
+    vint ridge = is_ridge (strengths + centre, AT (local, vfloat, directions + centre));
+    vint mark = CONVERT (int, (ridge & (strength > low)) ? grade : (vfloat) (NONE));
 
     if (left + column >= to.width || top + row >= to.height)
       continue;
     AT (global, vuchar, marks + index) = CONVERT (uchar, mark);
-    EACH (k, LANES) if (LANE (int, mark, k) == WEAK) parents[index + k] = index + k;
+    if (LANES > 1 || LANE (int, mark, 0) == WEAK) /* a CPU stores faster than it branches */
+      AT (global, vint, parents + index) = index + lane_index ();
   }
 }
 
@@ -147,6 +154,8 @@ unite (volatile global int *parents, int a, int b)
 KERNEL
 join_edges (global const uchar *restrict marks, Sheet sheet, volatile global int *parents)
 {
+  enum { ABOVE_LEFT = 1, ABOVE = 2, ABOVE_RIGHT = 4, LEFT = 8 };
+
   EACH_WEAK (x, y, marks, sheet) {
     int own = index_of (sheet, x, y), weak = 0, strong = 0;
 
@@ -158,11 +167,16 @@ join_edges (global const uchar *restrict marks, Sheet sheet, volatile global int
       weak |= (mark == WEAK) << i;
       strong |= mark == STRONG;
     }
-    /* The neighbours after this pixel join it themselves, so its own place is free for the strong. */
-    for (int wanted = (weak & 15) | strong << 4; wanted; wanted &= ~(1 << (31 - clz (wanted)))) {
-      int i = 31 - clz (wanted);
-
-      unite (parents, own, i == 4 ? STRONG_ROOT : index_of (sheet, x + i % 3 - 1, y + i / 3 - 1));
+    /* Later neighbours join this pixel themselves, and earlier ones that touch are one set. */
+    if (weak & ABOVE)
+      weak &= ~(ABOVE_LEFT | ABOVE_RIGHT | LEFT);
+    if (weak & LEFT)
+      weak &= ~ABOVE_LEFT;
+    if (strong)
+      unite (parents, own, STRONG_ROOT);
+    for (int i = 0; i < 4; i++) {
+      if (weak >> i & 1)
+        unite (parents, own, index_of (sheet, x + i % 3 - 1, y + i / 3 - 1));
     }
   }
 }

@@ -245,7 +245,7 @@ static GstFlowReturn
 make_output (Turn *turn, GstBuffer **output)
 {
   GstCLAggregator *self = turn->self;
-  const GstCLAggregatorPad *first = NULL;
+  const GstCLAggregatorPad *first = turn->pads->pdata[0];
   g_auto (GstCLImport) import = { NULL };
   g_auto (OclOutcome) outcome = { NULL };
   GstCLSpan times;
@@ -253,7 +253,7 @@ make_output (Turn *turn, GstBuffer **output)
   if (!gst_cl_aggregator_pad_show (
           turn->leader, self->runner.sharing.context, turn->lead, &import, &turn->error))
     return GST_FLOW_ERROR;
-  for (guint i = 0; !first || !first->frame; i++)
+  for (guint i = 1; !first->frame; i++)
     first = turn->pads->pdata[i];
   if (!negotiate (self, first->frame_caps))
     return GST_PAD_IS_FLUSHING (self->parent.srcpad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;

@@ -12,10 +12,10 @@ static const char *const settings[][7] = {
       "clthreshold level=1" },
   { "clsobel", "clsobel direction=x scale=1", "clsobel direction=y scale=0.1" },
   { "clmorphology operation=open", "clmorphology", "clmorphology operation=close size=1" },
+  { "clboxblur radius=3", "clboxblur", "clboxblur radius=0" },
   { "clmorphology operation=close size=5", "clmorphology size=33",
       "clmorphology operation=dilate size=255", "clmorphology operation=open size=17",
       "clmorphology operation=gradient size=31", "clmorphology operation=gradient size=1" },
-  { "clboxblur radius=3", "clboxblur", "clboxblur radius=0" },
   { "clboxblur radius=4", "clboxblur radius=37", "clboxblur radius=1024" },
   { "clcanny low=200 high=900", "clcanny", "clcanny low=1000 high=300", "clcanny low=0 high=0" },
   { "clderiche mode=smooth alpha=0.5", "clderiche mode=smooth alpha=0.05",
@@ -24,7 +24,8 @@ static const char *const settings[][7] = {
   { "clhistogram equalize=true", "clhistogram" },
   { "clmorphology operation=gradient", "clmorphology operation=dilate" },
 };
-enum { N_USUAL_ROWS = 10 };
+/* The first rows are stages alone, whose source is the same in both shapes. */
+enum { N_STAGE_ROWS = 4, N_USUAL_ROWS = 10 };
 
 /* Each spans several tiles, bands or runs in one direction. */
 static const struct {
@@ -83,12 +84,14 @@ check_row (int row, GstVideoFormat format, gboolean interlaced)
  * other a format that has to be unpacked, in two fields. */
 GST_START_TEST (test_settings)
 {
+  int row = __i__ < 2 * N_STAGE_ROWS ? __i__ - N_STAGE_ROWS : __i__ / 2;
+
   test_random_branch (__i__);
   test_use_variant (__i__ % 2);
   if ((__i__ + test_seed ()) % 2)
-    check_row (__i__ / 2, GST_VIDEO_FORMAT_GRAY8, FALSE);
+    check_row (row, GST_VIDEO_FORMAT_GRAY8, FALSE);
   else
-    check_row (__i__ / 2, GST_VIDEO_FORMAT_NV12, TRUE);
+    check_row (row, GST_VIDEO_FORMAT_NV12, TRUE);
 }
 GST_END_TEST;
 
@@ -276,7 +279,7 @@ vision_suite (void)
   Suite *suite = suite_create ("vision");
   TCase *tests = test_case_new (suite);
 
-  tcase_add_loop_test (tests, test_settings, 0, 2 * N_USUAL_ROWS);
+  tcase_add_loop_test (tests, test_settings, N_STAGE_ROWS, 2 * N_USUAL_ROWS);
   tcase_add_loop_test (
       tests, test_every_format, 0, test_count (0, 0, N_FORMATS * G_N_ELEMENTS (settings)));
   if (test_scope () != SCOPE_SMALL) {

@@ -55,6 +55,7 @@ typedef VECTOR (uchar) vuchar;
 #endif
 DECLARE_LOOSE (Samples);
 DECLARE_LOOSE (vfloat);
+DECLARE_LOOSE (vint);
 DECLARE_LOOSE (vuchar);
 DECLARE_LOOSE (float4);
 DECLARE_LOOSE (uint4);
@@ -106,6 +107,8 @@ INLINE Samples
 read_samples (global const Sample *samples, Sheet sheet, int x, int y)
 {
 #if LANES > 1
+  if (x <= -LANES || x >= sheet.width)
+    return (Samples) (samples[index_of (sheet, within (x, sheet.width), within (y, sheet.height))]);
   if (x < 0 || x + LANES > sheet.width) {
     Samples lanes;
 

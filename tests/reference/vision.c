@@ -55,7 +55,7 @@ weigh_both_ways (const Plane *plane, gboolean fields, Taps along, Taps down)
 static Taps
 taps_new (int radius)
 {
-  return (Taps){ radius, g_new (double, 2 * radius + 1) };
+  return (Taps){ radius, g_new0 (double, 2 * radius + 1) };
 }
 
 static Taps
