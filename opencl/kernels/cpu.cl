@@ -3,6 +3,7 @@
 
 #define LANE_INDEX ((vint) (0, 1, 2, 3, 4, 5, 6, 7))
 #define SHARE_TILE() /* a group is one work-item */
+#define UNALIGNED_IS_FAST 1
 
 /* PoCL builds vload and convert out of scalars, and does not always put them together again. */
 #define DECLARE_LOOSE(type) \

@@ -2,6 +2,7 @@
 
 #define LANE_INDEX ((vint) (0, 1, 2, 3))
 #define SHARE_TILE() barrier (CLK_LOCAL_MEM_FENCE)
+#define UNALIGNED_IS_FAST 0
 
 INLINE vfloat
 limit (vfloat value, float low, float high)
