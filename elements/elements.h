@@ -20,6 +20,7 @@ extern const GstCLFilterInfo gst_cl_morphology;
 extern const GstCLFilterInfo gst_cl_mt;
 extern const GstCLFilterInfo gst_cl_onoff;
 extern const GstCLFilterInfo gst_cl_retina;
+extern const GstCLFilterInfo gst_cl_opticalflow;
 extern const GstCLFilterInfo gst_cl_sepia;
 extern const GstCLFilterInfo gst_cl_sobel;
 extern const GstCLFilterInfo gst_cl_threshold;

@@ -1,5 +1,6 @@
 /* Registers the elements. It touches no device, so the plugin loads without a driver. */
 #include "elements.h"
+#include "flow/floenc.h"
 
 static const GstCLFilterInfo *const filters[] = {
   &gst_cl_boxblur,
@@ -18,6 +19,7 @@ static const GstCLFilterInfo *const filters[] = {
   &gst_cl_morphology,
   &gst_cl_mt,
   &gst_cl_onoff,
+  &gst_cl_opticalflow,
   &gst_cl_retina,
   &gst_cl_sepia,
   &gst_cl_sobel,
@@ -34,6 +36,7 @@ plugin_init (GstPlugin *plugin)
     registered &= gst_cl_filter_register (plugin, filters[i]);
   registered &=
       gst_element_register (plugin, "clcombine", GST_RANK_NONE, gst_cl_combine_get_type ());
+  registered &= gst_cl_flo_enc_register (plugin);
   return registered;
 }
 

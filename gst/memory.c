@@ -225,6 +225,16 @@ gst_cl_memory_new (OclContext *context, GstCLOrigin *origin, gsize size)
   return &self->base;
 }
 
+GstMemory *
+gst_cl_memory_new_beside (GstMemory *memory, OclFrame *frame)
+{
+  GstMemory *other = gst_cl_memory_new (ocl_frame_get_context (frame), get_root (memory)->origin,
+      ocl_frame_get_geometry (frame)->size_bytes);
+
+  gst_cl_memory_set_frame (other, frame);
+  return other;
+}
+
 gboolean
 gst_is_cl_memory (GstMemory *memory)
 {

@@ -13,6 +13,9 @@
 /* It has no storage until it is given a frame, or mapped. */
 GstMemory *gst_cl_memory_new (OclContext *context, GstCLOrigin *origin, gsize size);
 
+/* A memory that holds @frame, and reports failures to the element that our @memory does. */
+GstMemory *gst_cl_memory_new_beside (GstMemory *memory, OclFrame *frame);
+
 gboolean gst_is_cl_memory (GstMemory *memory);
 
 /* Replaces the contents of a writable, unmapped memory. NULL leaves them undefined. */

@@ -1,0 +1,137 @@
+/* The one program of the flow kernels, and how each of them divides a level. */
+#include "solver.h"
+
+#include "opencl/reduce.h"
+
+#include "jacobi.cl.h"
+#include "linearize.cl.h"
+#include "median.cl.h"
+#include "planes.cl.h"
+#include "propagate.cl.h"
+#include "pyramid.cl.h"
+#include "relax.cl.h"
+#include "scale.cl.h"
+
+#include <string.h>
+
+enum {
+  HALO = 2 * FLOW_SWEEPS_PER_LAUNCH,
+  WARP_ITEMS = 32,
+  BAND_ROWS = 8,
+  TILE_BYTES_PER_PIXEL = 2 * sizeof (float),
+};
+
+typedef struct {
+  gboolean gpu;
+  gint group_width, group_height;
+  gint tile_width, tile_height, tile_items;
+} Shape;
+
+static Shape
+get_shape (const OclChain *chain)
+{
+  OclLimits limits = ocl_chain_get_limits (chain);
+  gint items = (gint) ocl_reduce_get_group_items (chain, 256);
+  Shape shape = { limits.gpu_shape, MIN (items, WARP_ITEMS), MAX (items / WARP_ITEMS, 1), 64, 64,
+    (gint) ocl_reduce_get_group_items (chain, 512) };
+
+  /* A core's tile and its equations fit its second cache. */
+  if (!shape.gpu && limits.local_bytes >= (gsize) 128 * 80 * TILE_BYTES_PER_PIXEL) {
+    shape.tile_width = 128;
+    shape.tile_height = 80;
+  }
+  return shape;
+}
+
+static gpointer
+join_sources (gpointer unused)
+{
+  g_autofree char *source = g_strconcat (planes_cl, pyramid_cl, jacobi_cl, linearize_cl, relax_cl,
+      median_cl, propagate_cl, scale_cl, NULL);
+
+  return (gpointer) g_intern_string (source);
+}
+
+static OclCall
+new_call (const Shape *shape, const char *kernel)
+{
+  static GOnce source = G_ONCE_INIT;
+
+  return (OclCall){
+    .library = ocl_reduce_get_library (),
+    .source = g_once (&source, join_sources, NULL),
+    .kernel = kernel,
+    .constants = { { "GROUP_ITEMS", (gssize) shape->group_width * shape->group_height },
+        { "TILE_WIDTH", shape->tile_width }, { "TILE_HEIGHT", shape->tile_height },
+        { "TILE_ITEMS", shape->tile_items } },
+  };
+}
+
+static gsize
+count_parts (gint size, gint part)
+{
+  return (size + part - 1) / part;
+}
+
+OclCall
+flow_call_pixels (const OclChain *chain, const char *kernel, gint width, gint height)
+{
+  Shape shape = get_shape (chain);
+  OclCall call = new_call (&shape, kernel);
+
+  call.group[0] = shape.group_width;
+  call.group[1] = shape.group_height;
+  call.items[0] = shape.gpu ? count_parts (width, shape.group_width) * shape.group_width : 1;
+  call.items[1] = count_parts (height, shape.gpu ? shape.group_height : BAND_ROWS) * call.group[1];
+  return call;
+}
+
+OclCall
+flow_call_tiles (const OclChain *chain, const FlowLevel *level)
+{
+  Shape shape = get_shape (chain);
+  OclCall call = new_call (&shape, "flow_relax");
+
+  call.group[0] = shape.tile_items;
+  call.group[1] = 1;
+  call.items[0] = count_parts (level->width, shape.tile_width - 2 * HALO) * shape.tile_items;
+  call.items[1] = count_parts (level->height, shape.tile_height - 2 * HALO);
+  return call;
+}
+
+OclCall
+flow_call_single (const OclChain *chain, const char *kernel)
+{
+  Shape shape = get_shape (chain);
+
+  return new_call (&shape, kernel);
+}
+
+guint
+flow_call_count_groups (const OclCall *call)
+{
+  return call->items[0] / call->group[0] * (call->items[1] / call->group[1]);
+}
+
+void
+flow_launch_with (OclChain *chain, OclCall call, const OclKernelArg *args)
+{
+  memcpy (call.args, args, sizeof call.args);
+  ocl_chain_call (chain, &call);
+}
+
+OclGeometry
+flow_get_float_geometry (const OclGeometry *video, gint columns, gint rows)
+{
+  gint stride_bytes = columns * (gint) sizeof (float);
+
+  return (OclGeometry){
+    .format = { .n_components = 1, .depth = 8, .sample_bytes = 4, .step = { 4 } },
+    .colour = { .full_range = TRUE },
+    .width = columns,
+    .height = rows,
+    .fields = video->fields,
+    .planes = { { 0, stride_bytes, rows } },
+    .size_bytes = (guint64) stride_bytes * rows,
+  };
+}

@@ -1,0 +1,132 @@
+/* clopticalflow: dense motion from the previous frame to this one, as a picture and as a meta. */
+#include "../elements.h"
+#include "solver.h"
+
+#include "gst/flowmeta.h"
+#include "gst/memory.h"
+
+enum { QUALITY_FAST, QUALITY_BALANCED, QUALITY_BEST };
+
+typedef struct {
+  int method, quality;
+  double alpha;
+  int iterations, levels;
+  double epsilon, max_flow;
+  int display;
+} Settings;
+
+static const GEnumValue methods[] = {
+  { FLOW_HORN_SCHUNCK, "Horn and Schunck at one scale, for motion of a pixel or two",
+      "horn-schunck" },
+  { FLOW_MULTISCALE, "Horn and Schunck from coarse to fine, with warping", "multiscale" },
+  { FLOW_ROBUST, "Keeps the edges of objects, and bears changes of brightness", "robust" },
+  { 0 },
+};
+
+static const GEnumValue qualities[] = {
+  { QUALITY_FAST, "The least time", "fast" },
+  { QUALITY_BALANCED, "Between the two", "balanced" },
+  { QUALITY_BEST, "The least error", "best" },
+  { 0 },
+};
+
+static const GEnumValue displays[] = {
+  { FLOW_DISPLAY_MIDDLEBURY, "The Middlebury colour wheel: rest is white", "middlebury" },
+  { FLOW_DISPLAY_IPOL, "The IPOL colour wheel: rest is black", "ipol" },
+  { FLOW_DISPLAY_ARROWS, "Arrows over the video", "arrows" },
+  { FLOW_DISPLAY_NONE, "The video as it is", "none" },
+  { 0 },
+};
+
+static const GstCLProperty properties[] = {
+  { "method", "How to estimate the flow", GST_CL_ENUM (Settings, method, methods),
+      .initial = FLOW_ROBUST },
+  { "quality", "How much work the robust method does", GST_CL_ENUM (Settings, quality, qualities),
+      .initial = QUALITY_BALANCED },
+  { "alpha", "Smoothness is weighted by the square of this (0 = the method's own)",
+      GST_CL_DOUBLE (Settings, alpha), .max = 100 },
+  { "iterations",
+      "The most sweeps after each warp, or in all for horn-schunck (0 = the method's own)",
+      GST_CL_INT (Settings, iterations), .max = 10000 },
+  { "levels", "The most levels in the pyramid (0 = as many as fit)", GST_CL_INT (Settings, levels),
+      .max = 16 },
+  { "epsilon", "Sweeps stop once their RMS update is under this many pixels (0 = never)",
+      GST_CL_DOUBLE (Settings, epsilon), .max = 100, .initial = 0.001 },
+  { "max-flow",
+      "The speed that fills the picture's scale, in pixels a frame (0 = follow the video)",
+      GST_CL_DOUBLE (Settings, max_flow), .max = 65536 },
+  { "display", "What the output shows", GST_CL_ENUM (Settings, display, displays) },
+  { NULL },
+};
+
+static const FlowRecipe plain_recipes[] = {
+  [FLOW_HORN_SCHUNCK] = { FLOW_HORN_SCHUNCK, .alpha = 0.05, .sweeps = 200, .max_levels = 1 },
+  [FLOW_MULTISCALE] = { FLOW_MULTISCALE, .alpha = 0.02, .sweeps = 12, .max_levels = G_MAXINT,
+      .efforts = { { 0, 5, 1 }, { 0, 5, 1 }, { 0, 5, 1 } } },
+};
+
+static const FlowRecipe robust_recipes[] = {
+  [QUALITY_FAST] = { FLOW_ROBUST, .alpha = 0.85, .sweeps = 4, .max_levels = G_MAXINT,
+      .efforts = { { 0, 1, 2 }, { 4, 1, 3 }, { 8, 2, 2 } } },
+  [QUALITY_BALANCED] = { FLOW_ROBUST, .alpha = 0.85, .sweeps = 4, .max_levels = G_MAXINT,
+      .efforts = { { 4, 3, 2 }, { 16, 3, 3 }, { 16, 4, 3 } } },
+  [QUALITY_BEST] = { FLOW_ROBUST, .alpha = 0.85, .sweeps = 4, .max_levels = G_MAXINT,
+      .efforts = { { 16, 6, 4 }, { 16, 6, 4 }, { 16, 6, 4 } } },
+};
+
+/* Under this, floats cannot hold the equations. */
+#define LEAST_ALPHA 1e-4
+
+static FlowRecipe
+get_recipe (const Settings *settings)
+{
+  FlowRecipe recipe = settings->method == FLOW_ROBUST ? robust_recipes[settings->quality]
+                                                      : plain_recipes[settings->method];
+
+  if (settings->alpha > 0)
+    recipe.alpha = MAX (settings->alpha, LEAST_ALPHA);
+  if (settings->iterations > 0)
+    recipe.sweeps = settings->iterations;
+  if (settings->levels > 0)
+    recipe.max_levels = MIN (recipe.max_levels, settings->levels);
+  recipe.epsilon = settings->epsilon;
+  return recipe;
+}
+
+static void
+describe (gconstpointer snapshot, OclChain *chain)
+{
+  const Settings *settings = snapshot;
+  FlowRecipe recipe = get_recipe (settings);
+  OclFrame *previous = ocl_chain_get_past (chain, 1)->pdata[0];
+  OclBuffer *vectors = flow_estimate (chain, &recipe, previous, ocl_chain_get_frame (chain));
+
+  ocl_chain_publish (chain, vectors, NULL);
+  if (settings->display != FLOW_DISPLAY_NONE)
+    flow_paint (chain, settings->display, settings->max_flow, vectors);
+}
+
+static void
+attach (GstBuffer *output, const OclOutcome *outcome)
+{
+  const OclProduct *product = outcome->products->pdata[0];
+  const OclGeometry *video = ocl_frame_get_geometry (outcome->frame);
+  OclGeometry pairs = flow_get_float_geometry (video, 2 * video->width, video->height);
+  g_autoptr (OclFrame) frame = ocl_frame_new (product->context, &pairs, product->buffer);
+  g_autoptr (GstBuffer) vectors = gst_buffer_new ();
+
+  gst_buffer_append_memory (
+      vectors, gst_cl_memory_new_beside (gst_buffer_peek_memory (output, 0), frame));
+  gst_buffer_set_cl_flow (output, vectors, video->width, video->height);
+}
+
+const GstCLFilterInfo gst_cl_opticalflow = {
+  .name = "clopticalflow",
+  .title = "OpenCL optical flow",
+  .summary = "Estimates the motion of every pixel from the previous frame",
+  .klass = "Filter/Analyzer/Video",
+  .properties = properties,
+  .settings_size = sizeof (Settings),
+  .describe = describe,
+  .attach = attach,
+};

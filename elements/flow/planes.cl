@@ -1,0 +1,165 @@
+/* How the flow kernels see their data: planes of floats, LANES pixels of a row at a time. */
+
+/* These kernels fuse with nothing, so each is always compiled one way. */
+#pragma OPENCL FP_CONTRACT ON
+
+#define INLINE static inline __attribute__ ((always_inline))
+#define EACH(i, count) _Pragma ("unroll") for (int i = 0; i < (count); i++)
+
+/* The same as FlowLevel in solver.h. */
+typedef struct {
+  int width, height;
+  int pitch, plane;               /* floats in a row and in a plane of flow or equations */
+  int image_pitch, image_origin;  /* floats in a row of an image, and before its pixel 0, 0 */
+} Level;
+
+/* An image repeats its edges this far. */
+enum { MARGIN_COLUMNS = 8, MARGIN_ROWS = 4 };
+
+#if GPU_SHAPE
+
+#define LANES 1
+#define LANE_INDEX 0
+typedef float vfloat;
+typedef int vint;
+#define LOAD(space, address) (*(address))
+#define STORE(space, address, value) (*(address) = (value))
+#define LOAD_ROW(address) vload8 (0, address)
+#define TO_FLOAT(value) ((float) (value))
+#define TO_INT(value) ((int) (value))
+#define LEAST fmin
+#define MOST fmax
+#define PER(value) native_recip (value)
+#define PER_ROOT(value) native_rsqrt (value)
+
+/* A work-item has one pixel. */
+#define EACH_PLACE(x, y, width, height, step)                             \
+  for (int x = get_global_id (0), y = get_global_id (1), once = 1;        \
+       once && x < (width) && y < (height); once = 0)
+
+#else
+
+#define LANES 8
+#define LANE_INDEX ((vint) (0, 1, 2, 3, 4, 5, 6, 7))
+typedef float8 vfloat;
+typedef int8 vint;
+/* PoCL builds vload and convert out of scalars. */
+typedef struct __attribute__ ((packed, may_alias)) {
+  float8 value;
+} Loose;
+#define LOAD(space, address) (((space const Loose *) (address))->value)
+#define STORE(space, address, from) (((space Loose *) (address))->value = (from))
+#define LOAD_ROW(address) LOAD (global, address)
+#ifdef __clang__
+#define TO_FLOAT(value) __builtin_convertvector (value, float8)
+#define TO_INT(value) __builtin_convertvector (value, int8)
+#else
+#define TO_FLOAT convert_float8
+#define TO_INT convert_int8
+#endif
+#define PER(value) (1 / (value))
+#define PER_ROOT(value) (1 / sqrt (value))
+
+/* Like fmin and fmax, they give @b if @a is NaN, but in one instruction. */
+INLINE vfloat
+LEAST (vfloat a, vfloat b)
+{
+  return a < b ? a : b;
+}
+
+INLINE vfloat
+MOST (vfloat a, vfloat b)
+{
+  return a > b ? a : b;
+}
+
+/* A work-item walks along a band of rows. */
+#define BAND_ROWS 8
+#define EACH_PLACE(x, y, width, height, step)                                         \
+  for (int y = get_global_id (1) * BAND_ROWS, end = min (y + BAND_ROWS, (height));    \
+       y < end; y++)                                                                  \
+  _Pragma ("nounroll") for (int x = 0; x < (width); x += (step))
+
+#endif
+
+#define EACH_PIXEL(x, y, level) EACH_PLACE (x, y, level.width, level.height, 1)
+#define EACH_VECTOR(x, y, level) EACH_PLACE (x, y, level.width, level.height, LANES)
+#define LANE(type, vector, index) (((type *) &(vector))[index])
+
+/* The kernels that use EACH_PLACE. */
+#define GROUP_WIDTH (GROUP_ITEMS < 32 ? GROUP_ITEMS : 32)
+#define GROUP_HEIGHT (GROUP_ITEMS / GROUP_WIDTH)
+#define PIXEL_KERNEL \
+  kernel __attribute__ ((reqd_work_group_size (GROUP_WIDTH, GROUP_HEIGHT, 1))) void
+
+/* NaN becomes @low. */
+INLINE vfloat
+limit (vfloat value, float low, float high)
+{
+  return LEAST (MOST (value, (vfloat) (low)), (vfloat) (high));
+}
+
+INLINE int
+inside (int index, int count)
+{
+  return min (max (index, 0), count - 1);
+}
+
+static __attribute__ ((noinline)) void
+copy_across_edge (global const float *row, int x, int width, float *to)
+{
+  for (int i = 0; i < LANES; i++)
+    to[i] = row[inside (x + i, width)];
+}
+
+/* LANES values of a plane from any place on. Edges replicate. */
+INLINE vfloat
+fetch (global const float *plane, Level level, int x, int y)
+{
+  global const float *row = plane + inside (y, level.height) * level.pitch;
+  vfloat values;
+
+  if (LANES == 1)
+    return row[inside (x, level.width)];
+  if (x >= 0 && x + LANES <= level.width)
+    return LOAD (global, row + x);
+  copy_across_edge (row, x, level.width, (float *) &values);
+  return values;
+}
+
+/* @x is a multiple of LANES. A row has room for whole vectors. */
+INLINE void
+put (global float *planes, Level level, int plane, int x, int y, vfloat values)
+{
+  STORE (global, planes + plane * level.plane + y * level.pitch + x, values);
+}
+
+INLINE global const float *
+pixel_at (global const float *image, Level level, int x, int y)
+{
+  return image + (level.image_origin + y * level.image_pitch + x);
+}
+
+INLINE float
+sum_lanes (vfloat values)
+{
+  float sum = 0;
+
+  EACH (i, LANES) sum += LANE (float, values, i);
+  return sum;
+}
+
+/* Stores the sum of the group's @part. All @items of the group must call it. */
+INLINE void
+put_group_sum (global float *sums, vfloat part, local float *scratch, int items)
+{
+  float sum = group_reduce (REDUCE_SUM, sum_lanes (part), scratch, items);
+
+  if (get_local_id (0) == 0 && get_local_id (1) == 0)
+    sums[get_group_id (1) * get_num_groups (0) + get_group_id (0)] = sum;
+}
+
+/* Every kernel that improves the flow takes these: the sum of the squared updates in the last sweep
+ * that was judged, and the sum under which the flow is left as it is. */
+#define VERDICT global const float *change, float tolerance
+#define HAS_CONVERGED (tolerance > 0 && *change < tolerance)

@@ -1,0 +1,72 @@
+/* Moves images down a pyramid and flow up it. Pixel x of a level covers 2x and 2x + 1 of the one
+ * before. */
+
+/* The outer taps of a Gaussian of sigma 0.8. */
+#define FAR_TAP 0.004f
+#define MIDDLE_TAP 0.086f
+
+INLINE float
+halve_at (global const float *image, Level fine, int x, int y)
+{
+  const float far = FAR_TAP, middle = MIDDLE_TAP, near = 0.5f - far - middle;
+  float8 rows[6], sum;
+
+  EACH (i, 6) rows[i] = LOAD_ROW (pixel_at (image, fine, 2 * x - 2, 2 * y - 2 + i));
+  sum = far * (rows[0] + rows[5]) + middle * (rows[1] + rows[4]) + near * (rows[2] + rows[3]);
+  return far * (sum.s0 + sum.s5) + middle * (sum.s1 + sum.s4) + near * (sum.s2 + sum.s3);
+}
+
+/* Makes the next level of both frames, with its margins. */
+PIXEL_KERNEL
+flow_halve (Level level, Level fine, global const float *first, global const float *second,
+    global float *small_first, global float *small_second)
+{
+  EACH_PLACE (column, row, level.image_pitch, level.height + 2 * MARGIN_ROWS, 1) {
+    int x = inside (column - MARGIN_COLUMNS, level.width);
+    int y = inside (row - MARGIN_ROWS, level.height);
+
+    small_first[row * level.image_pitch + column] = halve_at (first, fine, x, y);
+    small_second[row * level.image_pitch + column] = halve_at (second, fine, x, y);
+  }
+}
+
+/* The coarse values at a quarter of a coarse pixel from fine pixel @x and those after it. */
+INLINE vfloat
+stretch_row (global const float *plane, Level coarse, int x, int y)
+{
+#if LANES == 1
+  return 0.75f * fetch (plane, coarse, x >> 1, y)
+      + 0.25f * fetch (plane, coarse, (x >> 1) - 1 + 2 * (x & 1), y);
+#else
+  vfloat row = fetch (plane, coarse, (x >> 1) - 1, y);
+
+  return 0.75f * row.s11223344 + 0.25f * row.s02132435;
+#endif
+}
+
+/* Starts a level with twice the flow of the coarser one, or with none if that has no pixels. */
+PIXEL_KERNEL
+flow_enlarge (Level level, Level coarse, global const float *from, global float *to)
+{
+  EACH_VECTOR (x, y, level) EACH (c, 2) {
+    global const float *plane = from + c * coarse.plane;
+    vfloat value = 0;
+
+    if (coarse.width > 0)
+      value = 1.5f * stretch_row (plane, coarse, x, y >> 1)
+          + 0.5f * stretch_row (plane, coarse, x, (y >> 1) - 1 + 2 * (y & 1));
+    put (to, level, c, x, y, value);
+  }
+}
+
+/* Writes the finest flow as pairs into field @field of @fields, with v in rows of the frame. */
+PIXEL_KERNEL
+flow_pack (Level level, global const float *flow, int field, int fields, global float2 *vectors)
+{
+  EACH_PIXEL (x, y, level) {
+    int at = y * level.pitch + x;
+
+    vectors[(y * fields + field) * level.width + x]
+        = (float2) (flow[at], fields * flow[level.plane + at]);
+  }
+}

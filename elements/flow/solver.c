@@ -1,0 +1,301 @@
+/* Queues the kernels that estimate one flow, from coarse to fine. It never waits: once a reduction
+ * on the device finds that the flow has converged, the kernels after it only pass the flow on. */
+#include "solver.h"
+
+#include "opencl/context.h"
+#include "opencl/reduce.h"
+
+#include "luma.cl.h"
+
+enum {
+  MARGIN_COLUMNS = 8, /* these two as in planes.cl */
+  MARGIN_ROWS = 4,
+  ROW_UNIT = 8,
+  EQUATION_PLANES = 7,
+  /* Two flows, the result, and two pyramids of four thirds each. */
+  ALL_PLANES = EQUATION_PLANES + 4 + 2 + 3,
+  LEAST_SIDE = 12,
+  MAX_LEVELS = 16,
+  SWEEPS_PER_VERDICT = 8,
+};
+
+#define OVER_RELAXATION 1.9f
+
+typedef struct {
+  FlowLevel level;
+  OclBuffer *first, *second;
+} Images;
+
+typedef struct {
+  OclChain *chain;
+  const FlowRecipe *recipe;
+  const Images *images;
+
+  /* Every level uses these, which have room for the finest. */
+  OclBuffer *flow, *spare, *equations, *changes;
+
+  OclBuffer *verdict; /* the sum of the squared updates when they were last judged, or NULL */
+} Solver;
+
+static FlowLevel
+make_level (gint width, gint height)
+{
+  gint pitch = (width + ROW_UNIT - 1) / ROW_UNIT * ROW_UNIT;
+  gint image_pitch = pitch + 2 * MARGIN_COLUMNS;
+
+  return (FlowLevel){ width, height, pitch, pitch * height, image_pitch,
+    MARGIN_ROWS * image_pitch + MARGIN_COLUMNS };
+}
+
+static OclBuffer *
+new_floats (OclChain *chain, gsize count)
+{
+  return ocl_chain_new_buffer (chain, count * sizeof (float));
+}
+
+static OclCall
+over_pixels (const Solver *solver, const char *kernel)
+{
+  const FlowLevel *level = &solver->images->level;
+
+  return flow_call_pixels (solver->chain, kernel, level->width, level->height);
+}
+
+static float
+get_tolerance (const Solver *solver)
+{
+  const FlowLevel *level = &solver->images->level;
+  double epsilon = solver->verdict ? solver->recipe->epsilon : 0;
+
+  return (float) (epsilon * epsilon * level->width * level->height);
+}
+
+/* The arguments that kernels start with. With no verdict, any buffer stands in. */
+#define LEVEL(solver) flow_level_arg (&(solver)->images->level)
+#define VERDICT(solver)                                               \
+  ocl_reads ((solver)->verdict ? (solver)->verdict : (solver)->flow), \
+      ocl_value (float, get_tolerance (solver))
+#define FROM_AND_TO(solver) ocl_reads ((solver)->flow), ocl_writes ((solver)->spare)
+#define IMAGES(solver) ocl_reads ((solver)->images->first), ocl_reads ((solver)->images->second)
+
+static void
+swap_flows (Solver *solver)
+{
+  OclBuffer *newer = solver->spare;
+
+  solver->spare = solver->flow;
+  solver->flow = newer;
+}
+
+static OclBuffer *
+judge (Solver *solver, const OclCall *sweep)
+{
+  return ocl_chain_reduce (
+      solver->chain, OCL_REDUCE_SUM, solver->changes, flow_call_count_groups (sweep));
+}
+
+static gboolean
+is_time_to_judge (const Solver *solver, gint sweeps_done)
+{
+  const FlowRecipe *recipe = solver->recipe;
+
+  return recipe->epsilon > 0 && sweeps_done % SWEEPS_PER_VERDICT == 0 &&
+      sweeps_done < recipe->sweeps;
+}
+
+static void
+run_horn_schunck (Solver *solver)
+{
+  const FlowRecipe *recipe = solver->recipe;
+  OclCall call = over_pixels (solver, "flow_jacobi");
+
+  for (gint done = 1; done <= recipe->sweeps; done++) {
+    gboolean judged = is_time_to_judge (solver, done);
+
+    flow_launch (solver->chain, call, LEVEL (solver), VERDICT (solver), FROM_AND_TO (solver),
+        ocl_value (gint32, judged), ocl_writes (solver->changes), IMAGES (solver),
+        ocl_value (float, (float) (recipe->alpha * recipe->alpha)));
+    swap_flows (solver);
+    if (judged)
+      solver->verdict = judge (solver, &call);
+  }
+}
+
+/* Returns a verdict on the last sweep if @judge_last, else the one that there was before. */
+static OclBuffer *
+warp (Solver *solver, gboolean judge_last)
+{
+  const FlowRecipe *recipe = solver->recipe;
+  gboolean robust = recipe->method == FLOW_ROBUST;
+  /* Horn and Schunck weigh the mean of the neighbours, not their sum. */
+  double smoothness = recipe->alpha * recipe->alpha * (robust ? 1 : 0.25);
+  OclCall call = flow_call_tiles (solver->chain, &solver->images->level);
+  OclBuffer *before = solver->verdict;
+
+  flow_launch (solver->chain, over_pixels (solver, "flow_linearize"), LEVEL (solver),
+      VERDICT (solver), ocl_reads (solver->flow), IMAGES (solver), ocl_value (gint32, robust),
+      ocl_value (float, (float) (1 / smoothness)), ocl_writes (solver->equations));
+  for (gint done = 0; done < recipe->sweeps;) {
+    gint sweeps = MIN (recipe->sweeps - done, FLOW_SWEEPS_PER_LAUNCH);
+    gboolean ends_early = is_time_to_judge (solver, done += sweeps);
+
+    flow_launch (solver->chain, call, LEVEL (solver), VERDICT (solver), FROM_AND_TO (solver),
+        ocl_value (gint32, ends_early || (judge_last && done == recipe->sweeps)),
+        ocl_writes (solver->changes), ocl_reads (solver->equations), ocl_value (gint32, sweeps),
+        ocl_value (float, OVER_RELAXATION));
+    swap_flows (solver);
+    if (ends_early)
+      solver->verdict = judge (solver, &call);
+  }
+  /* That these equations are solved says nothing of the next warp's. */
+  solver->verdict = before;
+  return judge_last ? judge (solver, &call) : before;
+}
+
+static void
+run_level (Solver *solver, const FlowEffort *effort)
+{
+  const FlowRecipe *recipe = solver->recipe;
+  const FlowLevel *level = &solver->images->level;
+
+  for (gint distance = effort->farthest; distance >= 2; distance /= 2) {
+    if (distance >= MAX (level->width, level->height))
+      continue;
+    flow_launch (solver->chain, over_pixels (solver, "flow_propagate"), LEVEL (solver),
+        FROM_AND_TO (solver), IMAGES (solver), ocl_value (gint32, distance));
+    swap_flows (solver);
+  }
+  for (gint round = 1; round <= effort->rounds; round++) {
+    /* Only where a warp is one launch does its last sweep tell how far the warp went. */
+    gboolean judged =
+        recipe->epsilon > 0 && round < effort->rounds && recipe->sweeps <= SWEEPS_PER_VERDICT;
+    OclBuffer *verdict = NULL;
+
+    for (gint i = 1; i <= effort->warps; i++)
+      verdict = warp (solver, judged && i == effort->warps);
+    flow_launch (solver->chain, over_pixels (solver, "flow_median"), LEVEL (solver),
+        VERDICT (solver), FROM_AND_TO (solver));
+    swap_flows (solver);
+    solver->verdict = verdict;
+  }
+}
+
+/* Fills in the levels after the first, and returns how many there are in all. */
+static gint
+build_pyramid (OclChain *chain, Images *pyramid, gint max_levels)
+{
+  gint count = 1;
+
+  for (; count < MIN (max_levels, MAX_LEVELS); count++) {
+    const Images *fine = &pyramid[count - 1];
+    FlowLevel level = make_level ((fine->level.width + 1) / 2, (fine->level.height + 1) / 2);
+    gint rows = level.height + 2 * MARGIN_ROWS;
+    Images *images = &pyramid[count];
+
+    if (MIN (level.width, level.height) < LEAST_SIDE)
+      break;
+    *images = (Images){ level, new_floats (chain, (gsize) level.image_pitch * rows),
+      new_floats (chain, (gsize) level.image_pitch * rows) };
+    flow_launch (chain, flow_call_pixels (chain, "flow_halve", level.image_pitch, rows),
+        flow_level_arg (&level), flow_level_arg (&fine->level), ocl_reads (fine->first),
+        ocl_reads (fine->second), ocl_writes (images->first), ocl_writes (images->second));
+  }
+  return count;
+}
+
+/* Leaves the flow between the @finest images in the solver. */
+static void
+solve (Solver *solver, const Images *finest)
+{
+  const FlowRecipe *recipe = solver->recipe;
+  Images pyramid[MAX_LEVELS + 1] = { *finest };
+
+  for (gint i = build_pyramid (solver->chain, pyramid, recipe->max_levels) - 1; i >= 0; i--) {
+    solver->images = &pyramid[i];
+    solver->verdict = NULL;
+    flow_launch (solver->chain, over_pixels (solver, "flow_enlarge"), LEVEL (solver),
+        flow_level_arg (&pyramid[i + 1].level), FROM_AND_TO (solver));
+    swap_flows (solver);
+    if (recipe->method == FLOW_HORN_SCHUNCK)
+      run_horn_schunck (solver);
+    else
+      run_level (solver, &recipe->efforts[MIN (i, (gint) G_N_ELEMENTS (recipe->efforts) - 1)]);
+  }
+  solver->images = finest;
+}
+
+/* Each field has margins of its own, and their rows alternate as the frame's do. */
+static OclBuffer *
+read_luma (OclChain *chain, OclFrame *frame, const FlowLevel *level)
+{
+  const OclGeometry *video = ocl_frame_get_geometry (frame);
+  OclGeometry image = flow_get_float_geometry (
+      video, level->image_pitch, video->height + 2 * MARGIN_ROWS * video->fields);
+  OclStage stage = {
+    .kind = OCL_STAGE_COMPONENT,
+    .source = luma_cl,
+    .function = "flow_luma",
+    .args = { ocl_place (), ocl_input (), ocl_int (MARGIN_COLUMNS), ocl_int (MARGIN_ROWS) },
+    .output = &image,
+  };
+
+  return ocl_chain_realize (chain, ocl_chain_apply (chain, frame, &stage));
+}
+
+/* Kernels address a flow in bytes with 32-bit integers. */
+static gboolean
+check_room (OclChain *chain, const OclGeometry *video)
+{
+  const OclDevice *device =
+      ocl_context_get_device (ocl_frame_get_context (ocl_chain_get_frame (chain)));
+  guint64 plane_bytes = sizeof (float) * (video->width + ROW_UNIT + 2 * MARGIN_COLUMNS) *
+      (video->height + 4 * MARGIN_ROWS);
+
+  if (2 * plane_bytes <= OCL_MAX_FRAME_BYTES && ALL_PLANES * plane_bytes <= device->memory_bytes &&
+      EQUATION_PLANES * plane_bytes <= device->max_buffer_bytes)
+    return TRUE;
+  ocl_chain_fail (chain, OCL_ERROR_LIMIT,
+      "The flow of a %dx%d frame needs %" G_GUINT64_FORMAT " bytes, which is too large for %s. "
+      "Scale the video down first.",
+      video->width, video->height, ALL_PLANES * plane_bytes, device->name);
+  return FALSE;
+}
+
+static void
+estimate_fields (Solver *solver, OclFrame *first, OclFrame *second, OclBuffer *vectors)
+{
+  OclChain *chain = solver->chain;
+  const OclGeometry *video = ocl_frame_get_geometry (second);
+  FlowLevel whole = make_level (video->width, video->height);
+  Images images = { whole, read_luma (chain, first, &whole), read_luma (chain, second, &whole) };
+  OclCall pixels = flow_call_pixels (chain, NULL, whole.width, whole.height);
+  OclCall tiles = flow_call_tiles (chain, &whole);
+
+  solver->flow = new_floats (chain, 2 * (gsize) whole.plane);
+  solver->spare = new_floats (chain, 2 * (gsize) whole.plane);
+  solver->equations = new_floats (chain, EQUATION_PLANES * (gsize) whole.plane);
+  solver->changes =
+      new_floats (chain, MAX (flow_call_count_groups (&pixels), flow_call_count_groups (&tiles)));
+
+  for (gint field = 0; field < MIN (video->fields, video->height); field++) {
+    images.level = make_level (video->width, (video->height - 1 - field) / video->fields + 1);
+    images.level.image_pitch *= video->fields;
+    images.level.image_origin =
+        (MARGIN_ROWS * video->fields + field) * whole.image_pitch + MARGIN_COLUMNS;
+    solve (solver, &images);
+    flow_launch (chain, over_pixels (solver, "flow_pack"), LEVEL (solver), ocl_reads (solver->flow),
+        ocl_value (gint32, field), ocl_value (gint32, video->fields), ocl_writes (vectors));
+  }
+}
+
+OclBuffer *
+flow_estimate (OclChain *chain, const FlowRecipe *recipe, OclFrame *first, OclFrame *second)
+{
+  const OclGeometry *video = ocl_frame_get_geometry (second);
+  gboolean fits = check_room (chain, video);
+  OclBuffer *vectors = new_floats (chain, 2 * (gsize) video->width * video->height);
+
+  if (fits)
+    estimate_fields (&(Solver){ chain, recipe }, first, second, vectors);
+  return vectors;
+}

@@ -1,0 +1,59 @@
+/* The optical flow that a video buffer carries. */
+#include "flowmeta.h"
+
+#include <gst/video/video.h>
+
+static gboolean
+has_size (GstBuffer *vectors, guint width, guint height)
+{
+  gsize pair_bytes = 2 * sizeof (float), size = gst_buffer_get_size (vectors);
+
+  return size > 0 && size % pair_bytes == 0 && size / pair_bytes == (guint64) width * height;
+}
+
+GstBuffer *
+gst_buffer_get_cl_flow (GstBuffer *buffer, guint *width, guint *height)
+{
+  GstCustomMeta *meta = gst_buffer_get_custom_meta (buffer, GST_CL_FLOW_META_NAME);
+  g_autoptr (GstBuffer) vectors = NULL;
+  guint columns, rows;
+
+  /* Anybody can change a custom meta's fields. */
+  if (!meta ||
+      !gst_structure_get (gst_custom_meta_get_structure (meta), "width", G_TYPE_UINT, &columns,
+          "height", G_TYPE_UINT, &rows, "vectors", GST_TYPE_BUFFER, &vectors, NULL) ||
+      !vectors || !has_size (vectors, columns, rows))
+    return NULL;
+  if (width)
+    *width = columns;
+  if (height)
+    *height = rows;
+  return vectors; /* the meta keeps its reference */
+}
+
+static gpointer
+register_meta (gpointer unused)
+{
+  static const gchar *tags[] = { GST_META_TAG_VIDEO_STR, NULL };
+
+  if (!gst_meta_get_info (GST_CL_FLOW_META_NAME))
+    gst_meta_register_custom (GST_CL_FLOW_META_NAME, tags, NULL, NULL, NULL);
+  return NULL;
+}
+
+void
+gst_buffer_set_cl_flow (GstBuffer *buffer, GstBuffer *vectors, guint width, guint height)
+{
+  static GOnce once = G_ONCE_INIT;
+  GstCustomMeta *meta;
+
+  g_return_if_fail (gst_buffer_is_writable (buffer));
+  g_return_if_fail (has_size (vectors, width, height));
+
+  g_once (&once, register_meta, NULL);
+  meta = gst_buffer_get_custom_meta (buffer, GST_CL_FLOW_META_NAME);
+  if (!meta)
+    meta = gst_buffer_add_custom_meta (buffer, GST_CL_FLOW_META_NAME);
+  gst_structure_set (gst_custom_meta_get_structure (meta), "width", G_TYPE_UINT, width, "height",
+      G_TYPE_UINT, height, "vectors", GST_TYPE_BUFFER, vectors, NULL);
+}
