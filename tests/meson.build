@@ -9,6 +9,7 @@ if not (gst_check_dep.found() and gst_app_dep.found() and gst_controller_dep.fou
 endif
 
 trial = ['scratch.c', 'spy.c', 'spy-drivers.c', 'trial.c']
+flow_scene = ['flow-scene.c', '../gst/flowmeta.c']
 
 # One row for each program: NAME.c, and the other sources that it needs.
 test_programs = {
@@ -23,6 +24,8 @@ test_programs = {
   'history': trial,
   'lifecycle': trial,
   'filters': [],
+  'flow': flow_scene,
+  'flow-output': flow_scene + ['scratch.c'],
   'formats': [],
   'fusion': [],
   'memory': [],
@@ -57,6 +60,7 @@ test_env = environment({
   'GST_PLUGIN_PATH_1_0': meson.project_build_root() / 'elements',
   'GST_PLUGIN_PATH': meson.project_build_root() / 'elements',
   'GST_CL_TEST_DEMO': demo.full_path(),
+  'GST_CL_TEST_DOCS': meson.project_source_root() / 'docs',
   'GST_CL_TEST_EXAMPLES': meson.project_source_root() / 'examples',
   'GST_CL_TEST_DEVICES': devices_program.full_path(),
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
