@@ -118,7 +118,8 @@ fetch_moved (global const uchar *units, int first, int step, int offset, int byt
     int moved = (2 >> stage) * step, from = i + moved / 4, bits = moved % 4 * 8;
 
     if (from < 2 * step) {
-      uint shifted = bits ? words[from] >> bits | words[from + 1] << (32 - bits) : words[from];
+      /* Two 32-bit shifts would become a funnel shift, which Oclgrind lacks. */
+      uint shifted = bits ? (uint) (upsample (words[from + 1], words[from]) >> bits) : words[from];
 
       words[i] = first & 2 >> stage ? shifted : words[i];
     }
