@@ -97,6 +97,9 @@ fetch (global const uchar *units, int step, int offset, int bytes, uint tag)
   return words >> offset % 4 * 8 & mask;
 }
 
+/* Oclgrind would also get the three-bit arithmetic of a larger unit wrong. */
+#define FETCH_UNITS 1
+
 INLINE vuint
 fetch_moved (global const uchar *units, int first, int step, int offset, int bytes, uint tag)
 {

@@ -104,6 +104,9 @@ fetch (global const uchar *units, int step, int offset, int bytes, uint tag)
   return extract_samples (words, step, offset, bytes, tag);
 }
 
+/* A fetch starts at a multiple of this many units. */
+#define FETCH_UNITS LANES
+
 /* The same from unit @first on, which is below LANES. Two aligned loads and a shift in registers
  * are several times faster than a load for each lane. */
 INLINE vuint

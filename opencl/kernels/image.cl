@@ -218,7 +218,7 @@ sample_at (Image image, int c, int x, int y)
   if (x < 0 || x + LANES > image.columns[c])
     return sample_each (image, c, x + LANE_INDEX, y);
   return decode (image, c,
-      fetch_moved (image.pixels + address_of (image, c, x & -LANES, row_inside (image, c, y)),
-          x & (LANES - 1), STEP (format, c), OFFSET (format, c), SAMPLE_BYTES (format),
+      fetch_moved (image.pixels + address_of (image, c, x & -FETCH_UNITS, row_inside (image, c, y)),
+          x & (FETCH_UNITS - 1), STEP (format, c), OFFSET (format, c), SAMPLE_BYTES (format),
           is_plain (image, c) ? TAG : 0));
 }
