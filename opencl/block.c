@@ -82,7 +82,9 @@ allocate (OclContext *context, OclBlock *block, GError **error)
   block->host = clEnqueueMapBuffer (context->queues[OCL_QUEUE_UPLOAD], block->mem, CL_TRUE,
       CL_MAP_READ | CL_MAP_WRITE, 0, block->size, 0, NULL, NULL, &status);
   block->mapped = status == CL_SUCCESS;
-  return ocl_context_check (context, "clEnqueueMapBuffer", status, error);
+  /* A blocking command that fails is a queued one that has failed, and the first cause counts. */
+  ocl_context_check (context, "clEnqueueMapBuffer", status, context->lost ? NULL : &context->lost);
+  return ocl_events_check (context, error);
 }
 
 static OclBlock *
