@@ -17,7 +17,8 @@ rig_set_up (void)
   static const SpyPlatform *const platforms[] = { &cards, &processors, NULL };
 
   g_unsetenv ("GST_CL_DEVICE");
-  test_use_variant (0);
+  g_unsetenv ("GST_CL_SHAPE");
+  g_unsetenv ("GST_CL_TRANSFER");
   spy_show_platforms (platforms);
   spy_reset ();
 }

@@ -131,7 +131,7 @@ GST_START_TEST (random_chains_match_one_device)
   const Piece *chain[5] = { NULL };
 
   test_random_branch (__i__);
-  test_use_variant (test_scope () == SCOPE_FULL ? test_random_int (0, 3) : 2 * (__i__ % 2));
+  test_use_variant (test_scope () == SCOPE_FULL ? test_random_int (0, 3) : __i__ % 2);
   for (int i = test_random_int (1, test_count (1, 2, 4)) - 1; i >= 0; i--) {
     do
       chain[i] = &pieces[test_random_int (0, G_N_ELEMENTS (pieces) - 1)];

@@ -10,6 +10,7 @@ struct _Lane {
   gboolean alone;
   GPtrArray *chains; /* OclChain, one for each filter */
   GThreadPool *submitter, *collector;
+  gsize last_pixels;  /* for the submitter */
   gint64 last_end_us; /* for whichever thread collects */
 
   GMutex lock;
@@ -109,10 +110,15 @@ static void
 launch (Part *part)
 {
   Lane *lane = part->lane;
+  gsize pixels = (gsize) part->turn->info.width * (part->held.end - part->held.first);
   OclFrame *result;
 
   if (part->forgets)
     forget (lane);
+  /* Memory is reused only at its exact size. */
+  if (lane->last_pixels && pixels != lane->last_pixels)
+    ocl_context_trim (lane->context);
+  lane->last_pixels = pixels;
   /* Of these, only what a history keeps is ever computed. */
   for (guint i = 0; i < part->missed->len; i++) {
     if (!describe (part, part->missed->pdata[i]))
