@@ -52,7 +52,7 @@ static const Case cases[][2] = {
   { { POLICY_STRIPS, { 1e5, 1e5, 2e5 }, 1, { 0.4, 0.4, 0.2 } },
       { POLICY_STRIPS, { 4e5, 1e5, 2e5 }, 1, { 1 / 7.0, 4 / 7.0, 2 / 7.0 } } },
   { { POLICY_STRIPS, { 5e6, 1e5, 5e6 }, 1, { 0, 1, 0 } },
-      { POLICY_STRIPS, { 1e5, 2e5, 2e5 }, 1, { 0.5, 0.25, 0.25 } } },
+      { POLICY_STRIPS, { 3e6, 6e6, 6e6 }, 1, { 0.5, 0.25, 0.25 } } },
   { { POLICY_STRIPS, { 2e5, 2e5, 1e5 }, 3, { 0, 0, 1 } },
       { POLICY_STRIPS, { 4e5, 4e5, 4e5 }, 1, { 1 / 3.0, 1 / 3.0, 1 / 3.0 } } },
   { { POLICY_FRAMES, { 1e5, 5e5, 1e5 }, 1, { 0.5, 0, 0.5 } },
@@ -77,13 +77,29 @@ GST_START_TEST (shares_settle_and_follow_a_change)
 }
 GST_END_TEST;
 
+GST_START_TEST (a_hiccup_does_not_end_working_alone)
+{
+  const Case usual = { POLICY_STRIPS, { 1e5, 3e5 * (1 + 9 * __i__), 9e6 }, 3, { 1, 0, 0 } };
+  Case hiccup = usual;
+  Balance *balance = balance_new (DEVICES);
+
+  hiccup.time_us[0] *= 4;
+  simulate (balance, &usual, 60);
+  simulate (balance, &hiccup, 12);
+  simulate (balance, &usual, 30);
+  assert_shares (balance, &usual);
+  balance_free (balance);
+}
+GST_END_TEST;
+
 static Suite *
 split_balance_suite (void)
 {
   Suite *suite = suite_create ("split-balance");
+  TCase *tests = test_case_new (suite);
 
-  tcase_add_loop_test (
-      test_case_new (suite), shares_settle_and_follow_a_change, 0, G_N_ELEMENTS (cases));
+  tcase_add_loop_test (tests, shares_settle_and_follow_a_change, 0, G_N_ELEMENTS (cases));
+  tcase_add_loop_test (tests, a_hiccup_does_not_end_working_alone, 0, 2);
   return suite;
 }
 

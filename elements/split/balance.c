@@ -48,6 +48,7 @@ struct _Balance {
 
   gboolean alone;
   double shared_us; /* what a frame takes when shared */
+  double alone_us;  /* and what it took the leader when last left alone; 0 if unknown */
   gint64 next_trial_us;
 };
 
@@ -84,6 +85,7 @@ reset (Balance *balance)
   balance->ticket++;
   balance->frame = 0;
   balance->alone = FALSE;
+  balance->alone_us = 0;
   balance->next_trial_us = 0;
 }
 
@@ -231,8 +233,11 @@ share_by_speed (Balance *balance, gboolean trial)
 static gboolean
 has_fresh_times (const Balance *balance)
 {
+  /* A device that has just been left alone allocates whole frames for a while. */
+  guint needed = SAMPLES_PER_REVIEW + (balance->alone ? SAMPLES : 0);
+
   EACH_DEVICE (device, balance) {
-    if (device->standing.share > 0 && device->count < SAMPLES_PER_REVIEW)
+    if (device->standing.share > 0 && device->count < needed)
       return FALSE;
   }
   return TRUE;
@@ -252,10 +257,21 @@ put_off_trial (Balance *balance)
 static void
 review_alone (Balance *balance)
 {
+  const Device *leader = find_leader (balance);
   gboolean due = g_get_monotonic_time () >= balance->next_trial_us;
+  gboolean overtaken = FALSE;
 
-  if (due || find_leader (balance)->standing.time_us > balance->shared_us * GAIN_TO_SHIFT)
-    share_by_speed (balance, due || sum_weights (balance, FALSE) == 1);
+  if (balance->alone_us == 0)
+    balance->alone_us = leader->standing.time_us;
+  EACH_DEVICE (device, balance)
+    overtaken |=
+        device != leader && device->shared_us > 0 && device->shared_us < leader->standing.time_us;
+
+  if (due || overtaken)
+    share_by_speed (balance, TRUE);
+  else if (sum_weights (balance, FALSE) > 1 &&
+      leader->standing.time_us > balance->shared_us * GAIN_TO_SHIFT)
+    share_by_speed (balance, FALSE);
 }
 
 static void
@@ -273,9 +289,11 @@ review_shared (Balance *balance, gboolean live)
   balance->shared_us = find_leader (balance)->shared_us / total;
 
   /* A live stream may need all of several equal devices to keep up. */
-  if (total == 1 || (due && (!live || total < 1.5))) {
+  if (total == 1 || (due && (!live || total < 1.5)) ||
+      (balance->alone_us > 0 && balance->alone_us * GAIN_TO_SWITCH < balance->shared_us)) {
     give_all (balance, find_leader (balance));
     balance->alone = TRUE;
+    balance->alone_us = 0;
     put_off_trial (balance);
     start_timing (balance);
   } else if (due || now_us > balance->shared_us * GAIN_TO_SHIFT) {
