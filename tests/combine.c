@@ -193,6 +193,26 @@ GST_START_TEST (test_running_time_counts_not_timestamps)
 }
 GST_END_TEST;
 
+/* Either input has a gap in place of its second frame. */
+GST_START_TEST (test_gap_keeps_the_last_frame)
+{
+  static const char *const sources[] = { "source", "second" };
+  g_autoptr (Stream) stream = combiner_new ("", "");
+
+  stream_start (stream);
+  for (int k = 0; k < 3; k++) {
+    for (int i = 0; i < 2; i++) {
+      if (k == 1 && i == __i__)
+        gst_element_send_event (stream_element (stream, sources[i]),
+            gst_event_new_gap (40 * GST_MSECOND, 40 * GST_MSECOND));
+      else
+        push_flat (stream, sources[i], (i ? 1 : 10) * (k + 1), 40 * k, 40);
+    }
+    expect_flat (stream, k != 1 ? 11 * (k + 1) : __i__ ? 21 : 12, 40 * k);
+  }
+}
+GST_END_TEST;
+
 /* Either input falls silent, without an end. */
 GST_START_TEST (test_live_input_stalls)
 {
@@ -260,6 +280,7 @@ combine_suite (void)
   if (test_scope () != SCOPE_SMALL) {
     tcase_add_loop_test (tests, test_timing, 0, G_N_ELEMENTS (timings));
     tcase_add_test (tests, test_running_time_counts_not_timestamps);
+    tcase_add_loop_test (tests, test_gap_keeps_the_last_frame, 0, 2);
     tcase_add_loop_test (tests, test_live_input_stalls, 0, 2);
     tcase_add_test (tests, test_branches_seek);
   }
