@@ -175,12 +175,13 @@ respond (const Bank *bank, int cell, int x, int y)
 static double
 tiled_response (const Bank *bank, int x, int y)
 {
-  int columns = MAX ((int) ceil (sqrt (bank->count)), 1),
-      rows = (bank->count + columns - 1) / columns;
+  int columns = (int) ceil (sqrt (bank->count)), rows = (bank->count + columns - 1) / columns;
   int fields = bank->fields ? 2 : 1, field = y % fields, line = y / fields;
   int width = bank->luma[0].width, lines = (bank->luma[0].height + fields - 1 - field) / fields;
-  int cell = line * rows / lines * columns + x * columns / width;
+  int cell;
 
+  g_assert (lines > 0 && width > 0);
+  cell = line * rows / lines * columns + x * columns / width;
   if (cell >= bank->count)
     return 0;
   return respond (bank, cell, MIN (x * columns % width + columns / 2, width - 1),
