@@ -13,15 +13,16 @@ enum { FRAMES_EXPECTED_AFTER_MAP = 64 };
 
 struct _GstCLOrigin {
   GWeakRef element;
+  const char *device; /* or NULL */
   gint failed;
   gint frames_expected;
   gboolean outlives_device;
 };
 
-/* A failing device fails every element on it, with the same words. Their pipeline remembers those,
- * until one of its elements starts again. Returns whether it had @text already. */
+/* A failing device fails every element on it. Their pipeline remembers the @cause, until one of its
+ * elements starts again. Returns whether it had that already. */
 static gboolean
-pipeline_remember (GstElement *element, const char *text)
+pipeline_remember (GstElement *element, const char *cause)
 {
   static GMutex lock;
   const char *key = "gst-cl-last-error";
@@ -31,8 +32,8 @@ pipeline_remember (GstElement *element, const char *text)
   for (GstObject *parent; (parent = gst_object_get_parent (top)); top = parent)
     gst_object_unref (top);
   g_mutex_lock (&lock);
-  known = g_strcmp0 (g_object_get_data (G_OBJECT (top), key), text) == 0;
-  g_object_set_data_full (G_OBJECT (top), key, g_strdup (text), g_free);
+  known = g_strcmp0 (g_object_get_data (G_OBJECT (top), key), cause) == 0;
+  g_object_set_data_full (G_OBJECT (top), key, g_strdup (cause), g_free);
   g_mutex_unlock (&lock);
   return known;
 }
@@ -45,6 +46,12 @@ gst_cl_origin_new (GstElement *element)
   pipeline_remember (element, NULL);
   g_weak_ref_init (&origin->element, element);
   return origin;
+}
+
+void
+gst_cl_origin_set_device (GstCLOrigin *origin, const char *name)
+{
+  origin->device = name;
 }
 
 GstCLOrigin *
@@ -90,7 +97,8 @@ gst_cl_origin_fail (GstCLOrigin *origin, const GError *error)
   gsize length = strcspn (error->message, "\n");
 
   if (!g_atomic_int_compare_and_exchange (&origin->failed, FALSE, TRUE) || !element ||
-      (error->code == OCL_ERROR_CALL && pipeline_remember (element, error->message))) {
+      (error->code == OCL_ERROR_CALL &&
+          pipeline_remember (element, origin->device ? origin->device : error->message))) {
     GST_WARNING_OBJECT (element, "%s", error->message);
     return;
   }

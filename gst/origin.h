@@ -13,6 +13,10 @@ typedef struct _GstCLOrigin GstCLOrigin;
 /* Holds no reference to @element. */
 GstCLOrigin *gst_cl_origin_new (GstElement *element);
 
+/* Before any frame. Only the first failed call on that device in a pipeline is then posted. @name
+ * lasts as long as the process. */
+void gst_cl_origin_set_device (GstCLOrigin *origin, const char *name);
+
 GstCLOrigin *gst_cl_origin_ref (GstCLOrigin *origin);
 void gst_cl_origin_unref (GstCLOrigin *origin);
 

@@ -30,8 +30,11 @@ gst_cl_runner_start (GstCLRunner *runner)
 
   runner->origin = gst_cl_origin_new (runner->sharing.element);
   runner->reporter = gst_cl_reporter_new (runner->sharing.element, runner->origin);
-  if (gst_cl_sharing_open (&runner->sharing, &error))
+  if (gst_cl_sharing_open (&runner->sharing, &error)) {
+    gst_cl_origin_set_device (
+        runner->origin, ocl_context_get_device (runner->sharing.context)->name);
     return TRUE;
+  }
   gst_cl_origin_fail (runner->origin, error);
   gst_cl_runner_stop (runner);
   return FALSE;

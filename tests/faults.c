@@ -70,6 +70,13 @@ fail_call (
   return trial;
 }
 
+/* A run in which the device keeps ahead of the host makes none of these. */
+static gboolean
+is_part_of_a_wait (const char *call)
+{
+  return g_str_equal (call, "clRetainEvent") || g_str_equal (call, "clWaitForEvents");
+}
+
 /* Fails each call of a healthy run whose name has @part in it, in a run of its own. */
 static void
 fail_in_turn (const char *head, const char *part)
@@ -90,7 +97,8 @@ fail_in_turn (const char *head, const char *part)
     for (guint nth = 1; strstr (call, part) && nth <= counts[i]; nth++) {
       Trial *trial = fail_call (head, wanted, call, nth, test_random_int (0, 1));
 
-      fail_unless (nth > 1 || spy_has_struck (), "%s was not called again", call);
+      fail_unless (nth > 1 || spy_has_struck () || is_part_of_a_wait (call),
+          "%s was not called again", call);
       if (nth == counts[i])
         assert_recovery (trial, wanted, call);
       else
