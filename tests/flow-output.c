@@ -312,16 +312,16 @@ flow_output_suite (void)
   TCase *tests = test_case_new (suite);
 
   scratch_add_to (tests);
-  tcase_add_loop_test (tests, wheels_have_their_colours, 0, test_count (2, 2, 6));
-  tcase_add_loop_test (tests, the_adapting_scale_runs_in_both_shapes, 0, test_count (2, 1, 2));
+  tcase_add_loop_test (tests, clfloenc_alone_says_what_to_add, 0, 2);
   if (test_scope () == SCOPE_SMALL)
     return suite;
+  tcase_add_loop_test (tests, wheels_have_their_colours, 0, test_count (0, 2, 6));
+  tcase_add_loop_test (tests, the_adapting_scale_runs_in_both_shapes, 0, test_count (0, 1, 2));
   tcase_add_loop_test (tests, arrows_point_along_the_flow, 0, test_count (0, 1, 2));
   tcase_add_test (tests, the_scale_adapts_smoothly);
   tcase_add_test (tests, display_none_keeps_the_picture);
   tcase_add_test (tests, the_meta_outlives_other_elements_and_the_pipeline);
   tcase_add_loop_test (tests, files_hold_the_vectors, 0, 2);
-  tcase_add_loop_test (tests, clfloenc_alone_says_what_to_add, 0, 2);
   tcase_add_test (tests, the_manual_writes_files_and_a_video_from_a_long_clip);
   return suite;
 }

@@ -20,13 +20,13 @@ flow_stream (const char *options)
   return stream_new (description);
 }
 
-/* A size that is no multiple of anything, and covers several tiles unless the device is slow. */
+/* A size that is no multiple of anything, and covers several tiles. */
 static char *
 random_fields (const char *format)
 {
   return g_strdup_printf ("format=%s,width=%d,height=%d", format,
-      test_count (25, 131, 131) + 2 * test_random_int (0, test_count (1, 20, 80)),
-      test_count (23, 99, 99) + 2 * test_random_int (0, test_count (1, 20, 80)));
+      131 + 2 * test_random_int (0, test_count (0, 20, 80)),
+      99 + 2 * test_random_int (0, test_count (0, 20, 80)));
 }
 
 static void
@@ -136,11 +136,11 @@ assert_horn_schunck (const char *format, double epsilon, int iterations)
 
 GST_START_TEST (horn_schunck_is_as_taught_and_stops_on_convergence)
 {
-  int most = test_count (20, 100, 100);
+  const int most = 100;
 
   test_use_variant (__i__);
   assert_horn_schunck ("GRAY8", 0, test_random_int (1, 12));
-  fail_unless (assert_horn_schunck ("GRAY8", test_count (50, 10, 10) / 1000.0, most) < most);
+  fail_unless (assert_horn_schunck ("GRAY8", 0.01, most) < most);
 }
 GST_END_TEST;
 
@@ -235,10 +235,10 @@ GST_START_TEST (tiny_frames_and_extreme_settings_give_finite_flow)
   static const int sizes[][2] = { { 1, 1 }, { 1, 9 }, { 9, 1 }, { 2, 2 }, { 49, 3 }, { 3, 65 } };
 
   test_use_variant (__i__);
-  for (int e = 0; e < test_count (1, 4, 4); e++) {
+  for (int e = 0; e < (int) G_N_ELEMENTS (extremes); e++) {
     g_autoptr (Stream) stream = flow_stream (extremes[e]);
 
-    for (int i = 0; i < test_count (6, 12, 12); i++) {
+    for (int i = 0; i < 2 * (int) G_N_ELEMENTS (sizes); i++) {
       g_autoptr (Picture) noise =
           picture_new_random (GST_VIDEO_FORMAT_GRAY8, sizes[i / 2][0], sizes[i / 2][1]);
       g_autoptr (Flow) flow = flow_push (stream, noise);
@@ -316,6 +316,52 @@ GST_START_TEST (takes_the_previous_frame_from_clhistory)
 }
 GST_END_TEST;
 
+/* In one context, since a simulated device takes seconds to build the program. */
+GST_START_TEST (settings_change_while_playing)
+{
+  static const struct {
+    const char *method, *quality, *display;
+    int levels, iterations;
+    double most;
+  } turns[] = {
+    { "horn-schunck", "fast", "none", 0, 1, 0 },
+    { "horn-schunck", "fast", "middlebury", 0, 9, 1.2 },
+    { "robust", "fast", "arrows", 2, 2, 0.5 },
+    { "robust", "balanced", "none", 1, 0, 0.8 },
+  };
+  g_autoptr (Stream) stream = NULL;
+
+  test_use_variant (__i__);
+  stream = flow_stream ("name=flow epsilon=0.5");
+  for (int time = 0; time < (int) G_N_ELEMENTS (turns); time++) {
+    g_autoptr (Picture) picture = scene_draw (&drift, time, GREY "width=25,height=23");
+    GObject *element = G_OBJECT (stream_element (stream, "flow"));
+    g_autoptr (Flow) flow = NULL;
+
+    gst_util_set_object_arg (element, "method", turns[time].method);
+    gst_util_set_object_arg (element, "quality", turns[time].quality);
+    gst_util_set_object_arg (element, "display", turns[time].display);
+    g_object_set (
+        element, "levels", turns[time].levels, "iterations", turns[time].iterations, NULL);
+    flow = flow_push (stream, picture);
+    if (time > 0)
+      assert_error_under (flow, &drift, turns[time].most, turns[time].method);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (clsplit_gives_the_same_flow)
+{
+  g_autofree char *fields = random_fields ("GRAY8");
+  g_autoptr (Stream) plain = flow_stream ("quality=fast");
+  g_autoptr (Stream) split = stream_new ("clsplit filters=\"" FLOW "quality=fast\"");
+  g_autoptr (Flow) wanted = flow_of_scene (plain, &drift, fields);
+  g_autoptr (Flow) found = flow_of_scene (split, &drift, fields);
+
+  fail_unless (flow_distance (wanted, found) == 0);
+}
+GST_END_TEST;
+
 static Suite *
 flow_suite (void)
 {
@@ -323,11 +369,14 @@ flow_suite (void)
   TCase *tests = test_case_new (suite);
   const int n_settings = G_N_ELEMENTS (settings);
 
-  tcase_add_loop_test (tests, horn_schunck_is_as_taught_and_stops_on_convergence, 0, 2);
-  tcase_add_loop_test (tests, shapes_agree_and_runs_repeat, 0, test_count (1, 2, 2));
-  tcase_add_loop_test (tests, tiny_frames_and_extreme_settings_give_finite_flow, 0, 2);
+  if (test_scope () != SCOPE_DEFAULT)
+    tcase_add_loop_test (tests, settings_change_while_playing, 0, 2);
   if (test_scope () == SCOPE_SMALL)
     return suite;
+  tcase_add_loop_test (tests, horn_schunck_is_as_taught_and_stops_on_convergence, 0, 2);
+  tcase_add_loop_test (tests, shapes_agree_and_runs_repeat, 0, 2);
+  tcase_add_loop_test (tests, tiny_frames_and_extreme_settings_give_finite_flow, 0, 2);
+  tcase_add_test (tests, clsplit_gives_the_same_flow);
   tcase_add_loop_test (tests, finds_known_motion, 0, n_settings);
   tcase_add_loop_test (tests, reads_luma_from_every_format, 0, test_count (0, 1, N_FORMATS));
   tcase_add_loop_test (tests, warps_stop_on_convergence, 0, 2);

@@ -2,7 +2,9 @@
 #include "solver.h"
 
 #include "opencl/reduce.h"
+#include "opencl/sheet.h"
 
+#include "guide.cl.h"
 #include "jacobi.cl.h"
 #include "linearize.cl.h"
 #include "median.cl.h"
@@ -11,8 +13,6 @@
 #include "pyramid.cl.h"
 #include "relax.cl.h"
 #include "scale.cl.h"
-
-#include <string.h>
 
 enum {
   HALO = 2 * FLOW_SWEEPS_PER_LAUNCH,
@@ -47,7 +47,7 @@ static gpointer
 join_sources (gpointer unused)
 {
   g_autofree char *source = g_strconcat (planes_cl, pyramid_cl, jacobi_cl, linearize_cl, relax_cl,
-      median_cl, propagate_cl, scale_cl, NULL);
+      median_cl, guide_cl, propagate_cl, scale_cl, NULL);
 
   return (gpointer) g_intern_string (source);
 }
@@ -61,16 +61,11 @@ new_call (const Shape *shape, const char *kernel)
     .library = ocl_reduce_get_library (),
     .source = g_once (&source, join_sources, NULL),
     .kernel = kernel,
+    .items = { 1, 1 },
     .constants = { { "GROUP_ITEMS", (gssize) shape->group_width * shape->group_height },
         { "TILE_WIDTH", shape->tile_width }, { "TILE_HEIGHT", shape->tile_height },
         { "TILE_ITEMS", shape->tile_items } },
   };
-}
-
-static gsize
-count_parts (gint size, gint part)
-{
-  return (size + part - 1) / part;
 }
 
 OclCall
@@ -81,8 +76,10 @@ flow_call_pixels (const OclChain *chain, const char *kernel, gint width, gint he
 
   call.group[0] = shape.group_width;
   call.group[1] = shape.group_height;
-  call.items[0] = shape.gpu ? count_parts (width, shape.group_width) * shape.group_width : 1;
-  call.items[1] = count_parts (height, shape.gpu ? shape.group_height : BAND_ROWS) * call.group[1];
+  call.items[0] =
+      shape.gpu ? (gsize) ocl_count_pieces (width, shape.group_width) * shape.group_width : 1;
+  call.items[1] =
+      (gsize) ocl_count_pieces (height, shape.gpu ? shape.group_height : BAND_ROWS) * call.group[1];
   return call;
 }
 
@@ -94,8 +91,9 @@ flow_call_tiles (const OclChain *chain, const FlowLevel *level)
 
   call.group[0] = shape.tile_items;
   call.group[1] = 1;
-  call.items[0] = count_parts (level->width, shape.tile_width - 2 * HALO) * shape.tile_items;
-  call.items[1] = count_parts (level->height, shape.tile_height - 2 * HALO);
+  call.items[0] =
+      (gsize) ocl_count_pieces (level->width, shape.tile_width - 2 * HALO) * shape.tile_items;
+  call.items[1] = (gsize) ocl_count_pieces (level->height, shape.tile_height - 2 * HALO);
   return call;
 }
 
@@ -116,8 +114,7 @@ flow_call_count_groups (const OclCall *call)
 void
 flow_launch_with (OclChain *chain, OclCall call, const OclKernelArg *args)
 {
-  memcpy (call.args, args, sizeof call.args);
-  ocl_chain_call (chain, &call);
+  ocl_sheet_call_with (chain, &call, call.items[0], call.items[1], args);
 }
 
 OclGeometry

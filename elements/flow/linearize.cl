@@ -8,11 +8,11 @@
 enum { M_UU, M_UV, M_VV, C_U, C_V, WEIGHT_EAST, WEIGHT_SOUTH };
 
 /* The robust energy. Misses are divided by their gradients' lengths, and so are in pixels. */
-#define BRIGHTNESS_WEIGHT 0.3f
-#define DATA_EPSILON 0.2f    /* a miss under this is punished by its square */
+#define BRIGHTNESS_WEIGHT 0.6f
+#define DATA_EPSILON 0.1f    /* a miss under this is punished by its square */
 #define LEAST_GRADIENT 0.01f /* keeps flat regions from counting as much as edges */
-#define SMOOTH_EPSILON 0.01f
-#define EDGE_RELIEF 10.0f /* how fast an edge in the picture frees the flow */
+#define SMOOTH_EPSILON 0.015f
+#define EDGE_RELIEF 15.0f /* how fast an edge in the picture frees the flow */
 
 /* Holds a pixel that has neither data nor neighbours where it is. */
 #define DAMPING 1e-4f

@@ -37,20 +37,18 @@ median_of (vfloat *window)
   return MOST (above, LEAST (below, window[12]));
 }
 
+/* Reads 5 by 5 values around a place, @spacing apart. */
 INLINE void
-fetch_window (global const float *plane, Level level, int x, int y, vfloat *window)
+fetch_window (global const float *plane, Level level, int x, int y, int spacing, vfloat *window)
 {
-  float copy[LANES + 4];
+  if (x >= 2 * spacing && x + LANES + 2 * spacing <= level.width) {
+    EACH (j, 5) {
+      global const float *row = plane + inside (y + spacing * (j - 2), level.height) * level.pitch;
 
-  EACH (j, 5) {
-    global const float *row = plane + inside (y + j - 2, level.height) * level.pitch;
-
-    if (x >= 2 && x + LANES + 2 <= level.width) {
-      EACH (i, 5) window[5 * j + i] = LOAD (global, row + x + i - 2);
-    } else {
-      EACH (i, LANES + 4) copy[i] = row[inside (x + i - 2, level.width)];
-      EACH (i, 5) window[5 * j + i] = LOAD (private, copy + i);
+      EACH (i, 5) window[5 * j + i] = LOAD (global, row + x + spacing * (i - 2));
     }
+  } else {
+    EACH (i, 25) window[i] = fetch (plane, level, x + spacing * (i % 5 - 2), y + spacing * (i / 5 - 2));
   }
 }
 
@@ -65,7 +63,7 @@ flow_median (Level level, VERDICT, global const float *from, global float *to)
       put (to, level, c, x, y, fetch (plane, level, x, y));
       continue;
     }
-    fetch_window (plane, level, x, y, window);
+    fetch_window (plane, level, x, y, 1, window);
     put (to, level, c, x, y, median_of (window));
   }
 }

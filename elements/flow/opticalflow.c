@@ -66,12 +66,12 @@ static const FlowRecipe plain_recipes[] = {
 };
 
 static const FlowRecipe robust_recipes[] = {
-  [QUALITY_FAST] = { FLOW_ROBUST, .alpha = 0.85, .sweeps = 4, .max_levels = G_MAXINT,
+  [QUALITY_FAST] = { FLOW_ROBUST, .alpha = 0.9, .sweeps = 4, .max_levels = G_MAXINT,
       .efforts = { { 0, 1, 2 }, { 4, 1, 3 }, { 8, 2, 2 } } },
-  [QUALITY_BALANCED] = { FLOW_ROBUST, .alpha = 0.85, .sweeps = 4, .max_levels = G_MAXINT,
-      .efforts = { { 4, 3, 2 }, { 16, 3, 3 }, { 16, 4, 3 } } },
-  [QUALITY_BEST] = { FLOW_ROBUST, .alpha = 0.85, .sweeps = 4, .max_levels = G_MAXINT,
-      .efforts = { { 16, 6, 4 }, { 16, 6, 4 }, { 16, 6, 4 } } },
+  [QUALITY_BALANCED] = { FLOW_ROBUST, .alpha = 1, .sweeps = 4, .max_levels = G_MAXINT,
+      .efforts = { { 4, 3, 2, 1 }, { 16, 3, 3, 2 }, { 16, 3, 3 } } },
+  [QUALITY_BEST] = { FLOW_ROBUST, .alpha = 1.1, .sweeps = 8, .max_levels = G_MAXINT,
+      .efforts = { { 16, 6, 2, 4 }, { 16, 6, 2, 4 }, { 16, 5, 2, 1 } } },
 };
 
 /* Under this, floats cannot hold the equations. */

@@ -32,6 +32,8 @@ typedef int vint;
 #define PER(value) native_recip (value)
 #define PER_ROOT(value) native_rsqrt (value)
 
+#define EACH_ON_GPU EACH
+
 /* A work-item has one pixel. */
 #define EACH_PLACE(x, y, width, height, step)                             \
   for (int x = get_global_id (0), y = get_global_id (1), once = 1;        \
@@ -72,6 +74,8 @@ MOST (vfloat a, vfloat b)
 {
   return a > b ? a : b;
 }
+
+#define EACH_ON_GPU(i, count) _Pragma ("nounroll") for (int i = 0; i < (count); i++)
 
 /* A work-item walks along a band of rows. */
 #define BAND_ROWS 8

@@ -7,10 +7,10 @@
 #define LEAST_DIFFERENCE 0.4f
 
 /* A pixel counts half if its luma is this far from the centre's: it may be of another object. */
-#define LIKENESS 0.04f
+#define LIKENESS 0.025f
 
 /* The share of a change of brightness that is not held against a match. */
-#define FORGIVEN 0.8f
+#define FORGIVEN 0.5f
 
 /* A neighbour's mismatch must be under this share of the pixel's own. */
 #define LOYALTY 0.9f

@@ -153,6 +153,18 @@ warp (Solver *solver, gboolean judge_last)
 }
 
 static void
+guide (Solver *solver)
+{
+  OclBuffer *visibility = solver->equations; /* which the next warp writes anew */
+
+  flow_launch (solver->chain, over_pixels (solver, "flow_visibility"), LEVEL (solver),
+      ocl_reads (solver->flow), IMAGES (solver), ocl_writes (visibility));
+  flow_launch (solver->chain, over_pixels (solver, "flow_guide"), LEVEL (solver),
+      FROM_AND_TO (solver), ocl_reads (solver->images->first), ocl_reads (visibility));
+  swap_flows (solver);
+}
+
+static void
 run_level (Solver *solver, const FlowEffort *effort)
 {
   const FlowRecipe *recipe = solver->recipe;
@@ -176,6 +188,8 @@ run_level (Solver *solver, const FlowEffort *effort)
     flow_launch (solver->chain, over_pixels (solver, "flow_median"), LEVEL (solver),
         VERDICT (solver), FROM_AND_TO (solver));
     swap_flows (solver);
+    if (round > effort->rounds - effort->guided)
+      guide (solver);
     solver->verdict = verdict;
   }
 }

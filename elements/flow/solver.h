@@ -39,6 +39,7 @@ typedef struct {
   gint farthest; /* neighbours at this distance, half of it and so on to 2 offer their flow */
   gint rounds;   /* of warps, each of which ends in a median and a test of convergence */
   gint warps;    /* in a round */
+  gint guided;   /* this many of the last rounds also move the flow's edges onto the picture's */
 } FlowEffort;
 
 typedef struct {

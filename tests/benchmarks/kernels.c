@@ -56,6 +56,7 @@ static const Row rows[] = {
   { "Canny, GRAY8", { "clcanny", { "GRAY8" } } },
   { "Canny, all weak, GRAY8", { "clcanny low=0 high=2040", { "GRAY8" } } },
   { "Deriche edges, GRAY8", { "clderiche", { "GRAY8" } } },
+  { "Optical flow, fast, NV12", { "clopticalflow quality=fast", { "NV12" } } },
   { "Convert NV12 to RGBA", { "clcolorspace", { "NV12", "bt709" }, { "RGBA" }, 1 }, to_rgb },
   { "Convert to half size, NV12", { "clcolorspace method=bicubic", { "NV12" }, { "NV12" }, 2 } },
   { "Convert to half size, RGBA", { "clcolorspace method=bicubic", { "RGBA" }, { "RGBA" }, 2 },
