@@ -57,27 +57,32 @@ control (Stream *const streams[2], const char *name, const Piece *piece, int n_f
   }
 }
 
-/* Pushes all frames before it pulls any, so that many are in flight. */
+/* The bare chain goes first, so that the devices find its kernels in the driver's cache. They get
+ * all frames before any is pulled, so that many are in flight. */
 static void
 compare_streams (Stream *const streams[2], const char *fields, int n_frames)
 {
+  g_autoptr (GPtrArray) inputs = g_ptr_array_new_with_free_func ((GDestroyNotify) picture_free);
+  g_autoptr (GPtrArray) wanted = g_ptr_array_new_with_free_func ((GDestroyNotify) picture_free);
+
   for (int frame = 0; frame < n_frames; frame++) {
-    g_autoptr (Picture) picture = picture_new_random_with ("%s", fields);
+    Picture *picture = picture_new_random_with ("%s", fields);
 
     if (picture->info.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED)
       picture->interlaced = test_random_int (0, 1);
-    stream_push (streams[0], picture, LAYOUT_DEFAULT);
-    stream_push (streams[1], picture, layout_random ());
+    g_ptr_array_add (inputs, picture);
+    g_ptr_array_add (wanted, stream_filter (streams[0], picture, LAYOUT_DEFAULT));
   }
+  for (int frame = 0; frame < n_frames; frame++)
+    stream_push (streams[1], inputs->pdata[frame], layout_random ());
   gst_app_src_end_of_stream (GST_APP_SRC (streams[1]->source));
   for (int frame = 0; frame < n_frames; frame++) {
-    g_autoptr (Picture) wanted = stream_pull_picture (streams[0]);
     g_autoptr (GstSample) sample = stream_pull (streams[1], NULL);
 
     fail_unless (sample != NULL, "%s lost frame %d", streams[1]->description, frame);
     g_autoptr (Picture) found = picture_from_sample (sample);
     assert_picture_equal (
-        wanted, found, "%s, %s, frame %d", streams[1]->description, fields, frame);
+        wanted->pdata[frame], found, "%s, %s, frame %d", streams[1]->description, fields, frame);
     fail_unless_equals_uint64 (
         GST_BUFFER_PTS (gst_sample_get_buffer (sample)), frame * STREAM_FRAME_DURATION);
   }
@@ -131,7 +136,7 @@ GST_START_TEST (random_chains_match_one_device)
   const Piece *chain[5] = { NULL };
 
   test_random_branch (__i__);
-  test_use_variant (test_scope () == SCOPE_FULL ? test_random_int (0, 3) : __i__ % 2);
+  test_use_variant (test_scope () == SCOPE_FULL ? test_random_int (0, 3) : 2 * (__i__ % 2));
   for (int i = test_random_int (1, test_count (1, 2, 4)) - 1; i >= 0; i--) {
     do
       chain[i] = &pieces[test_random_int (0, G_N_ELEMENTS (pieces) - 1)];
@@ -268,6 +273,23 @@ GST_START_TEST (messages_come_in_order)
 }
 GST_END_TEST;
 
+/* The switch moves frames that only the filter understands, and hands on its meta. */
+GST_START_TEST (flow_matches_one_device)
+{
+  const char *filter = "clopticalflow method=horn-schunck iterations=2";
+  const char *after = __i__ ? "clfloenc" : "identity";
+  g_autofree char *bare = g_strdup_printf ("%s ! %s", filter, after);
+  g_autoptr (GPtrArray) wanted = rig_frames (0, 15, bare);
+  g_autoptr (GPtrArray) found =
+      trial_finish (trial_new (RIG_SOURCE " ! clswitch devices=0,1 mode=benchmark filters=\"%s\" "
+                                          "! %s ! fakesink name=watched",
+          15, filter, after));
+
+  assert_same_frames (wanted, found);
+  assert_workers (2);
+}
+GST_END_TEST;
+
 GST_START_TEST (auto_chooses_by_chain_and_liveness)
 {
   const struct {
@@ -362,6 +384,8 @@ split_suite (void)
   tcase_add_loop_test (tests, frames_are_not_held_back_and_caps_may_change, 0, 2);
   tcase_add_test (tests, converters_negotiate_inside);
   tcase_add_test (tests, messages_come_in_order);
+  if (test_scope () == SCOPE_FULL)
+    tcase_add_loop_test (tests, flow_matches_one_device, 0, 2);
   tcase_add_loop_test (tests, auto_chooses_by_chain_and_liveness, 0, 5);
   tcase_add_loop_test (tests, work_leaves_a_slow_device, 0, 3);
   tcase_add_test (tests, switch_times_again_on_new_caps);
