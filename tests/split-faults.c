@@ -50,14 +50,12 @@ GST_END_TEST;
 
 GST_START_TEST (children_are_reachable_and_neutral_ones_cost_nothing)
 {
-  g_autoptr (Trial) trial = trial_new (RIG_SOURCE " ! clsplit name=split tone::gamma=1 "
-                                                  "filters=\"clgamma name=tone gamma=2!clsepia "
-                                                  "amount=0\" ! fakesink name=watched",
-      4);
+  g_autoptr (Trial) trial = rig_trial (4, "clsplit", "clgamma name=tone gamma=2!clsepia amount=0");
   g_autoptr (GPtrArray) wanted = rig_frames (0, 4, "identity");
 
   fail_unless_equals_int (
       gst_child_proxy_get_children_count (GST_CHILD_PROXY (trial_element (trial, "split"))), 2);
+  gst_child_proxy_set (GST_CHILD_PROXY (trial_element (trial, "split")), "tone::gamma", 1.0, NULL);
   /* It can be used again after it has stopped. */
   for (int run = 0; run < 2; run++) {
     g_ptr_array_set_size (trial->frames, 0);
