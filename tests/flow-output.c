@@ -2,6 +2,8 @@
 #include "flow-scene.h"
 #include "reference/color.h"
 #include "scratch.h"
+#include "trial.h"
+#include "spy.h"
 
 #include <glib/gstdio.h>
 #include <math.h>
@@ -244,6 +246,30 @@ GST_START_TEST (clfloenc_alone_says_what_to_add)
 }
 GST_END_TEST;
 
+/* Neither the vectors nor a verdict on convergence come back from the device. */
+GST_START_TEST (a_steady_frame_allocates_nothing_and_downloads_only_its_picture)
+{
+  Stream *stream;
+
+  g_setenv ("GST_CL_TRANSFER", "copy", TRUE);
+  stream = stream_new ("clopticalflow");
+  for (int time = 0; time < 16; time++) {
+    g_autoptr (GstSample) sample = NULL;
+
+    if (time == 12)
+      spy_reset ();
+    sample = push_frame (stream, &spin, time, COLOUR);
+    picture_free (picture_from_sample (sample));
+  }
+  fail_unless_equals_int (spy_count ("clCreateBuffer"), 0);
+  fail_unless_equals_int (spy_count ("clBuildProgram"), 0);
+  fail_unless_equals_int (spy_count ("clFinish"), 0);
+  fail_unless_equals_int (spy_count ("clEnqueueReadBuffer"), 4);
+  stream_free (stream);
+  assert_all_released ("after clopticalflow");
+}
+GST_END_TEST;
+
 static void
 run_to_the_end (GstElement *pipeline)
 {
@@ -319,6 +345,7 @@ flow_output_suite (void)
   tcase_add_loop_test (tests, the_adapting_scale_runs_in_both_shapes, 0, test_count (0, 1, 2));
   tcase_add_loop_test (tests, arrows_point_along_the_flow, 0, test_count (0, 1, 2));
   tcase_add_test (tests, the_scale_adapts_smoothly);
+  tcase_add_test (tests, a_steady_frame_allocates_nothing_and_downloads_only_its_picture);
   tcase_add_test (tests, display_none_keeps_the_picture);
   tcase_add_test (tests, the_meta_outlives_other_elements_and_the_pipeline);
   tcase_add_loop_test (tests, files_hold_the_vectors, 0, 2);

@@ -362,6 +362,20 @@ GST_START_TEST (clsplit_gives_the_same_flow)
 }
 GST_END_TEST;
 
+GST_START_TEST (a_frame_too_large_is_an_error)
+{
+  g_autoptr (Stream) stream = stream_new ("clopticalflow");
+  g_autoptr (GstCaps) caps =
+      gst_caps_from_string ("video/x-raw," GREY "width=16384,height=16384,framerate=25/1");
+  g_autoptr (GError) error = NULL;
+
+  stream_push_buffer (stream, gst_buffer_new_allocate (NULL, (gsize) 16384 * 16384, NULL), caps);
+  fail_if (stream_pull (stream, &error));
+  fail_unless (
+      error && strstr (error->message, "Scale"), "%s", error ? error->message : "no error");
+}
+GST_END_TEST;
+
 static Suite *
 flow_suite (void)
 {
@@ -381,6 +395,7 @@ flow_suite (void)
   tcase_add_loop_test (tests, reads_luma_from_every_format, 0, test_count (0, 1, N_FORMATS));
   tcase_add_loop_test (tests, warps_stop_on_convergence, 0, 2);
   tcase_add_loop_test (tests, hard_frames_spoil_nothing_after_them, 0, n_settings);
+  tcase_add_test (tests, a_frame_too_large_is_an_error);
   tcase_add_test (tests, fields_stay_apart);
   tcase_add_test (tests, takes_the_previous_frame_from_clhistory);
   return suite;

@@ -25,7 +25,7 @@ test_programs = {
   'lifecycle': trial,
   'filters': [],
   'flow': flow_scene,
-  'flow-output': flow_scene + ['scratch.c'],
+  'flow-output': flow_scene + trial,
   'formats': [],
   'fusion': [],
   'memory': [],

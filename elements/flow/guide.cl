@@ -42,7 +42,7 @@ weighted_median (const vfloat *values, const vfloat *weights, vfloat half_weight
 {
   vfloat median = INFINITY;
 
-  /* Unrolled, a CPU's compiler takes seconds over it; rolled, a GPU's values leave its registers. */
+  /* A GPU can keep the values in registers only if every index is a constant. */
   EACH_ON_GPU (i, 25) {
     vfloat below = 0;
 

@@ -95,7 +95,9 @@ jet_anywhere (global const float *image, Level level, vfloat x, vfloat y)
   vint column = TO_INT (x), row = TO_INT (y);
   Taps taps;
 
-  EACH (j, 4) gather_row (pixel_at (image, level, -1, j - 1), row * level.image_pitch + column, taps[j]);
+  EACH (j, 4) {
+    gather_row (pixel_at (image, level, -1, j - 1), row * level.image_pitch + column, taps[j]);
+  }
   return jet_at (taps, x - TO_FLOAT (column), y - TO_FLOAT (row));
 }
 

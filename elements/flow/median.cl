@@ -48,7 +48,9 @@ fetch_window (global const float *plane, Level level, int x, int y, int spacing,
       EACH (i, 5) window[5 * j + i] = LOAD (global, row + x + spacing * (i - 2));
     }
   } else {
-    EACH (i, 25) window[i] = fetch (plane, level, x + spacing * (i % 5 - 2), y + spacing * (i / 5 - 2));
+    EACH (i, 25) {
+      window[i] = fetch (plane, level, x + spacing * (i % 5 - 2), y + spacing * (i / 5 - 2));
+    }
   }
 }
 

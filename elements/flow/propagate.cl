@@ -1,5 +1,5 @@
 /* Lets each pixel take the flow of a neighbour, if that matches its patch better. A pyramid loses
- * small fast objects and blurs the edges of large ones, and warping alone never brings them back. */
+ * small fast objects and blurs the edges of large ones, and warping never brings them back. */
 
 #define PATCH 5
 

@@ -52,7 +52,8 @@ fetch_pair (global const float *plane, Level level, int x, int y)
     halves[i] = in_level && start >= 0 && start < level.width ? LOAD (global, at + i * LANES)
                                                               : (vfloat) (0);
   }
-  return (Pair){ (vfloat) (halves[0].even, halves[1].even), (vfloat) (halves[0].odd, halves[1].odd) };
+  return (Pair){ (vfloat) (halves[0].even, halves[1].even),
+    (vfloat) (halves[0].odd, halves[1].odd) };
 #endif
 }
 

@@ -128,7 +128,7 @@ warp (Solver *solver, gboolean judge_last)
   const FlowRecipe *recipe = solver->recipe;
   gboolean robust = recipe->method == FLOW_ROBUST;
   /* Horn and Schunck weigh the mean of the neighbours, not their sum. */
-  double smoothness = recipe->alpha * recipe->alpha * (robust ? 1 : 0.25);
+  double smoothness = recipe->alpha * recipe->alpha / (robust ? 1 : 4);
   OclCall call = flow_call_tiles (solver->chain, &solver->images->level);
   OclBuffer *before = solver->verdict;
 
@@ -178,7 +178,7 @@ run_level (Solver *solver, const FlowEffort *effort)
     swap_flows (solver);
   }
   for (gint round = 1; round <= effort->rounds; round++) {
-    /* Only where a warp is one launch does its last sweep tell how far the warp went. */
+    /* After many sweeps the last is small, however far the warp went. */
     gboolean judged =
         recipe->epsilon > 0 && round < effort->rounds && recipe->sweeps <= SWEEPS_PER_VERDICT;
     OclBuffer *verdict = NULL;

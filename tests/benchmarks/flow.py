@@ -16,6 +16,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 try:
@@ -58,8 +59,12 @@ def launch(words: list[str]) -> Iterator[str]:
     """Runs gst-launch-1.0 and yields its lines as they come."""
     try:
         process = subprocess.Popen(
-            ["gst-launch-1.0", *words], stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-            text=True, errors="replace")
+            ["gst-launch-1.0", *words],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+        )
     except FileNotFoundError:
         raise Failure("gst-launch-1.0 is missing: install gstreamer1.0-tools.") from None
     problems = []
@@ -124,7 +129,8 @@ def read_pairs(top: Path) -> Iterator[Pair]:
             raise Failure(f"{folder} has a flow but not two PNG frames.")
         first, second = (
             np.rint(read_png(path) @ np.array([0.299, 0.587, 0.114]) / 257).astype("u1")
-            for path in frames)
+            for path in frames
+        )
         truth = read_truth(truths[0])
         if not first.shape == second.shape == truth.shape[:2]:
             raise Failure(f"The frames and the flow in {folder} differ in size.")
@@ -140,7 +146,9 @@ def texture(place: np.ndarray, seed: int) -> np.ndarray:
     x, y = place.real.astype("f4"), place.imag.astype("f4")
     for length in np.geomspace(5, 300, 40):
         angle, phase = (float(value) for value in random.uniform(0, math.tau, 2))
-        total += np.sin((x * math.cos(angle) + y * math.sin(angle)) * float(math.tau / length) + phase)
+        total += np.sin(
+            (x * math.cos(angle) + y * math.sin(angle)) * float(math.tau / length) + phase
+        )
     return 0.3 * np.tanh(total / 8)
 
 
@@ -150,17 +158,20 @@ def generate_pairs(width: int, height: int) -> Iterator[Pair]:
     place = x - width / 2 + 1j * (y - height / 2)
     unit = height / 480
     # Each layer's centre and radius, and the factor and the shift of its motion.
-    for name, layers in {
+    scenes: dict[str, list[tuple[complex, float, complex, complex]]] = {
         "slow": [(0, math.inf, 1.004 + 0.006j, 0.6), (-150, 90, 1 - 0.03j, 2j), (140, 60, 1, -3)],
         "fast": [(0, math.inf, 0.99, 9 - 4j), (-120 + 60j, 80, 1.04, -14), (150 - 80j, 40, 1, 20j)],
-    }.items():
+    }
+    for name, layers in scenes.items():
         frames, truth = np.zeros((2, height, width)), np.zeros_like(place)
         for seed, (centre, radius, factor, shift) in enumerate(layers):
             start = place - centre * unit
             for frame, source in zip(frames, [start, (start - shift * unit) / factor], strict=True):
                 covered = np.abs(source) < radius * unit
                 frame[covered] = 0.4 + 0.1 * seed + texture(source[covered], seed)
-            truth = np.where(np.abs(start) < radius * unit, start * (factor - 1) + shift * unit, truth)
+            truth = np.where(
+                np.abs(start) < radius * unit, start * (factor - 1) + shift * unit, truth
+            )
         noisy = frames * 255 + np.random.default_rng(0).normal(0, 1, frames.shape)
         first, second = np.rint(noisy).clip(0, 255).astype("u1")
         yield Pair(name, first, second, np.stack([truth.real, truth.imag], axis=2))
@@ -188,8 +199,11 @@ def our_seconds(pair: Pair, setting: str, frames: int) -> float:
             file.write(data)
         file.flush()
         line = ["-v", "filesrc", f"location={file.name}", *words, *setting.split()]
-        times = [time.perf_counter() for text in launch([*line, "!", "fakesink", "silent=false"])
-                 if "last-message = chain" in text][WARM_UP_FRAMES:]
+        times = [
+            time.perf_counter()
+            for text in launch([*line, "!", "fakesink", "silent=false"])
+            if "last-message = chain" in text
+        ][WARM_UP_FRAMES:]
     return (times[-1] - times[0]) / (len(times) - 1)
 
 
@@ -197,7 +211,9 @@ def opencv_methods() -> dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]
     try:
         import cv2
     except ImportError:
-        print("OpenCV is not installed, so its rows are left out (python3-opencv).", file=sys.stderr)
+        print(
+            "OpenCV is not installed, so its rows are left out (python3-opencv).", file=sys.stderr
+        )
         return {}
     makers = {
         "DIS fast": cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_FAST),
@@ -206,8 +222,7 @@ def opencv_methods() -> dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]
     }
     if hasattr(cv2, "optflow"):
         makers["DeepFlow"] = cv2.optflow.createOptFlow_DeepFlow()
-    return {f"OpenCV {name}": lambda a, b, made=made: made.calc(a, b, None)
-            for name, made in makers.items()}
+    return {f"OpenCV {name}": partial(made.calc, flow=None) for name, made in makers.items()}
 
 
 def error_of(flow: np.ndarray, pair: Pair) -> float:
@@ -217,8 +232,12 @@ def error_of(flow: np.ndarray, pair: Pair) -> float:
 
 def score_all(pairs: list[Pair], settings: list[str], frames: int) -> Iterator[Score]:
     for setting in settings:
-        yield Score(setting, True, [error_of(our_flow(pair, setting), pair) for pair in pairs],
-                    1e3 * statistics.mean(our_seconds(pair, setting, frames) for pair in pairs))
+        yield Score(
+            setting,
+            True,
+            [error_of(our_flow(pair, setting), pair) for pair in pairs],
+            1e3 * statistics.mean(our_seconds(pair, setting, frames) for pair in pairs),
+        )
     for name, method in opencv_methods().items():
         errors, seconds = [], []
         for pair in pairs:
@@ -231,28 +250,43 @@ def score_all(pairs: list[Pair], settings: list[str], frames: int) -> Iterator[S
 
 def draw_chart(scores: list[Score]) -> str:
     """Mean error against time as SVG, both on logarithmic axes."""
-    def axis(values: list[float], start: int, end: int) -> tuple[Callable[[float], float], list[float]]:
+
+    def axis(
+        values: list[float], start: int, end: int
+    ) -> tuple[Callable[[float], float], list[float]]:
         low, high = max(min(values), 1e-4) / 1.3, max(*values, 1e-4) * 1.3
         ticks = [step * 10.0**power for power in range(-4, 6) for step in (1, 2, 3, 5)]
-        return (lambda v: start + (end - start) * math.log(max(v, low) / low, high / low),
-                [tick for tick in ticks if low <= tick <= high])
+        return (
+            lambda v: start + (end - start) * math.log(max(v, low) / low, high / low),
+            [tick for tick in ticks if low <= tick <= high],
+        )
 
     x_of, x_ticks = axis([score.milliseconds for score in scores], 70, 580)
     y_of, y_ticks = axis([statistics.mean(score.errors) for score in scores], 350, 20)
-    parts = ['<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 700 400" '
-             'font-family="sans-serif" font-size="12"><rect width="700" height="400" fill="white"/>',
-             '<text x="325" y="390" text-anchor="middle">Milliseconds per frame</text>',
-             '<text transform="translate(20 185) rotate(-90)" text-anchor="middle">'
-             'Mean end-point error in pixels</text>']
-    parts += [f'<path d="M{x_of(tick):.0f} 20V350" stroke="#ddd"/><text x="{x_of(tick):.0f}" y="366" '
-              f'text-anchor="middle">{tick:g}</text>' for tick in x_ticks]
-    parts += [f'<path d="M70 {y_of(tick):.0f}H580" stroke="#ddd"/><text x="64" '
-              f'y="{y_of(tick) + 4:.0f}" text-anchor="end">{tick:g}</text>' for tick in y_ticks]
+    parts = [
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 700 400" font-size="12"',
+        'font-family="sans-serif"><rect width="700" height="400" fill="white"/>',
+        '<text x="325" y="390" text-anchor="middle">Milliseconds per frame</text>',
+        '<text transform="translate(20 185) rotate(-90)" text-anchor="middle">',
+        "Mean end-point error in pixels</text>",
+    ]
+    parts += [
+        f'<path d="M{x_of(tick):.0f} 20V350" stroke="#ddd"/><text x="{x_of(tick):.0f}" y="366" '
+        f'text-anchor="middle">{tick:g}</text>'
+        for tick in x_ticks
+    ]
+    parts += [
+        f'<path d="M70 {y_of(tick):.0f}H580" stroke="#ddd"/><text x="64" '
+        f'y="{y_of(tick) + 4:.0f}" text-anchor="end">{tick:g}</text>'
+        for tick in y_ticks
+    ]
     for score in scores:
         x, y = x_of(score.milliseconds), y_of(statistics.mean(score.errors))
         label = score.name.replace("&", "&amp;").replace("<", "&lt;")
-        parts.append(f'<g fill="{"#1560bd" if score.ours else "#666"}"><circle cx="{x:.0f}" '
-                     f'cy="{y:.0f}" r="5"/><text x="{x + 8:.0f}" y="{y - 4:.0f}">{label}</text></g>')
+        parts.append(
+            f'<g fill="{"#1560bd" if score.ours else "#666"}"><circle cx="{x:.0f}" '
+            f'cy="{y:.0f}" r="5"/><text x="{x + 8:.0f}" y="{y - 4:.0f}">{label}</text></g>'
+        )
     return "\n".join([*parts, "</svg>\n"])
 
 
@@ -266,11 +300,22 @@ def parse_size(text: str) -> tuple[int, int]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, metavar="FOLDER")
-    parser.add_argument("--setting", action="append", metavar="'NAME=VALUE ...'",
-                        help="properties to score in place of the usual rows; may be repeated")
-    parser.add_argument("--size", type=parse_size, default=(640, 480), metavar="WxH",
-                        help="of the generated pairs (640x480)")
-    parser.add_argument("--frames", type=int, default=20, help="how many to time for each pair (20)")
+    parser.add_argument(
+        "--setting",
+        action="append",
+        metavar="'NAME=VALUE ...'",
+        help="properties to score in place of the usual rows; may be repeated",
+    )
+    parser.add_argument(
+        "--size",
+        type=parse_size,
+        default=(640, 480),
+        metavar="WxH",
+        help="of the generated pairs (640x480)",
+    )
+    parser.add_argument(
+        "--frames", type=int, default=20, help="how many to time for each pair (20)"
+    )
     parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="draw error against time")
     options = parser.parse_args()
     if not 1 <= options.frames <= 10000:
@@ -284,7 +329,11 @@ def main() -> None:
     scores = []
     for score in score_all(pairs, options.setting or SETTINGS, options.frames):
         errors = [statistics.mean(score.errors), *score.errors]
-        print(f"| {score.name} | {score.milliseconds:.2f} |", *(f"{e:.3f} |" for e in errors), flush=True)
+        print(
+            f"| {score.name} | {score.milliseconds:.2f} |",
+            *(f"{e:.3f} |" for e in errors),
+            flush=True,
+        )
         scores.append(score)
     if options.chart:
         options.chart.write_text(draw_chart(scores), encoding="utf-8")
