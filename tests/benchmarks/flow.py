@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -32,6 +33,7 @@ SETTINGS = [
     "quality=best",
 ]
 UNKNOWN = 1e9  # a .flo file marks unknown flow with values above this
+PNG_CHANNELS = {0: 1, 2: 3, 4: 2, 6: 4}  # by colour type
 WARM_UP_FRAMES = 6  # more than an element keeps in flight
 
 
@@ -87,18 +89,38 @@ def convert(data: bytes, words: list[str]) -> bytes:
         return sink.read_bytes()
 
 
+def unfilter(rows: np.ndarray, pixel_bytes: int) -> np.ndarray:
+    """Undoes PNG's prediction a diagonal at a time, whose pixels are independent."""
+    kinds, data = rows[:, :1], rows[:, 1:].reshape(len(rows), -1, pixel_bytes)
+    height, width = data.shape[:2]
+    done = np.zeros((height + 1, width + 1, pixel_bytes), "i2")
+    for diagonal in range(height + width - 1):
+        y = np.arange(max(0, diagonal - width + 1), min(height, diagonal + 1))
+        x = diagonal - y
+        near = left, up, corner = np.stack([done[y + 1, x], done[y, x + 1], done[y, x]])
+        paeth = np.choose(np.abs(left + up - corner - near).argmin(axis=0), near)
+        guess = np.choose(kinds[y], [0, left, up, (left + up) // 2, paeth])
+        done[y + 1, x + 1] = (data[y, x] + guess) % 256
+    return done[1:, 1:].astype("u1")
+
+
 def read_png(path: Path) -> np.ndarray:
-    """Returns red, green and blue from 0 to 65535."""
-    data = path.read_bytes()
-    if len(data) < 26 or not data.startswith(b"\x89PNG"):
-        raise Failure(f"{path} is not a PNG file.")
-    width, height, depth = struct.unpack(">IIB", data[16:25])
-    name, kind, unit = ("RGBA64_LE", "<u2", 1) if depth == 16 else ("RGBA", "u1", 257)
+    """Returns red, green and blue from 0 to 65535. GStreamer 1.22 garbles 16-bit colour PNG."""
+    data, packed, at = path.read_bytes(), b"", 8
     try:
-        pixels = convert(data, f"! pngdec ! videoconvert ! video/x-raw,format={name}".split())
-        return np.frombuffer(pixels, kind).reshape(height, width, 4)[..., :3].astype(float) * unit
-    except (Failure, ValueError) as error:
-        raise Failure(f"{path} cannot be decoded: {error}") from None
+        width, height, depth, kind, interlaced = struct.unpack(">IIBBxxB", data[16:29])
+        if not data.startswith(b"\x89PNG") or depth < 8 or kind not in PNG_CHANNELS or interlaced:
+            raise ValueError("it must be a grey or RGB PNG of 8 or 16 bits, and not interlaced")
+        while at < len(data):
+            length, name = struct.unpack_from(">I4s", data, at)
+            packed += data[at + 8 : at + 8 + length] if name == b"IDAT" else b""
+            at += length + 12
+        pixel_bytes = PNG_CHANNELS[kind] * depth // 8
+        rows = np.frombuffer(zlib.decompress(packed), "u1").reshape(height, 1 + width * pixel_bytes)
+        samples = unfilter(rows, pixel_bytes).view(f">u{depth // 8}") * (65535 / (2**depth - 1))
+    except (ValueError, struct.error, zlib.error) as error:
+        raise Failure(f"{path} cannot be read: {error}.") from None
+    return samples[..., [0, 1, 2] if PNG_CHANNELS[kind] > 2 else [0, 0, 0]]
 
 
 def parse_flo(data: bytes, name: object) -> np.ndarray:
