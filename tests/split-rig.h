@@ -10,7 +10,7 @@ enum { RIG_DEVICES = 5 };
 #define RIG_CAPS "video/x-raw, format=I420, width=16, height=160, framerate=100/1"
 #define RIG_SOURCE "videotestsrc " TRIAL_PATTERN " num-buffers=%d ! " RIG_CAPS
 
-/* Between them, these compile three programs. */
+/* Most tests share these, and so their programs. */
 #define RIG_WINDOW "cllaplace"
 #define RIG_TEMPORAL RIG_WINDOW " ! cldiff delay=2"
 #define RIG_FEEDBACK "clretina rings=0.3"

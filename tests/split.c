@@ -7,7 +7,7 @@
 
 typedef struct {
   const char *filter;
-  const char *property; /* one that changes the reach or the depth, or NULL */
+  const char *property; /* one to change while playing, or NULL */
   double values[2];
   gboolean feeds_back;
 } Piece;
@@ -15,7 +15,7 @@ typedef struct {
 static const Piece pieces[] = {
   { "clgaussian", "sigma", { 4.5, 9 } },
   { "cldiff", "delay", { 1, 4 } },
-  { "cllaplace", "strength", { 0, 2 } },
+  { "cllaplace", "strength", { 0.5, 2 } },
   { "clretina rings=0.2", "persistence", { 0, 0.6 }, TRUE },
   { "clmt velocities=0,9;2,-3", "span", { 1, 2 } },
   { "clsepia" },
@@ -155,14 +155,17 @@ GST_END_TEST;
 /* A slow device makes the cuts move, with history and feedback on both sides of them. */
 GST_START_TEST (history_follows_its_rows)
 {
-  const Piece *const chain[] = { &pieces[2], &pieces[1], &pieces[3], NULL };
+  /* Odd sizes are programs of their own. */
+  static const char *const sizes[] = { "width=16,height=160",
+    "width=16,height=168,interlace-mode=interleaved", "width=21,height=157",
+    "width=21,height=166,interlace-mode=interleaved" };
+  const Piece *const chain[] = { &pieces[3], &pieces[2], &pieces[1], NULL };
+  g_autofree char *fields = g_strconcat ("format=I420,", sizes[__i__], NULL);
 
   use_transfer (__i__);
   spy_slow_down (rig_device (1), 1500);
-  check_pieces (chain, __i__ ? "clsplit devices=gpu mode=strips" : "clsplit devices=gpu",
-      __i__ ? "format=I420,width=21,height=166,interlace-mode=interleaved"
-            : "format=I420,width=21,height=157",
-      60);
+  check_pieces (
+      chain, __i__ % 2 ? "clsplit devices=0,1 mode=strips" : "clsplit devices=gpu", fields, 60);
 }
 GST_END_TEST;
 
@@ -378,7 +381,7 @@ split_suite (void)
   if (test_scope () == SCOPE_SMALL)
     return suite;
   tcase_add_loop_test (tests, random_chains_match_one_device, 0, test_count (0, 5, 100));
-  tcase_add_loop_test (tests, history_follows_its_rows, 0, 2);
+  tcase_add_loop_test (tests, history_follows_its_rows, 0, test_count (0, 2, 4));
   tcase_add_loop_test (tests, every_device_works, 0, 5);
   tcase_add_loop_test (tests, seek_empties_the_history, 0, 2);
   tcase_add_loop_test (tests, frames_are_not_held_back_and_caps_may_change, 0, 2);
