@@ -1,7 +1,7 @@
 /* The filters of the plugin. */
 #pragma once
 
-#include "gst/filter.h"
+#include "gst/livefilter.h"
 
 extern const GstCLFilterInfo gst_cl_boxblur;
 extern const GstCLFilterInfo gst_cl_canny;
@@ -25,6 +25,9 @@ extern const GstCLFilterInfo gst_cl_sepia;
 extern const GstCLFilterInfo gst_cl_sobel;
 extern const GstCLFilterInfo gst_cl_threshold;
 extern const GstCLFilterInfo gst_cl_upload;
+
+extern const GstCLLiveFilterInfo gst_cl_kernel;
+extern const GstCLLiveFilterInfo gst_cl_script;
 
 GType gst_cl_combine_get_type (void);
 /* clsplit and clswitch. */

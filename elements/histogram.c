@@ -70,7 +70,7 @@ describe (gconstpointer snapshot, OclChain *chain)
 }
 
 static GstStructure *
-report (const OclProduct *product, gconstpointer data)
+report (const OclProduct *product, gconstpointer data, GError **error)
 {
   GstStructure *fields = gst_structure_new_empty ("clhistogram");
   GValue bins = G_VALUE_INIT;

@@ -37,6 +37,8 @@ plugin_init (GstPlugin *plugin)
   registered &=
       gst_element_register (plugin, "clcombine", GST_RANK_NONE, gst_cl_combine_get_type ());
   registered &= gst_cl_flo_enc_register (plugin);
+  registered &= gst_cl_live_filter_register (plugin, "GstCLKernel", &gst_cl_kernel);
+  registered &= gst_cl_live_filter_register (plugin, "GstCLScript", &gst_cl_script);
   return registered;
 }
 

@@ -36,6 +36,7 @@ typedef struct {
   GstCLSide from, to;
   GstCLSnapshot *plan, *planned_settings; /* of a converter */
   const char *warning;                    /* the last that `review` gave */
+  GstClockTime stream_time;               /* of the frame whose snapshot is being taken */
   gboolean peer_reads_video_meta;
   gboolean promises_cl_memory; /* by the feature in its output caps */
 } GstCLFilter;

@@ -24,7 +24,7 @@ post (gpointer data, gpointer user_data)
   g_autoptr (GError) error = NULL;
   const GstCLReporter *reporter = user_data;
   const guint8 *bytes = ocl_buffer_read (product->buffer, &error);
-  GstStructure *fields = bytes ? report->report (product, bytes) : NULL;
+  GstStructure *fields = bytes ? report->report (product, bytes, &error) : NULL;
 
   if (error)
     gst_cl_origin_fail (reporter->origin, error);

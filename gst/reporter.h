@@ -6,7 +6,8 @@
 #include "opencl/chain.h"
 
 /* Runs on a thread of its own, once the product's bytes are at @data. May return NULL. */
-typedef GstStructure *(*GstCLReportFunc) (const OclProduct *product, gconstpointer data);
+typedef GstStructure *(*GstCLReportFunc) (
+    const OclProduct *product, gconstpointer data, GError **error);
 
 typedef struct _GstCLReporter GstCLReporter;
 

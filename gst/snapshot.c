@@ -113,6 +113,7 @@ gst_cl_filter_take_snapshot (GstCLFilter *self, GstBuffer *buffer, const GstSegm
       ? gst_segment_to_stream_time (segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer))
       : GST_CLOCK_TIME_NONE;
 
+  self->stream_time = time;
   if (GST_CLOCK_TIME_IS_VALID (time))
     gst_object_sync_values (GST_OBJECT (self), time);
   if (self->from.geometry.fields != (interlaced ? 2 : 1))

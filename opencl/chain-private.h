@@ -7,6 +7,8 @@ enum { SLOT_INPUT, SLOT_RESULT, FIRST_OWN_SLOT };
 
 struct _OclChain {
   GArray *habits;
+  GHashTable *inner; /* chains, by their keys */
+  gboolean entered;  /* in this turn of the chain that it is in */
 
   /* The history. Each slot is NULL or a list of frames, newest first, that is never changed. */
   GPtrArray *slots;
@@ -29,3 +31,6 @@ OclBuffer *ocl_chain_hold_buffer (OclChain *chain, OclBuffer *buffer);
 
 void ocl_history_begin (OclChain *chain);
 void ocl_history_end (OclChain *chain);
+
+void ocl_nest_end (OclChain *chain);
+void ocl_nest_forget (OclChain *chain);

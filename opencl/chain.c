@@ -16,6 +16,7 @@ ocl_chain_new (void)
   OclChain *chain = g_new0 (OclChain, 1);
 
   chain->habits = g_array_new (FALSE, FALSE, sizeof (Habit));
+  chain->inner = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) ocl_chain_free);
   chain->slots = g_ptr_array_new ();
   chain->frames = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_frame_unref);
   chain->buffers = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_buffer_unref);
@@ -28,6 +29,7 @@ ocl_chain_free (OclChain *chain)
 {
   ocl_chain_forget (chain);
   g_array_unref (chain->habits);
+  g_hash_table_unref (chain->inner);
   g_ptr_array_unref (chain->slots);
   g_ptr_array_unref (chain->frames);
   g_ptr_array_unref (chain->buffers);
@@ -74,6 +76,7 @@ gboolean
 ocl_chain_end (OclChain *chain, OclOutcome *outcome, GError **error)
 {
   ocl_history_end (chain);
+  ocl_nest_end (chain);
   g_ptr_array_set_size (chain->buffers, 0);
   g_ptr_array_set_size (chain->frames, 0);
   g_ptr_array_set_size (chain->lists, 0);
@@ -98,6 +101,12 @@ ocl_chain_fail (OclChain *chain, OclError code, const char *format, ...)
   if (!chain->error)
     chain->error = g_error_new_valist (OCL_ERROR, code, format, arguments);
   va_end (arguments);
+}
+
+gboolean
+ocl_chain_is_dry (const OclChain *chain)
+{
+  return chain->input.dry;
 }
 
 OclFrame *

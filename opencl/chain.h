@@ -29,6 +29,9 @@ void ocl_chain_set_frame (OclChain *chain, OclFrame *frame);
 
 void ocl_chain_fail (OclChain *chain, OclError code, const char *format, ...) G_GNUC_PRINTF (3, 4);
 
+/* Whether this turn is only for the outcome's facts, so that its frames have no pixels. */
+gboolean ocl_chain_is_dry (const OclChain *chain);
+
 /* Strips: the input may be some rows of a taller picture, cut with an overlap. */
 
 enum { OCL_REACH_ALL = G_MAXINT32 };
@@ -68,6 +71,15 @@ void ocl_chain_remember (OclChain *chain, guint slot, guint depth, OclFrame *fra
 /* Returns @size bytes that are zeros at first and last as long as the history. @clear, which may be
  * NULL, releases what they hold. */
 gpointer ocl_chain_get_state (OclChain *chain, gsize size, GDestroyNotify clear);
+
+/* Parts: a filter may run others, each on a chain and with a history of its own. */
+
+/* Begins a turn on @frame of the chain that has the interned @key. One that a turn of @chain does
+ * not enter is dropped. */
+OclChain *ocl_chain_enter (OclChain *chain, const char *key, OclFrame *frame);
+
+/* Ends that turn and returns its frame. Its products are dropped. @reach may be NULL. */
+OclFrame *ocl_chain_leave (OclChain *chain, OclChain *inner, gint *reach);
 
 /* Whole kernels, for algorithms that are no function of a pixel. These are queued at once. */
 

@@ -20,6 +20,10 @@ struct _OclFrame {
   Recipe *recipe; /* one of these two is set */
   OclBuffer *buffer;
   gint kept; /* atomic */
+
+  /* Under the lock of the same name. If it is watched: lazy copies of the frames that were made
+   * from it in one launch, last first. */
+  GPtrArray *sequel;
 };
 
 /* The recipes of one launch, last first. */
@@ -27,6 +31,8 @@ typedef struct {
   Recipe *recipes[OCL_MAX_STEPS];
   guint count;
 } Run;
+
+G_LOCK_DEFINE_STATIC (sequel);
 
 static void
 recipe_clear (gpointer data)
@@ -309,6 +315,72 @@ settle (OclFrame *frame, OclBuffer *buffer)
   g_clear_pointer (&frame->recipe, recipe_unref);
 }
 
+/* Applies the stage of @recipe, which makes @model, to @input. */
+static OclFrame *
+imitate (OclFrame *model, const Recipe *recipe, OclFrame *input)
+{
+  OclFrame *frame = ocl_frame_apply (input, &recipe->stage);
+
+  frame->kept = g_atomic_int_get (&model->kept);
+  return frame;
+}
+
+OclFrame *
+ocl_frame_clone (OclFrame *frame)
+{
+  g_autoptr (Recipe) recipe = get_recipe (frame);
+  g_autoptr (OclFrame) input = recipe ? ocl_frame_clone (recipe->input) : NULL;
+
+  return recipe ? imitate (frame, recipe, input) : ocl_frame_ref (frame);
+}
+
+void
+ocl_frame_watch (OclFrame *frame)
+{
+  G_LOCK (sequel);
+  if (!frame->sequel)
+    frame->sequel = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_frame_unref);
+  G_UNLOCK (sequel);
+}
+
+GPtrArray *
+ocl_frame_unwatch (OclFrame *frame)
+{
+  GPtrArray *sequel;
+
+  G_LOCK (sequel);
+  sequel = g_steal_pointer (&frame->sequel);
+  G_UNLOCK (sequel);
+  return sequel;
+}
+
+OclFrame *
+ocl_frame_continue (OclFrame *frame, const GPtrArray *sequel)
+{
+  ocl_frame_ref (frame);
+  for (guint i = sequel ? sequel->len : 0; i > 0; i--) {
+    g_autoptr (OclFrame) input = frame;
+    OclFrame *model = sequel->pdata[i - 1];
+
+    frame = imitate (model, model->recipe, input);
+  }
+  return frame;
+}
+
+static void
+run_note_sequels (const Run *run, OclFrame *last)
+{
+  G_LOCK (sequel);
+  for (guint i = 0; i < run->count; i++) {
+    GPtrArray *sequel = run->recipes[i]->input->sequel;
+
+    for (guint j = 0; sequel && sequel->len == j && j <= i; j++)
+      g_ptr_array_add (sequel,
+          imitate (j ? run->recipes[j - 1]->input : last, run->recipes[j], run->recipes[j]->input));
+  }
+  G_UNLOCK (sequel);
+}
+
 static OclBuffer *
 run_launch (const Run *run, GError **error)
 {
@@ -355,6 +427,7 @@ ocl_frame_realize (OclFrame *frame, GError **error)
   if (frame->buffer)
     return frame->buffer;
   run_gather (&run, frame->recipe);
+  run_note_sequels (&run, frame);
   frame->buffer = run_launch (&run, error);
   run_shorten (&run, 0);
   if (frame->buffer)

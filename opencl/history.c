@@ -26,6 +26,7 @@ set_slot (OclChain *chain, guint slot, GPtrArray *list)
 void
 ocl_chain_forget (OclChain *chain)
 {
+  ocl_nest_forget (chain);
   for (guint slot = 0; slot < chain->slots->len; slot++)
     set_slot (chain, slot, NULL);
   if (chain->state && chain->clear_state)

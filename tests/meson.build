@@ -22,6 +22,7 @@ test_programs = {
   'devices': trial,
   'faults': trial,
   'history': trial,
+  'kernel': trial + ['editing.c'],
   'lifecycle': trial,
   'filters': [],
   'flow': flow_scene,
@@ -35,6 +36,8 @@ test_programs = {
   'split': trial + ['split-rig.c'],
   'split-balance': ['../elements/split/balance.c'],
   'split-faults': trial + ['split-rig.c'],
+  'script': trial + ['editing.c'],
+  'script-examples': trial + ['editing.c'],
   'streams': [],
   'vision': [],
 }

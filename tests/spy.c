@@ -24,6 +24,7 @@ static struct {
   const char *failing_call;
   guint failing_nth, losing_nth, commands, peak_objects;
   cl_int code;
+  GThread *only_thread;
   gboolean for_good, struck;
 } state;
 
@@ -79,6 +80,13 @@ spy_count (const char *call)
   g_assert_true (spy_intercepts (call));
   WITH_BOOKS;
   return GPOINTER_TO_UINT (g_hash_table_lookup (counts, call));
+}
+
+void
+spy_count_only (GThread *thread)
+{
+  WITH_BOOKS;
+  state.only_thread = thread;
 }
 
 guint
@@ -182,6 +190,8 @@ spy_enter (const char *call)
   WITH_BOOKS;
   guint nth = GPOINTER_TO_UINT (g_hash_table_lookup (counts, call)) + 1;
 
+  if (state.only_thread && state.only_thread != g_thread_self ())
+    return CL_SUCCESS;
   g_hash_table_insert (counts, (gpointer) call, GUINT_TO_POINTER (nth));
   if (g_strcmp0 (call, state.failing_call) != 0 || nth < state.failing_nth ||
       (nth > state.failing_nth && !state.for_good))

@@ -14,6 +14,9 @@ void spy_reset (void);
 
 guint spy_count (const char *call);
 
+/* Until the next reset, the calls of other threads are not counted, and do not fail. */
+void spy_count_only (GThread *thread);
+
 /* How many calls queued a kernel, a transfer or a map. */
 guint spy_count_commands (void);
 

@@ -29,6 +29,24 @@ static const Peer look_up[] = { { "LUTPalette and a copy", bench_npp_nv12_table 
 static const Peer to_rgb[] = { { "NV12ToRGB, no alpha", bench_npp_nv12_to_rgb }, { NULL } };
 static const Peer resize[] = { { "Resize, aliased", bench_npp_halve_cubic }, { NULL } };
 
+/* clsepia's matrix. */
+#define SEPIA_SNIPPET                                                                      \
+  "clkernel source=\"float4 effect (Pixel p) { float4 c = at (p, 0, 0); return (float4) (" \
+  "c.x * (float3) (.393f, .349f, .272f) + c.y * (float3) (.769f, .686f, .534f) + "         \
+  "c.z * (float3) (.189f, .168f, .131f), c.w); }\""
+#define SEPIA_SCRIPT                                                                           \
+  "clscript source=\"p1@img_in{ p1 = p1.R * {.393, .349, .272} + p1.G * {.769, .686, .534} + " \
+  "p1.B * {.189, .168, .131}; }\""
+/* The template is the frame's own corner. */
+#define MATCH_SCRIPT                                                                    \
+  "clscript source=\"least = INT_MAX; [70, 72]img_w@img_in{ (p1, p2)@(img_w, img_in){ " \
+  "sum += abs(p1 - p2); } if (sum < least) { least = sum; at = img_w.{x, y}; } } "      \
+  "img_in > writeBox(#red, at, [70, 72]) > img_out;\""
+/* Slanted stripes take the place of the noise, so that about one pixel in twenty is an edge. */
+#define HOUGH_SCRIPT                                                           \
+  "clscript source=\"p1@img_in{ p1 = (2 * p1.x + p1.y) / 80 % 2 * 255; }\" ! " \
+  "clscript location=\"" BENCH_EXAMPLES "/hough-lines.pix\""
+
 static const Row rows[] = {
   { "Gaussian 3 taps, GRAY8", { "clgaussian sigma=0.33", { "GRAY8" } }, gauss, 3 },
   { "Gaussian 7 taps, GRAY8", { "clgaussian sigma=1", { "GRAY8" } }, gauss, 7 },
@@ -57,6 +75,10 @@ static const Row rows[] = {
   { "Canny, all weak, GRAY8", { "clcanny low=0 high=2040", { "GRAY8" } } },
   { "Deriche edges, GRAY8", { "clderiche", { "GRAY8" } } },
   { "Optical flow, fast, NV12", { "clopticalflow quality=fast", { "NV12" } } },
+  { "Sepia as a snippet, RGBA", { SEPIA_SNIPPET, { "RGBA" } } },
+  { "Sepia as a script, RGBA", { SEPIA_SCRIPT, { "RGBA" } } },
+  { "Match 70x72 in 395x372, RGBA", { MATCH_SCRIPT, { "RGBA" }, .size = { 395, 372 } } },
+  { "Hough lines at 1080p, RGBA", { HOUGH_SCRIPT, { "RGBA" }, .size = { 1920, 1080 } } },
   { "Convert NV12 to RGBA", { "clcolorspace", { "NV12", "bt709" }, { "RGBA" }, 1 }, to_rgb },
   { "Convert to half size, NV12", { "clcolorspace method=bicubic", { "NV12" }, { "NV12" }, 2 } },
   { "Convert to half size, RGBA", { "clcolorspace method=bicubic", { "RGBA" }, { "RGBA" }, 2 },

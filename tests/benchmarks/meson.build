@@ -18,6 +18,7 @@ executable('gst-cl-bench',
   'table.c',
   'usage.c',
   embed_kernel.process('copy.cl', 'ffmpeg.cl'),
+  c_args: '-DBENCH_EXAMPLES="@0@"'.format(meson.project_source_root() / 'examples'),
   dependencies: [
     plugin_static_dep,
     ocl_dep,

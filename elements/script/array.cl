@@ -1,0 +1,16 @@
+/* Gives an array the contents that it has before a loop. */
+
+#define EACH_ELEMENT(i, count) \
+  for (int i = GPU_SHAPE ? get_global_id (0) : 0; i < (count); i += GPU_SHAPE ? (count) : 1)
+
+kernel void
+script_clear (int count, global int *array)
+{
+  EACH_ELEMENT (i, count) array[i] = 0;
+}
+
+kernel void
+script_copy (int count, global int *restrict array, global const int *restrict before)
+{
+  EACH_ELEMENT (i, count) array[i] = before[i];
+}

@@ -1,0 +1,353 @@
+/* Writes the OpenCL C of a paint or a gather, for painting.cl or gather.cl to call. No text of the
+ * user's goes into it, and its names are numbered afresh, so like steps get the same source. */
+#include "program.h"
+
+#include <math.h>
+#include <string.h>
+
+#define PRINT(...) g_string_append_printf (writer->out, __VA_ARGS__)
+#define TEXT(...) arena_print (&writer->program->arena, __VA_ARGS__)
+
+static const char *const type_names[] = { "int", "long", "float" };
+
+typedef struct {
+  Program *program;
+  Step *step;
+  const Loop *loop;
+  GString *out;
+  guint serial;
+} Writer;
+
+/* Returns the place of @item in @list, and adds it if it is not there. */
+static guint
+enlist (Writer *writer, GPtrArray *list, gpointer item, guint limit, const char *what)
+{
+  guint index = list->len;
+
+  if (g_ptr_array_find (list, item, &index))
+    return index;
+  if (list->len == limit)
+    arena_fail (
+        &writer->program->arena, writer->loop->at, "a loop can use at most %u %s", limit, what);
+  g_ptr_array_add (list, item);
+  return list->len - 1;
+}
+
+static guint
+enlist_buffer (Writer *writer, Step *step)
+{
+  return enlist (writer, writer->step->code.buffers, step, SCRIPT_MAX_BUFFERS,
+      "images, arrays and results of other loops");
+}
+
+static const char *
+name_buffer (Writer *writer, Step *step)
+{
+  guint index = enlist_buffer (writer, step);
+
+  return writer->step->kind == STEP_PAINT ? TEXT ("buffers.pixels[%u]", index)
+                                          : TEXT ("buffer%u", index);
+}
+
+/* A literal or an argument, which no statement computes. */
+static gboolean
+is_given (const Expr *expr)
+{
+  return expr->level == LEVEL_CONSTANT ||
+      (expr->level == LEVEL_HOST && (!expr->operands[0] || expr->kind == EXPR_FIXED));
+}
+
+static const char *
+name_literal (Writer *writer, const Expr *expr)
+{
+  /* Bits owe nothing to the locale. */
+  union {
+    float real;
+    guint32 bits;
+  } number = { (float) expr->number };
+
+  if (expr->type == TYPE_REAL)
+    return TEXT ("as_float (%#xu)", number.bits);
+  return TEXT ("(%s) %" G_GINT64_FORMAT "L", type_names[expr->type],
+      (gint64) CLAMP (expr->number, -0x1p62, 0x1p62));
+}
+
+static const char *
+name (Writer *writer, Expr *expr)
+{
+  guint index;
+
+  if (expr == writer->loop->x || expr == writer->loop->y)
+    return expr == writer->loop->x ? "x" : "y";
+  if (expr->level == LEVEL_CONSTANT)
+    return name_literal (writer, expr);
+  if (!is_given (expr))
+    return TEXT ("e%u", expr->serial);
+  index =
+      enlist (writer, writer->step->code.values, expr, SCRIPT_MAX_VALUES, "parameters and sizes");
+  return TEXT (
+      "%s (values%u.s%x)", expr->type == TYPE_REAL ? "" : "as_int", index / 16, index % 16);
+}
+
+static const char *
+name_variable (Writer *writer, const Variable *variable)
+{
+  return TEXT (variable->owner ? "v%u" : "state->v%u", variable->serial);
+}
+
+static const char *
+read_pixel (Writer *writer, Expr *pixel)
+{
+  Step *image = pixel->step, *paint = writer->step->kind == STEP_PAINT ? writer->step : NULL;
+  Expr *x = pixel->operands[0], *y = pixel->operands[1], *dy = pixel->operands[2];
+  const char *rows = dy ? name (writer, dy) : "0";
+  Code *code = &writer->step->code;
+
+  /* A stage sees only the field that it is in, and frames that are like its own. */
+  if (!paint || y != writer->loop->y ||
+      (image != paint->input && (image->root != paint->root || image->root->kind != STEP_FRAME))) {
+    if (image->root->kind == STEP_FRAME)
+      code->reach = OCL_REACH_ALL;
+    if (pixel->inside)
+      return TEXT ("script_read_inside (%s, %s, %s, %s)", name_buffer (writer, image),
+          name (writer, image->width), name (writer, x), name (writer, y));
+    return TEXT ("script_read (%s, %s, %s, %s, %s, %s, %s)", name_buffer (writer, image),
+        name (writer, image->width), name (writer, image->height), name (writer, image->fields),
+        name (writer, x), name (writer, y), rows);
+  }
+  if (image == paint->input && x == writer->loop->x && !dy)
+    return "own";
+  if (dy)
+    code->reach = dy->level == LEVEL_CONSTANT && fabs (dy->number) < OCL_MAX_SIDE
+        ? MAX (code->reach, (gint) fabs (dy->number))
+        : OCL_REACH_ALL;
+  code->reads_around |= image == paint->input;
+  return TEXT ("script_read_frame (%s, %s, row, %s)",
+      image == paint->input ? "input"
+                            : TEXT ("image_at (frames, %u)",
+                                  enlist (writer, code->frames, image, OCL_MAX_DEPTH, "frames")),
+      name (writer, x), rows);
+}
+
+static const char *
+call_operator (Writer *writer, Expr *expr)
+{
+  const char *type = type_names[script_get_operand_type (expr)];
+  const char *call = expr->op->typing == TYPING_REAL
+      ? TEXT ("%s (", expr->op->name)
+      : TEXT ("script_%s_%s (", expr->op->name, type);
+
+  for (guint i = 0; i < expr->op->arity; i++)
+    call = TEXT ("%s%s(%s) %s", call, i ? ", " : "", type, name (writer, expr->operands[i]));
+  return TEXT ("%s)", call);
+}
+
+static const char *
+compute (Writer *writer, Expr *expr)
+{
+  switch (expr->kind) {
+    case EXPR_HELD:
+      return name (writer, expr->operands[0]);
+    case EXPR_VARIABLE:
+      return name_variable (writer, expr->variable);
+    case EXPR_PIXEL:
+      return read_pixel (writer, expr);
+    case EXPR_RESULT:
+      return TEXT ("script_result_%s (%s, %u)", type_names[expr->type],
+          name_buffer (writer, expr->step), expr->slot);
+    case EXPR_ELEMENT:
+      return TEXT ("script_element (%s, %s)", name_buffer (writer, expr->step),
+          name (writer, expr->operands[0]));
+    default:
+      return call_operator (writer, expr);
+  }
+}
+
+static void
+write_let (Writer *writer, Expr *expr)
+{
+  const char *value = compute (writer, expr);
+
+  expr->serial = writer->serial++;
+  PRINT ("const %s e%u = %s;\n", type_names[expr->type], expr->serial, value);
+}
+
+/* What is the same in every turn. The driver's compiler lifts it out of the loop. */
+static void
+write_invariants (Writer *writer)
+{
+  FOR_EACH (Expr, expr, writer->program->expressions) {
+    if (expr->mark == writer->program->mark && expr->level < LEVEL_TURN && !is_given (expr))
+      write_let (writer, expr);
+  }
+}
+
+static void write_block (Writer *writer, const Block *block);
+
+static void
+write_statement (Writer *writer, const Statement *statement)
+{
+  const char *value = statement->kind == STATEMENT_LET ? NULL : name (writer, statement->value);
+
+  switch (statement->kind) {
+    case STATEMENT_LET:
+      write_let (writer, statement->value);
+      break;
+    case STATEMENT_ASSIGN:
+      PRINT ("%s = %s;\n", name_variable (writer, statement->variable), value);
+      if (!statement->variable->owner)
+        PRINT ("state->turn%u = turn;\n", statement->variable->serial);
+      break;
+    case STATEMENT_STORE:
+    case STATEMENT_VOTE:
+      PRINT ("script_%s (%s, %s, %s);\n", statement->kind == STATEMENT_VOTE ? "vote" : "store",
+          name_buffer (writer, statement->step), name (writer, statement->place), value);
+      break;
+    case STATEMENT_IF:
+      PRINT ("if (%s != 0) {\n", value);
+      write_block (writer, statement->body);
+      PRINT ("} else {\n");
+      write_block (writer, statement->otherwise);
+      PRINT ("}\n");
+      break;
+    case STATEMENT_REPEAT:
+      statement->place->serial = writer->serial++;
+      PRINT ("for (int e%1$u = 0; e%1$u < %2$s; e%1$u++) {\n", statement->place->serial, value);
+      write_block (writer, statement->body);
+      PRINT ("}\n");
+      break;
+  }
+}
+
+static void
+write_block (Writer *writer, const Block *block)
+{
+  FOR_EACH (Variable, variable, block->variables) {
+    if (variable->mark != writer->program->mark)
+      continue;
+    variable->serial = writer->serial++;
+    PRINT ("%s v%u = 0;\n", type_names[variable->type], variable->serial);
+  }
+  FOR_EACH (Statement, statement, block->statements) {
+    if (statement->mark == writer->program->mark)
+      write_statement (writer, statement);
+  }
+}
+
+/* Returns macros for what comes from outside, as parameters and as arguments. */
+static const char *
+define_lists (Writer *writer)
+{
+  const Code *code = &writer->step->code;
+  gboolean paints = writer->step->kind == STEP_PAINT;
+  GPtrArray *list = arena_list (&writer->program->arena);
+  const char *parameters = "", *arguments = "";
+
+  if (code->reads_around)
+    g_ptr_array_add (list, (gpointer) "Image input");
+  if (code->frames->len > 0)
+    g_ptr_array_add (list, (gpointer) "Images frames");
+  if (paints && code->buffers->len > 0)
+    g_ptr_array_add (list, (gpointer) "Images buffers");
+  for (guint i = 0; !paints && i < code->buffers->len; i++)
+    g_ptr_array_add (list,
+        TEXT (
+            "global %suchar *restrict buffer%u", i < writer->loop->arrays->len ? "" : "const ", i));
+  for (guint i = 0; i < code->values->len; i += 16)
+    g_ptr_array_add (list, TEXT ("float16 values%u", i / 16));
+  FOR_EACH (char, parameter, list) {
+    parameters = TEXT ("%s, %s", parameters, parameter);
+    arguments = TEXT ("%s,%s", arguments, strrchr (parameter, ' '));
+  }
+  return TEXT ("#define PARAMETERS %s\n#define ARGUMENTS %s\n", parameters, arguments);
+}
+
+static void
+write_paint (Writer *writer)
+{
+  const Step *step = writer->step;
+
+  PRINT ("INLINE int\nOWN (turn) (int x, int y, int row, int own, int4 *result PARAMETERS)\n{\n");
+  /* The loop covers its first image, which may be smaller than this one. */
+  if (writer->loop->columns != step->width)
+    PRINT ("if (x >= %s || y >= %s) return 0;\n", name (writer, writer->loop->columns),
+        name (writer, writer->loop->rows));
+  write_invariants (writer);
+  write_block (writer, writer->loop->body);
+  PRINT ("*result = (int4) (v%u, v%u, v%u, v%u);\nreturn v%u;\n}\n", step->channels[0]->serial,
+      step->channels[1]->serial, step->channels[2]->serial, step->channels[3]->serial,
+      step->touched->serial);
+}
+
+static void
+write_merge (Writer *writer)
+{
+  const GPtrArray *all = writer->loop->carried;
+
+  PRINT ("INLINE State\nmerge (State a, State b)\n{\nState c = a;\n");
+  for (guint i = 0; i < all->len; i++) {
+    const Carried *carried = all->pdata[i];
+    guint by = carried->merge == MERGE_WITH_LEADER ? carried->leader : i;
+    const Carried *judge = all->pdata[by];
+
+    if (carried->merge == MERGE_SUM)
+      PRINT ("c.v%1$u = script_add_%2$s (a.v%1$u, b.v%1$u);\n", i,
+          type_names[carried->variable->type]);
+    else if (carried->merge == MERGE_LATEST)
+      PRINT ("if (b.turn%1$u > a.turn%1$u)\n", i);
+    else if (carried->merge != MERGE_NONE)
+      PRINT ("if (b.v%1$u %2$c a.v%1$u || (b.v%1$u == a.v%1$u && b.turn%1$u %3$c a.turn%1$u))\n",
+          by, judge->merge == MERGE_LEAST ? '<' : '>', judge->last_wins ? '>' : '<');
+    if (carried->merge != MERGE_SUM && carried->merge != MERGE_NONE)
+      PRINT ("{ c.v%1$u = b.v%1$u; c.turn%1$u = b.turn%1$u; }\n", i);
+  }
+  PRINT ("return c;\n}\n");
+}
+
+static void
+write_gather (Writer *writer)
+{
+  const GPtrArray *all = writer->loop->carried;
+
+  FOR_EACH (Step, array, writer->loop->arrays)
+    enlist_buffer (writer, array);
+  PRINT ("#define CARRIED %u\ntypedef struct {\n%s", all->len, all->len ? "" : "int unused;\n");
+  for (guint i = 0; i < all->len; i++) {
+    Variable *variable = ((Carried *) all->pdata[i])->variable;
+
+    variable->serial = i;
+    PRINT ("%1$s v%2$u; int turn%2$u;\n", type_names[variable->type], i);
+  }
+  PRINT ("} State;\nINLINE void\nstart (State *state, int first PARAMETERS)\n{\n");
+  write_invariants (writer);
+  for (guint i = 0; i < all->len; i++) {
+    const Carried *carried = all->pdata[i];
+
+    PRINT ("state->v%1$u = %2$s ? %3$s : 0; state->turn%1$u = -1;\n", i,
+        carried->merge == MERGE_SUM ? "first" : "1", name (writer, carried->initial));
+  }
+  PRINT ("}\nINLINE void\nrun_turn (State *state, int x, int y, int turn PARAMETERS)\n{\n");
+  write_invariants (writer);
+  write_block (writer, writer->loop->body);
+  PRINT ("}\nINLINE void\nfinish (State state, global long *results)\n{\n");
+  for (guint i = 0; i < all->len; i++)
+    PRINT ("results[%1$u] = %2$s (state.v%1$u);\n", i,
+        ((Carried *) all->pdata[i])->variable->type == TYPE_REAL ? "as_int" : "");
+  PRINT ("}\n");
+  write_merge (writer);
+}
+
+void
+script_generate (Program *program, Step *step)
+{
+  Arena *arena = &program->arena;
+  Writer *writer = &(Writer){ program, step, step->loop, arena_string (arena) };
+
+  step->code = (Code){ NULL, arena_list (arena), arena_list (arena), arena_list (arena) };
+  script_slice (program, step);
+  if (step->kind == STEP_PAINT)
+    write_paint (writer);
+  else
+    write_gather (writer);
+  step->code.source = g_string_prepend (writer->out, define_lists (writer))->str;
+}

@@ -1,0 +1,137 @@
+/* The operators and maths functions, with their types and their values on the host. */
+#include "program.h"
+
+#include <math.h>
+
+static double
+saturate (double value, double low, double high)
+{
+  return isnan (value) ? 0 : CLAMP (value, low, high);
+}
+
+/* clang-format off */
+#define REAL(name, formula) \
+  static double real_##name (const double *x) { return formula; }
+#define WHOLE(name, formula) \
+  static gint64 whole_##name (gint64 a, gint64 b) { return formula; }
+#define BOTH(name, sign) \
+  REAL (name, x[0] sign x[1]) WHOLE (name, (gint64) ((guint64) a sign (guint64) b))
+#define OF_ONE(name) REAL (name, name (x[0]))
+#define OF_TWO(name) REAL (name, name (x[0], x[1]))
+
+BOTH (add, +) BOTH (subtract, -) BOTH (multiply, *)
+REAL (divide, x[1] == 0 ? 0 : x[0] / x[1])
+WHOLE (divide, b == 0 ? 0 : a / b)
+REAL (modulo, x[1] == 0 ? 0 : fmod (x[0], x[1]))
+WHOLE (and, a & b) WHOLE (or, a | b) WHOLE (xor, a ^ b) WHOLE (invert, ~a)
+WHOLE (left, (gint64) ((guint64) a << (b & 31))) WHOLE (right, a >> (b & 31))
+REAL (negate, -x[0])
+REAL (less, x[0] < x[1]) REAL (at_most, x[0] <= x[1])
+REAL (more, x[0] > x[1]) REAL (at_least, x[0] >= x[1])
+REAL (equal, x[0] == x[1]) REAL (unequal, x[0] != x[1])
+REAL (both, x[0] != 0 && x[1] != 0) REAL (either, x[0] != 0 || x[1] != 0) REAL (not, x[0] == 0)
+REAL (choose, x[0] != 0 ? x[1] : x[2])
+REAL (clamp, fmin (fmax (x[0], x[1]), x[2]))
+REAL (truncate, trunc (saturate (x[0], G_MININT32, G_MAXINT32)))
+REAL (nearest, rint (saturate (x[0], G_MININT32, G_MAXINT32)))
+REAL (byte, rint (saturate (x[0], 0, 255)))
+REAL (index, x[0] >= 0 && x[1] >= 0 && x[1] < x[2] ? x[0] * x[2] + x[1] : -1)
+REAL (same, x[0])
+OF_ONE (fabs) OF_ONE (sqrt) OF_ONE (cbrt) OF_ONE (exp) OF_ONE (exp2) OF_ONE (log) OF_ONE (log2)
+OF_ONE (log10) OF_ONE (sin) OF_ONE (cos) OF_ONE (tan) OF_ONE (asin) OF_ONE (acos) OF_ONE (atan)
+OF_ONE (sinh) OF_ONE (cosh) OF_ONE (tanh) OF_ONE (floor) OF_ONE (ceil) OF_ONE (round)
+OF_ONE (trunc) OF_ONE (rint) OF_ONE (erf)
+OF_TWO (pow) OF_TWO (atan2) OF_TWO (hypot) OF_TWO (fmod) OF_TWO (fmin) OF_TWO (fmax)
+OF_TWO (copysign)
+
+#define MATHS(name, arity) { #name, arity, #name, TYPING_REAL, real_##name }
+
+static const Operator operators[] = {
+  { "+", 2, "add", TYPING_WIDEST, real_add, whole_add },
+  { "-", 2, "subtract", TYPING_WIDEST, real_subtract, whole_subtract },
+  { "*", 2, "multiply", TYPING_WIDEST, real_multiply, whole_multiply },
+  { "/", 2, "divide", TYPING_WIDEST, real_divide, whole_divide },
+  { "%", 2, "modulo", TYPING_WIDEST, real_modulo },
+  { "-", 1, "negate", TYPING_WIDEST, real_negate },
+  { "&", 2, "and", TYPING_BITS, NULL, whole_and },
+  { "|", 2, "or", TYPING_BITS, NULL, whole_or },
+  { "^", 2, "xor", TYPING_BITS, NULL, whole_xor },
+  { "~", 1, "invert", TYPING_BITS, NULL, whole_invert },
+  { "<<", 2, "left", TYPING_BITS, NULL, whole_left },
+  { ">>", 2, "right", TYPING_BITS, NULL, whole_right },
+  { "<", 2, "less", TYPING_TO_INT, real_less },
+  { "<=", 2, "at_most", TYPING_TO_INT, real_at_most },
+  { ">", 2, "more", TYPING_TO_INT, real_more },
+  { ">=", 2, "at_least", TYPING_TO_INT, real_at_least },
+  { "==", 2, "equal", TYPING_TO_INT, real_equal },
+  { "!=", 2, "unequal", TYPING_TO_INT, real_unequal },
+  { "&&", 2, "both", TYPING_TO_INT, real_both },
+  { "||", 2, "either", TYPING_TO_INT, real_either },
+  { "!", 1, "not", TYPING_TO_INT, real_not },
+  { "?", 3, "choose", TYPING_WIDEST, real_choose },
+  { "abs", 1, "abs", TYPING_WIDEST, real_fabs },
+  { "min", 2, "min", TYPING_WIDEST, real_fmin },
+  { "max", 2, "max", TYPING_WIDEST, real_fmax },
+  { "clamp", 3, "clamp", TYPING_WIDEST, real_clamp },
+  { "int", 1, "truncate", TYPING_TO_INT, real_truncate },
+  { "float", 1, "convert_float", TYPING_REAL, real_same },
+  { "$nearest", 1, "nearest", TYPING_TO_INT, real_nearest },
+  { "$byte", 1, "byte", TYPING_TO_INT, real_byte },
+  { "$index", 3, "index", TYPING_TO_INT, real_index },
+  /* These take pixels, which the host never has. */
+  { "$channel", 2, "channel", TYPING_TO_INT },
+  { "$distance", 2, "distance", TYPING_TO_INT },
+  MATHS (fabs, 1), MATHS (sqrt, 1), MATHS (cbrt, 1), MATHS (exp, 1), MATHS (exp2, 1),
+  MATHS (log, 1), MATHS (log2, 1), MATHS (log10, 1), MATHS (sin, 1), MATHS (cos, 1),
+  MATHS (tan, 1), MATHS (asin, 1), MATHS (acos, 1), MATHS (atan, 1), MATHS (sinh, 1),
+  MATHS (cosh, 1), MATHS (tanh, 1), MATHS (floor, 1), MATHS (ceil, 1), MATHS (round, 1),
+  MATHS (trunc, 1), MATHS (rint, 1), MATHS (erf, 1), MATHS (pow, 2), MATHS (atan2, 2),
+  MATHS (hypot, 2), MATHS (fmod, 2), MATHS (fmin, 2), MATHS (fmax, 2), MATHS (copysign, 2),
+};
+/* clang-format on */
+
+const Operator *
+script_find_operator (const char *spelling, guint arity)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (operators); i++) {
+    if ((!arity || operators[i].arity == arity) && g_str_equal (operators[i].spelling, spelling))
+      return &operators[i];
+  }
+  return NULL;
+}
+
+void
+script_list_operators (GPtrArray *names)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (operators); i++) {
+    if (g_ascii_isalpha (operators[i].spelling[0]))
+      g_ptr_array_add (names, (gpointer) operators[i].spelling);
+  }
+}
+
+gboolean
+script_is_operator (const Expr *expr, const char *spelling, guint arity)
+{
+  return expr->op && expr->op->arity == arity && g_str_equal (expr->op->spelling, spelling);
+}
+
+static gint64
+to_whole (double value)
+{
+  return (gint64) saturate (value, -0x1p62, 0x1p62);
+}
+
+double
+script_evaluate (const Expr *expr, const double *operands)
+{
+  const Operator *op = expr->op;
+  gint64 whole;
+
+  if (!op)
+    return operands[0];
+  if (expr->type == TYPE_REAL)
+    return op->real ? op->real (operands) : 0;
+  whole = op->whole ? op->whole (to_whole (operands[0]), to_whole (operands[1]))
+                    : to_whole (op->real (operands));
+  return (double) (expr->type == TYPE_INT ? (gint32) whole : whole);
+}

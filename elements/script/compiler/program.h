@@ -1,0 +1,278 @@
+/* A checked script: a graph of steps. Calls have been written out and tuples split, so that every
+ * expression is one number. Once compiled it is immutable. */
+#pragma once
+
+#include "syntax.h"
+
+#include "gst/filter.h"
+
+enum {
+  SCRIPT_MAX_STEPS = 512,
+  SCRIPT_MAX_EXPRESSIONS = 20000,
+  SCRIPT_MAX_CARRIED = 32,
+  SCRIPT_MAX_BUFFERS = 16,
+  SCRIPT_MAX_VALUES = 48,
+  SCRIPT_MAX_DIMENSIONS = 4,
+};
+
+typedef struct _Expr Expr;
+typedef struct _Step Step;
+typedef struct _Loop Loop;
+
+/* Each holds all of the one before. */
+typedef enum { TYPE_INT, TYPE_LONG, TYPE_REAL } Type;
+
+/* When a value is known. */
+typedef enum {
+  LEVEL_CONSTANT,
+  LEVEL_HOST,   /* before the frame runs: it depends on parameters, sizes or the time */
+  LEVEL_DEVICE, /* it depends on what an earlier loop found */
+  LEVEL_TURN,   /* it changes within a loop, and a STATEMENT_LET computes it */
+} Level;
+
+typedef enum {
+  TYPING_WIDEST, /* operands and result have the widest type of the operands */
+  TYPING_BITS,   /* the same, and that is not real */
+  TYPING_TO_INT, /* the operands have the widest type, and the result is an int */
+  TYPING_REAL,   /* all are real, and `name` is a function of OpenCL C */
+} Typing;
+
+typedef struct {
+  const char *spelling; /* in scripts; those that start with $ cannot be written */
+  guint arity;
+  const char *name; /* in operators.cl */
+  Typing typing;
+  /* On the host. Whole numbers use `real` unless there is a `whole`. */
+  double (*real) (const double *operands);
+  gint64 (*whole) (gint64 a, gint64 b);
+} Operator;
+
+/* Returns NULL if there is none. An @arity of 0 stands for any. */
+const Operator *script_find_operator (const char *spelling, guint arity);
+void script_list_operators (GPtrArray *names);
+
+typedef struct {
+  const char *name;
+  Type type;
+  Loop *owner; /* whose turns it lives in, or NULL */
+  Expr *value; /* while checking, and if it has no owner: what it holds now */
+  guint mark, serial;
+} Variable;
+
+typedef enum {
+  EXPR_NUMBER,
+  EXPR_PARAMETER, /* `slot` */
+  EXPR_FRAME,
+  EXPR_TIME,
+  EXPR_WIDTH, /* of `step`, like the next two */
+  EXPR_HEIGHT,
+  EXPR_FIELDS,
+  EXPR_FIXED,    /* its operand, always computed on the host, which sizes the work by it */
+  EXPR_HELD,     /* its operand, in the type of `variable` */
+  EXPR_RESULT,   /* `variable`, which is carried at `slot`, after `step` */
+  EXPR_VARIABLE, /* as it is now */
+  EXPR_COUNTER,
+  EXPR_PIXEL,   /* of `step` at x, y and maybe dy rows of its field on, with a byte per channel */
+  EXPR_ELEMENT, /* of the array `step`, at a flat index that is negative if outside */
+  EXPR_OPERATOR,
+} ExprKind;
+
+struct _Expr {
+  ExprKind kind;
+  Position at;
+  Expr *operands[3];
+  const Operator *op;
+  Variable *variable;
+  Step *step;
+  guint slot;
+  gboolean inside; /* a pixel that needs no clamping */
+  double number;   /* if it is constant */
+
+  Type type;
+  Level level;
+  guint index; /* in the program's list, where operands come first */
+  guint uses;
+  guint mark, serial;
+};
+
+typedef struct {
+  GPtrArray *variables; /* that start at 0 here */
+  GPtrArray *statements;
+} Block;
+
+typedef enum {
+  STATEMENT_LET,    /* computes `value` */
+  STATEMENT_ASSIGN, /* `value` to `variable` */
+  STATEMENT_STORE,  /* `value` at `place` in the array `step` */
+  STATEMENT_VOTE,   /* the same, but adds it */
+  STATEMENT_IF,     /* `value`, `body`, `otherwise` */
+  STATEMENT_REPEAT, /* `body`, with the counter `place` from 0 up to `value` */
+} StatementKind;
+
+typedef struct {
+  StatementKind kind;
+  Position at;
+  Expr *value, *place;
+  Variable *variable;
+  Step *step;
+  Block *body, *otherwise;
+  guint mark;
+} Statement;
+
+/* How the values that different work-items give a variable become one. */
+typedef enum {
+  MERGE_NONE, /* the loop runs in one work-item */
+  MERGE_SUM,
+  MERGE_LEAST,
+  MERGE_GREATEST,
+  MERGE_LATEST,
+  MERGE_WITH_LEADER, /* it was assigned along with a least or a greatest */
+} Merge;
+
+/* A variable from outside a loop that the loop assigns. */
+typedef struct {
+  Variable *variable;
+  Expr *initial;
+  Merge merge;
+  guint leader;
+  gboolean last_wins; /* a tie */
+} Carried;
+
+/* A loop that is in no other. Its body runs for each of `columns` by `rows` turns. */
+struct _Loop {
+  Position at;
+  Block *body;
+  Expr *x, *y;          /* counters; either may be NULL */
+  Expr *columns, *rows; /* likewise, for 1 */
+  gboolean over_windows, serial;
+  GPtrArray *carried;
+  GPtrArray *arrays; /* the STEP_ARRAY that it writes */
+};
+
+typedef struct {
+  const char *name;
+  Position at;
+  guint n_dimensions;
+  Expr *sizes[SCRIPT_MAX_DIMENSIONS];
+} Array;
+
+/* An argument of a built-in filter. */
+typedef struct {
+  const GstCLProperty *property;
+  Expr *number;
+  const char *text;
+} Setting;
+
+typedef enum {
+  STEP_FRAME,
+  STEP_STILL,   /* the picture at `path` */
+  STEP_ALIAS,   /* `input`, which was not known when its name was read */
+  STEP_HISTORY, /* keeps the last `count` of `input` */
+  STEP_PAST,    /* frame `count` of the history `input` */
+  STEP_FILTER,  /* `filter` on `input` */
+  STEP_PAINT,   /* what `loop` makes of the pixels of `input` */
+  STEP_GATHER,  /* the carried variables and arrays of `loop` */
+  STEP_ARRAY,   /* array `count` of those that the gather `input` writes, starting from `before` */
+} StepKind;
+
+/* What the code of a loop gets from outside, in the order of its arguments. */
+typedef struct {
+  const char *source; /* interned, once the program has been compiled for use */
+  GPtrArray *values;  /* expressions that the host computes */
+  GPtrArray *buffers; /* steps: results, arrays, and images as packed RGBA */
+  GPtrArray *frames;  /* steps that a paint reads in the stream's own format */
+  gboolean reads_around;
+  gint reach;
+} Code;
+
+struct _Step {
+  StepKind kind;
+  Position at;
+  Step *input;
+  const char *name; /* of the first image that held it */
+  const char *key;  /* of what it remembers, and the same after an edit */
+  const char *path;
+  guint count;
+  Expr *width, *height, *fields;
+
+  const GstCLFilterInfo *filter;
+  GPtrArray *settings;
+
+  Loop *loop;
+  Variable *channels[4], *touched; /* of a paint */
+  Code code;
+
+  Array *array;
+  Step *before; /* NULL for zeros */
+
+  guint index;
+  Step *root;          /* of an image: the frame or still whose geometry it has */
+  gboolean feeds_back; /* a history that its own input depends on */
+  GPtrArray *needs;
+};
+
+/* Numbers for the application, in slots of the program's `report`. */
+typedef struct {
+  const char *name;
+  guint first, count;
+} Result;
+
+typedef struct {
+  Step *image;
+  const char *path;
+} Export;
+
+typedef struct {
+  Arena arena;
+  GPtrArray *expressions, *steps;
+  GPtrArray *order; /* the steps that are needed, each after those that it needs */
+  Step *frame, *output;
+  Step *report; /* a gather, or NULL */
+  GPtrArray *results, *exports;
+  guint mark; /* the last that a slice used */
+} Program;
+
+typedef struct {
+  const char *entry, *output;            /* may be NULL */
+  GHashTable *images, *files;            /* names to paths */
+  const GstCLFilterInfo *const *filters; /* up to a NULL */
+} ProgramOptions;
+
+/* Fills @program, which must be cleared even after a failure. Adds its GstCLParameter to
+ * @parameters. Opens no file. */
+gboolean program_compile (Program *program, const char *origin, const char *text,
+    const ProgramOptions *options, GArray *parameters, GError **error);
+void program_clear (Program *program);
+
+/* The value of an expression that has operands, from theirs. */
+double script_evaluate (const Expr *expr, const double *operands);
+
+/* The passes, in order. */
+
+void script_check (
+    Program *program, const Syntax *syntax, const ProgramOptions *options, GArray *parameters);
+
+/* Spreads the outer counted loops of @loop over work-items, and finds how its variables merge. If
+ * turns depend on each other, it becomes serial if @may_be_serial, and else this fails. */
+void script_parallelize (Program *program, Loop *loop, gboolean may_be_serial);
+
+/* Sets the type, the level and any constant value from those of the operands. */
+void script_type_expression (Expr *expr);
+void script_infer_types (Program *program);
+
+Step *script_find_root (const Program *program, Step *image);
+
+/* Gives the program's new mark to all that the outcome of the paint or gather @step depends on. */
+void script_slice (Program *program, const Step *step);
+
+void script_order (Program *program);
+void script_generate (Program *program, Step *step);
+
+/* Calls @visit on each statement, last first, and on a compound one after those in it. */
+typedef void (*StatementFunc) (Statement *statement, gpointer data);
+void script_walk (const Block *block, StatementFunc visit, gpointer data);
+
+/* The widest type among the operands of an operator. */
+Type script_get_operand_type (const Expr *expr);
+
+gboolean script_is_operator (const Expr *expr, const char *spelling, guint arity);

@@ -1,0 +1,53 @@
+/* The stage that runs a turn for each pixel of a block. Samples that cover no assigned pixel keep
+ * their codes, which the way through 8-bit RGB would change. */
+
+INLINE void
+OWN (paint) (Block *block, Image image, int first_row PARAMETERS)
+{
+  Block before = *block;
+  RgbaPatch patch;
+  Patch touched;
+
+  get_rgba (block, image, &patch);
+  EACH_VECTOR (image, 0, r, k) {
+    Place place = place_of (block, image, 0, r, k);
+    Rgb rgb = patch.rgb[r][k];
+    vfloat alpha = patch.alpha[r][k], marks;
+
+#if UNROLLS
+#pragma unroll
+#else
+#pragma nounroll
+#endif
+    for (int i = 0; i < LANES; i++) {
+      int own = script_pack (LANE (float, rgb.r, i), LANE (float, rgb.g, i), LANE (float, rgb.b, i),
+          LANE (float, alpha, i));
+      int4 result = 0;
+      int assigned = OWN (turn) (WHOLE ? place.x + i : min (place.x + i, image.width - 1),
+          first_row + frame_row (place.y), place.y, own, &result ARGUMENTS);
+
+      LANE (float, marks, i) = assigned ? 1.0f : 0.0f;
+      if (assigned) {
+        LANE (float, rgb.r, i) = script_unpack (result.x);
+        LANE (float, rgb.g, i) = script_unpack (result.y);
+        LANE (float, rgb.b, i) = script_unpack (result.z);
+        if (result.w != script_channel_int (own, ALPHA))
+          LANE (float, alpha, i) = script_unpack (result.w);
+      }
+    }
+    patch.rgb[r][k] = rgb;
+    patch.alpha[r][k] = alpha;
+    touched[r][k] = marks;
+  }
+  set_rgba (block, image, &patch);
+
+  EACH (c, 3) if (c < COMPONENTS (image.format))
+  EACH_VECTOR (image, c, r, k) {
+    vfloat share = c == 0 ? touched[r][k] : gather_mean (block, touched, image, r, k);
+
+    block->codes[c][r][k] = share > 0.0f ? block->codes[c][r][k] : before.codes[c][r][k];
+  }
+}
+
+#undef PARAMETERS
+#undef ARGUMENTS

@@ -1,0 +1,187 @@
+/* Runs a script's steps on one frame. */
+#include "script.h"
+
+#include "../kernel/rgba.h"
+
+#include <math.h>
+
+void
+run_fail (Run *run, Position at, const char *format, ...)
+{
+  g_autofree char *what = NULL;
+  va_list arguments;
+
+  va_start (arguments, format);
+  what = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  ocl_chain_fail (run->chain, OCL_ERROR_LIMIT, "%s:%u:%u: %s", run->script->program.arena.origin,
+      at.line, at.column, what);
+  run->failed = TRUE;
+}
+
+static double
+measure (const Run *run, const Expr *expr)
+{
+  const Still *still = run->script->stills[expr->step->root->index];
+  const OclGeometry *geometry =
+      still ? still_get_geometry (still) : ocl_chain_get_geometry (run->chain);
+
+  if (expr->kind == EXPR_HEIGHT)
+    return still ? geometry->height : ocl_chain_get_strip (run->chain).full_height;
+  return expr->kind == EXPR_WIDTH ? geometry->width : geometry->fields;
+}
+
+static double
+evaluate (const Run *run, const Expr *expr)
+{
+  double operands[G_N_ELEMENTS (expr->operands)] = { 0 };
+
+  if (expr->level != LEVEL_HOST)
+    return expr->number;
+  if (expr->kind == EXPR_PARAMETER)
+    return run->moment->values[expr->slot];
+  if (expr->kind == EXPR_FRAME)
+    return run->moment->frame & G_MAXINT32;
+  if (expr->kind == EXPR_TIME)
+    return run->moment->seconds;
+  if (expr->step)
+    return measure (run, expr);
+  for (guint i = 0; i < G_N_ELEMENTS (operands) && expr->operands[i]; i++)
+    operands[i] = run->numbers[expr->operands[i]->index];
+  return script_evaluate (expr, operands);
+}
+
+OclBuffer *
+run_get_buffer (Run *run, const Step *step)
+{
+  OclFrame *frame = run->frames[step->index];
+
+  if (!run->buffers[step->index]) {
+    const OclGeometry *own = ocl_frame_get_geometry (frame);
+    OclGeometry packed = rgba_make_geometry (own->width, own->height, own->fields, 8);
+
+    run->buffers[step->index] =
+        ocl_chain_realize (run->chain, rgba_convert (run->chain, frame, &packed));
+  }
+  return run->buffers[step->index];
+}
+
+static void
+apply_setting (const Run *run, const Setting *setting, gpointer settings)
+{
+  const GstCLProperty *row = setting->property;
+  gpointer field = G_STRUCT_MEMBER_P (settings, row->offset);
+  double number = setting->number ? run->numbers[setting->number->index] : 0;
+  double limited = fmin (fmax (number, row->min), row->max);
+  g_auto (GValue) text = G_VALUE_INIT;
+
+  if (row->type == GST_CL_PROPERTY_STRING) {
+    g_value_set_string (g_value_init (&text, G_TYPE_STRING), setting->text);
+    gst_cl_property_set (row, settings, &text);
+  } else if (row->type == GST_CL_PROPERTY_DOUBLE) {
+    *(double *) field = limited;
+  } else {
+    *(gint *) field = row->type == GST_CL_PROPERTY_BOOLEAN ? number != 0
+        : row->type == GST_CL_PROPERTY_ENUM                ? (gint) number
+                                                           : (gint) rint (limited);
+  }
+}
+
+static void
+run_filter (Run *run, const Step *step)
+{
+  const GstCLFilterInfo *filter = step->filter;
+  gpointer settings = gst_cl_settings_new (filter->properties, filter->settings_size);
+  OclChain *inner = ocl_chain_enter (run->chain, step->key, run->frames[step->input->index]);
+  gint reach;
+
+  FOR_EACH (Setting, setting, step->settings)
+    apply_setting (run, setting, settings);
+  filter->describe (settings, inner);
+  run->frames[step->index] = ocl_chain_leave (run->chain, inner, &reach);
+  run->reach += reach;
+  gst_cl_settings_free (filter->properties, settings);
+}
+
+static void
+recall (Run *run, const Step *step)
+{
+  /* With feedback, the image has not been made yet. */
+  OclFrame *present = run->frames[(step->feeds_back ? step->root : step->input)->index];
+  OclChain *inner = ocl_chain_enter (run->chain, step->key, present);
+
+  run->pasts[step->index] =
+      g_ptr_array_ref (step->feeds_back ? ocl_chain_recall (inner, 0, step->count, present)
+                                        : ocl_chain_get_past (inner, step->count));
+  ocl_chain_leave (run->chain, inner, NULL);
+}
+
+static void
+remember (Run *run, const Step *step)
+{
+  OclChain *inner = ocl_chain_enter (run->chain, step->key, run->frames[step->root->index]);
+
+  ocl_chain_remember (inner, 0, step->count, run->frames[step->input->index]);
+  ocl_chain_leave (run->chain, inner, NULL);
+  /* What it reads of other rows moves further with each frame. */
+  if (run->reach > 0)
+    run->reach = OCL_REACH_ALL;
+}
+
+static void
+run_step (Run *run, const Step *step)
+{
+  OclFrame **frame = &run->frames[step->index];
+
+  switch (step->kind) {
+    case STEP_FRAME:
+      *frame = ocl_chain_get_frame (run->chain);
+      break;
+    case STEP_STILL:
+      *frame = still_get_frame (run->script->stills[step->index], run->chain);
+      break;
+    case STEP_ALIAS:
+      *frame = run->frames[step->input->index];
+      break;
+    case STEP_HISTORY:
+      recall (run, step);
+      break;
+    case STEP_PAST:
+      *frame = run->pasts[step->input->index]->pdata[step->count - 1];
+      break;
+    case STEP_FILTER:
+      run_filter (run, step);
+      break;
+    case STEP_PAINT:
+    case STEP_GATHER:
+      run_loop (run, step);
+      break;
+    case STEP_ARRAY: /* its gather made it */
+      break;
+  }
+}
+
+void
+script_describe (gconstpointer code, const GstCLMoment *moment, OclChain *chain)
+{
+  const Script *script = code;
+  const Program *program = &script->program;
+  g_autofree double *numbers = g_new (double, program->expressions->len);
+  Run run = { script, moment, chain, numbers };
+
+  FOR_EACH (Expr, expr, program->expressions)
+    numbers[expr->index] = evaluate (&run, expr);
+  for (guint i = 0; i < program->order->len && !run.failed; i++)
+    run_step (&run, program->order->pdata[i]);
+  FOR_EACH (Step, step, program->order) {
+    if (step->feeds_back && !run.failed)
+      remember (&run, step);
+  }
+  if (!run.failed) {
+    run_publish (&run);
+    ocl_chain_set_reach (chain, (gint) MIN (run.reach, OCL_REACH_ALL));
+    ocl_chain_set_frame (chain, run.frames[program->output->index]);
+  }
+  FOR_EACH (Step, step, program->order)
+    g_clear_pointer (&run.pasts[step->index], g_ptr_array_unref);
+}

@@ -1,0 +1,124 @@
+/* clscript: the pixel language of Ono et al., for video. */
+#include "../elements.h"
+
+#include "script.h"
+
+#include "gst/filter-private.h"
+#include "gst/text.h"
+
+typedef struct {
+  GstCLLiveSettings live;
+  char *entry, *images, *output, *files;
+} Settings;
+
+static const GstCLProperty properties[] = {
+  GST_CL_LIVE_PROPERTIES,
+  { "entry", "The function to run; by default main, or else the last",
+      GST_CL_STRING (Settings, entry) },
+  { "images", "Pictures for the script's images: img_name=path,img_name=path",
+      GST_CL_STRING (Settings, images) },
+  { "output", "The image to show in place of the script's own output",
+      GST_CL_STRING (Settings, output) },
+  { "files", "Paths for the files that the script reads and writes: file_name=path,file_name=path",
+      GST_CL_STRING (Settings, files) },
+  { NULL },
+};
+
+/* Every filter that only turns a picture into another of the same caps can be a step. */
+static const GstCLFilterInfo **
+list_filters (void)
+{
+  guint n_types, count = 0;
+  g_autofree GType *types = g_type_children (gst_cl_filter_get_type (), &n_types);
+  const GstCLFilterInfo **filters = g_new0 (const GstCLFilterInfo *, n_types + 1);
+
+  for (guint i = 0; i < n_types; i++) {
+    GstCLFilterClass *klass = g_type_class_ref (types[i]);
+    const GstCLFilterInfo *info = klass->info;
+
+    if (info && info->describe && !info->converter &&
+        klass->take_snapshot == gst_cl_filter_snapshot_settings)
+      filters[count++] = info;
+    g_type_class_unref (klass);
+  }
+  return filters;
+}
+
+static gboolean
+prepare_files (Script *script, GError **error)
+{
+  FOR_EACH (Export, export, script->program.exports) {
+    g_autofree char *shown = g_filename_display_name (export->path);
+
+    if (!picture_get_media_type (export->path)) {
+      g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
+          "Cannot write %s: in `files`, end its name with .png or .jpg.", shown);
+      return FALSE;
+    }
+  }
+  FOR_EACH (Step, step, script->program.steps) {
+    if (step->kind != STEP_STILL)
+      continue;
+    script->stills[step->index] = still_load (step->path, error);
+    if (!script->stills[step->index])
+      return FALSE;
+  }
+  return TRUE;
+}
+
+void
+script_clear (gpointer code)
+{
+  Script *script = code;
+
+  for (guint i = 0; i < SCRIPT_MAX_STEPS; i++)
+    g_clear_pointer (&script->stills[i], still_free);
+  program_clear (&script->program);
+}
+
+static const char *
+unless_empty (const char *text)
+{
+  return text && *text ? text : NULL;
+}
+
+static gpointer
+compile (
+    const char *origin, const char *text, gconstpointer data, GArray *parameters, GError **error)
+{
+  const Settings *settings = data;
+  g_autofree const GstCLFilterInfo **filters = list_filters ();
+  g_autoptr (GHashTable) images = gst_cl_text_split_pairs ("images", settings->images, error);
+  g_autoptr (GHashTable) files =
+      images ? gst_cl_text_split_pairs ("files", settings->files, error) : NULL;
+  ProgramOptions options = { unless_empty (settings->entry), unless_empty (settings->output),
+    images, files, filters };
+  Script *script;
+
+  if (!files)
+    return NULL;
+  script = g_atomic_rc_box_new0 (Script);
+  if (!program_compile (&script->program, origin, text, &options, parameters, error) ||
+      !prepare_files (script, error)) {
+    g_atomic_rc_box_release_full (script, script_clear);
+    return NULL;
+  }
+  script_link (script);
+  return script;
+}
+
+static const GstCLLanguage language = { properties, sizeof (Settings), compile, script_clear,
+  script_describe };
+
+const GstCLLiveFilterInfo gst_cl_script = {
+  .filter = {
+    .name = "clscript",
+    .title = "OpenCL script",
+    .summary = "Runs a script in a small language for pixels, and takes edits while playing",
+    .properties = properties,
+    .settings_size = sizeof (Settings),
+    .describe = gst_cl_live_filter_describe,
+    .report = script_report,
+  },
+  .language = &language,
+};

@@ -1,0 +1,11 @@
+install_data(
+  'chroma-key.pix',
+  'edges.pix',
+  'grayscale.pix',
+  'hough-lines.pix',
+  'life.pix',
+  'ripple.cl',
+  'template-matching.pix',
+  'trails.pix',
+  install_dir: get_option('datadir') / meson.project_name() / 'examples',
+)

@@ -1,0 +1,30 @@
+/* The parameters of a user's code, as children of its element. Each child has the parameter's name
+ * and a controllable property, "value". Thread-safe. */
+#pragma once
+
+#include <gst/gst.h>
+
+typedef struct {
+  char *name;
+  gboolean whole; /* its values are integers */
+  double initial;
+} GstCLParameter;
+
+/* Returns an array of GstCLParameter that owns their names. */
+GArray *gst_cl_parameter_list_new (void);
+
+/* Fails unless @text, which is the `params` property, gives fit values to names in @list. */
+gboolean gst_cl_parameter_list_check (const GArray *list, const char *text, GError **error);
+
+/* For an element's GstChildProxy. */
+void gst_cl_parameters_init_proxy (GstChildProxyInterface *interface);
+
+/* Makes the children those of @list, which may be NULL. Those that stay keep their control bindings
+ * and any value that was set. New ones take theirs from @text. */
+void gst_cl_parameters_declare (GstElement *element, const GArray *list, const char *text);
+
+/* Sets those that @text names. */
+void gst_cl_parameters_assign (GstElement *element, const char *text);
+
+/* Syncs the controllers to @stream_time, if it is valid, and returns a value for each of @list. */
+double *gst_cl_parameters_read (GstElement *element, const GArray *list, GstClockTime stream_time);

@@ -1,0 +1,24 @@
+/* Text that users write: source files, lists of name=value, and names with typos. */
+#pragma once
+
+#include <glib.h>
+
+enum { GST_CL_MAX_TEXT_BYTES = 256 << 10 };
+
+/* Returns @bytes as UTF-8 with no byte order mark and with \n for every kind of line end. Errors
+ * name @origin. */
+char *gst_cl_text_decode (const char *origin, const char *bytes, gsize size, GError **error);
+
+/* The same for a regular file. */
+char *gst_cl_text_load (const char *path, GError **error);
+
+/* Returns a table of names and values from the @property "name=value,name=value". @text may be
+ * NULL. A backslash before a comma makes it part of the value. */
+GHashTable *gst_cl_text_split_pairs (const char *property, const char *text, GError **error);
+
+/* Returns the string in @names that @name is most likely a typo of, or NULL. */
+const char *gst_cl_text_find_nearest (const char *name, const GPtrArray *names);
+
+/* Sets an error that says that @property names no real @noun, and lists the real @names. */
+void gst_cl_text_refuse_name (GError **error, const char *property, const char *noun,
+    const char *name, const GPtrArray *names);
