@@ -148,7 +148,8 @@ sequence_stop (Sequence *sequence)
 
     g_clear_pointer (&record->scratch, ocl_chain_free);
     *record = (Record){ NULL };
-    gst_cl_filter_set_sides (sequence->filters->pdata[i], NULL, NULL);
+    /* It was never started, but it has sides, and may count frames or watch a file. */
+    GST_BASE_TRANSFORM_GET_CLASS (sequence->filters->pdata[i])->stop (sequence->filters->pdata[i]);
   }
 }
 
