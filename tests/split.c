@@ -169,6 +169,24 @@ GST_START_TEST (history_follows_its_rows)
 }
 GST_END_TEST;
 
+/* Feedback in a filter with a reach makes the strips exchange their results after each frame. */
+GST_START_TEST (strips_exchange_their_feedback)
+{
+  Stream *streams[2];
+
+  use_transfer (__i__);
+  open_streams (streams, "clsplit devices=gpu mode=strips", "clkernel name=trail", "");
+  for (int i = 0; i < 2; i++) {
+    g_autoptr (GObject) filter = get_filter (streams[i], "trail");
+
+    g_object_set (filter, "source",
+        "float4 effect (Pixel p) { return mix (at (p, 0, -7), feedback (p, 1, 0), 0.9f); }", NULL);
+  }
+  compare_streams (streams, "format=RGBA,width=16,height=160", 24);
+  close_streams (streams);
+}
+GST_END_TEST;
+
 static void
 assert_workers (guint count)
 {
@@ -382,6 +400,7 @@ split_suite (void)
     return suite;
   tcase_add_loop_test (tests, random_chains_match_one_device, 0, test_count (0, 5, 100));
   tcase_add_loop_test (tests, history_follows_its_rows, 0, test_count (0, 2, 4));
+  tcase_add_loop_test (tests, strips_exchange_their_feedback, 0, test_count (0, 1, 2));
   tcase_add_loop_test (tests, every_device_works, 0, 5);
   tcase_add_loop_test (tests, seek_empties_the_history, 0, 2);
   tcase_add_loop_test (tests, frames_are_not_held_back_and_caps_may_change, 0, 2);
