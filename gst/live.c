@@ -280,13 +280,13 @@ gst_cl_live_notify (GstCLLive *live, const GParamSpec *spec)
     if (version && !gst_cl_parameter_list_check (version->parameters, text, &error))
       warn (live, error);
   } else if (!version) {
-    /* So that the children are there to be set. Any error is for the first frame to report. */
+    /* So that the children are there to be set. Any error is for the start to report. */
     version = compile_now (live, &text, NULL);
   }
 }
 
-static gboolean
-begin (GstCLLive *live, GError **error)
+gboolean
+gst_cl_live_start (GstCLLive *live, GError **error)
 {
   g_autofree char *params = get_params (live);
   g_autoptr (Version) version = NULL;
@@ -341,7 +341,7 @@ gst_cl_live_take (GstCLLive *live, GstClockTime timestamp, GstClockTime stream_t
 {
   GstCLTake *take;
 
-  if (!live->worker && !begin (live, error))
+  if (!live->worker && !gst_cl_live_start (live, error))
     return NULL;
   take = g_new0 (GstCLTake, 1);
   meet_worker (live, take);

@@ -1,5 +1,6 @@
-/* A user's code that can be edited while it runs. The first version is compiled for the first
- * frame. Later ones are compiled and built on a worker thread, and take over between two frames. */
+/* A user's code that can be edited while it runs. The first version is compiled as the stream
+ * starts. Later ones are compiled and built on a worker thread, and take over between two frames.
+ */
 #pragma once
 
 #include "parameters.h"
@@ -52,6 +53,9 @@ void gst_cl_live_free (GstCLLive *live);
 
 /* Call when a property has been set. */
 void gst_cl_live_notify (GstCLLive *live, const GParamSpec *spec);
+
+/* Compiles the first version. Without this call, the first take does. */
+gboolean gst_cl_live_start (GstCLLive *live, GError **error);
 
 /* Waits for the worker, and forgets the stream. No frame may be in progress. */
 void gst_cl_live_stop (GstCLLive *live);

@@ -49,6 +49,20 @@ stop (GstBaseTransform *base)
   return GST_BASE_TRANSFORM_CLASS (gst_cl_live_filter_parent_class)->stop (base);
 }
 
+static gboolean
+start (GstBaseTransform *base)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!GST_BASE_TRANSFORM_CLASS (gst_cl_live_filter_parent_class)->start (base))
+    return FALSE;
+  if (gst_cl_live_start (LIVE (base), &error))
+    return TRUE;
+  gst_cl_origin_fail (GST_CL_FILTER (base)->runner.origin, error);
+  stop (base);
+  return FALSE;
+}
+
 static GstCLSnapshot *
 take_snapshot (GstCLFilter *self, GstBuffer *buffer, GError **error)
 {
@@ -73,6 +87,7 @@ gst_cl_live_filter_class_init (GstCLLiveFilterClass *klass)
   G_OBJECT_CLASS (klass)->constructed = constructed;
   G_OBJECT_CLASS (klass)->notify = notify;
   G_OBJECT_CLASS (klass)->dispose = dispose;
+  GST_BASE_TRANSFORM_CLASS (klass)->start = start;
   GST_BASE_TRANSFORM_CLASS (klass)->stop = stop;
   klass->take_snapshot = take_snapshot;
   gst_type_mark_as_plugin_api (G_TYPE_FROM_CLASS (klass), 0);

@@ -9,23 +9,26 @@
 
 enum { LONGEST_TYPO = 64 };
 
-static void
-unify_line_ends (char *text)
+/* Code that was copied from a web page has no-break spaces. */
+static char *
+unify_spaces (const char *text)
 {
-  char *to = text;
+  GString *unified = g_string_sized_new (strlen (text));
 
-  for (const char *from = text; *from; from++) {
-    if (from[0] != '\r' || from[1] != '\n')
-      *to++ = *from == '\r' ? '\n' : *from;
+  for (; *text; text++) {
+    gboolean no_break = text[0] == '\xc2' && text[1] == '\xa0';
+
+    g_string_append_c (unified, no_break ? ' ' : *text == '\r' ? '\n' : *text);
+    text += no_break || (text[0] == '\r' && text[1] == '\n');
   }
-  *to = '\0';
+  return g_string_free (unified, FALSE);
 }
 
 char *
 gst_cl_text_decode (const char *origin, const char *bytes, gsize size, GError **error)
 {
   g_autofree char *converted = NULL;
-  char *text;
+  g_autofree char *text = NULL;
 
   if (size > GST_CL_MAX_TEXT_BYTES) {
     g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
@@ -45,8 +48,7 @@ gst_cl_text_decode (const char *origin, const char *bytes, gsize size, GError **
   }
   /* Other encodings can differ only in comments. */
   text = g_utf8_make_valid (bytes, (gssize) size);
-  unify_line_ends (text);
-  return text;
+  return unify_spaces (text);
 }
 
 char *

@@ -5,7 +5,7 @@
 
 enum { GST_CL_MAX_TEXT_BYTES = 256 << 10 };
 
-/* Returns @bytes as UTF-8 with no byte order mark and with \n for every kind of line end. Errors
+/* Returns @bytes as UTF-8 with no byte order mark, plain spaces, and \n for every line end. Errors
  * name @origin. */
 char *gst_cl_text_decode (const char *origin, const char *bytes, gsize size, GError **error);
 

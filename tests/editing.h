@@ -7,7 +7,7 @@
 /* @chain is a launch description with name=code in it. @source may be NULL. */
 Stream *code_stream_new (const char *chain, const char *source);
 
-/* Fails the test unless the first frame gives an error that has @words in it. */
+/* Fails the test unless the start or the first frame gives an error that has @words in it. */
 void assert_code_refused (const char *chain, const char *source, const char *words);
 
 /* The next message of @type, or NULL if none comes in time. */

@@ -183,7 +183,7 @@ GST_START_TEST (a_file_is_edited_while_playing)
   g_unlink (scratch_path ("effect.cl"));
   await_warning (stream, input, input, "Cannot read");
 
-  save ("\xef\xbb\xbf/* Größe */\r\nPARAM (float, gain, 0.5f);\r\n"
+  save ("\xef\xbb\xbf/* Größe */\r\nPARAM\xc2\xa0(float, gain, 0.5f);\r\n"
         "float4 effect (Pixel p) { " GAIN_BODY " return 0; }\r\n");
   await_edit (stream, input, input, half);
   g_object_set (stream_element (stream, "code"), "source",

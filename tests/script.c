@@ -178,6 +178,36 @@ GST_START_TEST (only_assigned_pixels_change_and_fields_stay_apart)
 }
 GST_END_TEST;
 
+GST_START_TEST (figure_12_of_the_paper_runs_as_printed)
+{
+  g_autoptr (Stream) stream = code_stream_new (SCRIPT,
+      "Func Binary(img_a){ p1@img_a{ if(p1.V < 85) p1 = #black; else p1 = #white; } }(img_a)\n"
+      "img_in > Binary > img_out;");
+  g_autoptr (Picture) input = picture_new_random (GST_VIDEO_FORMAT_GRAY8, 21, 9);
+  g_autoptr (Picture) output = stream_filter (stream, input, layout_random ());
+
+  for (gsize i = 0; i < plane_size (input->planes); i++)
+    input->planes[0].samples[i] = unit_to_code (
+        input, 0, rint (255 * code_to_unit (input, 0, input->planes[0].samples[i])) >= 85);
+  assert_picture_equal (input, output, "figure 12");
+}
+GST_END_TEST;
+
+GST_START_TEST (ifs_and_fors_work_on_whole_images)
+{
+  g_autoptr (Stream) stream = code_stream_new (
+      SCRIPT, HALVE "if (frame % 2) for (i = 0; i < 2; i++) img_in > Halve > img_in;");
+  g_autoptr (Picture) input = small_frame ();
+
+  for (int t = 0; t < 3; t++) {
+    g_autoptr (Picture) wanted = picture_times (input, t % 2 ? 0.25 : 1);
+    g_autoptr (Picture) output = stream_filter (stream, input, LAYOUT_DEFAULT);
+
+    assert_picture_near (wanted, output, t % 2, "frame %d", t);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (a_script_writes_the_file_that_it_was_given)
 {
   g_autofree char *binding = g_strdup_printf ("file_a=%s", scratch_path ("a\\,b.png"));
@@ -287,6 +317,8 @@ script_suite (void)
   tcase_add_test (tests, edits_keep_the_past_and_choose_the_output);
   tcase_add_test (tests, a_broken_edit_leaves_the_script_running);
   tcase_add_test (tests, only_assigned_pixels_change_and_fields_stay_apart);
+  tcase_add_test (tests, figure_12_of_the_paper_runs_as_printed);
+  tcase_add_test (tests, ifs_and_fors_work_on_whole_images);
   tcase_add_test (tests, a_script_writes_the_file_that_it_was_given);
   tcase_add_test (tests, bad_scripts_are_refused_in_the_users_terms);
   tcase_add_test (tests, scripts_past_the_limits_are_refused);

@@ -18,7 +18,7 @@ typedef struct {
   const char *library, *alone, *source; /* interned */
   guint n_values;
   gboolean whole[SNIPPET_MAX_PARAMETERS];
-  gboolean reads_around, reads_feedback;
+  gboolean reads_around, reads_feedback, feedback_moves;
   gint depth_read, depth_kept, reach;
 } Snippet;
 
@@ -51,6 +51,7 @@ snippet_compile (const char *origin, const char *text, gconstpointer settings, G
     .n_values = parameters->len,
     .reads_around = survey.reads_around,
     .reads_feedback = survey.reads_feedback,
+    .feedback_moves = survey.feedback_moves,
     .depth_read = survey.depth,
     .depth_kept = MAX (history, survey.depth),
     .reach = survey.reach,
@@ -166,6 +167,8 @@ snippet_describe (gconstpointer code, const GstCLMoment *moment, OclChain *chain
     *arg++ = ocl_frames (read);
   if (snippet->reads_feedback)
     *arg++ = ocl_frame (ocl_chain_get_feedback (chain));
+  if (snippet->reads_feedback && !snippet->feedback_moves)
+    ocl_chain_set_feedback_in_place (chain);
   if (n_others > 0)
     *arg++ = ocl_frames (others);
   add_values (snippet, moment->values, arg);

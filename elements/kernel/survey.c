@@ -195,8 +195,7 @@ find_reads (SnippetSurvey *survey, const char *origin, gint history, GError **er
     note_rows (survey, pasted ? NAN : args[2]);
     if (IS (i, "feedback") || pasted) {
       survey->reads_feedback = TRUE;
-      if (args[2] != 0) /* what it reads moves further with each frame */
-        note_rows (survey, NAN);
+      survey->feedback_moves |= pasted || args[2] != 0;
     }
     if (!IS (i, "feedback") && (!(args[0] > 0) || IS (i, "input")))
       survey->reads_around |= pasted || args[1] != 0 || args[2] != 0;

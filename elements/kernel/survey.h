@@ -36,9 +36,9 @@ typedef struct {
   GPtrArray *types;      /* of its parameters */
 
   gboolean reads_around; /* it may read the present frame at other pixels than its own */
-  gboolean reads_feedback;
-  gint depth; /* of the past frames that it reads */
-  gint reach; /* in rows, or OCL_REACH_ALL */
+  gboolean reads_feedback, feedback_moves; /* the second: from other rows than its own */
+  gint depth;                              /* of the past frames that it reads */
+  gint reach;                              /* in rows, or OCL_REACH_ALL */
 } SnippetSurvey;
 
 /* Adds the snippet's PARAMs to @parameters. Clear @survey even after a failure. */

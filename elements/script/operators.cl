@@ -29,7 +29,7 @@
   INLINE T script_negate_##T (T a) { return -(u##T) a; }                                   \
   INLINE T script_divide_##T (T a, T b) { return b == 0 ? 0 : b == -1 ? -(u##T) a : a / b; } \
   INLINE T script_modulo_##T (T a, T b) { return b == 0 || b == -1 ? 0 : a % b; }          \
-  INLINE T script_abs_##T (T a) { return a < 0 ? -(u##T) a : a; }                          \
+  INLINE T script_abs_##T (T a) { return abs (a); }                                        \
   INLINE T script_and_##T (T a, T b) { return a & b; }                                     \
   INLINE T script_or_##T (T a, T b) { return a | b; }                                      \
   INLINE T script_xor_##T (T a, T b) { return a ^ b; }                                     \

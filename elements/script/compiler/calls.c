@@ -198,6 +198,8 @@ call_filter (
 
   if (piped->len != 1)
     FAIL (node->at, "pipe one image into a filter, as in img_a > %s > img_b", node->text);
+  if (!filter->properties && node->children->len > 0)
+    FAIL (node->at, "%s takes no arguments", node->text);
   for (const GstCLProperty *row = filter->properties; row && row->name; row++)
     g_ptr_array_add (names, as_name (checker, row->name));
   FOR_EACH (Node, argument, node->children) {

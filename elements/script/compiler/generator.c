@@ -250,9 +250,8 @@ define_lists (Writer *writer)
   if (paints && code->buffers->len > 0)
     g_ptr_array_add (list, (gpointer) "Images buffers");
   for (guint i = 0; !paints && i < code->buffers->len; i++)
-    g_ptr_array_add (list,
-        TEXT (
-            "global %suchar *restrict buffer%u", i < writer->loop->arrays->len ? "" : "const ", i));
+    g_ptr_array_add (
+        list, TEXT ("global %suchar * buffer%u", i < writer->loop->arrays->len ? "" : "const ", i));
   for (guint i = 0; i < code->values->len; i += 16)
     g_ptr_array_add (list, TEXT ("float16 values%u", i / 16));
   FOR_EACH (char, parameter, list) {

@@ -39,8 +39,8 @@ typedef enum {
 
 typedef struct {
   const char *spelling; /* in scripts; those that start with $ cannot be written */
+  const char *name;     /* in operators.cl */
   guint arity;
-  const char *name; /* in operators.cl */
   Typing typing;
   /* On the host. Whole numbers use `real` unless there is a `whole`. */
   double (*real) (const double *operands);
