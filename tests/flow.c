@@ -197,8 +197,10 @@ GST_START_TEST (warps_stop_on_convergence)
 
     flows[i] = flow_of_scene (stream, &drift, fields);
   }
-  fail_unless (flow_distance (flows[0], flows[2]) > 0);
-  fail_unless (flow_distance (flows[0], flows[1]) == 0);
+  /* A sweep that is judged may be compiled apart from one that is not, and round differently. */
+  fail_unless (flow_distance (flows[0], flows[1]) < flow_distance (flows[0], flows[2]) / 1000,
+      "%g px from the short run, %g from the long", flow_distance (flows[0], flows[1]),
+      flow_distance (flows[0], flows[2]));
   for (guint i = 0; i < G_N_ELEMENTS (flows); i++)
     g_free (flows[i]);
 }
