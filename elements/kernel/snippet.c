@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-/* The file name that the driver sees, whatever the user's is. */
+/* Stands for the user's file in a build log, whatever its name is. */
 #define MARK "users_snippet"
 
 typedef struct {
@@ -23,9 +23,9 @@ typedef struct {
 } Snippet;
 
 static const char *
-intern_joined (const char *first, const char *second, const char *third)
+intern_joined (const char *first, const char *second)
 {
-  g_autofree char *joined = g_strconcat (first, second, third, NULL);
+  g_autofree char *joined = g_strconcat (first, second, NULL);
 
   return g_intern_string (joined);
 }
@@ -46,8 +46,8 @@ snippet_compile (const char *origin, const char *text, gconstpointer settings, G
   *snippet = (Snippet){
     .origin = g_strdup (origin),
     .library = rgba_make_library (snippet_cl),
-    .alone = intern_joined (alone_cl, "#line 1 \"" MARK "\"\n", text),
-    .source = intern_joined (rewritten, effect_cl, ""),
+    .alone = intern_joined (alone_cl, text),
+    .source = intern_joined (rewritten, effect_cl),
     .n_values = parameters->len,
     .reads_around = survey.reads_around,
     .reads_feedback = survey.reads_feedback,
@@ -67,10 +67,30 @@ snippet_clear (gpointer code)
   g_free (((Snippet *) code)->origin);
 }
 
+/* NVIDIA's logs take no notice of #line, so the user's lines are found by counting ours. */
+static gboolean
+mark_users_line (const GMatchInfo *match, GString *result, gpointer unused)
+{
+  g_autofree char *place = g_match_info_fetch (match, 0), *number = g_match_info_fetch (match, 1);
+  gint64 line = g_ascii_strtoll (number, NULL, 10);
+
+  for (const char *at = alone_cl; *at; at++)
+    line -= *at == '\n';
+  if (line > 0)
+    g_string_append_printf (result, MARK ":%" G_GINT64_FORMAT ":", line);
+  else
+    g_string_append (result, place);
+  return FALSE;
+}
+
 /* Puts the log's first error first, as file:line:column: what. Drivers word these differently. */
 static void
-report_log (const Snippet *snippet, const char *log, OclChain *chain)
+report_log (const Snippet *snippet, const char *drivers_log, OclChain *chain)
 {
+  /* Any file but the compiler's own headers. */
+  g_autoptr (GRegex) places = g_regex_new ("[^\\s:=]+(?<!\\.h):(\\d+):(?=\\d)", 0, 0, NULL);
+  g_autofree char *log =
+      g_regex_replace_eval (places, drivers_log, -1, 0, 0, mark_users_line, NULL, NULL);
   g_autoptr (GRegex) pattern = g_regex_new ("^(?=.*error).*?" MARK ":(\\d+):(\\d+)(?: <[^>]*>)?: "
                                             "(?:(?:fatal )?error: )?(.*)$",
       G_REGEX_MULTILINE, 0, NULL);
