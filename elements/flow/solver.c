@@ -276,12 +276,14 @@ check_room (OclChain *chain, const OclGeometry *video)
 }
 
 static void
-estimate_fields (Solver *solver, OclFrame *first, OclFrame *second, OclBuffer *vectors)
+estimate_fields (OclChain *chain, const FlowRecipe *recipe, OclFrame *first, OclFrame *second,
+    OclBuffer *vectors)
 {
-  OclChain *chain = solver->chain;
+  Solver state = { chain, recipe }, *solver = &state;
   const OclGeometry *video = ocl_frame_get_geometry (second);
   FlowLevel whole = make_level (video->width, video->height);
-  Images images = { whole, read_luma (chain, first, &whole), read_luma (chain, second, &whole) };
+  Images images = { .first = read_luma (chain, first, &whole),
+    .second = read_luma (chain, second, &whole) };
   OclCall pixels = flow_call_pixels (chain, NULL, whole.width, whole.height);
   OclCall tiles = flow_call_tiles (chain, &whole);
 
@@ -310,6 +312,6 @@ flow_estimate (OclChain *chain, const FlowRecipe *recipe, OclFrame *first, OclFr
   OclBuffer *vectors = new_floats (chain, 2 * (gsize) video->width * video->height);
 
   if (fits)
-    estimate_fields (&(Solver){ chain, recipe }, first, second, vectors);
+    estimate_fields (chain, recipe, first, second, vectors);
   return vectors;
 }
