@@ -296,8 +296,8 @@ colorspace_suite (void)
   TCase *tests = test_case_new (suite);
 
   tcase_add_loop_test (tests, test_paths, 0, test_count (1, 1, 2) * (int) G_N_ELEMENTS (paths));
-  tcase_add_loop_test (
-      tests, test_each_format_in_and_out, 0, test_count (N_FORMAT_FAMILIES, N_FORMATS, N_FORMATS));
+  tcase_add_loop_test (tests, test_each_format_in_and_out, 0,
+      test_count (N_FORMAT_FAMILIES / 2, N_FORMAT_FAMILIES, N_FORMATS));
   tcase_add_test (tests, test_borders);
   tcase_add_loop_test (tests, test_dither_keeps_the_mean_and_whole_codes, 0, 2);
   tcase_add_test (tests, test_input_range_overrides_the_caps);

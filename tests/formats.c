@@ -142,7 +142,7 @@ formats_suite (void)
   if (test_scope () != SCOPE_SMALL)
     tcase_add_loop_test (tests, test_ranges_and_matrices, 0, 4);
   if (test_scope () == SCOPE_DEFAULT)
-    tcase_add_loop_test (tests, test_sample_of_the_matrix, 0, 12);
+    tcase_add_loop_test (tests, test_sample_of_the_matrix, 0, N_FILTERS - 1);
   if (test_scope () == SCOPE_FULL)
     tcase_add_loop_test (tests, test_whole_matrix, 0, N_FORMATS * N_VARIANTS);
   return suite;
