@@ -77,5 +77,7 @@ foreach name, sources : test_programs
     dependencies: test_deps,
     export_dynamic: true,
   )
-  test(name, program, env: test_env, depends: get_variable('plugin', []), timeout: 3600)
+  # The filters' maths runs on the device, where the host's sanitizers see nothing.
+  test(name, program, env: test_env, depends: get_variable('plugin', []), timeout: 3600,
+    suite: name == 'filters' ? 'kernels' : 'host')
 endforeach
