@@ -312,7 +312,7 @@ GST_START_TEST (the_manual_writes_files_and_a_video_from_a_long_clip)
   fail_if (g_chdir (scratch_path (".")));
   run_to_the_end (gst_parse_launch ("videotestsrc num-buffers=120 horizontal-speed=2 ! "
                                     "video/x-raw,format=I420,width=64,height=48 ! x264enc ! "
-                                    "mp4mux ! filesink location=clip.mp4",
+                                    "mp4mux ! filesink location=my-clip.mp4",
       NULL));
   run_to_the_end (gst_parse_launchv ((const char **) words, NULL));
   files = files_in (".");

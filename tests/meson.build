@@ -81,3 +81,5 @@ foreach name, sources : test_programs
   test(name, program, env: test_env, depends: get_variable('plugin', []), timeout: 3600,
     suite: name == 'filters' ? 'kernels' : 'host')
 endforeach
+
+subdir('docs')

@@ -1,0 +1,139 @@
+"""Runs a page's commands as a reader would. docs/writing-docs.md gives the rules."""
+
+import re
+import subprocess
+from functools import partial
+
+from cases import FULL, Failure, Skip, refuse
+from pages import ROOT
+
+PROGRAMS = (
+    r"gst-(?:launch|inspect|play|discoverer)-1\.0|gst-cl-[a-z]+|\.{1,2}/[\w./-]+|\.ci/run"
+    r"|(?:build|docs|examples|tests)/[\w./-]+\.(?:py|sh)|meson|ninja|cc|gcc|python3|git|sudo"
+    r"|apt|apt-get|dpkg|dpkg-buildpackage|parallel|ssh|sbatch|srun|docker|ffmpeg|ffprobe|export"
+)
+COMMAND = re.compile(rf"\s*(?:\$ \S|(?:[A-Z_]+=(?:\"[^\"]*\"|\S*) +)*(?:{PROGRAMS})(?: |$))")
+FILE_NAME = re.compile(r"(?:#!.*\n)?(?:/\*|//|#) ((?:[\w-]+/)*[\w-]+\.\w+)(?::| \*/|\n)")
+NOTE = re.compile(r"run by \S+(: .+)?|slow|needs: .+|fails|prints")
+OPTIONAL_ELEMENTS = r"x26[45]enc|avenc_\w+|avdec_\w+|gl\w+|h26[45]parse"
+
+
+def split_commands(text):
+    """The shell decides where each command ends."""
+    command = ""
+    for line in text.splitlines(keepends=True):
+        if command or (line.strip() and not line.lstrip().startswith("#")):
+            command += line
+            parse = subprocess.run(
+                ["bash", "-n"], input=command.encode(), capture_output=True, check=False
+            )
+            if not (parse.returncode or parse.stderr or line.endswith("\\\n")):
+                yield command
+                command = ""
+    if command:
+        raise Failure(f"this is no whole command: {command}")
+
+
+def without_comment(command):
+    return re.sub(r"\s+# [^\n'\"]*$", "", command.rstrip())
+
+
+def one_line(text):
+    return " ".join(text.replace("\\\n", " ").split())
+
+
+def strays(page):
+    """Commands and notes that stand where they would have no effect."""
+    for block in page.blocks:
+        for note in block.notes:
+            if not NOTE.fullmatch(note) or (note == "prints") == (block.language == "sh"):
+                yield f'{page.name}:{block.line}: the note "{note}" means nothing here'
+        if block.language != "sh" and "prints" not in block.notes:
+            for line in filter(COMMAND.match, block.text.splitlines()):
+                yield f"{page.name}:{block.line}: put this in a ```sh block: {line.strip()}"
+
+
+def runs_elsewhere(page, block, command):
+    """Returns the test that a note names for this command, having checked that it does."""
+    command = one_line(without_comment(command))
+    for note in block.notes:
+        named = re.fullmatch(r"run by (\S+)(?:: (.+))?", note)
+        if not named or not command.startswith(named[2] or ""):
+            continue
+        test = ROOT / named[1]
+        if not re.match(r"(tests|\.ci|debian/tests)/", named[1]) or not test.is_file():
+            raise Failure(f"{named[1]} is no test")
+        text = one_line(test.read_text("utf-8"))
+        if command not in text and page.name.removeprefix("docs/") not in text:
+            raise Failure(f"{named[1]} neither has this command nor reads {page.name}: {command}")
+        return named[1]
+    return None
+
+
+class Reader:
+    """Goes down one page."""
+
+    def __init__(self, page, workshop):
+        self.page, self.workshop = page, workshop
+        self.desk = workshop.new_desk()
+        self.output = None  # of the last block, if it ran
+        self.lack = None  # why an earlier block, on which later ones may depend, did not run
+
+    def cases(self):
+        """(name, check) for each block. Each check must run before the next is asked for."""
+        for block in self.page.blocks:
+            name = f"{self.page.name}:{block.line}"
+            if saved := FILE_NAME.match(block.text):
+                path = self.desk.folder / saved[1]
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text(block.text, "utf-8")
+            if block.language == "sh":
+                yield name, partial(self.run, block)
+            elif "prints" in block.notes:
+                yield name, partial(self.compare, block)
+
+    def compare(self, block):
+        if self.output is None:
+            raise Skip("its command did not run here")
+        for line in block.text.splitlines():
+            if not re.search(".*".join(map(re.escape, one_line(line).split("…"))), self.output):
+                raise Failure(f"the command did not print: {line}\nIt printed: {self.output}")
+
+    def check_needs(self, block):
+        for note in block.notes:
+            if note.startswith("needs: ") and self.desk.run(note.removeprefix("needs: "))[0]:
+                raise Skip(f"it {note}")
+        for clip in self.workshop.missing_clips:
+            if clip in block.text:
+                self.lack = f"there is no encoder for {clip}"
+                raise Skip(self.lack)
+
+    def run(self, block):
+        self.output = None
+        commands, remarks = [], set()
+        for command in split_commands(block.text):
+            if test := runs_elsewhere(self.page, block, command):
+                remarks.add(f"{test} runs {'some of it' if commands else 'it'}")
+            elif "slow" in block.notes and not FULL:
+                remarks.add("slow, so only its options were tried")
+                commands.append(f"{without_comment(command)} --help\n")
+            else:
+                commands.append(command)
+        if commands:
+            self.check_needs(block)
+            self.judge(block, *self.desk.run("".join(commands)))
+        return "; ".join(sorted(remarks))
+
+    def judge(self, block, status, output, log):
+        if absent := re.search(f'no element "({OPTIONAL_ELEMENTS})"', output):
+            self.lack = f"there is no {absent[1]}"
+            raise Skip(self.lack)
+        problems = [line for line in log if not line.startswith("ok ")]
+        if status:
+            problems.append(f"the exit status is {status}")
+        if "fails" in block.notes:
+            problems = [] if status else ["it should have failed"]
+        if problems and self.lack:
+            raise Skip(f"it failed after a block was skipped because {self.lack}")
+        refuse(problems and [*problems, block.text, output[-3000:]])
+        self.output = "\n".join(map(one_line, output.splitlines()))

@@ -1,0 +1,45 @@
+"""Pages with one mistake each, to show that the manual's test finds it."""
+
+import commands
+import links
+from cases import Failure, refuse
+from pages import Page
+
+LAUNCH = "```sh\ngst-launch-1.0 videotestsrc %s\n```"
+
+# What the failure must say, and the page.
+MISTAKES = [
+    ("put this in", "Text\n\n    gst-launch-1.0 videotestsrc ! fakesink"),
+    ("put this in", "```text\nA=1 ./run test\n```"),
+    ("means nothing", "<!-- skip -->\n```sh\ntrue\n```"),
+    ("exit status is 1", "```sh\nfalse | true\ntrue\n```"),
+    ("no whole command", "```sh\necho 'open\n```"),
+    ("runs no ssh", "```sh\nssh -V\n```"),
+    ("no element", LAUNCH % "! clgama ! fakesink"),
+    ("out of range", LAUNCH % "! clgamma gamma=99 ! fakesink"),
+    ("nothing reached", LAUNCH % "num-buffers=0 ! fakesink"),
+    ("Internal data stream error", LAUNCH % "! video/x-raw,format=NV12 ! autovideosink"),
+    ("should have failed", "<!-- fails -->\n```sh\ntrue\n```"),
+    ("did not print", "```sh\necho one\n```\n<!-- prints -->\n```text\ntwo\n```"),
+    ("is no test", "<!-- run by tests/none.c -->\n```sh\nfalse\n```"),
+    ("neither has", "<!-- run by tests/meson.build -->\n```sh\nfalse --really\n```"),
+    ("Unknown option", "<!-- slow -->\n```sh\ngst-launch-1.0 --none\n```"),
+    ("there is no docs/none.md", "[A link](none.md)"),
+    ("has no heading", "# Title\n[A link](#title), [and\nanother](#other)"),
+]
+
+
+def find(page, workshop):
+    try:
+        refuse([*links.broken([page]), *commands.strays(page)])
+        for _, check in commands.Reader(page, workshop).cases():
+            check()
+    except Failure as failure:
+        return str(failure)
+    return "nothing"
+
+
+def missed(workshop):
+    for words, text in MISTAKES:
+        if words not in (found := find(Page("docs/mistaken.md", text), workshop)):
+            yield f'wanted "{words}" for {text!r}, but found {found}'

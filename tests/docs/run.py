@@ -1,0 +1,56 @@
+#!/usr/bin/env python3
+"""Tests the manual, as docs/writing-docs.md describes.
+
+Usage: tests/docs/run.py BUILD [PAGE...], where a PAGE is like docs/vision.md.
+"""
+
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+sys.dont_write_bytecode = True
+
+import commands
+import links
+import mistakes
+from cases import Tally, refuse
+from desk import Workshop
+from pages import read_manual
+
+SKIPPED = 77
+
+
+def main():
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    if os.environ.get("GST_CL_TEST_SMALL", "0") not in ("", "0"):
+        print("Skipped: the manual's frames are too large for a simulated device.")
+        return SKIPPED
+    if not shutil.which("gst-launch-1.0"):
+        print("Skipped: there is no gst-launch-1.0.")
+        return SKIPPED
+    build, names = Path(sys.argv[1]).resolve(), sys.argv[2:]
+    manual = read_manual()
+    chosen = [page for page in manual if not names or page.name in names]
+    if len(chosen) < len(set(names)):
+        sys.exit(f"The pages are {', '.join(page.name for page in manual)}.")
+
+    tally = Tally()
+    tally.run("links", lambda: refuse(links.broken(manual)))
+    tally.run("table of pages", lambda: refuse(links.unlisted(manual)))
+    tally.run("pictures", lambda: refuse(links.unused_pictures(manual)))
+    tally.run("no stray command", lambda: refuse(s for p in chosen for s in commands.strays(p)))
+    with tempfile.TemporaryDirectory(prefix="gst-cl-docs-") as folder:
+        workshop = Workshop(Path(folder), build, build / "tests/docs/libgstaudience.so")
+        if not names:
+            tally.run("mistakes are found", lambda: refuse(mistakes.missed(workshop)))
+        for page in chosen:
+            for name, check in commands.Reader(page, workshop).cases():
+                tally.run(name, check)
+    return tally.finish()
+
+
+if __name__ == "__main__":
+    sys.exit(main())
