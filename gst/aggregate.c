@@ -200,7 +200,8 @@ describe (Turn *turn, const GstCLAggregatorPad *first, GstClockTime time, OclOut
     if (turn->error)
       return FALSE;
   }
-  ocl_chain_begin (self->chain, &(OclChainInput){ first->frame });
+  ocl_chain_begin (self->chain,
+      &(OclChainInput){ first->frame, .owner = gst_cl_get_profile_name (GST_ELEMENT (self)) });
   ((GstCLAggregatorClass *) G_OBJECT_GET_CLASS (self))->describe (self, self->chain, inputs, time);
   return ocl_chain_end (self->chain, outcome, &turn->error);
 }

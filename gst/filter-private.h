@@ -11,6 +11,7 @@ typedef struct {
   const GstCLFilterInfo *info;
   gpointer data;            /* what the filter's `describe` gets */
   GDestroyNotify free_data; /* NULL if the data is a settings struct */
+  const char *owner;        /* the filter's name for the profile, or NULL */
 } GstCLSnapshot;
 
 /* Takes over @data. */

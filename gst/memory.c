@@ -241,6 +241,15 @@ gst_is_cl_memory (GstMemory *memory)
   return memory->allocator && GST_CL_IS_ALLOCATOR (memory->allocator);
 }
 
+gboolean
+gst_cl_memory_holds_frame (GstMemory *memory)
+{
+  g_autoptr (GMutexLocker) locker =
+      gst_is_cl_memory (memory) ? g_mutex_locker_new (&get_root (memory)->lock) : NULL;
+
+  return locker && get_root (memory)->frame;
+}
+
 void
 gst_cl_memory_set_frame (GstMemory *memory, OclFrame *frame)
 {

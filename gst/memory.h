@@ -18,6 +18,9 @@ GstMemory *gst_cl_memory_new_beside (GstMemory *memory, OclFrame *frame);
 
 gboolean gst_is_cl_memory (GstMemory *memory);
 
+/* Whether any @memory holds a frame, as it does from a filter's output until the host writes. */
+gboolean gst_cl_memory_holds_frame (GstMemory *memory);
+
 /* Replaces the contents of a writable, unmapped memory. NULL leaves them undefined. */
 void gst_cl_memory_set_frame (GstMemory *memory, OclFrame *frame);
 

@@ -2,6 +2,7 @@
 #include "origin.h"
 
 #include "opencl/error.h"
+#include "opencl/profile.h"
 
 #include <string.h>
 
@@ -36,6 +37,14 @@ pipeline_remember (GstElement *element, const char *cause)
   g_object_set_data_full (G_OBJECT (top), key, g_strdup (cause), g_free);
   g_mutex_unlock (&lock);
   return known;
+}
+
+const char *
+gst_cl_get_profile_name (GstElement *element)
+{
+  g_autofree char *name = ocl_profile_has_listener () ? gst_element_get_name (element) : NULL;
+
+  return g_intern_string (name);
 }
 
 GstCLOrigin *

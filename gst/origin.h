@@ -8,6 +8,10 @@
 
 GST_DEBUG_CATEGORY_EXTERN (gst_cl_debug);
 
+/* The interned name under which the profile reports the kernels of @element, or NULL while nobody
+ * listens. */
+const char *gst_cl_get_profile_name (GstElement *element);
+
 typedef struct _GstCLOrigin GstCLOrigin;
 
 /* Holds no reference to @element. */

@@ -11,6 +11,7 @@ typedef struct {
   OclFrame *input; /* a clone */
   GPtrArray *others;
   OclFrame *output; /* watched */
+  const char *owner;
 } Scene;
 
 struct _GstCLRehearsal {
@@ -76,8 +77,9 @@ gst_cl_rehearsal_close (GstCLRehearsal *rehearsal)
 
 /* Takes over @input. Returns FALSE if its device has a scene already. */
 static gboolean
-add_scene (GstCLRehearsal *rehearsal, OclFrame *input, GPtrArray *others, OclFrame *output)
+add_scene (GstCLRehearsal *rehearsal, OclFrame *input, GPtrArray *others, const OclChain *chain)
 {
+  OclFrame *output = ocl_chain_get_frame (chain);
   g_autoptr (OclFrame) owned = input;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&rehearsal->lock);
   Scene scene;
@@ -91,7 +93,7 @@ add_scene (GstCLRehearsal *rehearsal, OclFrame *input, GPtrArray *others, OclFra
     return FALSE;
   ocl_frame_watch (output);
   scene = (Scene){ g_steal_pointer (&owned), others ? g_ptr_array_ref (others) : NULL,
-    ocl_frame_ref (output) };
+    ocl_frame_ref (output), ocl_chain_get_owner (chain) };
   g_array_append_val (rehearsal->scenes, scene);
   return TRUE;
 }
@@ -104,7 +106,7 @@ gst_cl_rehearsal_observe (GstCLRehearsal *rehearsal, GstCLSceneFunc describe, gc
 
   describe (data, others, chain);
   /* When a device comes round again, its last frame has been launched, and all have had a turn. */
-  if (input && !add_scene (rehearsal, input, others, ocl_chain_get_frame (chain)))
+  if (input && !add_scene (rehearsal, input, others, chain))
     gst_cl_rehearsal_close (rehearsal);
 }
 
@@ -119,7 +121,7 @@ play (const Scene *scene, GstCLSceneFunc describe, gconstpointer data, GError **
     g_autoptr (OclFrame) last = NULL;
     g_auto (OclOutcome) outcome = { NULL };
 
-    ocl_chain_begin (chain, &(OclChainInput){ input });
+    ocl_chain_begin (chain, &(OclChainInput){ input, .owner = scene->owner });
     describe (data, scene->others, chain);
     if (!ocl_chain_end (chain, &outcome, error))
       return FALSE;

@@ -124,9 +124,8 @@ gst_cl_runner_wrap (GstCLRunner *runner, OclFrame *frame)
   return buffer;
 }
 
-/* Returns the sink pad that gets what @pad pushes, past the walls of any bins. */
-static GstPad *
-get_real_peer (GstPad *pad)
+GstPad *
+gst_cl_pad_get_real_peer (GstPad *pad)
 {
   GstPad *peer = gst_pad_get_peer (pad);
 
@@ -143,7 +142,7 @@ get_real_peer (GstPad *pad)
 static gboolean
 next_can_fuse (GstCLRunner *runner, GstPad *pad)
 {
-  g_autoptr (GstPad) peer = get_real_peer (pad);
+  g_autoptr (GstPad) peer = gst_cl_pad_get_real_peer (pad);
   g_autoptr (GstElement) next = peer ? gst_pad_get_parent_element (peer) : NULL;
 
   return next && GST_CL_IS_FILTER (next) &&

@@ -34,6 +34,9 @@ gboolean gst_cl_runner_propose_allocation (GstCLRunner *runner, GstQuery *query)
 /* Returns a buffer of the output's caps that holds @frame, or undefined pixels if that is NULL. */
 GstBuffer *gst_cl_runner_wrap (GstCLRunner *runner, OclFrame *frame);
 
+/* Returns the sink pad that gets what @pad pushes, past the walls of any bins, or NULL. */
+GstPad *gst_cl_pad_get_real_peer (GstPad *pad);
+
 /* Call before @pad pushes @buffer. Queues its kernels, unless the next element can fuse them with
  * its own. Waits while too many earlier frames are unfinished. */
 gboolean gst_cl_runner_launch (

@@ -40,7 +40,10 @@ gboolean
 gst_cl_snapshot_describe (const GstCLSnapshot *snapshot, OclChain *chain,
     const OclChainInput *input, OclOutcome *outcome, GError **error)
 {
-  ocl_chain_begin (chain, input);
+  OclChainInput owned = *input;
+
+  owned.owner = snapshot->owner;
+  ocl_chain_begin (chain, &owned);
   if (snapshot->info->describe)
     snapshot->info->describe (snapshot->data, chain);
   return ocl_chain_end (chain, outcome, error);
@@ -112,6 +115,8 @@ gst_cl_filter_take_snapshot (GstCLFilter *self, GstBuffer *buffer, const GstSegm
   GstClockTime time = segment->format == GST_FORMAT_TIME
       ? gst_segment_to_stream_time (segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer))
       : GST_CLOCK_TIME_NONE;
+  const char *owner = gst_cl_get_profile_name (GST_ELEMENT (self));
+  GstCLSnapshot *snapshot;
 
   self->stream_time = time;
   if (GST_CLOCK_TIME_IS_VALID (time))
@@ -120,5 +125,9 @@ gst_cl_filter_take_snapshot (GstCLFilter *self, GstBuffer *buffer, const GstSegm
     drop_plan (self);
   self->from.geometry = gst_cl_format_get_geometry (&self->from.info, interlaced);
   self->to.geometry = gst_cl_format_get_geometry (&self->to.info, interlaced);
-  return GST_CL_FILTER_GET_CLASS (self)->take_snapshot (self, buffer, error);
+  snapshot = GST_CL_FILTER_GET_CLASS (self)->take_snapshot (self, buffer, error);
+  /* A converter's plan has its owner already, and other threads may be reading it. */
+  if (snapshot && owner && !snapshot->owner)
+    snapshot->owner = owner;
+  return snapshot;
 }

@@ -96,7 +96,8 @@ ocl_chain_call (OclChain *chain, const OclCall *call)
   Key key = { call->library, call->source, { { "GPU_SHAPE", context->shape == OCL_SHAPE_GPU } } };
   g_autoptr (GBytes) key_bytes = g_bytes_new_static (&key, sizeof key);
   g_autoptr (OclProgram) program = NULL;
-  OclLaunch launch = { call->kernel, call->kernel, { 1, 1, 1 }, { 1, 1, 1 }, call->args };
+  OclLaunch launch = { call->kernel, call->kernel, { 1, 1, 1 }, { 1, 1, 1 }, call->args,
+    .owners = chain->input.owner };
 
   if (!may_launch (chain))
     return;

@@ -109,6 +109,12 @@ ocl_chain_is_dry (const OclChain *chain)
   return chain->input.dry;
 }
 
+const char *
+ocl_chain_get_owner (const OclChain *chain)
+{
+  return chain->input.owner;
+}
+
 OclFrame *
 ocl_chain_get_frame (const OclChain *chain)
 {
@@ -145,10 +151,13 @@ ocl_chain_get_strip (const OclChain *chain)
 OclFrame *
 ocl_chain_apply (OclChain *chain, OclFrame *frame, const OclStage *stage)
 {
+  OclStage owned = *stage;
+
+  owned.owner = chain->input.owner;
   chain->outcome.reads_input |= !stage->neutral;
   if (!stage->neutral && (stage->output || ocl_stage_has_arg (stage, OCL_ARG_PLACE)))
     chain->outcome.reach = OCL_REACH_ALL;
-  return ocl_chain_hold_frame (chain, ocl_frame_apply (frame, stage));
+  return ocl_chain_hold_frame (chain, ocl_frame_apply (frame, &owned));
 }
 
 OclFrame *

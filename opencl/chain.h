@@ -32,6 +32,9 @@ void ocl_chain_fail (OclChain *chain, OclError code, const char *format, ...) G_
 /* Whether this turn is only for the outcome's facts, so that its frames have no pixels. */
 gboolean ocl_chain_is_dry (const OclChain *chain);
 
+/* That of this turn's OclChainInput. */
+const char *ocl_chain_get_owner (const OclChain *chain);
+
 /* Strips: the input may be some rows of a taller picture, cut with an overlap. */
 
 enum { OCL_REACH_ALL = G_MAXINT32 };
@@ -152,9 +155,10 @@ typedef struct {
   gboolean (*fill) (gpointer user_data, GError **error);
   gpointer fill_data;
 
-  GPtrArray *past; /* optional: the frame's true predecessors, used if there are enough */
-  OclStrip strip;  /* zeros for a whole picture */
-  gboolean dry;    /* launch nothing and remember nothing: only the outcome's facts are wanted */
+  GPtrArray *past;   /* optional: the frame's true predecessors, used if there are enough */
+  OclStrip strip;    /* zeros for a whole picture */
+  gboolean dry;      /* launch nothing and remember nothing: only the outcome's facts are wanted */
+  const char *owner; /* optional and interned: whom the profile names for this turn's kernels */
 } OclChainInput;
 
 /* What a filter remembers, from the easiest to take to another device to the hardest. */

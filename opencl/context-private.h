@@ -11,8 +11,7 @@ struct _OclContext {
   cl_command_queue queues[OCL_N_QUEUES];
   OclShape shape;
   gboolean maps; /* the host and the device use the same memory, in turns */
-  OclProfileFunc listener;
-  gpointer listener_data;
+  gboolean profiles;
 
   /* Atomic. */
   gint references;

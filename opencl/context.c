@@ -9,17 +9,6 @@ enum { MAX_PROGRAMS = 512, MAX_CONSTANTS = 256 };
 
 static GMutex contexts_lock;
 static GList *contexts;
-static OclProfileFunc profile_listener;
-static gpointer profile_listener_data;
-
-void
-ocl_profile_set_listener (OclProfileFunc func, gpointer user_data)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&contexts_lock);
-
-  profile_listener = func;
-  profile_listener_data = user_data;
-}
 
 gboolean
 ocl_context_check (OclContext *context, const char *call, cl_int status, GError **error)
@@ -40,6 +29,8 @@ context_free (OclContext *context)
 
   for (int i = 0; i < OCL_N_QUEUES && context->queues[i]; i++)
     clFinish (context->queues[i]);
+  if (context->profiles)
+    ocl_events_reap (context);
   ocl_events_drop (context);
   ocl_lru_free (context->constants);
   ocl_lru_free (context->programs);
@@ -90,7 +81,7 @@ context_open (OclContext *context, GError **error)
     return FALSE;
   for (int i = 0; i < OCL_N_QUEUES; i++) {
     context->queues[i] = clCreateCommandQueue (
-        context->handle, device->id, context->listener ? CL_QUEUE_PROFILING_ENABLE : 0, &status);
+        context->handle, device->id, context->profiles ? CL_QUEUE_PROFILING_ENABLE : 0, &status);
     if (!ocl_context_check (context, "clCreateCommandQueue", status, error))
       return FALSE;
   }
@@ -112,8 +103,7 @@ ocl_context_get (OclDevice *device, GError **error)
   context = g_new0 (OclContext, 1);
   context->references = 1;
   context->device = device;
-  context->listener = profile_listener;
-  context->listener_data = profile_listener_data;
+  context->profiles = ocl_profile_has_listener ();
   context->programs =
       ocl_lru_new (MAX_PROGRAMS, (OclRefFunc) ocl_program_ref, (GDestroyNotify) ocl_program_unref);
   context->constants =

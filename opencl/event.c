@@ -49,9 +49,8 @@ report_time (const OclContext *context, const OclEvent *event)
           event->handle, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL) ||
       clGetEventProfilingInfo (event->handle, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL))
     return;
-  context->listener (&(OclProfileEntry){ context->device->name, command->queue, command->name,
-                         command->bytes, end - start },
-      context->listener_data);
+  ocl_profile_report (&(OclProfileEntry){ context->device->name, context->device->index,
+      command->queue, command->name, command->owners, command->bytes, end - start });
 }
 
 static void
@@ -87,7 +86,7 @@ ocl_events_reap (OclContext *context)
       if (state > CL_COMPLETE)
         break;
       note_status (context, event->command.call, state);
-      if (context->listener && state == CL_COMPLETE)
+      if (context->profiles && state == CL_COMPLETE)
         report_time (context, event);
       retire_oldest (pending);
     }

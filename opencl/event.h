@@ -27,6 +27,7 @@ typedef struct {
   OclQueue queue;
   const char *name; /* static or interned; for the profile */
   gsize bytes;
+  const char *owners; /* interned or NULL; for the profile */
 } OclCommand;
 
 /* Takes over the @handle of a command that was just queued. The context owns the result, which

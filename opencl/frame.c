@@ -409,6 +409,7 @@ run_launch (const Run *run, GError **error)
     steps[i].result = results[i] = ocl_buffer_new (pass.context, steps[i].output->size_bytes);
     g_ptr_array_add (held, results[i]);
   }
+  ocl_pass_note_owners (&pass);
   if (!ocl_table_compose (&pass, error) || !ocl_pass_launch (&pass, error))
     return NULL;
   for (guint i = 0; i + 1 < run->count; i++) {

@@ -182,6 +182,23 @@ name_for_profile (const OclPass *pass)
   return g_intern_string (name->str);
 }
 
+void
+ocl_pass_note_owners (OclPass *pass)
+{
+  g_autoptr (GString) owners = pass->context->profiles ? g_string_new (NULL) : NULL;
+  const char *last = NULL;
+
+  for (guint i = 0; owners && i < pass->n_steps; i++) {
+    const char *owner = pass->steps[i].stage->owner;
+
+    if (owner && owner != last) {
+      g_string_append_printf (owners, "%s%s", last ? OCL_OWNER_SEPARATOR : "", owner);
+      last = owner;
+    }
+  }
+  pass->owners = last ? g_intern_string (owners->str) : NULL;
+}
+
 static char *
 write_source (gconstpointer blueprint)
 {
@@ -226,12 +243,13 @@ ocl_pass_launch (const OclPass *pass, GError **error)
 
   launch = (OclLaunch){
     .kernel = "run_pass",
-    .name = pass->context->listener ? name_for_profile (pass) : NULL,
+    .name = pass->context->profiles ? name_for_profile (pass) : NULL,
     .groups = { (output->width - 1) / division->tile_width + 1,
         (field_rows - 1) / division->tile_height + 1, output->fields },
     .group_items = { division->group_width, division->group_height, 1 },
     .args = (const OclKernelArg *) args->data,
     .n_args = args->len,
+    .owners = pass->owners,
   };
   return ocl_program_launch (program, &launch, error);
 }

@@ -26,7 +26,11 @@ typedef struct {
   OclStep *steps;
   guint n_steps;
   GPtrArray *buffers; /* references to all that the steps point to */
+  const char *owners; /* for the profile */
 } OclPass;
+
+/* Sets `owners`. Call it while each step is still one stage. */
+void ocl_pass_note_owners (OclPass *pass);
 
 /* Whether a kernel can take that many arguments. Looks at no buffer. */
 gboolean ocl_pass_fits (const OclPass *pass);

@@ -1,21 +1,35 @@
-/* Reports what each finished command cost on its device. */
+/* Reports what each finished command cost on its device. Thread-safe. */
 #pragma once
 
 #include <glib.h>
 
 typedef enum { OCL_QUEUE_UPLOAD, OCL_QUEUE_COMPUTE, OCL_QUEUE_DOWNLOAD, OCL_N_QUEUES } OclQueue;
 
+#define OCL_OWNER_SEPARATOR " ! "
+
+/* Its strings last as long as the process. */
 typedef struct {
   const char *device;
+  guint device_index;
   OclQueue queue;
-  const char *name; /* for a kernel, its stages joined by '+' */
-  gsize bytes;      /* moved over the bus; 0 for a kernel */
+  const char *name;   /* for a kernel, its stages joined by '+' */
+  const char *owners; /* of a kernel's stages, in order and joined by the separator; may be NULL */
+  guint64 bytes;      /* moved over the bus; 0 for a kernel */
   guint64 duration_ns;
 } OclProfileEntry;
 
-/* Called from any thread, for one device at a time. It must not call into this library. */
+/* Called from any thread, one call at a time. It must not call into this library. */
 typedef void (*OclProfileFunc) (const OclProfileEntry *entry, gpointer user_data);
 
-/* Contexts made after this call time their commands and report them to @func, at the latest when
- * a pipeline reaches EOS. Contexts made after a call with NULL do not. */
+/* Contexts that are made while there is a listener time their commands, and report them to all
+ * listeners, at the latest when a pipeline reaches EOS. None is called after its removal. */
+void ocl_profile_add_listener (OclProfileFunc func, gpointer user_data);
+void ocl_profile_remove_listener (OclProfileFunc func, gpointer user_data);
+
+/* Replaces the listener that the last call of this function added. @func may be NULL. */
 void ocl_profile_set_listener (OclProfileFunc func, gpointer user_data);
+
+gboolean ocl_profile_has_listener (void);
+
+/* For this folder. */
+void ocl_profile_report (const OclProfileEntry *entry);

@@ -177,7 +177,8 @@ ocl_program_launch (OclProgram *program, const OclLaunch *launch, GError **error
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
   g_autofree OclBlock **blocks = g_new (OclBlock *, launch->n_args);
   g_autofree cl_event *storage = g_new (cl_event, (gsize) launch->n_args * OCL_N_QUEUES);
-  OclCommand command = { "clEnqueueNDRangeKernel", OCL_QUEUE_COMPUTE, launch->name };
+  OclCommand command = { "clEnqueueNDRangeKernel", OCL_QUEUE_COMPUTE, launch->name, 0,
+    launch->owners };
   cl_kernel kernel = get_kernel (program, launch->kernel, error);
   cl_event handle = NULL;
   guint n_blocks = 0;

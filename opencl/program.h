@@ -34,6 +34,7 @@ typedef struct {
   size_t group_items[3]; /* keep them fixed: PoCL compiles once for each size */
   const OclKernelArg *args;
   guint n_args;
+  const char *owners; /* interned or NULL; for the profile */
 } OclLaunch;
 
 /* Queues the kernel behind whatever its buffers need. Does not wait. */

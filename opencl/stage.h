@@ -92,6 +92,8 @@ typedef struct {
 
   /* With these arguments it is to change nothing. */
   gboolean neutral;
+
+  const char *owner; /* set by the chain, for the profile */
 } OclStage;
 
 gboolean ocl_stage_has_arg (const OclStage *stage, OclArgKind kind);

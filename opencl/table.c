@@ -77,6 +77,7 @@ get_table (OclContext *context, const OclStep *steps, guint count, GError **erro
   g_autoptr (OclBuffer) ramp = NULL;
   g_autoptr (OclBuffer) table = ocl_lru_find (context->constants, key);
   OclStep curves[OCL_MAX_STEPS];
+  OclPass pass;
 
   if (table)
     return g_steal_pointer (&table);
@@ -86,7 +87,9 @@ get_table (OclContext *context, const OclStep *steps, guint count, GError **erro
   for (guint i = 0; i < count; i++)
     curves[i] = (OclStep){ .stage = steps[i].stage, .output = &geometry };
   curves[count - 1].result = table = ocl_buffer_new (context, geometry.size_bytes);
-  if (!ocl_pass_launch (&(OclPass){ context, &geometry, ramp, curves, count }, error))
+  pass = (OclPass){ context, &geometry, ramp, curves, count };
+  ocl_pass_note_owners (&pass);
+  if (!ocl_pass_launch (&pass, error))
     return NULL;
   ocl_lru_add (context->constants, key, table);
   return g_steal_pointer (&table);
