@@ -95,8 +95,9 @@ read_value (GValue *value, GParamSpec *spec, const char *text)
   return !g_param_value_validate (spec, value);
 }
 
-static gboolean
-set_property (GstElement *element, const char *name, const char *text, GError **error)
+gboolean
+gst_cl_description_set_property (
+    GstElement *element, const char *name, const char *text, GError **error)
 {
   const char *kind = GST_OBJECT_NAME (gst_element_get_factory (element));
   GParamSpec *spec = g_object_class_find_property (G_OBJECT_GET_CLASS (element), name);
@@ -135,7 +136,7 @@ read_property (GstElement *element, const char **at, GError **error)
   (*at)++;
   skip_spaces (at);
   text = read_word (at, SPACES "!", error);
-  return text && set_property (element, name, text, error);
+  return text && gst_cl_description_set_property (element, name, text, error);
 }
 
 static GstElement *

@@ -8,3 +8,7 @@
  * them. Returns the elements in order, unlinked and at least one; caps become a capsfilter. The
  * error is an OCL_ERROR_INPUT that quotes what is wrong. */
 GPtrArray *gst_cl_description_parse (const char *text, GError **error);
+
+/* Sets one property from its @text, which has no quotes, as strictly and with the same errors. */
+gboolean gst_cl_description_set_property (
+    GstElement *element, const char *name, const char *text, GError **error);

@@ -16,6 +16,7 @@ typedef struct {
   /* Under the object lock. Until it is set, the value follows edits to the initial one. */
   double value;
   gboolean is_set;
+  GstCLParameter declared; /* with no name */
 } GstCLParameterValue;
 
 typedef GstObjectClass GstCLParameterValueClass;
@@ -169,12 +170,34 @@ assign (GstObject *child, GHashTable *pairs)
 }
 
 static void
+declare_child (GstCLParameterValue *child, const GstCLParameter *parameter)
+{
+  GST_OBJECT_LOCK (child);
+  child->declared = *parameter;
+  child->declared.name = NULL;
+  if (!child->is_set)
+    child->value = parameter->initial;
+  GST_OBJECT_UNLOCK (child);
+}
+
+gboolean
+gst_cl_parameter_get_declaration (GObject *object, GstCLParameter *declared)
+{
+  if (G_OBJECT_TYPE (object) != gst_cl_parameter_value_get_type ())
+    return FALSE;
+  GST_OBJECT_LOCK (object);
+  *declared = ((GstCLParameterValue *) object)->declared;
+  GST_OBJECT_UNLOCK (object);
+  return TRUE;
+}
+
+static void
 add_child (GstElement *element, const GstCLParameter *parameter, GHashTable *pairs)
 {
   GstObject *child =
       g_object_new (gst_cl_parameter_value_get_type (), "name", parameter->name, NULL);
 
-  ((GstCLParameterValue *) child)->value = parameter->initial;
+  declare_child ((GstCLParameterValue *) child, parameter);
   assign (child, pairs);
   gst_object_set_parent (child, GST_OBJECT (element));
   GST_OBJECT_LOCK (element);
@@ -204,14 +227,10 @@ gst_cl_parameters_declare (GstElement *element, const GArray *list, const char *
     GstCLParameterValue *child = link->data;
     const GstCLParameter *parameter = find_parameter (list, GST_OBJECT_NAME (child));
 
-    if (!parameter) {
+    if (parameter)
+      declare_child (child, parameter);
+    else
       remove_child (element, link->data);
-      continue;
-    }
-    GST_OBJECT_LOCK (child);
-    if (!child->is_set)
-      child->value = parameter->initial;
-    GST_OBJECT_UNLOCK (child);
   }
   for (guint i = 0; list && i < list->len; i++) {
     const GstCLParameter *parameter = &g_array_index (list, GstCLParameter, i);

@@ -8,6 +8,7 @@ typedef struct {
   char *name;
   gboolean whole; /* its values are integers */
   double initial;
+  gboolean is_switch; /* it is declared as a bool */
 } GstCLParameter;
 
 /* Returns an array of GstCLParameter that owns their names. */
@@ -22,6 +23,9 @@ void gst_cl_parameters_init_proxy (GstChildProxyInterface *interface);
 /* Makes the children those of @list, which may be NULL. Those that stay keep their control bindings
  * and any value that was set. New ones take theirs from @text. */
 void gst_cl_parameters_declare (GstElement *element, const GArray *list, const char *text);
+
+/* Returns whether @object is such a child. If so, fills @declared, with a NULL name. */
+gboolean gst_cl_parameter_get_declaration (GObject *object, GstCLParameter *declared);
 
 /* Sets those that @text names. */
 void gst_cl_parameters_assign (GstElement *element, const char *text);

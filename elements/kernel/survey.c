@@ -43,7 +43,8 @@ static gboolean
 read_parameter (SnippetSurvey *survey, gint at, const char *origin, GArray *list, GError **error)
 {
   static const char *const types[] = { "float", "int", "bool", NULL };
-  GstCLParameter parameter = { TOKEN (at + 4)->text, !IS (at + 2, "float") };
+  GstCLParameter parameter = { TOKEN (at + 4)->text, !IS (at + 2, "float"),
+    .is_switch = IS (at + 2, "bool") };
   gint end = at + 6;
 
   if (!IS (at + 1, "(") || !g_strv_contains (types, TOKEN (at + 2)->text) || !IS (at + 3, ",") ||
