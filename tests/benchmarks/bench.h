@@ -25,6 +25,7 @@ typedef struct {
 
 /* Each prints its tables. A row that fails says why; FALSE is for what the user must mend. */
 gboolean bench_ceilings (const Bench *bench, GError **error);
+gboolean bench_edit (const Bench *bench, GError **error);
 gboolean bench_kernels (const Bench *bench, GError **error);
 gboolean bench_pipelines (const Bench *bench, GError **error);
 gboolean bench_scaling (const Bench *bench, GError **error);

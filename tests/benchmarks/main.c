@@ -21,6 +21,7 @@ static const struct {
   { "split", bench_split, "one stream on all devices, beside each alone" },
   { "start", bench_start, "time to the first frame with warm caches" },
   { "steady", bench_steady, "memory before and after a long stream" },
+  { "edit", bench_edit, "the longest gap between frames during a live edit" },
 };
 
 /* The options that are text. */
@@ -37,7 +38,7 @@ parse_options (Bench *bench, int *argc, char ***argv, GError **error)
     { "chain", 0, 0, G_OPTION_ARG_STRING, &chain, "Time these elements in place of the usual rows",
         "'A ! B'" },
     { "format", 0, 0, G_OPTION_ARG_STRING, &format,
-        "Video format for --chain, scaling, start and steady (NV12)", "FORMAT" },
+        "Video format for --chain, scaling, start, steady and edit (NV12)", "FORMAT" },
     { "seconds", 0, 0, G_OPTION_ARG_DOUBLE, &bench->seconds, "How long to time each pipeline (1)",
         "S" },
     { "frames", 0, 0, G_OPTION_ARG_INT, &bench->steady_frames,
