@@ -42,17 +42,6 @@ ocl_chain_new_buffer (OclChain *chain, gsize size)
 }
 
 OclBuffer *
-ocl_chain_get_constant (OclChain *chain, GBytes *data)
-{
-  OclBuffer *buffer = may_launch (chain)
-      ? ocl_buffer_new_constant (get_context (chain), data, &chain->error)
-      : NULL;
-
-  return buffer ? ocl_chain_hold_buffer (chain, buffer)
-                : ocl_chain_new_buffer (chain, g_bytes_get_size (data));
-}
-
-OclBuffer *
 ocl_chain_realize (OclChain *chain, OclFrame *frame)
 {
   const OclChainInput *input = &chain->input;

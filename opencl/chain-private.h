@@ -13,8 +13,6 @@ struct _OclChain {
   /* The history. Each slot is NULL or a list of frames, newest first, that is never changed. */
   GPtrArray *slots;
   OclGeometry remembered; /* the input's geometry then */
-  gpointer state;
-  GDestroyNotify clear_state;
 
   /* From begin to end. */
   OclChainInput input;

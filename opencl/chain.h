@@ -71,10 +71,6 @@ void ocl_chain_set_feedback_in_place (OclChain *chain);
 GPtrArray *ocl_chain_recall (OclChain *chain, guint slot, guint depth, OclFrame *stand_in);
 void ocl_chain_remember (OclChain *chain, guint slot, guint depth, OclFrame *frame);
 
-/* Returns @size bytes that are zeros at first and last as long as the history. @clear, which may be
- * NULL, releases what they hold. */
-gpointer ocl_chain_get_state (OclChain *chain, gsize size, GDestroyNotify clear);
-
 /* Parts: a filter may run others, each on a chain and with a history of its own. */
 
 /* Begins a turn on @frame of the chain that has the interned @key. One that a turn of @chain does
@@ -121,9 +117,6 @@ OclBuffer *ocl_chain_realize (OclChain *chain, OclFrame *frame);
 /* Its contents are undefined. Memory is reused, so asking on every frame allocates nothing. */
 OclBuffer *ocl_chain_new_buffer (OclChain *chain, gsize size);
 
-/* Returns a buffer that holds @data, and is uploaded only the first time. */
-OclBuffer *ocl_chain_get_constant (OclChain *chain, GBytes *data);
-
 /* Makes a frame of @buffer, which no later call may write. */
 OclFrame *ocl_chain_wrap (OclChain *chain, const OclGeometry *geometry, OclBuffer *buffer);
 
@@ -166,7 +159,7 @@ typedef enum {
   OCL_HISTORY_NONE,
   OCL_HISTORY_ROWS,   /* inputs or results, which can be cut like the picture */
   OCL_HISTORY_FRAMES, /* frames of its own, which only move whole */
-  OCL_HISTORY_STATE,  /* what only it understands, and cannot move */
+  OCL_HISTORY_STATE,  /* the history of its parts, which cannot move */
 } OclHistory;
 
 typedef struct {

@@ -29,9 +29,6 @@ ocl_chain_forget (OclChain *chain)
   ocl_nest_forget (chain);
   for (guint slot = 0; slot < chain->slots->len; slot++)
     set_slot (chain, slot, NULL);
-  if (chain->state && chain->clear_state)
-    chain->clear_state (chain->state);
-  g_clear_pointer (&chain->state, g_free);
 }
 
 /* In a stream of mixed interlacing, a past frame is read the way that this one is. */
@@ -140,18 +137,6 @@ void
 ocl_chain_remember (OclChain *chain, guint slot, guint depth, OclFrame *frame)
 {
   remember (chain, FIRST_OWN_SLOT + slot, get_slot (chain, FIRST_OWN_SLOT + slot), depth, frame);
-}
-
-gpointer
-ocl_chain_get_state (OclChain *chain, gsize size, GDestroyNotify clear)
-{
-  if (!chain->state) {
-    chain->state = g_malloc0 (size);
-    chain->clear_state = clear;
-  }
-  chain->outcome.stateful = TRUE;
-  chain->outcome.history = OCL_HISTORY_STATE;
-  return chain->state;
 }
 
 void
