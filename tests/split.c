@@ -180,7 +180,7 @@ GST_START_TEST (strips_exchange_their_feedback)
     g_autoptr (GObject) filter = get_filter (streams[i], "trail");
 
     g_object_set (filter, "source",
-        "float4 effect (Pixel p) { return mix (at (p, 0, -7), feedback (p, 1, 0), 0.9f); }", NULL);
+        "float4 effect (Pixel p) { return mix (at (p, 0, -7), feedback (p, 1, 3), 0.9f); }", NULL);
   }
   compare_streams (streams, "format=RGBA,width=16,height=160", 24);
   close_streams (streams);
