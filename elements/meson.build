@@ -21,6 +21,7 @@ elements_library = static_library('gstopencl-elements',
   'histogram.c',
   'history.c',
   'kernel/kernel.c',
+  'kernel/log.c',
   'kernel/rewrite.c',
   'kernel/rgba.c',
   'kernel/snippet.c',
@@ -124,6 +125,8 @@ plugin = shared_library('gstopencl',
   install: true,
   install_dir: get_option('libdir') / 'gstreamer-1.0',
 )
+
+plugin_precompiler = custom_target(kwargs: precompiler_copy)
 
 # For programs that carry the plugin inside, to reach the library under it.
 plugin_static_dep = declare_dependency(

@@ -1,7 +1,7 @@
 /* Runs a filter's next version beside the stream, to build the programs that it needs. */
 #include "rehearsal.h"
 
-#include "opencl/event.h"
+#include "opencl/backstage.h"
 
 /* The first frame has no history, which can change what is fused. */
 enum { TURNS = 2 };
@@ -115,7 +115,11 @@ play (const Scene *scene, GstCLSceneFunc describe, gconstpointer data, GError **
 {
   g_autoptr (GPtrArray) sequel = ocl_frame_unwatch (scene->output);
   g_autoptr (OclChain) chain = ocl_chain_new ();
+  g_autoptr (OclBackstage) backstage =
+      ocl_backstage_enter (ocl_frame_get_context (scene->input), error);
 
+  if (!backstage)
+    return FALSE;
   for (int turn = 0; turn < TURNS; turn++) {
     g_autoptr (OclFrame) input = ocl_frame_clone (scene->input);
     g_autoptr (OclFrame) last = NULL;
@@ -129,8 +133,7 @@ play (const Scene *scene, GstCLSceneFunc describe, gconstpointer data, GError **
     if (!ocl_frame_realize (last, error))
       return FALSE;
   }
-  /* Some drivers finish compiling only when a kernel first runs. */
-  return ocl_events_finish (ocl_frame_get_context (scene->input), error);
+  return TRUE;
 }
 
 gboolean

@@ -164,6 +164,28 @@ ocl_event_wait (OclContext *context, OclEvent *event, GError **error)
   return ocl_events_check (context, error);
 }
 
+gboolean
+ocl_event_follow_alone (
+    OclContext *context, cl_command_queue queue, const char *call, cl_event handle, GError **error)
+{
+  cl_int status = clFlush (queue), state = CL_QUEUED;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
+  gint64 start_us = g_get_monotonic_time ();
+
+  note_status (context, "clFlush", status);
+  while (!context->lost && state > CL_COMPLETE) {
+    doze (context, g_get_monotonic_time () - start_us);
+    note_status (context, "clGetEventInfo",
+        clGetEventInfo (handle, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL));
+  }
+  note_status (context, call, MIN (state, CL_COMPLETE));
+  /* The caller may free the command's memory. */
+  if (state > CL_COMPLETE && !context->hung)
+    clFinish (queue);
+  clReleaseEvent (handle);
+  return ocl_events_check (context, error);
+}
+
 OclEvent *
 ocl_events_newest (OclContext *context, OclQueue queue)
 {

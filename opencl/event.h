@@ -20,6 +20,10 @@ OclEvent *ocl_events_newest (OclContext *context, OclQueue queue);
 /* Waits for everything that has been queued so far. */
 gboolean ocl_events_finish (OclContext *context, GError **error);
 
+/* Takes over the @handle of a command on a @queue that is not the context's, and waits for it. */
+gboolean ocl_event_follow_alone (
+    OclContext *context, cl_command_queue queue, const char *call, cl_event handle, GError **error);
+
 /* The rest is for this folder, and needs the context's lock. */
 
 typedef struct {

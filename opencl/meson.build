@@ -3,7 +3,10 @@ embed_kernel = generator(find_program('embed.py'),
   arguments: ['@INPUT@', '@OUTPUT@'],
 )
 
+precompiler_folder = get_option('prefix') / get_option('libexecdir') / meson.project_name()
+
 ocl_library = static_library('ocl',
+  'backstage.c',
   'bell.c',
   'block.c',
   'buffer.c',
@@ -24,6 +27,7 @@ ocl_library = static_library('ocl',
   'move.c',
   'nest.c',
   'pass.c',
+  'precompile.c',
   'profile.c',
   'program.c',
   'reduce.c',
@@ -48,8 +52,8 @@ ocl_library = static_library('ocl',
     'kernels/tile.cl',
     'kernels/unpack.cl',
   ),
-  c_args: '-DG_LOG_DOMAIN="gst-opencl"',
-  dependencies: [glib_dep, opencl_dep, math_dep],
+  c_args: ['-DG_LOG_DOMAIN="gst-opencl"', '-DPRECOMPILER_FOLDER="@0@"'.format(precompiler_folder)],
+  dependencies: [glib_dep, opencl_dep, math_dep, dependency('dl')],
   implicit_include_directories: false,
   gnu_symbol_visibility: 'hidden',
 )
@@ -59,3 +63,17 @@ ocl_dep = declare_dependency(
   include_directories: root_include,
   dependencies: [glib_dep, opencl_dep, math_dep],
 )
+
+precompiler = executable('gst-cl-precompiler', 'precompiler.c',
+  dependencies: ocl_dep,
+  install: true,
+  install_dir: precompiler_folder,
+)
+
+# For custom_target () in each folder whose plugin or programs run without being installed.
+precompiler_copy = {
+  'input': precompiler,
+  'output': precompiler.name(),
+  'command': ['cp', '-f', '@INPUT@', '@OUTPUT@'],
+  'build_by_default': true,
+}

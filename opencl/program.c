@@ -1,14 +1,17 @@
 /* Builds OpenCL programs once, and launches their kernels. */
 #include "program.h"
 
+#include "backstage.h"
 #include "context-private.h"
 #include "diskcache.h"
+#include "precompile.h"
 
 /* No fast maths: rounding must be the same in every program that a stage is part of. */
 #define BUILD_OPTIONS "-cl-std=CL1.2 -w"
 
 struct _OclProgram {
   OclContext *context;
+  char *source;
   cl_program handle;
   GHashTable *kernels; /* name to cl_kernel, under the context's lock */
 };
@@ -26,6 +29,7 @@ program_clear (gpointer data)
 
   g_hash_table_unref (program->kernels);
   clReleaseProgram (program->handle);
+  g_free (program->source);
 }
 
 OclProgram *
@@ -122,11 +126,13 @@ build (OclContext *context, const char *source, GError **error)
     handle = compile (context, source, error);
     if (!handle)
       return NULL;
-    if (path)
+    /* To give a binary, PoCL compiles while no kernel can start. And most edits do not last. */
+    if (path && !ocl_backstage_get (context))
       store_binary (handle, path);
   }
   program = g_atomic_rc_box_new (OclProgram);
   program->context = context;
+  program->source = g_strdup (source);
   program->handle = handle;
   program->kernels = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, release_kernel);
   return program;
@@ -156,57 +162,113 @@ ocl_program_get (OclContext *context, GBytes *key, OclSourceFunc write_source,
 }
 
 static cl_kernel
-get_kernel (OclProgram *program, const char *name, GError **error)
+create_kernel (OclProgram *program, const char *name, GError **error)
 {
-  cl_kernel kernel = g_hash_table_lookup (program->kernels, name);
   cl_int status;
+  cl_kernel kernel = clCreateKernel (program->handle, name, &status);
 
-  if (kernel)
-    return kernel;
-  kernel = clCreateKernel (program->handle, name, &status);
-  if (!ocl_context_check (program->context, "clCreateKernel", status, error))
-    return NULL;
-  g_hash_table_insert (program->kernels, (gpointer) name, kernel);
-  return kernel;
+  return ocl_context_check (program->context, "clCreateKernel", status, error) ? kernel : NULL;
 }
 
-gboolean
-ocl_program_launch (OclProgram *program, const OclLaunch *launch, GError **error)
-{
-  OclContext *context = program->context;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
-  g_autofree OclBlock **blocks = g_new (OclBlock *, launch->n_args);
-  g_autofree cl_event *storage = g_new (cl_event, (gsize) launch->n_args * OCL_N_QUEUES);
-  OclCommand command = { "clEnqueueNDRangeKernel", OCL_QUEUE_COMPUTE, launch->name, 0,
-    launch->owners };
-  cl_kernel kernel = get_kernel (program, launch->kernel, error);
-  cl_event handle = NULL;
-  guint n_blocks = 0;
+/* A launch, as OpenCL takes it. */
+typedef struct {
+  OclBlock **blocks;
+  guint n_blocks;
   size_t items[3];
-  OclWaits waits;
-  cl_int status;
+} Binding;
 
-  if (!kernel)
-    return FALSE;
+/* Needs the context's lock. */
+static gboolean
+bind_arguments (OclContext *context, cl_kernel kernel, const OclLaunch *launch, Binding *binding,
+    GError **error)
+{
+  for (int axis = 0; axis < 3; axis++)
+    binding->items[axis] = launch->groups[axis] * launch->group_items[axis];
   for (guint i = 0; i < launch->n_args; i++) {
     const OclKernelArg *arg = &launch->args[i];
+    cl_int status;
 
     if (arg->buffer) {
-      blocks[n_blocks] = ocl_buffer_bind (arg->buffer, arg->writes, error);
-      if (!blocks[n_blocks])
+      OclBlock *block = ocl_buffer_bind (arg->buffer, arg->writes, error);
+
+      if (!block)
         return FALSE;
-      status = clSetKernelArg (kernel, i, sizeof (cl_mem), &blocks[n_blocks++]->mem);
+      binding->blocks[binding->n_blocks++] = block;
+      status = clSetKernelArg (kernel, i, sizeof (cl_mem), &block->mem);
     } else {
       status = clSetKernelArg (kernel, i, arg->size, arg->value);
     }
     if (!ocl_context_check (context, "clSetKernelArg", status, error))
       return FALSE;
   }
+  return TRUE;
+}
 
-  for (int axis = 0; axis < 3; axis++)
-    items[axis] = launch->groups[axis] * launch->group_items[axis];
-  waits = ocl_blocks_get_waits (blocks, n_blocks, OCL_QUEUE_COMPUTE, storage);
-  status = clEnqueueNDRangeKernel (context->queues[OCL_QUEUE_COMPUTE], kernel, 3, NULL, items,
-      launch->group_items, waits.count, waits.events, &handle);
-  return ocl_blocks_submit (context, blocks, n_blocks, &command, status, handle, error);
+static gboolean
+launch_backstage (OclBackstage *backstage, OclProgram *program, const OclLaunch *launch,
+    Binding *binding, GError **error)
+{
+  OclContext *context = program->context;
+  cl_kernel kernel = create_kernel (program, launch->kernel, error);
+  gboolean is_new, good;
+
+  if (!kernel)
+    return FALSE;
+  g_mutex_lock (&context->lock);
+  is_new = !g_hash_table_contains (program->kernels, launch->kernel);
+  good = bind_arguments (context, kernel, launch, binding, error);
+  g_mutex_unlock (&context->lock);
+
+  if (good && is_new)
+    ocl_precompile (context->device, program->source, BUILD_OPTIONS, launch->group_items);
+  good = good &&
+      ocl_backstage_run (backstage, kernel, binding->items, launch->group_items, binding->blocks,
+          binding->n_blocks, error);
+
+  /* The streams get the very object that has run. */
+  g_mutex_lock (&context->lock);
+  if (!g_hash_table_contains (program->kernels, launch->kernel))
+    g_hash_table_insert (program->kernels, (gpointer) launch->kernel, g_steal_pointer (&kernel));
+  g_mutex_unlock (&context->lock);
+  g_clear_pointer (&kernel, clReleaseKernel);
+  return good;
+}
+
+static gboolean
+launch_in_stream (OclProgram *program, const OclLaunch *launch, Binding *binding, GError **error)
+{
+  OclContext *context = program->context;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
+  g_autofree cl_event *storage = g_new (cl_event, (gsize) launch->n_args * OCL_N_QUEUES);
+  OclCommand command = { "clEnqueueNDRangeKernel", OCL_QUEUE_COMPUTE, launch->name,
+    .owners = launch->owners };
+  cl_kernel kernel = g_hash_table_lookup (program->kernels, launch->kernel);
+  cl_event handle = NULL;
+  OclWaits waits;
+  cl_int status;
+
+  if (!kernel) {
+    kernel = create_kernel (program, launch->kernel, error);
+    if (!kernel)
+      return FALSE;
+    g_hash_table_insert (program->kernels, (gpointer) launch->kernel, kernel);
+  }
+  if (!bind_arguments (context, kernel, launch, binding, error))
+    return FALSE;
+  waits = ocl_blocks_get_waits (binding->blocks, binding->n_blocks, OCL_QUEUE_COMPUTE, storage);
+  status = clEnqueueNDRangeKernel (context->queues[OCL_QUEUE_COMPUTE], kernel, 3, NULL,
+      binding->items, launch->group_items, waits.count, waits.events, &handle);
+  return ocl_blocks_submit (
+      context, binding->blocks, binding->n_blocks, &command, status, handle, error);
+}
+
+gboolean
+ocl_program_launch (OclProgram *program, const OclLaunch *launch, GError **error)
+{
+  OclBackstage *backstage = ocl_backstage_get (program->context);
+  g_autofree OclBlock **blocks = g_new (OclBlock *, launch->n_args);
+  Binding binding = { blocks };
+
+  return backstage ? launch_backstage (backstage, program, launch, &binding, error)
+                   : launch_in_stream (program, launch, &binding, error);
 }

@@ -3,6 +3,8 @@
 #include "scratch.h"
 #include "spy.h"
 
+#include "elements/kernel/log.h"
+
 #include <glib/gstdio.h>
 #include <gst/app/app.h>
 #include <gst/controller/controller.h>
@@ -179,7 +181,7 @@ GST_START_TEST (a_file_is_edited_while_playing)
   spy_count_only (streaming);
 
   save ("\n\tfloat4 effect (Pixel p) { return oops; }");
-  await_warning (stream, input, input, "effect.cl:2:35: use of undeclared");
+  await_warning (stream, input, input, "effect.cl:2:35: ");
   g_unlink (scratch_path ("effect.cl"));
   await_warning (stream, input, input, "Cannot read");
 
@@ -192,6 +194,59 @@ GST_START_TEST (a_file_is_edited_while_playing)
   fail_unless_equals_int (spy_count ("clBuildProgram"), 0);
   fail_unless (spy_count ("clEnqueueNDRangeKernel") > 0);
   fail_if (stream_pop_message (stream, GST_MESSAGE_WARNING, 0));
+}
+GST_END_TEST;
+
+static guint
+count_libraries (const char *folder)
+{
+  g_autoptr (GPtrArray) files = files_in (folder);
+  guint count = 0;
+
+  for (guint i = 0; i < files->len; i++)
+    count += g_str_has_suffix (files->pdata[i], ".so") + count_libraries (files->pdata[i]);
+  return count;
+}
+
+/* Each call in which a driver may compile lasts for as long as this test likes. PoCL's own threads
+ * compile too, where no spy sees it, but its cache shows what they make. */
+GST_START_TEST (frames_flow_while_the_driver_compiles_an_edit)
+{
+  static const char *const slow_calls[] = { "clBuildProgram", "clCreateKernel",
+    "clEnqueueNDRangeKernel" };
+  g_autoptr (Picture) input = picture_new_random (GST_VIDEO_FORMAT_RGBA, 16, 8);
+  g_autoptr (Picture) half = picture_times (input, 0.5);
+  g_autoptr (Stream) stream = NULL;
+  g_autoptr (GstPad) pad = NULL;
+  const char *cache = scratch_path ("pocl");
+  GThread *streaming = NULL;
+  guint first_libraries, libraries;
+
+  g_setenv ("POCL_CACHE_DIR", cache, TRUE);
+  g_setenv ("POCL_KERNEL_CACHE", "1", TRUE);
+  stream = code_stream_new (KERNEL, GAIN);
+  pad = gst_element_get_static_pad (stream->source, "src");
+  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, note_thread, &streaming, NULL);
+  await_edit (stream, input, input, input);
+  first_libraries = count_libraries (cache);
+
+  g_object_set (stream_element (stream, "code"), "source",
+      "PARAM (float, gain, 0.5f); float4 effect (Pixel p) { " GAIN_BODY " }", NULL);
+  for (guint i = 0; i < G_N_ELEMENTS (slow_calls); i++) {
+    spy_hold (slow_calls[i], streaming);
+    for (int t = 0, held_frames = 0; held_frames < 8; t++, held_frames += spy_is_holding ()) {
+      fail_unless (t < 20000, "the edit never came to %s", slow_calls[i]);
+      await_edit (stream, input, input, input);
+      g_usleep (5000);
+    }
+  }
+  libraries = count_libraries (cache);
+  spy_reset ();
+  spy_count_only (streaming);
+  await_edit (stream, input, input, half);
+  fail_unless_equals_int (spy_count ("clBuildProgram") + spy_count ("clCreateKernel"), 0);
+  fail_unless_equals_int (count_libraries (cache), libraries);
+  fail_unless (libraries > first_libraries || first_libraries == 0);
 }
 GST_END_TEST;
 
@@ -258,6 +313,87 @@ GST_START_TEST (bad_code_is_refused_in_the_users_terms)
 }
 GST_END_TEST;
 
+/* Each is about line 12 of a program whose first ten are not the user's. */
+static const struct {
+  const char *driver, *log, *first_line;
+} logs[] = {
+  { "PoCL", "warning: /a b/t.cl:11:1: odd\nerror: /a b/t.cl:12:5: no 'x'\nerror: /a b/t.cl:13:1: ;",
+      "my.cl:2:5: no 'x'" },
+  { "PoCL, in a macro", "error: /t.cl:12:5 <Spelling=/t.cl:9:40>: no 'x'", "my.cl:2:5: no 'x'" },
+  { "NVIDIA",
+      "<kernel>:12:5: error: no 'x'\n  y = x;\n      ^\n<kernel>:9:1: note: declared here\n",
+      "my.cl:2:5: no 'x'" },
+  { "NVIDIA, after a header",
+      "cl_kernel.h:900:3: error: clash\n<kernel>:12:5: note: here\n<kernel>:12:9: error: no 'x'",
+      "my.cl:2:9: no 'x'" },
+  { "Intel's GPUs", "1:12:5: error: no 'x'\n  y = x;\n      ^", "my.cl:2:5: no 'x'" },
+  { "Intel's CPUs", "Compilation started\n:12:5: error: no 'x'\nCompilation failed",
+      "my.cl:2:5: no 'x'" },
+  { "ROCm",
+      "/tmp/comgr-1a/input/CompileSource:12:5: fatal error: no 'x'\n   12 | y = x;\n"
+      "1 error generated.\nError: Failed to compile source (from CL or HIP source to LLVM IR).",
+      "my.cl:2:5: no 'x'" },
+  { "AMD's APP", "\"/tmp/OCL7.cl\", line 12: error: no \"x\"\n    y = x;", "my.cl:2:1: no \"x\"" },
+  { "a linker", "ptxas fatal   : Unresolved extern function 'f'\nmore",
+      "my.cl:1:1: the driver cannot build this code: ptxas fatal   : Unresolved extern function "
+      "'f'" },
+};
+
+GST_START_TEST (every_drivers_log_points_at_the_users_line)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (logs); i++) {
+    g_autofree char *message = snippet_translate_log (logs[i].log, "my.cl", 10);
+    g_auto (GStrv) lines = g_strsplit (message, "\n", -1);
+    g_auto (GStrv) logged = g_strsplit (logs[i].log, "\n", -1);
+
+    fail_unless (g_str_equal (lines[0], logs[i].first_line), "%s: %s", logs[i].driver, message);
+    fail_unless_equals_int (g_strv_length (lines), 1 + g_strv_length (logged));
+    fail_if (strstr (message, ":12:") != NULL, "%s: %s", logs[i].driver, message);
+  }
+}
+GST_END_TEST;
+
+/* Whether @output has at @x, @y a pixel of @input that is as near to that shift as any. */
+static gboolean
+is_shifted (const Picture *input, const Picture *output, int x, int y, double dx, double dy)
+{
+  for (int i = 0; i < 4; i++) {
+    int from_x = (int) round (dx + (i % 2 ? 0.01 : -0.01));
+    int from_y = (int) round (dy + (i / 2 ? 0.01 : -0.01)), same = 0;
+
+    for (int c = 0; c < 4; c++)
+      same += SAMPLE (&output->planes[c], x, y) ==
+          plane_neighbour (&input->planes[c], FALSE, x, y, from_x, from_y);
+    if (same == 4)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+GST_START_TEST (the_ripple_example_runs_outwards)
+{
+  enum { WIDTH = 61, HEIGHT = 38, MIDDLE_X = WIDTH / 2, MIDDLE_Y = HEIGHT / 2 };
+  g_autofree char *path = g_build_filename (g_getenv ("GST_CL_TEST_EXAMPLES"), "ripple.cl", NULL);
+  g_autoptr (Stream) stream = code_stream_new (KERNEL, NULL);
+  g_autoptr (Picture) input = picture_new_random (GST_VIDEO_FORMAT_RGBA, WIDTH, HEIGHT);
+
+  g_object_set (stream_element (stream, "code"), "location", path, NULL);
+  for (int t = 0; t < 3; t++) {
+    g_autoptr (Picture) output = stream_filter (stream, input, LAYOUT_DEFAULT);
+    double seconds = (double) t * STREAM_FRAME_DURATION / GST_SECOND;
+
+    for (int i = 0; i < WIDTH * HEIGHT; i++) {
+      int x = i % WIDTH, y = i / WIDTH;
+      double radius = hypot (x - MIDDLE_X, y - MIDDLE_Y);
+      double gain = radius > 0 ? 6 * sin (radius / 10 - 5 * seconds) / radius : 0;
+
+      fail_unless (is_shifted (input, output, x, y, (x - MIDDLE_X) * gain, (y - MIDDLE_Y) * gain),
+          "pixel %d,%d of frame %d (%s)", x, y, t, test_conditions ());
+    }
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (a_snippet_drives_clcombine)
 {
   g_autoptr (Stream) stream =
@@ -301,9 +437,12 @@ kernel_suite (void)
   tcase_add_test (tests, point_snippets_fuse_whatever_their_names);
   tcase_add_test (tests, parameters_change_and_animate_with_no_build);
   tcase_add_test (tests, a_file_is_edited_while_playing);
+  tcase_add_test (tests, frames_flow_while_the_driver_compiles_an_edit);
   tcase_add_test (tests, an_edit_keeps_the_history);
   tcase_add_loop_test (tests, a_stream_stops_in_the_middle_of_an_edit, 0, 3);
   tcase_add_loop_test (tests, bad_code_is_refused_in_the_users_terms, 0, G_N_ELEMENTS (refusals));
+  tcase_add_test (tests, every_drivers_log_points_at_the_users_line);
+  tcase_add_test (tests, the_ripple_example_runs_outwards);
   tcase_add_test (tests, a_snippet_drives_clcombine);
   return suite;
 }

@@ -22,7 +22,7 @@ test_programs = {
   'devices': trial,
   'faults': trial,
   'history': trial,
-  'kernel': trial + ['editing.c'],
+  'kernel': trial + ['editing.c', '../elements/kernel/log.c'],
   'lifecycle': trial,
   'filters': [],
   'flow': flow_scene,
@@ -78,7 +78,7 @@ foreach name, sources : test_programs
     export_dynamic: true,
   )
   # The filters' maths runs on the device, where the host's sanitizers see nothing.
-  test(name, program, env: test_env, depends: get_variable('plugin', []), timeout: 3600,
+  test(name, program, env: test_env, depends: [plugin, plugin_precompiler], timeout: 3600,
     suite: name == 'filters' ? 'kernels' : 'host')
 endforeach
 

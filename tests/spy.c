@@ -17,6 +17,7 @@ typedef struct {
 } Ledger;
 
 static GMutex lock;
+static GCond hold_changed;
 static GHashTable *counts;  /* call name to its count */
 static GHashTable *objects; /* handle to Object */
 static GHashTable *ledgers; /* device to Ledger */
@@ -26,6 +27,9 @@ static struct {
   cl_int code;
   GThread *only_thread;
   gboolean for_good, struck;
+  const char *held_call;
+  GThread *exempt_thread;
+  gboolean holding;
 } state;
 
 static GMutexLocker *
@@ -72,6 +76,7 @@ spy_reset (void)
   g_hash_table_remove_all (counts);
   g_hash_table_remove_all (ledgers);
   state = (__typeof__ (state)){ 0 };
+  g_cond_broadcast (&hold_changed);
 }
 
 guint
@@ -155,6 +160,24 @@ spy_lose_one (const SpyDevice *device, guint nth)
   get_ledger (device)->losing_nth = nth;
 }
 
+void
+spy_hold (const char *call, GThread *exempt)
+{
+  g_assert_true (spy_intercepts (call));
+  WITH_BOOKS;
+  state.held_call = call;
+  state.exempt_thread = exempt;
+  state.holding = FALSE;
+  g_cond_broadcast (&hold_changed);
+}
+
+gboolean
+spy_is_holding (void)
+{
+  WITH_BOOKS;
+  return state.holding;
+}
+
 gboolean
 spy_has_struck (void)
 {
@@ -188,8 +211,13 @@ cl_int
 spy_enter (const char *call)
 {
   WITH_BOOKS;
-  guint nth = GPOINTER_TO_UINT (g_hash_table_lookup (counts, call)) + 1;
+  guint nth;
 
+  while (g_strcmp0 (call, state.held_call) == 0 && state.exempt_thread != g_thread_self ()) {
+    state.holding = TRUE;
+    g_cond_wait (&hold_changed, &lock);
+  }
+  nth = GPOINTER_TO_UINT (g_hash_table_lookup (counts, call)) + 1;
   if (state.only_thread && state.only_thread != g_thread_self ())
     return CL_SUCCESS;
   g_hash_table_insert (counts, (gpointer) call, GUINT_TO_POINTER (nth));

@@ -32,6 +32,12 @@ void spy_fail (const char *call, guint nth, cl_int code, gboolean for_good);
 #define SPY_LOST_STATUS CL_OUT_OF_RESOURCES
 void spy_lose_device (guint nth);
 
+/* Until the next hold or reset, that function does not start for any thread but @exempt. */
+void spy_hold (const char *call, GThread *exempt);
+
+/* Whether a thread is waiting at the function that is held. */
+gboolean spy_is_holding (void);
+
 /* Whether the failure or the loss has happened. */
 gboolean spy_has_struck (void);
 

@@ -1,6 +1,7 @@
 /* A user's OpenCL C function of one pixel, as a stage. */
 #include "snippet.h"
 
+#include "log.h"
 #include "rgba.h"
 #include "survey.h"
 
@@ -9,9 +10,6 @@
 #include "snippet.cl.h"
 
 #include <string.h>
-
-/* Stands for the user's file in a build log, whatever its name is. */
-#define MARK "users_snippet"
 
 typedef struct {
   char *origin;
@@ -67,42 +65,18 @@ snippet_clear (gpointer code)
   g_free (((Snippet *) code)->origin);
 }
 
-/* NVIDIA's logs take no notice of #line, so the user's lines are found by counting ours. */
-static gboolean
-mark_users_line (const GMatchInfo *match, GString *result, gpointer unused)
+/* @message has the driver's log after its first line. */
+static void
+report_log (const Snippet *snippet, const char *message, OclChain *chain)
 {
-  g_autofree char *place = g_match_info_fetch (match, 0), *number = g_match_info_fetch (match, 1);
-  gint64 line = g_ascii_strtoll (number, NULL, 10);
+  const char *log = strchr (message, '\n');
+  g_autofree char *translated = NULL;
+  guint own_lines = 0;
 
   for (const char *at = alone_cl; *at; at++)
-    line -= *at == '\n';
-  if (line > 0)
-    g_string_append_printf (result, MARK ":%" G_GINT64_FORMAT ":", line);
-  else
-    g_string_append (result, place);
-  return FALSE;
-}
-
-/* Puts the log's first error first, as file:line:column: what. Drivers word these differently. */
-static void
-report_log (const Snippet *snippet, const char *drivers_log, OclChain *chain)
-{
-  /* Any file but the compiler's own headers. */
-  g_autoptr (GRegex) places = g_regex_new ("[^\\s:=]+(?<!\\.h):(\\d+):(?=\\d)", 0, 0, NULL);
-  g_autofree char *log =
-      g_regex_replace_eval (places, drivers_log, -1, 0, 0, mark_users_line, NULL, NULL);
-  g_autoptr (GRegex) pattern = g_regex_new ("^(?=.*error).*?" MARK ":(\\d+):(\\d+)(?: <[^>]*>)?: "
-                                            "(?:(?:fatal )?error: )?(.*)$",
-      G_REGEX_MULTILINE, 0, NULL);
-  g_autoptr (GString) detail = g_string_new (log);
-  g_autoptr (GMatchInfo) match = NULL;
-  g_autofree char *first = NULL;
-
-  if (g_regex_match (pattern, log, 0, &match))
-    first = g_match_info_expand_references (match, "\\1:\\2: \\3", NULL);
-  g_string_replace (detail, MARK, snippet->origin, 0);
-  ocl_chain_fail (chain, OCL_ERROR_BUILD, "%s:%s%s", snippet->origin,
-      first ? first : "1:1: the driver cannot build this code; its log follows", detail->str);
+    own_lines += *at == '\n';
+  translated = snippet_translate_log (log ? log + 1 : "", snippet->origin, own_lines);
+  ocl_chain_fail (chain, OCL_ERROR_BUILD, "%s", translated);
 }
 
 static char *
@@ -122,7 +96,7 @@ builds_alone (const Snippet *snippet, OclChain *chain)
           snippet->alone, &error);
 
   if (error && error->code == OCL_ERROR_BUILD)
-    report_log (snippet, error->message + strcspn (error->message, "\n"), chain);
+    report_log (snippet, error->message, chain);
   else if (error)
     ocl_chain_fail (chain, error->code, "%s", error->message);
   return program != NULL;

@@ -8,6 +8,8 @@ tool_lib = static_library('tool',
   dependencies: tool_deps,
 )
 
+custom_target(kwargs: precompiler_copy)
+
 demo = executable('gst-cl-demo', 'demo.c',
   include_directories: root_include,
   link_with: tool_lib,

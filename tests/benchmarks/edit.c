@@ -10,7 +10,7 @@ static const struct {
 } rows[] = {
   { "Edit a snippet", "clkernel",
       "PARAM (float, %s, 1); float4 effect (Pixel p) { return at (p, 0, 0) * 0.%uf; }" },
-  { "Edit a script", "clscript", "PARAM %s = 1; p1@img_in{ p1 = p1 * 0.%u; }" },
+  { "Edit a script", "clscript", "GLOBAL{ %s = 1; } p1@img_in{ p1 = p1 * 0.%u; }" },
 };
 
 typedef struct {
@@ -99,7 +99,8 @@ bench_edit (const Bench *bench, GError **error)
 {
   BenchTable table = {
     "Live edits",
-    "Three edits that no cache has seen, while frames are mapped on the host with a pause of 1/30 s\n"
+    "Three edits that no cache has seen, while frames are mapped on the host with a pause of 1/30 "
+    "s\n"
     "after each. The longest gap is that between two frames, less the pause.",
     "Edit          |Until it takes over, ms|Longest gap, ms",
   };

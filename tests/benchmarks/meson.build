@@ -1,3 +1,5 @@
+custom_target(kwargs: precompiler_copy)
+
 executable('gst-cl-bench',
   'bare.c',
   'bench.c',

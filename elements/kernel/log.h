@@ -1,0 +1,8 @@
+/* Rewords a driver's build log in terms of the user's file. */
+#pragma once
+
+#include <glib.h>
+
+/* The program was @own_lines lines of ours, and then the text called @origin. Returns the first
+ * error as file:line:column: what, and the whole log on the lines after it. @log is UTF-8. */
+char *snippet_translate_log (const char *log, const char *origin, guint own_lines);

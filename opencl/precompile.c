@@ -1,0 +1,65 @@
+/* Finds and runs the program of precompiler.c. */
+#define _GNU_SOURCE
+#include "precompile.h"
+
+#include <dlfcn.h>
+#include <glib/gstdio.h>
+#include <string.h>
+
+/* In a build tree it lies beside the plugin, and beside programs that carry the plugin. */
+static char *
+find_precompiler (void)
+{
+  static const char name[] = "gst-cl-precompiler";
+  g_autofree char *folder = NULL, *beside = NULL;
+  Dl_info module;
+
+  /* For a program this is argv[0], which need not be a path. */
+  if (dladdr (name, &module) && strchr (module.dli_fname, G_DIR_SEPARATOR)) {
+    folder = g_path_get_dirname (module.dli_fname);
+    beside = g_build_filename (folder, name, NULL);
+    if (g_file_test (beside, G_FILE_TEST_IS_EXECUTABLE))
+      return g_steal_pointer (&beside);
+  }
+  return g_build_filename (PRECOMPILER_FOLDER, name, NULL);
+}
+
+static gboolean
+run_precompiler (const OclDevice *device, const char *path, const char *options,
+    const size_t *group_items, GError **error)
+{
+  g_autofree char *program = find_precompiler ();
+  g_autofree char *variant = g_strdup_printf (
+      "%zu-%zu-%zu-goffs0-smallgrid", group_items[0], group_items[1], group_items[2]);
+  g_auto (GStrv) environment =
+      g_environ_setenv (g_get_environ (), "POCL_BINARY_SPECIALIZE_WG", variant, TRUE);
+  const char *arguments[] = { program, device->name, path, options, NULL };
+  gint status;
+
+  return g_spawn_sync (NULL, (char **) arguments, environment,
+             G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, NULL, NULL,
+             &status, error) &&
+      g_spawn_check_wait_status (status, error);
+}
+
+void
+ocl_precompile (
+    const OclDevice *device, const char *source, const char *options, const size_t *group_items)
+{
+  g_autofree char *driver = g_ascii_strdown (device->driver, -1);
+  g_autofree char *path = NULL;
+  g_autoptr (GError) error = NULL;
+  gint file;
+
+  if (!device->is_cpu || !strstr (driver, "pocl"))
+    return;
+  file = g_file_open_tmp ("gst-opencl-XXXXXX.cl", &path, &error);
+  if (file >= 0) {
+    g_close (file, NULL);
+    if (g_file_set_contents_full (path, source, -1, G_FILE_SET_CONTENTS_NONE, 0600, &error))
+      run_precompiler (device, path, options, group_items, &error);
+    g_unlink (path);
+  }
+  if (error)
+    g_debug ("cannot precompile: %s", error->message);
+}
