@@ -26,9 +26,17 @@ opencl_dep = dependency('OpenCL')
 math_dep = cc.find_library('m', required: false)
 root_include = include_directories('.')
 
+# GStreamer does not search /usr/local, so there, as in GStreamer's own prefix, its folders are used.
+gst_prefix = gst_dep.get_variable(pkgconfig: 'prefix', default_value: '')
+installs_for_system = get_option('prefix') in ['/usr/local', gst_prefix]
+library_rpath = get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir')
+
+subdir('include')
 subdir('opencl')
 subdir('gst')
 subdir('elements')
+subdir('lib')
+subdir('elements/plugin')
 subdir('gst/tools')
 subdir('examples')
 if get_option('tests').allowed()

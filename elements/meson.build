@@ -32,7 +32,7 @@ elements_library = static_library('gstopencl-elements',
   'morphology.c',
   'mt.c',
   'onoff.c',
-  'plugin.c',
+  'register.c',
   'retina.c',
   'script/compiler/arena.c',
   'script/compiler/assign.c',
@@ -117,19 +117,4 @@ elements_library = static_library('gstopencl-elements',
   ),
   dependencies: [gst_cl_dep, math_dep],
   gnu_symbol_visibility: 'hidden',
-)
-
-plugin = shared_library('gstopencl',
-  link_whole: elements_library,
-  dependencies: [gst_cl_dep, math_dep],
-  install: true,
-  install_dir: get_option('libdir') / 'gstreamer-1.0',
-)
-
-plugin_precompiler = custom_target(kwargs: precompiler_copy)
-
-# For programs that carry the plugin inside, to reach the library under it.
-plugin_static_dep = declare_dependency(
-  link_with: elements_library,
-  dependencies: [gst_cl_dep, math_dep],
 )

@@ -25,13 +25,6 @@ finalize (GObject *object)
   G_OBJECT_CLASS (PARENT_CLASS)->finalize (object);
 }
 
-static void
-set_context (GstElement *element, GstContext *context)
-{
-  gst_cl_sharing_offer (&RUNNER (element)->sharing, context);
-  GST_ELEMENT_CLASS (PARENT_CLASS)->set_context (element, context);
-}
-
 static GstFlowReturn
 flush (GstAggregator *base)
 {
@@ -191,7 +184,6 @@ gst_cl_aggregator_class_init (GstCLAggregatorClass *klass)
   gst_cl_sharing_install_properties (G_OBJECT_CLASS (klass));
   gst_type_mark_as_plugin_api (G_TYPE_FROM_CLASS (klass), 0);
 
-  element_class->set_context = set_context;
   gst_element_class_add_pad_template (element_class,
       gst_pad_template_new_with_gtype (
           "sink_%u", GST_PAD_SINK, GST_PAD_REQUEST, caps, gst_cl_aggregator_pad_get_type ()));

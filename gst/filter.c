@@ -59,13 +59,6 @@ finalize (GObject *object)
   G_OBJECT_CLASS (PARENT_CLASS)->finalize (object);
 }
 
-static void
-set_context (GstElement *element, GstContext *context)
-{
-  gst_cl_sharing_offer (&GST_CL_FILTER (element)->runner.sharing, context);
-  GST_ELEMENT_CLASS (PARENT_CLASS)->set_context (element, context);
-}
-
 static gboolean
 query (GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
 {
@@ -128,7 +121,7 @@ set_caps (GstBaseTransform *base, GstCaps *in_caps, GstCaps *out_caps)
     return FALSE;
   gst_cl_filter_set_sides (self, in_caps, out_caps);
   self->promises_cl_memory =
-      gst_caps_features_contains (gst_caps_get_features (out_caps, 0), GST_CAPS_FEATURE_MEMORY_CL);
+      gst_caps_features_contains (gst_caps_get_features (out_caps, 0), GST_CL_CAPS_FEATURE_MEMORY);
   return gst_cl_runner_set_output (&self->runner, out_caps);
 }
 
@@ -204,7 +197,6 @@ gst_cl_filter_class_init (GstCLFilterClass *klass)
   object_class->constructed = constructed;
   object_class->finalize = finalize;
   gst_cl_sharing_install_properties (object_class);
-  GST_ELEMENT_CLASS (klass)->set_context = set_context;
 
   klass->take_snapshot = gst_cl_filter_snapshot_settings;
 

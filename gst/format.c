@@ -42,13 +42,23 @@ static const GstVideoFormat formats[] = {
   GST_VIDEO_FORMAT_GRAY8,
 };
 
+gboolean
+gst_cl_format_is_known (GstVideoFormat format)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (formats); i++) {
+    if (formats[i] == format)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 GstCaps *
 gst_cl_format_in_any_memory (GstCaps *caps)
 {
   GstCaps *plain = gst_caps_copy (caps), *ours = gst_caps_copy (caps);
 
   gst_caps_set_features_simple (plain, NULL);
-  gst_caps_set_features_simple (ours, gst_caps_features_new_single (GST_CAPS_FEATURE_MEMORY_CL));
+  gst_caps_set_features_simple (ours, gst_caps_features_new_single (GST_CL_CAPS_FEATURE_MEMORY));
   return gst_caps_merge (gst_caps_merge (gst_caps_new_empty (), plain), ours);
 }
 

@@ -3,9 +3,9 @@
 
 #include "opencl/geometry.h"
 
-#include <gst/video/video.h>
+#include <gst/opencl/opencl.h>
 
-#define GST_CAPS_FEATURE_MEMORY_CL "memory:CLMemory"
+gboolean gst_cl_format_is_known (GstVideoFormat format);
 
 /* Returns caps for every format in plain memory, and then, if @with_feature, in ours. */
 GstCaps *gst_cl_format_make_caps (gboolean with_feature);

@@ -5,29 +5,6 @@
 
 #include <string.h>
 
-/* Returns the component whose samples are farthest apart in @plane, such as YUY2's U. */
-static guint
-get_coarsest (const OclFormat *format, guint plane)
-{
-  guint coarsest = 0, step = 0;
-
-  for (guint c = 0; c < format->n_components; c++) {
-    if (format->plane[c] == plane && format->step[c] > step) {
-      coarsest = c;
-      step = format->step[c];
-    }
-  }
-  return coarsest;
-}
-
-static gsize
-get_row_bytes (const OclFormat *format, guint plane, gsize width)
-{
-  guint c = get_coarsest (format, plane);
-
-  return (((width - 1) >> format->sub_x[c]) + 1) * format->step[c];
-}
-
 static gboolean
 refuse_size (const GstCLImport *import, gint64 needed, gint stride, GError **error)
 {
@@ -44,9 +21,10 @@ static gboolean
 check_plane (GstCLImport *import, const OclFormat *format, const GstVideoMeta *meta, guint plane,
     GError **error)
 {
-  gint64 row_bytes = (gint64) get_row_bytes (format, plane, import->left + import->info->width);
-  gint64 last_row =
-      (import->top + import->info->height - 1) >> format->sub_y[get_coarsest (format, plane)];
+  gint64 row_bytes =
+      (gint64) ocl_format_get_row_bytes (format, plane, import->left + import->info->width);
+  gint64 last_row = (import->top + import->info->height - 1) >>
+      format->sub_y[ocl_format_get_coarsest (format, plane)];
   gint64 stride = meta->stride[plane], offset = (gint64) MIN (meta->offset[plane], G_MAXUINT32);
   gint64 start = offset + MIN (last_row * stride, 0);
   gint64 end = offset + MAX (last_row * stride, 0) + row_bytes;
@@ -178,7 +156,7 @@ copy_planes (const GstCLImport *import, const GstVideoFrame *from, guint8 *to)
   OclCopy copies[GST_VIDEO_MAX_PLANES] = { { NULL } };
 
   for (guint p = 0; p < planes; p++) {
-    guint c = get_coarsest (format, p);
+    guint c = ocl_format_get_coarsest (format, p);
     gssize stride = GST_VIDEO_FRAME_PLANE_STRIDE (from, p);
 
     copies[p] = (OclCopy){
@@ -188,12 +166,12 @@ copy_planes (const GstCLImport *import, const GstVideoFrame *from, guint8 *to)
           (gssize) (import->left >> format->sub_x[c]) * format->step[c],
       .to_stride = geometry->planes[p].stride_bytes,
       .from_stride = stride,
-      .row_bytes = get_row_bytes (format, p, geometry->width),
+      .row_bytes = ocl_format_get_row_bytes (format, p, geometry->width),
       .rows = ocl_geometry_get_rows (geometry, c),
     };
   }
   ocl_copy_rows (copies, planes);
-  if (format->sub_x[get_coarsest (format, 0)] && import->left % 2)
+  if (format->sub_x[ocl_format_get_coarsest (format, 0)] && import->left % 2)
     shift_packed_luma (geometry, &copies[0]);
   for (guint p = 1; p < planes; p++) {
     if (copies[p].rows < (gsize) geometry->planes[p].rows)

@@ -1,6 +1,8 @@
 /* A GstMemory that holds a device frame, and maps on the host like any other. */
 #include "memory.h"
 
+#include "opencl/foreign.h"
+
 #include <string.h>
 
 typedef struct {
@@ -65,7 +67,6 @@ duplicate_buffer (Memory *self, GError **error)
 static gpointer
 map_buffer (Memory *self, gboolean writes, GError **error)
 {
-
   if (!need_buffer (self, error))
     return NULL;
   if (self->frame)
@@ -225,14 +226,19 @@ gst_cl_memory_new (OclContext *context, GstCLOrigin *origin, gsize size)
   return &self->base;
 }
 
-GstMemory *
-gst_cl_memory_new_beside (GstMemory *memory, OclFrame *frame)
+GstBuffer *
+gst_cl_buffer_new_from_frame (OclFrame *frame, GstMemory *beside)
 {
-  GstMemory *other = gst_cl_memory_new (ocl_frame_get_context (frame), get_root (memory)->origin,
-      ocl_frame_get_geometry (frame)->size_bytes);
+  GstCLOrigin *origin =
+      beside ? gst_cl_origin_ref (get_root (beside)->origin) : gst_cl_origin_new (NULL);
+  GstMemory *memory = gst_cl_memory_new (
+      ocl_frame_get_context (frame), origin, ocl_frame_get_geometry (frame)->size_bytes);
+  GstBuffer *buffer = gst_buffer_new ();
 
-  gst_cl_memory_set_frame (other, frame);
-  return other;
+  gst_cl_origin_unref (origin);
+  gst_cl_memory_set_frame (memory, frame);
+  gst_buffer_append_memory (buffer, memory);
+  return buffer;
 }
 
 gboolean
@@ -262,14 +268,19 @@ gst_cl_memory_set_frame (GstMemory *memory, OclFrame *frame)
   self->frame = frame ? ocl_frame_ref (frame) : NULL;
 }
 
+gboolean
+gst_cl_memory_is_in (GstMemory *memory, const OclContext *context)
+{
+  return gst_is_cl_memory (memory) && get_root (memory)->context == context && memory->offset == 0;
+}
+
 OclFrame *
 gst_cl_memory_get_frame (GstMemory *memory, OclContext *context, const OclGeometry *geometry)
 {
   Memory *self = get_root (memory);
   g_autoptr (GMutexLocker) locker = NULL;
 
-  if (!gst_is_cl_memory (memory) || self->context != context || memory->offset != 0 ||
-      memory->size < geometry->size_bytes)
+  if (!gst_cl_memory_is_in (memory, context) || memory->size < geometry->size_bytes)
     return NULL;
 
   locker = g_mutex_locker_new (&self->lock);
@@ -283,6 +294,34 @@ gst_cl_memory_get_frame (GstMemory *memory, OclContext *context, const OclGeomet
   g_clear_pointer (&self->frame, ocl_frame_unref);
   self->frame = ocl_frame_new (context, geometry, self->buffer);
   return ocl_frame_ref (self->frame);
+}
+
+OclFrame *
+gst_cl_memory_recall_frame (GstMemory *memory)
+{
+  Memory *self = get_root (memory);
+  g_autoptr (GMutexLocker) locker = NULL;
+
+  if (!gst_is_cl_memory (memory))
+    return NULL;
+  locker = g_mutex_locker_new (&self->lock);
+  return self->frame ? ocl_frame_ref (self->frame) : NULL;
+}
+
+cl_mem
+gst_cl_memory_lend (GstMemory *memory, cl_event *ready, GError **error)
+{
+  Memory *self = get_root (memory);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  if (self->write_maps > 0 || self->rescued) {
+    g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT, "This buffer is only on the host, because %s.",
+        self->rescued ? "its device has failed. Map it"
+                      : "it is mapped for writing. Unmap it first");
+    return NULL;
+  }
+  return need_buffer (self, error) ? ocl_foreign_lend (self->context, self->buffer, ready, error)
+                                   : NULL;
 }
 
 gboolean

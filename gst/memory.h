@@ -13,8 +13,9 @@
 /* It has no storage until it is given a frame, or mapped. */
 GstMemory *gst_cl_memory_new (OclContext *context, GstCLOrigin *origin, gsize size);
 
-/* A memory that holds @frame, and reports failures to the element that our @memory does. */
-GstMemory *gst_cl_memory_new_beside (GstMemory *memory, OclFrame *frame);
+/* A buffer of one memory that holds @frame. It reports failures to the element that our memory
+ * @beside does, or with NULL only to the log. */
+GstBuffer *gst_cl_buffer_new_from_frame (OclFrame *frame, GstMemory *beside);
 
 gboolean gst_is_cl_memory (GstMemory *memory);
 
@@ -28,6 +29,16 @@ void gst_cl_memory_set_frame (GstMemory *memory, OclFrame *frame);
  * to be copied to become one: it is not ours, is on another context, or is being written. */
 OclFrame *gst_cl_memory_get_frame (
     GstMemory *memory, OclContext *context, const OclGeometry *geometry);
+
+/* Returns a reference to the frame that any @memory was given, or NULL if it no longer holds one.
+ */
+OclFrame *gst_cl_memory_recall_frame (GstMemory *memory);
+
+/* Whether any @memory is ours, with its contents in @context from their first byte. */
+gboolean gst_cl_memory_is_in (GstMemory *memory, const OclContext *context);
+
+/* Makes the contents of our @memory, and returns their device side as ocl_foreign_lend () does. */
+cl_mem gst_cl_memory_lend (GstMemory *memory, cl_event *ready, GError **error);
 
 /* Queues the kernels that the contents still need. Then starts their download if @download is set
  * or the frames before were mapped. Does nothing to a memory that is not ours. */

@@ -1,12 +1,16 @@
-gst_cl_deps = [ocl_dep, gst_dep, gst_base_dep, gst_video_dep, math_dep]
+gst_cl_deps = [ocl_dep, api_headers_dep, gst_base_dep, math_dep]
 
 gst_cl_library = static_library('gstcl',
   'aggregate.c',
   'aggregator.c',
   'aggregatorpad.c',
+  'api/buffer.c',
+  'api/context.c',
+  'api/flow.c',
+  'api/past.c',
+  'api/version.c',
   'description.c',
   'filter.c',
-  'flowmeta.c',
   'format.c',
   'historymeta.c',
   'import.c',

@@ -52,7 +52,9 @@ gst_cl_origin_new (GstElement *element)
 {
   GstCLOrigin *origin = g_atomic_rc_box_new0 (GstCLOrigin);
 
-  pipeline_remember (element, NULL);
+  GST_DEBUG_CATEGORY_INIT (gst_cl_debug, "opencl", 0, "OpenCL filters");
+  if (element)
+    pipeline_remember (element, NULL);
   g_weak_ref_init (&origin->element, element);
   return origin;
 }

@@ -14,7 +14,7 @@ const char *gst_cl_get_profile_name (GstElement *element);
 
 typedef struct _GstCLOrigin GstCLOrigin;
 
-/* Holds no reference to @element. */
+/* Holds no reference to @element. With NULL, errors are only logged. */
 GstCLOrigin *gst_cl_origin_new (GstElement *element);
 
 /* Before any frame. Only the first failed call on that device in a pipeline is then posted. @name

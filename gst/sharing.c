@@ -3,10 +3,6 @@
 
 #define GST_CAT_DEFAULT gst_cl_debug
 
-GType gst_cl_context_get_type (void);
-typedef OclContext GstCLContext;
-G_DEFINE_BOXED_TYPE (GstCLContext, gst_cl_context, ocl_context_ref, ocl_context_unref)
-
 void
 gst_cl_sharing_install_properties (GObjectClass *klass)
 {
@@ -42,13 +38,13 @@ gst_cl_sharing_get_property (GstCLSharing *sharing, guint id, GValue *value)
   GST_OBJECT_UNLOCK (sharing->element);
 }
 
-static GstContext *
-wrap (OclContext *context)
+GstContext *
+gst_cl_sharing_wrap (OclContext *context, gboolean persistent)
 {
-  GstContext *wrapped = gst_context_new (GST_CL_CONTEXT_TYPE, FALSE);
+  GstContext *wrapped = gst_context_new (GST_CL_CONTEXT_TYPE, persistent);
 
-  gst_structure_set (gst_context_writable_structure (wrapped), "context",
-      gst_cl_context_get_type (), context, NULL);
+  gst_structure_set (
+      gst_context_writable_structure (wrapped), "context", GST_TYPE_CL_CONTEXT, context, NULL);
   return wrapped;
 }
 
@@ -60,31 +56,40 @@ unwrap (GstContext *wrapped)
 
   if (wrapped && gst_context_has_context_type (wrapped, GST_CL_CONTEXT_TYPE))
     gst_structure_get (
-        gst_context_get_structure (wrapped), "context", gst_cl_context_get_type (), &context, NULL);
+        gst_context_get_structure (wrapped), "context", GST_TYPE_CL_CONTEXT, &context, NULL);
   return context;
 }
 
 /* Swaps under the lock, and unrefs outside it: the last reference waits for the device. */
 static void
-replace (GstCLSharing *sharing, OclContext **field, OclContext *context)
+replace (GstCLSharing *sharing, OclContext *context)
 {
   g_autoptr (OclContext) old = NULL;
 
   GST_OBJECT_LOCK (sharing->element);
-  old = *field;
-  *field = context;
+  old = sharing->context;
+  sharing->context = context;
   GST_OBJECT_UNLOCK (sharing->element);
 }
 
 static OclContext *
-get (GstCLSharing *sharing, OclContext **field)
+get_own (GstCLSharing *sharing)
 {
   OclContext *context;
 
   GST_OBJECT_LOCK (sharing->element);
-  context = *field ? ocl_context_ref (*field) : NULL;
+  context = sharing->context ? ocl_context_ref (sharing->context) : NULL;
   GST_OBJECT_UNLOCK (sharing->element);
   return context;
+}
+
+/* What gst_element_set_context () has given the element. */
+static OclContext *
+get_given (GstCLSharing *sharing, gboolean only_persistent)
+{
+  g_autoptr (GstContext) given = gst_element_get_context (sharing->element, GST_CL_CONTEXT_TYPE);
+
+  return given && (!only_persistent || gst_context_is_persistent (given)) ? unwrap (given) : NULL;
 }
 
 static char *
@@ -99,20 +104,14 @@ get_named_device (GstCLSharing *sharing)
 }
 
 static OclContext *
-open_device (const char *name, GError **error)
+open_device (GstCLSharing *sharing, const char *name, GError **error)
 {
+  g_autoptr (OclContext) given = get_given (sharing, TRUE);
   OclDevice *device = ocl_device_find (name, error);
 
+  if (given && ocl_context_get_device (given) == device)
+    return ocl_context_renew (given, error);
   return device ? ocl_context_get (device, error) : NULL;
-}
-
-void
-gst_cl_sharing_offer (GstCLSharing *sharing, GstContext *context)
-{
-  OclContext *offered = unwrap (context);
-
-  if (offered)
-    replace (sharing, &sharing->offered, offered);
 }
 
 gboolean
@@ -126,13 +125,13 @@ gst_cl_sharing_answer (GstCLSharing *sharing, GstQuery *query)
   if (GST_QUERY_TYPE (query) != GST_QUERY_CONTEXT || !gst_query_parse_context_type (query, &type) ||
       !g_str_equal (type, GST_CL_CONTEXT_TYPE))
     return FALSE;
-  context = get (sharing, &sharing->context);
+  context = get_own (sharing);
   /* Sinks start first, so an element that names its device has to answer before it has started. */
   if (!context && (name = get_named_device (sharing)))
-    context = open_device (name, NULL);
+    context = open_device (sharing, name, NULL);
   if (!context)
     return FALSE;
-  wrapped = wrap (context);
+  wrapped = gst_cl_sharing_wrap (context, FALSE);
   gst_query_set_context (query, wrapped);
   return TRUE;
 }
@@ -148,8 +147,11 @@ ask_around (GstCLSharing *sharing)
 {
   GstElement *element = sharing->element;
   g_autoptr (GstQuery) query = gst_query_new_context (GST_CL_CONTEXT_TYPE);
+  OclContext *given = get_given (sharing, TRUE);
   GstContext *answer = NULL;
 
+  if (given)
+    return given;
   gst_element_foreach_src_pad (element, ask_peer, query);
   gst_query_parse_context (query, &answer);
   if (!answer) {
@@ -160,7 +162,7 @@ ask_around (GstCLSharing *sharing)
     return unwrap (answer);
   gst_element_post_message (
       element, gst_message_new_need_context (GST_OBJECT (element), GST_CL_CONTEXT_TYPE));
-  return get (sharing, &sharing->offered);
+  return get_given (sharing, FALSE);
 }
 
 static void
@@ -172,8 +174,8 @@ announce (GstElement *element, OclContext *context, gboolean chosen_by_user)
   if (!device->is_gpu && !chosen_by_user)
     GST_ELEMENT_INFO (element, RESOURCE, NOT_FOUND,
         ("No GPU has an OpenCL driver, so the filters run on %s.", device->name), (NULL));
-  gst_element_post_message (
-      element, gst_message_new_have_context (GST_OBJECT (element), wrap (context)));
+  gst_element_post_message (element,
+      gst_message_new_have_context (GST_OBJECT (element), gst_cl_sharing_wrap (context, FALSE)));
 }
 
 gboolean
@@ -181,13 +183,12 @@ gst_cl_sharing_open (GstCLSharing *sharing, GError **error)
 {
   g_autofree char *name = get_named_device (sharing);
   g_autoptr (OclContext) shared = name ? NULL : ask_around (sharing);
-  /* By its device, so that a context which has failed is replaced. */
   OclContext *context =
-      shared ? ocl_context_get (ocl_context_get_device (shared), error) : open_device (name, error);
+      shared ? ocl_context_renew (shared, error) : open_device (sharing, name, error);
 
   if (!context)
     return FALSE;
-  replace (sharing, &sharing->context, context);
+  replace (sharing, context);
   if (context != shared)
     announce (sharing->element, context, name || shared || g_getenv ("GST_CL_DEVICE"));
   return TRUE;
@@ -198,20 +199,19 @@ gst_cl_sharing_close (GstCLSharing *sharing)
 {
   if (sharing->context)
     ocl_context_trim (sharing->context);
-  replace (sharing, &sharing->context, NULL);
+  replace (sharing, NULL);
 }
 
 void
 gst_cl_sharing_clear (GstCLSharing *sharing)
 {
-  g_clear_pointer (&sharing->offered, ocl_context_unref);
   g_clear_pointer (&sharing->device, g_free);
 }
 
 gboolean
 gst_cl_sharing_uses (GstCLSharing *sharing, const OclContext *context)
 {
-  g_autoptr (OclContext) own = get (sharing, &sharing->context);
+  g_autoptr (OclContext) own = get_own (sharing);
 
   return own == context;
 }

@@ -6,13 +6,12 @@
 
 #include "opencl/context.h"
 
-#define GST_CL_CONTEXT_TYPE "gst.opencl.context"
+#include <gst/opencl/opencl.h>
 
 /* Part of an element, and guarded by its object lock. */
 typedef struct {
   GstElement *element;
   char *device;        /* the property; NULL for the default */
-  OclContext *offered; /* through gst_element_set_context () */
   OclContext *context; /* in use; constant from open to close */
 } GstCLSharing;
 
@@ -22,14 +21,14 @@ void gst_cl_sharing_install_properties (GObjectClass *klass);
 void gst_cl_sharing_set_device (GstCLSharing *sharing, const GValue *value);
 void gst_cl_sharing_get_property (GstCLSharing *sharing, guint id, GValue *value);
 
-/* Sets `context`: that of the named device, else a neighbour's, else the application's, else that
- * of the default device. */
+/* Sets `context`: the application's, unless another device is named; else that of the named device,
+ * else a neighbour's, else one from the bus, else that of the default device. */
 gboolean gst_cl_sharing_open (GstCLSharing *sharing, GError **error);
 void gst_cl_sharing_close (GstCLSharing *sharing);
 void gst_cl_sharing_clear (GstCLSharing *sharing);
 
-/* For GstElement::set_context. */
-void gst_cl_sharing_offer (GstCLSharing *sharing, GstContext *context);
+/* Elements keep a @persistent one, which is the application's, when they stop. */
+GstContext *gst_cl_sharing_wrap (OclContext *context, gboolean persistent);
 
 /* Returns whether @query asked for our context, and has been answered. */
 gboolean gst_cl_sharing_answer (GstCLSharing *sharing, GstQuery *query);

@@ -9,6 +9,8 @@ struct _OclBuffer {
   gatomicrefcount references;
   OclContext *context;
   gsize size;
+  gboolean maps;            /* as its context does, unless it is borrowed */
+  GDestroyNotify give_back; /* of a borrowed device block */
 
   /* Under the context's lock. Where memory is shared, both blocks are the same one. A side is
    * current from the moment that the command which makes it so is queued. */
@@ -26,6 +28,19 @@ ocl_buffer_new (OclContext *context, gsize size)
   g_atomic_ref_count_init (&buffer->references);
   buffer->context = context;
   buffer->size = size;
+  buffer->maps = context->maps;
+  return buffer;
+}
+
+OclBuffer *
+ocl_buffer_new_borrowed (OclContext *context, gsize size, OclBlock *block, GDestroyNotify give_back)
+{
+  OclBuffer *buffer = ocl_buffer_new (context, size);
+
+  buffer->maps = FALSE;
+  buffer->give_back = give_back;
+  buffer->device = block;
+  buffer->device_is_current = TRUE;
   return buffer;
 }
 
@@ -43,6 +58,8 @@ ocl_buffer_unref (OclBuffer *buffer)
 
   if (!g_atomic_ref_count_dec (&buffer->references))
     return;
+  if (buffer->give_back)
+    buffer->give_back (g_steal_pointer (&buffer->device));
   /* Some drivers run a whole kernel under the lock. */
   if (buffer->device || buffer->host) {
     g_mutex_lock (&context->lock);
@@ -64,7 +81,7 @@ ocl_buffer_get_size (const OclBuffer *buffer)
 gboolean
 ocl_buffer_is_exclusive (OclBuffer *buffer)
 {
-  return g_atomic_ref_count_compare (&buffer->references, 1);
+  return !buffer->give_back && g_atomic_ref_count_compare (&buffer->references, 1);
 }
 
 /* Gives @side a block if it has none. */
@@ -77,8 +94,8 @@ need_block (OclBuffer *buffer, OclBlock **side, OclQueue first_use, GError **err
   if (*side)
     return TRUE;
   *side = ocl_block_take (
-      context, context->maps ? OCL_BLOCK_SHARED : kind, buffer->size, first_use, error);
-  if (context->maps)
+      context, buffer->maps ? OCL_BLOCK_SHARED : kind, buffer->size, first_use, error);
+  if (buffer->maps)
     buffer->host = buffer->device = *side;
   return *side != NULL;
 }
@@ -138,8 +155,8 @@ upload (OclBuffer *buffer, GError **error)
 
   if (!need_block (buffer, &buffer->device, stale ? OCL_QUEUE_UPLOAD : OCL_QUEUE_COMPUTE, error))
     return FALSE;
-  if (buffer->context->maps ? !set_mapped (buffer, FALSE, OCL_QUEUE_UPLOAD, error)
-                            : stale && !transfer (buffer, OCL_QUEUE_UPLOAD, error))
+  if (buffer->maps ? !set_mapped (buffer, FALSE, OCL_QUEUE_UPLOAD, error)
+                   : stale && !transfer (buffer, OCL_QUEUE_UPLOAD, error))
     return FALSE;
   buffer->device_is_current |= stale;
   return TRUE;
@@ -152,9 +169,8 @@ download (OclBuffer *buffer, GError **error)
     return TRUE;
   if (!need_block (buffer, &buffer->host, OCL_QUEUE_DOWNLOAD, error))
     return FALSE;
-  buffer->host_is_current = buffer->context->maps
-      ? set_mapped (buffer, TRUE, OCL_QUEUE_DOWNLOAD, error)
-      : transfer (buffer, OCL_QUEUE_DOWNLOAD, error);
+  buffer->host_is_current = buffer->maps ? set_mapped (buffer, TRUE, OCL_QUEUE_DOWNLOAD, error)
+                                         : transfer (buffer, OCL_QUEUE_DOWNLOAD, error);
   return buffer->host_is_current;
 }
 
@@ -212,7 +228,7 @@ begin_host_use (OclBuffer *buffer, gboolean writes, OclEvent **events, GError **
     return NULL;
   if (writes) {
     /* Not on the download queue, where it would wait for the frames before. */
-    if (buffer->context->maps && !set_mapped (buffer, TRUE, OCL_QUEUE_UPLOAD, error))
+    if (buffer->maps && !set_mapped (buffer, TRUE, OCL_QUEUE_UPLOAD, error))
       return NULL;
     buffer->host_is_current = TRUE;
     buffer->device_is_current = FALSE;
@@ -258,7 +274,7 @@ get_remote_writer (OclBuffer *buffer)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->context->lock);
   OclEvent *event = buffer->device ? buffer->device->last_use[OCL_QUEUE_COMPUTE] : NULL;
 
-  return event && !buffer->context->maps && !buffer->host_is_current ? ocl_event_ref (event) : NULL;
+  return event && !buffer->maps && !buffer->host_is_current ? ocl_event_ref (event) : NULL;
 }
 
 static gboolean

@@ -10,6 +10,11 @@ typedef struct _OclBuffer OclBuffer;
 /* Allocates nothing yet. The contents are undefined until one side writes them. */
 OclBuffer *ocl_buffer_new (OclContext *context, gsize size);
 
+/* For this folder: a buffer whose contents are in somebody else's @block, and never change. Calls
+ * @give_back with the block when it is freed, without the context's lock. */
+OclBuffer *ocl_buffer_new_borrowed (
+    OclContext *context, gsize size, OclBlock *block, GDestroyNotify give_back);
+
 /* Returns a buffer that holds @data, and that all who ask for the same bytes share. */
 OclBuffer *ocl_buffer_new_constant (OclContext *context, GBytes *data, GError **error);
 
@@ -20,7 +25,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (OclBuffer, ocl_buffer_unref)
 
 gsize ocl_buffer_get_size (const OclBuffer *buffer);
 
-/* Whether the caller has the only reference, and so may change the contents. */
+/* Whether the contents are the caller's alone, so that it may change them. */
 gboolean ocl_buffer_is_exclusive (OclBuffer *buffer);
 
 /* Waits until the contents are on the host. The pointer lasts as long as the buffer. Contents that

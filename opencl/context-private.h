@@ -8,6 +8,7 @@ struct _OclContext {
   /* Constant. */
   OclDevice *device;
   cl_context handle;
+  cl_context adopted; /* the same if it is the application's, else NULL */
   cl_command_queue queues[OCL_N_QUEUES];
   OclShape shape;
   gboolean maps; /* the host and the device use the same memory, in turns */

@@ -76,8 +76,12 @@ context_open (OclContext *context, GError **error)
     return FALSE;
   context->shape = cpu_shape ? OCL_SHAPE_CPU : OCL_SHAPE_GPU;
 
-  context->handle = clCreateContext (properties, 1, &device->id, NULL, NULL, &status);
-  if (!ocl_context_check (context, "clCreateContext", status, error))
+  if (context->adopted)
+    context->handle = (status = clRetainContext (context->adopted)) ? NULL : context->adopted;
+  else
+    context->handle = clCreateContext (properties, 1, &device->id, NULL, NULL, &status);
+  if (!ocl_context_check (
+          context, context->adopted ? "clRetainContext" : "clCreateContext", status, error))
     return FALSE;
   for (int i = 0; i < OCL_N_QUEUES; i++) {
     context->queues[i] = clCreateCommandQueue (
@@ -89,20 +93,23 @@ context_open (OclContext *context, GError **error)
 }
 
 OclContext *
-ocl_context_get (OclDevice *device, GError **error)
+ocl_context_adopt (OclDevice *device, cl_context handle, GError **error)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&contexts_lock);
   OclContext *context;
 
   for (GList *link = contexts; link; link = link->next) {
     context = link->data;
-    if (context->device == device && !ocl_context_has_failed (context))
+    /* An application may also wrap a context that it got from us. */
+    if (context->device == device && (handle ? context->handle == handle : !context->adopted) &&
+        !ocl_context_has_failed (context))
       return ocl_context_ref (context);
   }
 
   context = g_new0 (OclContext, 1);
   context->references = 1;
   context->device = device;
+  context->adopted = handle;
   context->profiles = ocl_profile_has_listener ();
   context->programs =
       ocl_lru_new (MAX_PROGRAMS, (OclRefFunc) ocl_program_ref, (GDestroyNotify) ocl_program_unref);
@@ -116,6 +123,18 @@ ocl_context_get (OclDevice *device, GError **error)
   }
   contexts = g_list_prepend (contexts, context);
   return context;
+}
+
+OclContext *
+ocl_context_get (OclDevice *device, GError **error)
+{
+  return ocl_context_adopt (device, NULL, error);
+}
+
+OclContext *
+ocl_context_renew (const OclContext *context, GError **error)
+{
+  return ocl_context_adopt (context->device, context->adopted, error);
 }
 
 OclContext *
@@ -148,6 +167,12 @@ OclDevice *
 ocl_context_get_device (const OclContext *context)
 {
   return context->device;
+}
+
+cl_context
+ocl_context_get_handle (const OclContext *context)
+{
+  return context->handle;
 }
 
 gboolean

@@ -12,6 +12,13 @@ typedef struct _OclContext OclContext;
 /* Returns a reference to the context of @device, and makes one unless a healthy one exists. */
 OclContext *ocl_context_get (OclDevice *device, GError **error);
 
+/* The same within the application's @handle, which has @device. ocl_context_get () never gives it.
+ */
+OclContext *ocl_context_adopt (OclDevice *device, cl_context handle, GError **error);
+
+/* Returns a reference to @context, or to a replacement if it has failed. */
+OclContext *ocl_context_renew (const OclContext *context, GError **error);
+
 OclContext *ocl_context_ref (OclContext *context);
 
 /* Dropping the last reference waits for the device. */
@@ -20,6 +27,7 @@ void ocl_context_unref (OclContext *context);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (OclContext, ocl_context_unref)
 
 OclDevice *ocl_context_get_device (const OclContext *context);
+cl_context ocl_context_get_handle (const OclContext *context);
 
 /* Whether the host and the device use the same memory, so that nothing crosses a bus. */
 gboolean ocl_context_shares_memory (const OclContext *context);

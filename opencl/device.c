@@ -7,7 +7,7 @@
 enum { MAX_PLATFORMS = 64, MAX_PLATFORM_DEVICES = 256, MAX_TEXT = 1024 };
 
 static GMutex list_lock;
-static GPtrArray *known_devices;
+static GPtrArray *known_devices, *sub_devices;
 
 static char *
 format_uuid (cl_device_id id)
@@ -77,15 +77,14 @@ describe_device (cl_platform_id platform, cl_device_id id, GError **problem)
   return g_memdup2 (&device, sizeof device);
 }
 
-/* Two .icd files that name one driver make the loader list its devices twice. */
-static gboolean
-is_listed (const GPtrArray *devices, cl_device_id id)
+static OclDevice *
+look_up (const GPtrArray *devices, cl_device_id id)
 {
   for (guint i = 0; i < devices->len; i++) {
     if (((const OclDevice *) devices->pdata[i])->id == id)
-      return TRUE;
+      return devices->pdata[i];
   }
-  return FALSE;
+  return NULL;
 }
 
 static void
@@ -101,8 +100,9 @@ add_platform (GPtrArray *devices, cl_platform_id platform, GError **problem)
     return;
   }
   for (guint i = 0; i < MIN (count, G_N_ELEMENTS (ids)); i++) {
+    /* Two .icd files that name one driver make the loader list its devices twice. */
     OclDevice *device =
-        is_listed (devices, ids[i]) ? NULL : describe_device (platform, ids[i], problem);
+        look_up (devices, ids[i]) ? NULL : describe_device (platform, ids[i], problem);
 
     if (device) {
       device->index = devices->len;
@@ -141,6 +141,53 @@ ocl_device_list (GError **error)
   }
   known_devices = g_steal_pointer (&devices);
   return known_devices;
+}
+
+/* The device is retained for good, so that no other gets its id. */
+static OclDevice *
+describe_sub_device (cl_device_id id)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&list_lock);
+  OclDevice *device;
+  cl_platform_id platform;
+
+  if (!sub_devices)
+    sub_devices = g_ptr_array_new ();
+  device = look_up (sub_devices, id);
+  if (device || clGetDeviceInfo (id, CL_DEVICE_PLATFORM, sizeof (cl_platform_id), &platform, NULL))
+    return device;
+  device = describe_device (platform, id, NULL);
+  if (device) {
+    clRetainDevice (id);
+    g_ptr_array_add (sub_devices, device);
+  }
+  return device;
+}
+
+OclDevice *
+ocl_device_of_context (cl_context context, cl_device_id id, GError **error)
+{
+  const GPtrArray *devices = ocl_device_list (error);
+  cl_device_id ids[MAX_PLATFORM_DEVICES];
+  OclDevice *device = NULL;
+  size_t size = 0;
+
+  if (!devices)
+    return NULL;
+  if (clGetContextInfo (context, CL_CONTEXT_DEVICES, sizeof ids, ids, &size) != CL_SUCCESS)
+    size = 0;
+  for (size_t i = 0; !device && i < size / sizeof (cl_device_id); i++) {
+    if (id ? ids[i] != id : i > 0)
+      continue;
+    device = look_up (devices, ids[i]);
+    if (!device)
+      device = describe_sub_device (ids[i]);
+  }
+  if (!device)
+    g_set_error (error, OCL_ERROR, OCL_ERROR_NO_DEVICE,
+        "That cl_context has no such device with OpenCL 1.2 and a compiler. Give a device that the "
+        "context was made with.");
+  return device;
 }
 
 /* Discrete GPUs, then integrated ones, then CPUs; within a kind, by raw throughput. */

@@ -33,3 +33,7 @@ OclDevice *ocl_device_find (const char *name, GError **error);
 /* @names is "auto" (every GPU, else every CPU device), "all", or names as above between commas,
  * each of which stands for all the devices that answer to it, best first. Free the array. */
 GPtrArray *ocl_device_find_all (const char *names, GError **error);
+
+/* Finds the device @id of an application's @context, or with NULL its first. It may be a
+ * sub-device, which is in no list. */
+OclDevice *ocl_device_of_context (cl_context context, cl_device_id id, GError **error);

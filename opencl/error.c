@@ -1,7 +1,8 @@
 /* Turns OpenCL status codes into errors that a user can act on. */
 #include "error.h"
 
-G_DEFINE_QUARK (ocl_error, ocl_error)
+/* Applications see it as GST_CL_ERROR. */
+G_DEFINE_QUARK (gst_cl_error_quark, ocl_error)
 
 #define STATUS(name) [-(name)] = #name
 

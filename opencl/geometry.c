@@ -8,10 +8,42 @@ G_STATIC_ASSERT (sizeof (OclGeometry) == 112);
 
 enum { ROW_ALIGNMENT_BYTES = 16 };
 
+guint
+ocl_format_get_coarsest (const OclFormat *format, guint plane)
+{
+  guint coarsest = 0, step = 0;
+
+  for (guint c = 0; c < format->n_components; c++) {
+    if (format->plane[c] == plane && format->step[c] > step) {
+      coarsest = c;
+      step = format->step[c];
+    }
+  }
+  return coarsest;
+}
+
+gsize
+ocl_format_get_row_bytes (const OclFormat *format, guint plane, gsize width)
+{
+  guint c = ocl_format_get_coarsest (format, plane);
+
+  return (((width - 1) >> format->sub_x[c]) + 1) * format->step[c];
+}
+
 gboolean
 ocl_geometry_equal (const OclGeometry *a, const OclGeometry *b)
 {
   return memcmp ((const guint8 *) a, (const guint8 *) b, sizeof *a) == 0;
+}
+
+guint
+ocl_geometry_count_planes (const OclGeometry *geometry)
+{
+  guint count = 0;
+
+  for (guint c = 0; c < geometry->format.n_components; c++)
+    count = MAX (count, geometry->format.plane[c] + 1U);
+  return count;
 }
 
 gint
@@ -71,7 +103,6 @@ ocl_geometry_get_spans (const OclGeometry *from, gint from_row, const OclGeometr
     gint rows, OclSpan spans[OCL_MAX_COMPONENTS])
 {
   gboolean last = from_row + rows == from->height && to_row + rows == to->height;
-  guint count = 0;
 
   for (guint c = 0; c < from->format.n_components; c++) {
     guint p = from->format.plane[c], sub = from->format.sub_y[c];
@@ -82,7 +113,6 @@ ocl_geometry_get_spans (const OclGeometry *from, gint from_row, const OclGeometr
     spans[p] =
         (OclSpan){ source->offset_bytes + taken * stride, target->offset_bytes + put * stride,
           (last ? MIN (source->rows - taken, target->rows - put) : rows >> sub) * stride };
-    count = MAX (count, p + 1);
   }
-  return count;
+  return ocl_geometry_count_planes (from);
 }

@@ -22,6 +22,12 @@ typedef struct {
   guint8 unused[2];
 } OclFormat;
 
+/* Returns the component whose samples are farthest apart in @plane, such as YUY2's U. */
+guint ocl_format_get_coarsest (const OclFormat *format, guint plane);
+
+/* The bytes that @width pixels take in a row of @plane. */
+gsize ocl_format_get_row_bytes (const OclFormat *format, guint plane, gsize width);
+
 typedef struct {
   gboolean full_range;
   float kr, kb; /* the shares of red and blue in luma */
@@ -49,6 +55,8 @@ typedef struct {
 #define OCL_MAX_SIDE 65536
 
 gboolean ocl_geometry_equal (const OclGeometry *a, const OclGeometry *b);
+
+guint ocl_geometry_count_planes (const OclGeometry *geometry);
 
 /* The size of @component, in samples. */
 gint ocl_geometry_get_columns (const OclGeometry *geometry, guint component);

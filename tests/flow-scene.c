@@ -1,7 +1,7 @@
 /* Generated scenes whose true flow is known, and a way to get the flow that the plugin finds. */
 #include "flow-scene.h"
 
-#include "gst/flowmeta.h"
+#include <gst/opencl/opencl.h>
 
 #include <complex.h>
 #include <math.h>
@@ -97,7 +97,7 @@ Flow *
 flow_from_buffer (GstBuffer *buffer)
 {
   guint width, height;
-  GstBuffer *vectors = gst_buffer_get_cl_flow (buffer, &width, &height);
+  GstBuffer *vectors = gst_cl_buffer_get_flow (buffer, &width, &height);
   Flow *flow;
   gsize count;
 

@@ -9,7 +9,7 @@ if not (gst_check_dep.found() and gst_app_dep.found() and gst_controller_dep.fou
 endif
 
 trial = ['scratch.c', 'spy.c', 'spy-drivers.c', 'trial.c']
-flow_scene = ['flow-scene.c', '../gst/flowmeta.c']
+flow_scene = ['flow-scene.c']
 
 # One row for each program: NAME.c, and the other sources that it needs.
 test_programs = {
@@ -74,7 +74,7 @@ foreach name, sources : test_programs
   program = executable('test-' + name, name + '.c', sources,
     link_with: [harness, ocl_library],
     include_directories: root_include,
-    dependencies: test_deps,
+    dependencies: [test_deps, gstopencl_dep],
     export_dynamic: true,
   )
   # The filters' maths runs on the device, where the host's sanitizers see nothing.

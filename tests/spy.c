@@ -429,6 +429,8 @@ COMMAND (clEnqueueReadBufferRect, blocking,
 COMMAND (clEnqueueCopyBuffer, CL_FALSE,
     (cl_mem from, cl_mem to, size_t from_offset, size_t to_offset, size_t size),
     (from, to, from_offset, to_offset, size))
+COMMAND (clEnqueueCopyBufferRect, CL_FALSE, (cl_mem from, cl_mem to, RECTANGLE),
+    (from, to, RECTANGLE_ARGUMENTS))
 /* clang-format on */
 
 cl_context

@@ -1,7 +1,7 @@
 /* clfloenc: turns each frame's flow meta into a Middlebury .flo file. */
 #include "floenc.h"
 
-#include "gst/flowmeta.h"
+#include <gst/opencl/opencl.h>
 #include "gst/historymeta.h"
 #include "gst/memory.h"
 
@@ -93,7 +93,7 @@ generate_output (GstBaseTransform *base, GstBuffer **output)
   if (!input ||
       (GST_BUFFER_FLAG_IS_SET (input, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size (input) == 0))
     return GST_FLOW_OK;
-  vectors = gst_buffer_get_cl_flow (input, &width, &height);
+  vectors = gst_cl_buffer_get_flow (input, &width, &height);
   if (!vectors) {
     GST_ELEMENT_ERROR (self, STREAM, FORMAT,
         ("This video carries no optical flow. Add clopticalflow before clfloenc."),

@@ -2,8 +2,12 @@
 #include "../elements.h"
 #include "solver.h"
 
-#include "gst/flowmeta.h"
 #include "gst/memory.h"
+
+#include <gst/opencl/opencl.h>
+#include "gst/memory.h"
+
+#include <gst/opencl/opencl.h>
 
 enum { QUALITY_FAST, QUALITY_BALANCED, QUALITY_BEST };
 
@@ -113,11 +117,10 @@ attach (GstBuffer *output, const OclOutcome *outcome)
   const OclGeometry *video = ocl_frame_get_geometry (outcome->frame);
   OclGeometry pairs = flow_get_float_geometry (video, 2 * video->width, video->height);
   g_autoptr (OclFrame) frame = ocl_frame_new (product->context, &pairs, product->buffer);
-  g_autoptr (GstBuffer) vectors = gst_buffer_new ();
+  g_autoptr (GstBuffer) vectors =
+      gst_cl_buffer_new_from_frame (frame, gst_buffer_peek_memory (output, 0));
 
-  gst_buffer_append_memory (
-      vectors, gst_cl_memory_new_beside (gst_buffer_peek_memory (output, 0), frame));
-  gst_buffer_set_cl_flow (output, vectors, video->width, video->height);
+  gst_cl_buffer_set_flow (output, vectors, video->width, video->height);
 }
 
 const GstCLFilterInfo gst_cl_opticalflow = {

@@ -189,7 +189,7 @@ set_caps (GstBaseTransform *base, GstCaps *in_caps, GstCaps *out_caps)
   self->info = in;
   self->live = is_live (base);
   self->promises_cl_memory =
-      gst_caps_features_contains (gst_caps_get_features (out_caps, 0), GST_CAPS_FEATURE_MEMORY_CL);
+      gst_caps_features_contains (gst_caps_get_features (out_caps, 0), GST_CL_CAPS_FEATURE_MEMORY);
   GST_OBJECT_LOCK (self);
   self->frame_duration = in.fps_n > 0 ? gst_util_uint64_scale_int (GST_SECOND, in.fps_d, in.fps_n)
                                       : USUAL_FRAME_DURATION;

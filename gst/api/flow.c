@@ -1,7 +1,5 @@
 /* The optical flow that a video buffer carries. */
-#include "flowmeta.h"
-
-#include <gst/video/video.h>
+#include <gst/opencl/opencl.h>
 
 static gboolean
 has_size (GstBuffer *vectors, guint width, guint height)
@@ -12,7 +10,7 @@ has_size (GstBuffer *vectors, guint width, guint height)
 }
 
 GstBuffer *
-gst_buffer_get_cl_flow (GstBuffer *buffer, guint *width, guint *height)
+gst_cl_buffer_get_flow (GstBuffer *buffer, guint *width, guint *height)
 {
   GstCustomMeta *meta = gst_buffer_get_custom_meta (buffer, GST_CL_FLOW_META_NAME);
   g_autoptr (GstBuffer) vectors = NULL;
@@ -42,7 +40,7 @@ register_meta (gpointer unused)
 }
 
 void
-gst_buffer_set_cl_flow (GstBuffer *buffer, GstBuffer *vectors, guint width, guint height)
+gst_cl_buffer_set_flow (GstBuffer *buffer, GstBuffer *vectors, guint width, guint height)
 {
   static GOnce once = G_ONCE_INIT;
   GstCustomMeta *meta;

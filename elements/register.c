@@ -2,6 +2,8 @@
 #include "elements.h"
 #include "flow/floenc.h"
 
+#include <gst/opencl/opencl.h>
+
 static const GstCLFilterInfo *const filters[] = {
   &gst_cl_boxblur,
   &gst_cl_canny,
@@ -27,8 +29,8 @@ static const GstCLFilterInfo *const filters[] = {
   &gst_cl_upload,
 };
 
-static gboolean
-plugin_init (GstPlugin *plugin)
+gboolean
+gst_cl_register_elements (GstPlugin *plugin)
 {
   gboolean registered = gst_cl_split_register (plugin);
 
@@ -41,7 +43,3 @@ plugin_init (GstPlugin *plugin)
   registered &= gst_cl_live_filter_register (plugin, "GstCLScript", &gst_cl_script);
   return registered;
 }
-
-GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, opencl,
-    "Video filters for any OpenCL device", plugin_init, VERSION, "LGPL", PACKAGE,
-    "Unknown package origin")
