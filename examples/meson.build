@@ -1,3 +1,4 @@
+examples_dir = get_option('datadir') / meson.project_name() / 'examples'
 install_data(
   'chroma-key.pix',
   'edges.pix',
@@ -7,5 +8,6 @@ install_data(
   'ripple.cl',
   'template-matching.pix',
   'trails.pix',
-  install_dir: get_option('datadir') / meson.project_name() / 'examples',
+  install_dir: examples_dir,
 )
+subdir('embed')

@@ -1,4 +1,4 @@
-# The one shared library: every layer is inside, and only the public header's functions come out.
+# The one shared library: every layer is inside, and only the public headers' functions come out.
 api_version = '1.0'
 library_name = 'gstopencl-' + api_version
 package_name = 'gstreamer-opencl-' + api_version
@@ -33,7 +33,7 @@ gir_dep = dependency('gobject-introspection-1.0', required: introspection)
 typelib = []
 if gir_dep.found() and find_program('g-ir-scanner', required: introspection).found()
   typelib = import('gnome').generate_gir(gstopencl_library,
-    sources: public_headers,
+    sources: introspected_headers,
     namespace: 'GstCL',
     nsversion: api_version,
     identifier_prefix: 'GstCL',

@@ -13,6 +13,7 @@ flow_scene = ['flow-scene.c']
 
 # One row for each program: NAME.c, and the other sources that it needs.
 test_programs = {
+  'api': trial,
   'cache': trial,
   'colorspace': ['colorspace-reference.c'],
   'colorspace-caps': [],

@@ -391,6 +391,7 @@ MAKER (cl_program, clCreateProgramWithBinary,
         binaries, loaded, status))
 MAKER (cl_kernel, clCreateKernel, (cl_program program, const char *name, cl_int *status),
     (program, name, status))
+MAKER (cl_event, clCreateUserEvent, (cl_context context, cl_int *status), (context, status))
 
 PLAIN (clBuildProgram,
     (cl_program program, cl_uint n, const cl_device_id *devices, const char *options,

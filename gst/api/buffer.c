@@ -4,6 +4,8 @@
 
 #include "opencl/foreign.h"
 
+#include <gst/opencl/interop.h>
+
 G_STATIC_ASSERT (GST_CL_MEM_PADDING >= OCL_BLOCK_SLACK_BYTES);
 
 /* Sets @standard to @info in GStreamer's default layout. */

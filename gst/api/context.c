@@ -1,6 +1,8 @@
 /* Contexts, as applications see them. A GstCLContext is an OclContext under its public name. */
 #include "gst/sharing.h"
 
+#include <gst/opencl/interop.h>
+
 G_DEFINE_BOXED_TYPE (GstCLContext, gst_cl_context, gst_cl_context_ref, gst_cl_context_unref)
 
 GstCLContext *

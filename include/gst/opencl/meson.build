@@ -4,5 +4,5 @@ version_header = configure_file(
   output: 'version.h',
   configuration: {'MAJOR': version_parts[0], 'MINOR': version_parts[1], 'MICRO': version_parts[2]},
 )
-public_headers = [files('opencl.h'), version_header]
-install_headers(public_headers, subdir: 'gstreamer-1.0/gst/opencl')
+introspected_headers = [files('opencl.h'), version_header]
+install_headers(introspected_headers, 'interop.h', subdir: 'gstreamer-1.0/gst/opencl')
