@@ -30,5 +30,6 @@ extern const GstCLLiveFilterInfo gst_cl_kernel;
 extern const GstCLLiveFilterInfo gst_cl_script;
 
 GType gst_cl_combine_get_type (void);
+GType gst_cl_tracer_get_type (void);
 /* clsplit and clswitch. */
 gboolean gst_cl_split_register (GstPlugin *plugin);

@@ -38,6 +38,7 @@ gst_cl_register_elements (GstPlugin *plugin)
     registered &= gst_cl_filter_register (plugin, filters[i]);
   registered &=
       gst_element_register (plugin, "clcombine", GST_RANK_NONE, gst_cl_combine_get_type ());
+  registered &= gst_tracer_register (plugin, "opencl", gst_cl_tracer_get_type ());
   registered &= gst_cl_flo_enc_register (plugin);
   registered &= gst_cl_live_filter_register (plugin, "GstCLKernel", &gst_cl_kernel);
   registered &= gst_cl_live_filter_register (plugin, "GstCLScript", &gst_cl_script);

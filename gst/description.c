@@ -145,7 +145,8 @@ make_element (const char *name, GError **error)
   GstElement *element = gst_element_factory_make (name, NULL);
 
   if (!element)
-    refuse (error, "There is no element \"%s\". gst-inspect-1.0 opencl lists the filters.", name);
+    refuse (error, "There is no element \"%s\". gst-inspect-1.0 --plugin opencl lists the filters.",
+        name);
   return element ? gst_object_ref_sink (element) : NULL;
 }
 

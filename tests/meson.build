@@ -40,6 +40,7 @@ test_programs = {
   'script': trial + ['editing.c'],
   'script-examples': trial + ['editing.c'],
   'streams': [],
+  'tracer': trial + ['split-rig.c'],
   'vision': [],
 }
 
