@@ -2,6 +2,7 @@
  * autovideosink, and a tracer that stops endless sources and notes what reached each sink.
  *
  * It appends lines to the file $GST_CL_TEST_AUDIENCE. Those that do not start with "ok" are faults.
+ * With $GST_CL_TEST_PARSE_ONLY set, the program ends once its pipeline is made and linked.
  */
 #define GST_USE_UNSTABLE_API
 
@@ -11,7 +12,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { FRAMES_WATCHED = 6 };
+enum { FRAMES_WATCHED = 12 };
 
 static void G_GNUC_PRINTF (1, 2) note (const char *format, ...)
 {
@@ -98,6 +99,8 @@ on_state_change (GstTracer *tracer, GstClockTime time, GstElement *element, GstS
 {
   gboolean is_sink = GST_IS_BASE_SINK (element);
 
+  if (GST_IS_PIPELINE (element) && g_getenv ("GST_CL_TEST_PARSE_ONLY"))
+    _exit (EXIT_SUCCESS);
   if (change == GST_STATE_CHANGE_READY_TO_PAUSED) {
     if (g_str_has_suffix (G_OBJECT_TYPE_NAME (element), "TestSrc"))
       shorten (element);

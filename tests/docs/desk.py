@@ -73,7 +73,7 @@ class Workshop:
     def _make_programs(self, audience):
         programs = self.folder / "bin"
         programs.mkdir()
-        for path in self.build.rglob("gst-cl-*"):
+        for path in sorted(self.build.rglob("gst-cl-*")):
             if path.is_file() and os.access(path, os.X_OK) and not (programs / path.name).exists():
                 (programs / path.name).symlink_to(path)
         for name in REFUSED:

@@ -15,8 +15,8 @@ def targets(page):
             yield line, os.path.normpath(path), anchor
 
 
-def broken(pages):
-    anchors = {page.name: page.anchors() for page in pages}
+def broken(manual, pages):
+    anchors = {page.name: page.anchors() for page in manual}
     for page in pages:
         for line, path, anchor in targets(page):
             if path not in anchors and not (ROOT / path).exists():
@@ -25,12 +25,11 @@ def broken(pages):
                 yield f"{page.name}:{line}: {path} has no heading #{anchor}"
 
 
-def unlisted(pages):
-    readme, *others = pages
+def unlisted(readme, pages):
     rows = {line for line, text in readme.prose if text.startswith("|")}
     listed = {path for line, path, _ in targets(readme) if line in rows}
-    for page in others:
-        if page.name not in listed:
+    for page in pages:
+        if page is not readme and page.name not in listed:
             yield f"{page.name} is not in the README's table of pages"
 
 

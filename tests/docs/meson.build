@@ -1,7 +1,8 @@
 audience = shared_module('gstaudience', 'audience.c', dependencies: [gst_base_dep, gst_video_dep])
+reference = executable('reference', 'reference.c', dependencies: gstopencl_dep)
 
 # The manual's commands are programs that know nothing of a sanitizer's runtime.
 if get_option('b_sanitize') == 'none'
   test('docs', find_program('run.py'), args: meson.project_build_root(),
-    depends: [audience, get_variable('plugin', [])], suite: 'docs', timeout: 7200, priority: 1)
+    depends: [audience, reference, plugin], suite: 'docs', timeout: 7200, priority: 1)
 endif

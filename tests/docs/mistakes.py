@@ -3,6 +3,7 @@
 import commands
 import links
 from cases import Failure, refuse
+from catalog import bad_fragments
 from pages import Page
 
 LAUNCH = "```sh\ngst-launch-1.0 videotestsrc %s\n```"
@@ -24,6 +25,8 @@ MISTAKES = [
     ("is no test", "<!-- run by tests/none.c -->\n```sh\nfalse\n```"),
     ("neither has", "<!-- run by tests/meson.build -->\n```sh\nfalse --really\n```"),
     ("Unknown option", "<!-- slow -->\n```sh\ngst-launch-1.0 --none\n```"),
+    ("no property", "Use `clgamma gama=2`."),
+    ("out of range", "Use `clsplit filters='clgamma gamma=12'`."),
     ("there is no docs/none.md", "[A link](none.md)"),
     ("has no heading", "# Title\n[A link](#title), [and\nanother](#other)"),
 ]
@@ -31,7 +34,8 @@ MISTAKES = [
 
 def find(page, workshop):
     try:
-        refuse([*links.broken([page]), *commands.strays(page)])
+        refuse(bad_fragments(page, workshop.new_desk()))
+        refuse([*links.broken([page], [page]), *commands.strays(page)])
         for _, check in commands.Reader(page, workshop).cases():
             check()
     except Failure as failure:

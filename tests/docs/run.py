@@ -13,9 +13,11 @@ from pathlib import Path
 sys.dont_write_bytecode = True
 
 import commands
+import element
 import links
 import mistakes
 from cases import Tally, refuse
+from catalog import Catalog, bad_fragments
 from desk import Workshop
 from pages import read_manual
 
@@ -38,16 +40,24 @@ def main():
         sys.exit(f"The pages are {', '.join(page.name for page in manual)}.")
 
     tally = Tally()
-    tally.run("links", lambda: refuse(links.broken(manual)))
-    tally.run("table of pages", lambda: refuse(links.unlisted(manual)))
-    tally.run("pictures", lambda: refuse(links.unused_pictures(manual)))
+    tally.run("links", lambda: refuse(links.broken(manual, chosen)))
+    tally.run("table of pages", lambda: refuse(links.unlisted(manual[0], chosen)))
     tally.run("no stray command", lambda: refuse(s for p in chosen for s in commands.strays(p)))
     with tempfile.TemporaryDirectory(prefix="gst-cl-docs-") as folder:
         workshop = Workshop(Path(folder), build, build / "tests/docs/libgstaudience.so")
+        desk = workshop.new_desk()
+        tally.run("fragments", lambda: refuse(f for p in chosen for f in bad_fragments(p, desk)))
+        if not names or {"docs/gallery.md", "docs/reference.md"} & set(names):
+            catalog = Catalog(manual, workshop)
+            tally.run("reference", catalog.check_reference)
+            tally.run("every element", lambda: refuse(catalog.missing_elements()))
+            tally.run("gallery", catalog.check_pictures)
         if not names:
+            tally.run("no unused picture", lambda: refuse(links.unused_pictures(manual)))
             tally.run("mistakes are found", lambda: refuse(mistakes.missed(workshop)))
         for page in chosen:
-            for name, check in commands.Reader(page, workshop).cases():
+            reader = element.ElementReader if page.name == element.PAGE else commands.Reader
+            for name, check in reader(page, workshop).cases():
                 tally.run(name, check)
     return tally.finish()
 
