@@ -295,6 +295,7 @@ colorspace_suite (void)
   Suite *suite = suite_create ("colorspace");
   TCase *tests = test_case_new (suite);
 
+  test_share_process (tests);
   tcase_add_loop_test (tests, test_paths, 0, test_count (1, 1, 2) * (int) G_N_ELEMENTS (paths));
   tcase_add_loop_test (tests, test_each_format_in_and_out, 0,
       test_count (N_FORMAT_FAMILIES / 2, N_FORMAT_FAMILIES, N_FORMATS));

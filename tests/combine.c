@@ -274,6 +274,7 @@ combine_suite (void)
   Suite *suite = suite_create ("combine");
   TCase *tests = test_case_new (suite);
 
+  test_share_process (tests);
   tcase_add_loop_test (tests, test_operations, 0, test_count (2, 2, 3));
   tcase_add_loop_test (tests, test_every_format, 0, test_count (0, 0, 2 * N_FORMATS));
   tcase_add_test (tests, test_unequal_sizes_are_refused);

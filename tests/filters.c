@@ -190,6 +190,7 @@ filters_suite (void)
   Suite *suite = suite_create ("filters");
   TCase *tests = test_case_new (suite);
 
+  test_share_process (tests);
   tcase_add_test (tests, test_neutral_settings_change_nothing);
   tcase_add_loop_test (tests, test_settings, 0, n_cases (G_N_ELEMENTS (settings)));
   tcase_add_loop_test (tests, test_sizes, 0, n_cases (N_KERNELS));

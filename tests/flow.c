@@ -385,6 +385,7 @@ flow_suite (void)
   TCase *tests = test_case_new (suite);
   const int n_settings = G_N_ELEMENTS (settings);
 
+  test_share_process (tests);
   if (test_scope () != SCOPE_DEFAULT)
     tcase_add_loop_test (tests, settings_change_while_playing, 0, 2);
   if (test_scope () == SCOPE_SMALL)

@@ -134,6 +134,7 @@ formats_suite (void)
   Suite *suite = suite_create ("formats");
   TCase *tests = test_case_new (suite);
 
+  test_share_process (tests);
   tcase_add_loop_test (tests, test_transfers_are_exact, 0, 2);
   tcase_add_loop_test (
       tests, test_load_and_store, 0, test_count (N_FORMAT_FAMILIES, N_FORMATS, N_FORMATS));

@@ -271,6 +271,7 @@ pathway_suite (void)
   Suite *suite = suite_create ("pathway");
   TCase *tests = test_case_new (suite);
 
+  test_share_process (tests);
   scratch_add_to (tests);
 
   tcase_add_loop_test (tests, filter_follows_its_reference, 0,

@@ -255,6 +255,7 @@ examples_suite (void)
   TCase *tests = test_case_new (suite);
   int shapes = test_count (1, 2, N_VARIANTS), one_shape = test_count (0, 1, N_VARIANTS);
 
+  test_share_process (tests);
   scratch_add_to (tests);
   tcase_add_loop_test (tests, template_matching_finds_the_first_best_place, 0, shapes);
   tcase_add_loop_test (tests, hough_finds_the_line_with_most_votes, 0, one_shape);

@@ -392,6 +392,7 @@ streams_suite (void)
   Suite *suite = suite_create ("streams");
   TCase *tests = test_case_new (suite);
 
+  test_share_process (tests);
   tcase_add_loop_test (
       tests, test_any_layout_in_default_layout_out, 0, test_count (2, N_VARIANTS, N_VARIANTS));
   tcase_add_loop_test (tests, test_around_videocrop, 0, 2);

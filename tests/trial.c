@@ -129,6 +129,8 @@ trial_play (Trial *trial)
 void
 trial_stop (Trial *trial)
 {
+  if (GST_STATE (trial->pipeline) >= GST_STATE_PAUSED)
+    test_hold_driver ();
   fail_unless_equals_int (
       gst_element_set_state (trial->pipeline, GST_STATE_NULL), GST_STATE_CHANGE_SUCCESS);
 }

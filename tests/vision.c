@@ -279,6 +279,7 @@ vision_suite (void)
   Suite *suite = suite_create ("vision");
   TCase *tests = test_case_new (suite);
 
+  test_share_process (tests);
   tcase_add_loop_test (tests, test_settings, N_STAGE_ROWS, 2 * N_USUAL_ROWS);
   tcase_add_loop_test (
       tests, test_every_format, 0, test_count (0, 0, N_FORMATS * G_N_ELEMENTS (settings)));

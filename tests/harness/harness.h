@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compare.h"
+#include "driver.h"
 #include "layout.h"
 #include "picture.h"
 #include "stream.h"

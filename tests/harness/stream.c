@@ -1,5 +1,6 @@
 /* A launch description between an appsrc and an appsink, which a test feeds frame by frame. */
 #include "stream.h"
+#include "driver.h"
 #include "suite.h"
 
 #include <gst/app/app.h>
@@ -55,6 +56,8 @@ stream_free (Stream *stream)
 {
   g_autoptr (GstBus) bus = gst_element_get_bus (stream->pipeline);
 
+  if (stream->n_pushed > 0)
+    test_hold_driver ();
   fail_unless_equals_int (
       gst_element_set_state (stream->pipeline, GST_STATE_NULL), GST_STATE_CHANGE_SUCCESS);
   g_signal_handlers_disconnect_by_data (bus, stream->errors);

@@ -73,6 +73,31 @@ test_case_new (Suite *suite)
   return test_case;
 }
 
+static void
+restore_variant (void)
+{
+  static const char *const names[] = { "GST_CL_SHAPE", "GST_CL_TRANSFER" };
+  static char **at_start;
+
+  if (!at_start)
+    at_start = g_get_environ ();
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++) {
+    const char *value = g_environ_getenv (at_start, names[i]);
+
+    if (value)
+      g_setenv (names[i], value, TRUE);
+    else
+      g_unsetenv (names[i]);
+  }
+}
+
+void
+test_share_process (TCase *test_case)
+{
+  g_setenv ("CK_FORK", "no", FALSE);
+  tcase_add_checked_fixture (test_case, restore_variant, NULL);
+}
+
 guint32
 test_seed (void)
 {

@@ -23,6 +23,10 @@ int test_count (int small, int usual, int full);
 /* Adds the suite's one test case, prints the seed and turns the plugin's disk cache off. */
 TCase *test_case_new (Suite *suite);
 
+/* Runs the suite's tests in one process, unless CK_FORK says otherwise, so that they load the
+ * driver's compiler once. For tests that change nothing global but the variant. */
+void test_share_process (TCase *test_case);
+
 guint32 test_seed (void);
 
 /* Each test starts at the same point of the seed's sequence. A loop test passes its index here
