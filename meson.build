@@ -31,6 +31,9 @@ gst_prefix = gst_dep.get_variable(pkgconfig: 'prefix', default_value: '')
 installs_for_system = get_option('prefix') in ['/usr/local', gst_prefix]
 library_rpath = get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir')
 
+# A project that takes this one as a subproject wants the library and little else.
+tests_option = get_option('tests').disable_auto_if(meson.is_subproject())
+
 subdir('include')
 subdir('opencl')
 subdir('gst')
@@ -39,7 +42,7 @@ subdir('lib')
 subdir('elements/plugin')
 subdir('gst/tools')
 subdir('examples')
-if get_option('tests').allowed()
+if tests_option.allowed()
   subdir('tests')
   subdir('tests/benchmarks')
 endif

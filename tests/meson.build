@@ -48,6 +48,7 @@ test_deps = [gst_check_dep, gst_app_dep, gst_controller_dep, gst_video_dep, open
   cc.find_library('dl', required: false)]
 harness = static_library('harness',
   'harness/compare.c',
+  'harness/driver.c',
   'harness/layout.c',
   'harness/picture.c',
   'harness/stream.c',
@@ -85,3 +86,9 @@ foreach name, sources : test_programs
 endforeach
 
 subdir('docs')
+
+# The examples are programs that know nothing of a sanitizer's runtime.
+if get_option('b_sanitize') == 'none'
+  test('embed', find_program('embed.py'), args: meson.project_build_root(), env: test_env,
+    depends: [plugin, embed_examples, typelib], timeout: 3600, suite: 'docs')
+endif

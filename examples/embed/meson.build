@@ -2,8 +2,8 @@
 embed_examples = []
 foreach name : ['flow', 'history', 'own-context', 'take-mem', 'wrap-mem']
   install_data(name + '.c', install_dir: examples_dir / 'embed')
-  if get_option('tests').allowed()
-    embed_examples += executable(name, name + '.c', dependencies: [gstopencl_dep, gst_app_dep])
+  if tests_option.allowed()
+    embed_examples += executable(name, name + '.c', dependencies: [gstopencl_dep, dependency('gstreamer-app-1.0')])
   endif
 endforeach
 install_data('example.h', 'arrays.py', 'flow.py', 'frames.py', install_dir: examples_dir / 'embed')
