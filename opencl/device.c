@@ -164,24 +164,32 @@ describe_sub_device (cl_device_id id)
   return device;
 }
 
+/* PoCL lists the parent of a sub-device as the context's device. */
+static gboolean
+is_part_of (cl_device_id id, cl_device_id whole)
+{
+  while (id && id != whole) {
+    if (clGetDeviceInfo (id, CL_DEVICE_PARENT_DEVICE, sizeof (cl_device_id), &id, NULL))
+      return FALSE;
+  }
+  return id != NULL;
+}
+
 OclDevice *
 ocl_device_of_context (cl_context context, cl_device_id id, GError **error)
 {
   const GPtrArray *devices = ocl_device_list (error);
-  cl_device_id ids[MAX_PLATFORM_DEVICES];
+  cl_device_id ids[MAX_PLATFORM_DEVICES] = { NULL };
   OclDevice *device = NULL;
-  size_t size = 0;
 
   if (!devices)
     return NULL;
-  if (clGetContextInfo (context, CL_CONTEXT_DEVICES, sizeof ids, ids, &size) != CL_SUCCESS)
-    size = 0;
-  for (size_t i = 0; !device && i < size / sizeof (cl_device_id); i++) {
-    if (id ? ids[i] != id : i > 0)
-      continue;
-    device = look_up (devices, ids[i]);
-    if (!device)
-      device = describe_sub_device (ids[i]);
+  clGetContextInfo (context, CL_CONTEXT_DEVICES, sizeof ids, ids, NULL);
+  if (!id)
+    id = ids[0];
+  for (guint i = 0; !device && i < G_N_ELEMENTS (ids) && ids[i]; i++) {
+    if (is_part_of (id, ids[i]))
+      device = look_up (devices, id) ? look_up (devices, id) : describe_sub_device (id);
   }
   if (!device)
     g_set_error (error, OCL_ERROR, OCL_ERROR_NO_DEVICE,

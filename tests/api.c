@@ -387,16 +387,44 @@ GST_END_TEST;
 
 GST_START_TEST (a_device_must_be_the_contexts_own)
 {
+  g_autoptr (GstCLContext) first = NULL;
+  g_autoptr (GstCLContext) second = NULL;
   g_autoptr (GError) error = NULL;
-  App app = { NULL };
 
-  app_open (&app);
-  fail_if (gst_cl_context_new_wrapped (app.handle, (cl_device_id) &app, &error));
+  g_setenv ("POCL_DEVICES", "basic basic", TRUE);
+  first = gst_cl_context_new ("0", NULL);
+  second = gst_cl_context_new ("1", &error);
+  if (second)
+    fail_if (gst_cl_context_new_wrapped (
+        gst_cl_context_get_handle (first), gst_cl_context_get_device (second), &error));
   fail_unless (g_error_matches (error, GST_CL_ERROR, GST_CL_ERROR_NO_DEVICE));
   g_clear_error (&error);
   fail_if (gst_cl_context_new ("no such thing", &error));
-  assert_mentions (error->message, gst_cl_context_get_device_name (app.context));
-  app_close (&app);
+  assert_mentions (error->message, gst_cl_context_get_device_name (first));
+}
+GST_END_TEST;
+
+GST_START_TEST (a_sub_device_can_be_wrapped)
+{
+  const cl_device_partition_property one_unit[] = { CL_DEVICE_PARTITION_BY_COUNTS, 1,
+    CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0 };
+  g_autoptr (GstCLContext) whole = gst_cl_context_new (NULL, NULL);
+  g_autoptr (GstCLContext) context = NULL;
+  g_autoptr (Stream) stream = NULL;
+  cl_device_id part;
+  cl_context handle;
+
+  if (clCreateSubDevices (gst_cl_context_get_device (whole), one_unit, 1, &part, NULL)) {
+    g_print ("Skipped: this device cannot be divided.\n");
+    return;
+  }
+  handle = clCreateContext (NULL, 1, &part, NULL, NULL, NULL);
+  context = gst_cl_context_new_wrapped (handle, part, NULL);
+  fail_unless (context != NULL && gst_cl_context_get_device (context) == part);
+  stream = stream_new (POINT_CHAIN);
+  gst_cl_context_give_to (context, stream->pipeline);
+  fail_unless (runs_in (stream, context, NULL));
+  clReleaseContext (handle);
 }
 GST_END_TEST;
 
@@ -455,6 +483,7 @@ api_suite (void)
   tcase_add_loop_test (tests, every_failure_gives_the_memory_back_once, 0, 5);
   tcase_add_test (tests, the_applications_context_holds_where_it_should);
   tcase_add_test (tests, a_device_must_be_the_contexts_own);
+  tcase_add_test (tests, a_sub_device_can_be_wrapped);
   tcase_add_loop_test (tests, past_frames_are_the_earlier_buffers, 0, N_TRANSFERS);
   return suite;
 }

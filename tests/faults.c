@@ -244,9 +244,8 @@ GST_END_TEST;
 /* Else "every call" would quietly leave out those that the plugin comes to use. */
 GST_START_TEST (spy_sees_every_call_of_the_plugin)
 {
-  g_autoptr (GstPlugin) plugin = gst_plugin_load_by_name ("opencl");
   const char *command[] = { "nm", "-D", "-u", "-j", "--without-symbol-versions",
-    gst_plugin_get_filename (plugin), NULL };
+    g_getenv ("GST_CL_TEST_LIBRARY"), NULL };
   g_autofree char *output = NULL;
   guint n_calls = 0;
 

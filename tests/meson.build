@@ -66,6 +66,7 @@ test_env = environment({
   'GST_PLUGIN_PATH_1_0': meson.project_build_root() / 'elements',
   'GST_PLUGIN_PATH': meson.project_build_root() / 'elements',
   'GST_CL_TEST_DEMO': demo.full_path(),
+  'GST_CL_TEST_LIBRARY': gstopencl_library.full_path(),
   'GST_CL_TEST_DOCS': meson.project_source_root() / 'docs',
   'GST_CL_TEST_EXAMPLES': meson.project_source_root() / 'examples',
   'GST_CL_TEST_DEVICES': devices_program.full_path(),

@@ -408,6 +408,10 @@ PLAIN (clGetKernelWorkGroupInfo,
     (kernel, spy_real_device (device), what, size, value, size_out))
 PLAIN (clGetEventProfilingInfo, (cl_event event, cl_profiling_info what, INFO),
     (event, what, size, value, size_out))
+PLAIN (clGetMemObjectInfo, (cl_mem mem, cl_mem_info what, INFO), (mem, what, size, value, size_out))
+PLAIN (clGetContextInfo, (cl_context context, cl_context_info what, INFO),
+    (context, what, size, value, size_out))
+PLAIN (clRetainDevice, (cl_device_id device), (spy_real_device (device)))
 PLAIN (clSetKernelArg, (cl_kernel kernel, cl_uint index, size_t size, const void *value),
     (kernel, index, size, value))
 PLAIN (clFlush, (cl_command_queue queue), (queue))
