@@ -41,17 +41,35 @@ list_devices (GError **error)
   return usual != NULL;
 }
 
+static gboolean
+count_devices (GError **error)
+{
+  g_autoptr (GPtrArray) shared = ocl_device_find_all ("auto", error);
+
+  if (shared)
+    g_print ("%u\n", shared->len);
+  return shared != NULL;
+}
+
 int
 main (int argc, char **argv)
 {
   g_autoptr (GOptionContext) options = g_option_context_new (NULL);
   g_autoptr (GError) error = NULL;
+  gboolean count = FALSE;
+  const GOptionEntry entries[] = {
+    { "count", 0, 0, G_OPTION_ARG_NONE, &count,
+        "Print only the number of GPUs, or else of CPU devices" },
+    { NULL },
+  };
 
   setlocale (LC_ALL, "");
   g_option_context_set_summary (options,
       "Lists the OpenCL devices. The properties device and devices, and GST_CL_DEVICE, take\n"
       "the number, the UUID or any part of the name.");
-  if (g_option_context_parse (options, &argc, &argv, &error) && argc == 1 && list_devices (&error))
+  g_option_context_add_main_entries (options, entries, NULL);
+  if (g_option_context_parse (options, &argc, &argv, &error) && argc == 1 &&
+      (count ? count_devices (&error) : list_devices (&error)))
     return EXIT_SUCCESS;
   g_printerr ("gst-cl-devices: %s\n", error ? error->message : "It takes no arguments.");
   return EXIT_FAILURE;

@@ -4,12 +4,12 @@
 #include <gst/gst.h>
 
 typedef struct {
-  char *device;
+  int width, height;
   double frames_per_second; /* from ordinary memory, through the filters, back to the host */
   double kernel_ms;         /* the device's own time per frame, without transfers */
 } ToolSpeed;
 
-/* Runs @frame through @filters, a launch description, over and over for half a second. No other
- * pipeline may be using the device. On success the caller frees speed->device. */
+/* Runs @frame through @filters, a description, over and over for half a second. No other
+ * pipeline may be using the device. */
 gboolean tool_speed_measure (
     const char *filters, GstSample *frame, ToolSpeed *speed, GError **error);

@@ -1,17 +1,22 @@
 /* Times filters on their own, with no decoder or encoder competing for the machine. */
 #include "speed.h"
 
+#include "filters.h"
 #include "opencl/profile.h"
 #include "pipeline.h"
 
 #include <gst/app/gstappsrc.h>
+#include <gst/video/video.h>
 
 #define WARM_UP_FRAMES 3
 #define MIN_FRAMES 5
+#define MAX_FRAMES 2000
+#define FRAME_LENGTH (GST_SECOND / 25)
 #define MEASURED_US (G_USEC_PER_SEC / 2)
 
 typedef struct {
   GstSample *frame;
+  guint fed;
   gint enough; /* atomic: the source may stop */
   guint frames;
   gint64 start_us, end_us;
@@ -32,10 +37,15 @@ feed (GstAppSrc *source, guint length, gpointer user_data)
 {
   Timing *timing = user_data;
 
-  if (g_atomic_int_get (&timing->enough))
+  if (g_atomic_int_get (&timing->enough) || timing->fed == MAX_FRAMES) {
     gst_app_src_end_of_stream (source);
-  else
-    gst_app_src_push_sample (source, timing->frame);
+    return;
+  }
+
+  GstBuffer *buffer = gst_buffer_copy (gst_sample_get_buffer (timing->frame));
+  buffer->duration = FRAME_LENGTH;
+  buffer->pts = timing->fed++ * FRAME_LENGTH;
+  gst_app_src_push_buffer (source, buffer);
 }
 
 static GstPadProbeReturn
@@ -57,48 +67,34 @@ receive (GstPad *pad, GstPadProbeInfo *probe, gpointer user_data)
   return GST_PAD_PROBE_OK;
 }
 
-static void
-find_device_name (const GValue *item, gpointer user_data)
-{
-  GObject *element = g_value_get_object (item);
-  char **name = user_data;
-
-  if (!*name && g_object_class_find_property (G_OBJECT_GET_CLASS (element), "device-name"))
-    g_object_get (element, "device-name", name, NULL);
-}
-
 gboolean
 tool_speed_measure (const char *filters, GstSample *frame, ToolSpeed *speed, GError **error)
 {
-  g_autofree char *description = g_strdup_printf (
-      "appsrc name=source format=time ! %s ! queue max-size-buffers=3 max-size-bytes=0"
-      " ! fakesink name=sink",
-      filters);
-  GstElement *bin = tool_bin_new (description, error);
+  g_autoptr (GstElement) pipeline = tool_pipeline_new ();
+  GstElement *source = gst_element_factory_make ("appsrc", NULL);
+  g_autoptr (GstPad) tail = gst_element_get_static_pad (source, "src");
+  GstCaps *caps = gst_sample_get_caps (frame);
+  Timing timing = { .frame = frame };
+  GstVideoInfo info;
 
-  if (!bin)
+  g_object_set (source, "caps", caps, "format", GST_FORMAT_TIME, NULL);
+  g_signal_connect (source, "need-data", G_CALLBACK (feed), &timing);
+  gst_bin_add (GST_BIN (pipeline), source);
+  if (!tool_append (pipeline, &tail, tool_filters_new (filters, error), error) ||
+      !tool_append (pipeline, &tail,
+          tool_bin_new (error, "queue max-size-buffers=3 max-size-bytes=0"), error))
+    return FALSE;
+  gst_pad_add_probe (tail, GST_PAD_PROBE_TYPE_BUFFER, receive, &timing, NULL);
+  if (!tool_append (pipeline, &tail, tool_bin_new (error, "fakesink sync=false"), error))
     return FALSE;
 
-  Timing timing = { .frame = frame };
-  g_autoptr (GstElement) pipeline = gst_object_ref_sink (gst_pipeline_new (NULL));
-  g_autoptr (GstElement) source = gst_bin_get_by_name (GST_BIN (bin), "source");
-  gst_bin_add (GST_BIN (pipeline), bin);
-  g_signal_connect (source, "need-data", G_CALLBACK (feed), &timing);
-  tool_add_probe (bin, "sink", "sink", GST_PAD_PROBE_TYPE_BUFFER, receive, &timing);
-
-  ocl_profile_set_listener (add_kernel_time, &timing);
-  gboolean ok = tool_pipeline_play (pipeline, error);
-  if (ok) {
-    g_autoptr (GstIterator) elements = gst_bin_iterate_recurse (GST_BIN (bin));
-
-    *speed = (ToolSpeed){
+  ocl_profile_add_listener (add_kernel_time, &timing);
+  gboolean ok = tool_pipeline_play (pipeline, NULL, error);
+  ocl_profile_remove_listener (add_kernel_time, &timing);
+  if (ok && timing.end_us > timing.start_us && gst_video_info_from_caps (&info, caps))
+    *speed = (ToolSpeed){ info.width, info.height,
       .frames_per_second = (timing.frames - WARM_UP_FRAMES) * (double) G_USEC_PER_SEC /
           (double) (timing.end_us - timing.start_us),
-      .kernel_ms = (double) timing.kernel_ns / GST_MSECOND / timing.frames,
-    };
-    gst_iterator_foreach (elements, find_device_name, &speed->device);
-  }
-  gst_element_set_state (pipeline, GST_STATE_NULL);
-  ocl_profile_set_listener (NULL, NULL);
+      .kernel_ms = (double) timing.kernel_ns / GST_MSECOND / timing.frames };
   return ok;
 }

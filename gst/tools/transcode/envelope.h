@@ -1,0 +1,14 @@
+/* Checks that an input can be read, and is as long as its container says. */
+#pragma once
+
+#include <glib.h>
+
+#define TOOL_TRUNCATION_REMEDY \
+  "Copy it again, or save what is there with ffmpeg -i INPUT -c copy OUTPUT."
+
+typedef struct {
+  gboolean declares_duration; /* or else a demuxer's duration is a guess */
+  gboolean is_matroska;
+} ToolEnvelope;
+
+gboolean tool_envelope_check (const char *path, ToolEnvelope *envelope, GError **error);

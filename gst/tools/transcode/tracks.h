@@ -1,0 +1,10 @@
+/* Decides what becomes of each of the input's tracks, and leads it to the muxer. */
+#pragma once
+
+#include "run.h"
+
+/* A ToolTracksFunc, whose user data is the ToolRun. */
+gboolean tool_tracks_route (GPtrArray *pads, gpointer user_data, GError **error);
+
+/* After the end: whether some track went on about as long as the input declared. */
+gboolean tool_tracks_check_length (const ToolRun *run, GError **error);
