@@ -2,6 +2,7 @@
 
 import commands
 import links
+import mentions
 from cases import Failure, refuse
 from catalog import bad_fragments
 from pages import Page
@@ -25,6 +26,8 @@ MISTAKES = [
     ("is no test", "<!-- run by tests/none.c -->\n```sh\nfalse\n```"),
     ("neither has", "<!-- run by tests/meson.build -->\n```sh\nfalse --really\n```"),
     ("Unknown option", "<!-- slow -->\n```sh\ngst-launch-1.0 --none\n```"),
+    ("nothing runs", "Use `./run tset`."),
+    ("nothing runs", "Use `gst-launch-1.0 videotestsrc ! fakesink`."),
     ("no property", "Use `clgamma gama=2`."),
     ("out of range", "Use `clsplit filters='clgamma gamma=12'`."),
     ("there is no docs/none.md", "[A link](none.md)"),
@@ -32,9 +35,9 @@ MISTAKES = [
 ]
 
 
-def find(page, workshop):
+def find(page, workshop, desk):
     try:
-        refuse(bad_fragments(page, workshop.new_desk()))
+        refuse([*bad_fragments(page, desk), *mentions.untested(page, "", desk)])
         refuse([*links.broken([page], [page]), *commands.strays(page)])
         for _, check in commands.Reader(page, workshop).cases():
             check()
@@ -43,7 +46,7 @@ def find(page, workshop):
     return "nothing"
 
 
-def missed(workshop):
+def missed(workshop, desk):
     for words, text in MISTAKES:
-        if words not in (found := find(Page("docs/mistaken.md", text), workshop)):
+        if words not in (found := find(Page("docs/mistaken.md", text), workshop, desk)):
             yield f'wanted "{words}" for {text!r}, but found {found}'

@@ -15,6 +15,7 @@ sys.dont_write_bytecode = True
 import commands
 import element
 import links
+import mentions
 import mistakes
 from cases import Tally, refuse
 from catalog import Catalog, bad_fragments
@@ -47,6 +48,11 @@ def main():
         workshop = Workshop(Path(folder), build, build / "tests/docs/libgstaudience.so")
         desk = workshop.new_desk()
         tally.run("fragments", lambda: refuse(f for p in chosen for f in bad_fragments(p, desk)))
+        tested = mentions.tested_text(manual)
+        tally.run(
+            "commands in prose",
+            lambda: refuse(m for p in chosen for m in mentions.untested(p, tested, desk)),
+        )
         if not names or {"docs/gallery.md", "docs/reference.md"} & set(names):
             catalog = Catalog(manual, workshop)
             tally.run("reference", catalog.check_reference)
@@ -54,7 +60,7 @@ def main():
             tally.run("gallery", catalog.check_pictures)
         if not names:
             tally.run("no unused picture", lambda: refuse(links.unused_pictures(manual)))
-            tally.run("mistakes are found", lambda: refuse(mistakes.missed(workshop)))
+            tally.run("mistakes are found", lambda: refuse(mistakes.missed(workshop, desk)))
         for page in chosen:
             reader = element.ElementReader if page.name == element.PAGE else commands.Reader
             for name, check in reader(page, workshop).cases():

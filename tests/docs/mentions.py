@@ -1,0 +1,38 @@
+"""Checks the commands that stand in a page's prose, where they cannot be run."""
+
+import re
+import shlex
+
+from commands import COMMAND, one_line
+from pages import ROOT
+
+DESCRIBES_ITSELF = r"\./run|gst-cl-[a-z]+|gst-(launch|inspect)-1\.0"
+OPTIONAL_PROGRAMS = ["gst-cl-preview"]
+
+
+def tested_text(manual):
+    """The manual's commands, and the scripts among the tests."""
+    blocks = [block.text for page in manual for block in page.blocks if block.language == "sh"]
+    files = [path for path in [*ROOT.glob("tests/**/*"), ROOT / ".ci/run"] if path.is_file()]
+    scripts = [text for path in files if (text := path.read_bytes()).startswith(b"#!")]
+    return one_line("\n".join([*blocks, *(script.decode() for script in scripts)]))
+
+
+def untested(page, tested, desk):
+    """A command must be one that is run elsewhere, or use only words of its program's help."""
+    for line, text in page.spans():
+        if not (COMMAND.match(text) and " " in text):
+            continue
+        command = re.sub(r" (\[|[A-Z]{2}|…).*", "", text)  # up to the first placeholder
+        if command in tested:
+            continue
+        program, *words = shlex.split(command)
+        if re.fullmatch(DESCRIBES_ITSELF, program) and "!" not in words:
+            status, output, _ = desk.run(f"{program} --help")
+            if status and program in OPTIONAL_PROGRAMS:
+                continue
+            if words[:1] == ["bench"]:
+                output += desk.run(f"{program} bench --help")[1]
+            if not status and {w.split("=")[0] for w in words} <= set(re.findall(r"[\w-]+", output)):
+                continue
+        yield f"{page.name}:{line}: nothing runs this; put it in a ```sh block: {text}"
