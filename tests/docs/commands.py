@@ -5,7 +5,7 @@ import subprocess
 from functools import partial
 
 from cases import FULL, Failure, Skip, refuse
-from pages import ROOT
+from pages import ROOT, read_manual
 
 PROGRAMS = (
     r"gst-(?:launch|inspect|play|discoverer)-1\.0|gst-cl-[a-z]+|\.{1,2}/[\w./-]+|\.ci/run"
@@ -43,7 +43,10 @@ def one_line(text):
 
 
 def strays(page):
-    """Commands and notes that stand where they would have no effect."""
+    """Commands and notes that stand where they would have no effect, and what a merge left."""
+    for line, text in page.prose:
+        if text.startswith(("<" * 7, ">" * 7)):
+            yield f"{page.name}:{line}: a merge is unfinished"
     for block in page.blocks:
         for note in block.notes:
             if not NOTE.fullmatch(note) or (note == "prints") == (block.language == "sh"):
@@ -53,7 +56,7 @@ def strays(page):
                 yield f"{page.name}:{block.line}: put this in a ```sh block: {line.strip()}"
 
 
-def runs_elsewhere(page, block, command):
+def runs_elsewhere(block, command):
     """Returns the test that a note names for this command, having checked that it does."""
     command = one_line(without_comment(command))
     for note in block.notes:
@@ -63,9 +66,13 @@ def runs_elsewhere(page, block, command):
         test = ROOT / named[1]
         if not re.match(r"(tests|\.ci|debian/tests)/", named[1]) or not test.is_file():
             raise Failure(f"{named[1]} is no test")
-        text = one_line(test.read_text("utf-8"))
-        if command not in text and page.name.removeprefix("docs/") not in text:
-            raise Failure(f"{named[1]} neither has this command nor reads {page.name}: {command}")
+        text = test.read_text("utf-8")
+        pages_read = [p for p in read_manual() if p.name.removeprefix("docs/") in text]
+        blocks = [b.text for p in pages_read for b in p.blocks if b.language == "sh"]
+        if command not in one_line("\n".join([text, *blocks])):
+            raise Failure(
+                f"{named[1]} neither has this command nor reads a page with it: {command}"
+            )
         return named[1]
     return None
 
@@ -112,7 +119,7 @@ class Reader:
         self.output = None
         commands, remarks = [], set()
         for command in split_commands(block.text):
-            if test := runs_elsewhere(self.page, block, command):
+            if test := runs_elsewhere(block, command):
                 remarks.add(f"{test} runs {'some of it' if commands else 'it'}")
             elif "slow" in block.notes and not FULL:
                 remarks.add("slow, so only its options were tried")

@@ -3,7 +3,7 @@
 import re
 import shlex
 
-from commands import COMMAND, one_line
+from commands import COMMAND
 from pages import ROOT
 
 DESCRIBES_ITSELF = r"\./run|gst-cl-[a-z]+|gst-(launch|inspect)-1\.0"
@@ -15,7 +15,7 @@ def tested_text(manual):
     blocks = [block.text for page in manual for block in page.blocks if block.language == "sh"]
     files = [path for path in [*ROOT.glob("tests/**/*"), ROOT / ".ci/run"] if path.is_file()]
     scripts = [text for path in files if (text := path.read_bytes()).startswith(b"#!")]
-    return one_line("\n".join([*blocks, *(script.decode() for script in scripts)]))
+    return "\n".join([*blocks, *(script.decode() for script in scripts)]).replace("\\\n", " ")
 
 
 def untested(page, tested, desk):
@@ -24,15 +24,18 @@ def untested(page, tested, desk):
         if not (COMMAND.match(text) and " " in text):
             continue
         command = re.sub(r" (\[|[A-Z]{2}|…).*", "", text)  # up to the first placeholder
-        if command in tested:
+        program, *words = shlex.split(command.removeprefix("sudo "))
+        # A test may name a folder by its whole path.
+        if re.search(r"\W? +(\S*/)?".join(map(re.escape, [program, *words])) + r"(?!\w)", tested):
             continue
-        program, *words = shlex.split(command)
         if re.fullmatch(DESCRIBES_ITSELF, program) and "!" not in words:
             status, output, _ = desk.run(f"{program} --help")
             if status and program in OPTIONAL_PROGRAMS:
                 continue
             if words[:1] == ["bench"]:
                 output += desk.run(f"{program} bench --help")[1]
-            if not status and {w.split("=")[0] for w in words} <= set(re.findall(r"[\w-]+", output)):
+            if not status and {w.split("=")[0] for w in words} <= set(
+                re.findall(r"[\w-]+", output)
+            ):
                 continue
         yield f"{page.name}:{line}: nothing runs this; put it in a ```sh block: {text}"

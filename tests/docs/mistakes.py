@@ -13,6 +13,7 @@ LAUNCH = "```sh\ngst-launch-1.0 videotestsrc %s\n```"
 MISTAKES = [
     ("put this in", "Text\n\n    gst-launch-1.0 videotestsrc ! fakesink"),
     ("put this in", "```text\nA=1 ./run test\n```"),
+    ("merge", "<" * 7 + " HEAD"),
     ("means nothing", "<!-- skip -->\n```sh\ntrue\n```"),
     ("exit status is 1", "```sh\nfalse | true\ntrue\n```"),
     ("no whole command", "```sh\necho 'open\n```"),
