@@ -193,6 +193,38 @@ GST_START_TEST (figure_12_of_the_paper_runs_as_printed)
 }
 GST_END_TEST;
 
+/* Only 8-bit RGB has a script's own codes. The pixels that are assigned are whole blocks of chroma.
+ */
+GST_START_TEST (a_loop_reads_neighbours_in_any_format)
+{
+  enum { ASSIGNED_COLUMNS = 8 };
+  g_autoptr (Stream) stream =
+      code_stream_new (SCRIPT, "p1@img_in{ if (p1.x < 8) p1 = <3,-1>p1.{B, R, G}; }");
+  g_autoptr (Picture) input =
+      picture_new_random (__i__ ? test_formats[__i__ - 1] : GST_VIDEO_FORMAT_NV12, 21, 9);
+  g_autoptr (Picture) output = stream_filter (stream, input, layout_random ());
+  g_autoptr (Picture) wanted = picture_copy (input);
+  g_auto (Rgb) from = picture_get_rgb (input), to = picture_get_rgb (input);
+  const Plane *sources[] = { &from.blue, &from.red, &from.green };
+  Plane *results[] = { &to.red, &to.green, &to.blue };
+
+  for (int i = 0; i < 3 * ASSIGNED_COLUMNS * input->info.height; i++) {
+    int c = i % 3, x = i / 3 % ASSIGNED_COLUMNS, y = i / 3 / ASSIGNED_COLUMNS;
+
+    SAMPLE (results[c], x, y) = rint (255 * plane_neighbour (sources[c], FALSE, x, y, 3, -1)) / 255;
+  }
+  picture_set_rgb (wanted, &to);
+  for (int c = 0; c < (int) input->n_planes; c++) {
+    const Plane *kept = &input->planes[c];
+
+    for (int y = 0; y < kept->height; y++)
+      for (int x = ASSIGNED_COLUMNS >> input->info.finfo->w_sub[c]; x < kept->width; x++)
+        SAMPLE (&wanted->planes[c], x, y) = SAMPLE (kept, x, y);
+  }
+  assert_picture_near (wanted, output, 1, "the script");
+}
+GST_END_TEST;
+
 GST_START_TEST (ifs_and_fors_work_on_whole_images)
 {
   g_autoptr (Stream) stream = code_stream_new (
@@ -318,6 +350,8 @@ script_suite (void)
   tcase_add_test (tests, a_broken_edit_leaves_the_script_running);
   tcase_add_test (tests, only_assigned_pixels_change_and_fields_stay_apart);
   tcase_add_test (tests, figure_12_of_the_paper_runs_as_printed);
+  tcase_add_loop_test (
+      tests, a_loop_reads_neighbours_in_any_format, 0, test_count (0, 1, 1 + N_FORMATS));
   tcase_add_test (tests, ifs_and_fors_work_on_whole_images);
   tcase_add_test (tests, a_script_writes_the_file_that_it_was_given);
   tcase_add_test (tests, bad_scripts_are_refused_in_the_users_terms);

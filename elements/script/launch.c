@@ -89,6 +89,15 @@ pack_values (const Run *run, const Code *code, float *packed)
   }
 }
 
+static gboolean
+has_scripts_codes (const OclGeometry *geometry)
+{
+  const OclFormat *format = &geometry->format;
+
+  return format->is_rgb && format->depth == 8 && format->sample_bytes == 1 &&
+      geometry->colour.full_range;
+}
+
 static void
 paint (Run *run, const Step *step)
 {
@@ -105,8 +114,10 @@ paint (Run *run, const Step *step)
     .args = { ocl_from (),
         ocl_int (step->root->kind == STEP_FRAME ? ocl_chain_get_strip (run->chain).first_row : 0) },
     .constants = { { "UNROLLS",
-        !code->reads_around && !code->frames->len &&
-            strlen (code->source) - strlen (painting_cl) < MAX_UNROLLED_SOURCE_BYTES } },
+                       !code->reads_around && !code->frames->len &&
+                           strlen (code->source) - strlen (painting_cl) <
+                               MAX_UNROLLED_SOURCE_BYTES },
+        { "DIRECT", has_scripts_codes (ocl_frame_get_geometry (input)) } },
   };
   OclArg *arg = &stage.args[2];
 

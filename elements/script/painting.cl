@@ -1,14 +1,12 @@
-/* The stage that runs a turn for each pixel of a block. Samples that cover no assigned pixel keep
- * their codes, which the way through 8-bit RGB would change. */
+/* The stage that runs a turn for each pixel of a block. */
 
 INLINE void
 OWN (paint) (Block *block, Image image, int first_row PARAMETERS)
 {
-  Block before = *block;
   RgbaPatch patch;
   Patch touched;
 
-  get_rgba (block, image, &patch);
+  script_get_patch (DIRECT, block, image, &patch);
   EACH_VECTOR (image, 0, r, k) {
     Place place = place_of (block, image, 0, r, k);
     Rgb rgb = patch.rgb[r][k];
@@ -20,33 +18,26 @@ OWN (paint) (Block *block, Image image, int first_row PARAMETERS)
 #pragma nounroll
 #endif
     for (int i = 0; i < LANES; i++) {
-      int own = script_pack (LANE (float, rgb.r, i), LANE (float, rgb.g, i), LANE (float, rgb.b, i),
-          LANE (float, alpha, i));
+      int own = script_pack (DIRECT, LANE (float, rgb.r, i), LANE (float, rgb.g, i),
+          LANE (float, rgb.b, i), LANE (float, alpha, i));
       int4 result = 0;
       int assigned = OWN (turn) (WHOLE ? place.x + i : min (place.x + i, image.width - 1),
           first_row + frame_row (place.y), place.y, own, &result ARGUMENTS);
 
       LANE (float, marks, i) = assigned ? 1.0f : 0.0f;
       if (assigned) {
-        LANE (float, rgb.r, i) = script_unpack (result.x);
-        LANE (float, rgb.g, i) = script_unpack (result.y);
-        LANE (float, rgb.b, i) = script_unpack (result.z);
+        LANE (float, rgb.r, i) = script_unpack (DIRECT, result.x);
+        LANE (float, rgb.g, i) = script_unpack (DIRECT, result.y);
+        LANE (float, rgb.b, i) = script_unpack (DIRECT, result.z);
         if (result.w != script_channel_int (own, ALPHA))
-          LANE (float, alpha, i) = script_unpack (result.w);
+          LANE (float, alpha, i) = script_unpack (DIRECT, result.w);
       }
     }
     patch.rgb[r][k] = rgb;
     patch.alpha[r][k] = alpha;
     touched[r][k] = marks;
   }
-  set_rgba (block, image, &patch);
-
-  EACH (c, 3) if (c < COMPONENTS (image.format))
-  EACH_VECTOR (image, c, r, k) {
-    vfloat share = c == 0 ? touched[r][k] : gather_mean (block, touched, image, r, k);
-
-    block->codes[c][r][k] = share > 0.0f ? block->codes[c][r][k] : before.codes[c][r][k];
-  }
+  script_set_patch (DIRECT, block, image, &patch, touched);
 }
 
 #undef PARAMETERS

@@ -122,7 +122,7 @@ read_pixel (Writer *writer, Expr *pixel)
         ? MAX (code->reach, (gint) fabs (dy->number))
         : OCL_REACH_ALL;
   code->reads_around |= image == paint->input;
-  return TEXT ("script_read_frame (%s, %s, row, %s)",
+  return TEXT ("script_read_frame (DIRECT, %s, %s, row, %s)",
       image == paint->input ? "input"
                             : TEXT ("image_at (frames, %u)",
                                   enlist (writer, code->frames, image, OCL_MAX_DEPTH, "frames")),
