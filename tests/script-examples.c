@@ -165,11 +165,13 @@ GST_START_TEST (hough_finds_the_line_with_most_votes)
     double edge = fabs (brightest (input, x + 1, y) - brightest (input, x - 1, y)) +
         fabs (brightest (input, x, y + 1) - brightest (input, x, y - 1));
 
-    /* In floats, since 30 degrees puts pixels halfway between two bins. */
+    /* With the example's rounding, since 30 degrees puts pixels halfway between two bins. */
     for (int d = 0; edge > 100 && d < 180; d++) {
       float angle = d * (float) (G_PI / 180);
+      double along =
+          (x * rint (65536.0 * cosf (angle)) + y * rint (65536.0 * sinf (angle))) / 65536;
 
-      votes[d * span + lrintf (reach + x * cosf (angle) + y * sinf (angle))]++;
+      votes[d * span + reach + (int) floor (along + 0.5)]++;
     }
   }
   for (int i = 0; i < 180 * span; i++)

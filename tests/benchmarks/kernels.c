@@ -5,6 +5,8 @@
 #include "stream.h"
 #include "table.h"
 
+#include "hough-lines.pix.h"
+
 typedef struct {
   const char *name;
   BenchCudaFunc run;
@@ -15,6 +17,7 @@ typedef struct {
   BenchWork work;
   const Peer *npp; /* the ways that NPP has to do it; the fastest counts */
   int taps;
+  const char *script; /* with no quotes in it, for a clscript after the chain */
 } Row;
 
 static const Peer gauss[] = { { "GaussBorder", bench_npp_gauss },
@@ -43,9 +46,7 @@ static const Peer resize[] = { { "Resize, aliased", bench_npp_halve_cubic }, { N
   "sum += abs(p1 - p2); } if (sum < least) { least = sum; at = img_w.{x, y}; } } "      \
   "img_in > writeBox(#red, at, [70, 72]) > img_out;\""
 /* Slanted stripes take the place of the noise, so that about one pixel in twenty is an edge. */
-#define HOUGH_SCRIPT                                                           \
-  "clscript source=\"p1@img_in{ p1 = (2 * p1.x + p1.y) / 80 % 2 * 255; }\" ! " \
-  "clscript location=\"" BENCH_EXAMPLES "/hough-lines.pix\""
+#define STRIPES_SCRIPT "clscript source=\"p1@img_in{ p1 = (2 * p1.x + p1.y) / 80 % 2 * 255; }\""
 
 static const Row rows[] = {
   { "Gaussian 3 taps, GRAY8", { "clgaussian sigma=0.33", { "GRAY8" } }, gauss, 3 },
@@ -78,7 +79,8 @@ static const Row rows[] = {
   { "Sepia as a snippet, RGBA", { SEPIA_SNIPPET, { "RGBA" } } },
   { "Sepia as a script, RGBA", { SEPIA_SCRIPT, { "RGBA" } } },
   { "Match 70x72 in 395x372, RGBA", { MATCH_SCRIPT, { "RGBA" }, .size = { 395, 372 } } },
-  { "Hough lines at 1080p, RGBA", { HOUGH_SCRIPT, { "RGBA" }, .size = { 1920, 1080 } } },
+  { "Hough lines at 1080p, RGBA", { STRIPES_SCRIPT, { "RGBA" }, .size = { 1920, 1080 } },
+      .script = hough_lines_pix },
   { "Convert NV12 to RGBA", { "clcolorspace", { "NV12", "bt709" }, { "RGBA" }, 1 }, to_rgb },
   { "Convert to half size, NV12", { "clcolorspace method=bicubic", { "NV12" }, { "NV12" }, 2 } },
   { "Convert to half size, RGBA", { "clcolorspace method=bicubic", { "RGBA" }, { "RGBA" }, 2 },
@@ -214,7 +216,13 @@ measure (Section *section, const Row *row, GError **error)
   g_autoptr (GString) launches = g_string_new (NULL);
   BenchResult result;
   double ours = 0, copy;
-  gboolean ran = bench_stream_run (section->bench, &row->work, &plan, &result, error);
+  BenchWork work = row->work;
+  g_autofree char *chain = NULL;
+  gboolean ran;
+
+  if (row->script)
+    work.chain = chain = g_strdup_printf ("%s ! clscript source=\"%s\"", work.chain, row->script);
+  ran = bench_stream_run (section->bench, &work, &plan, &result, error);
 
   g_mutex_lock (&kernels_lock);
   if (ran)
