@@ -57,41 +57,55 @@ make_derivative (double alpha, double gain)
   return (Filter){ (float) q, 0, (float) -k, (float) k };
 }
 
-static void
-filter_and_transpose (OclChain *chain, const OclSheet *from, const OclSheet *to, Filter filter)
+/* The columns of a sheet, with the moments at the ends of their bands. These serve every filter of
+ * one q. */
+typedef struct {
+  OclSheet samples, carries;
+  OclCall call;
+  gsize items;
+  int bands;
+} Columns;
+
+static Columns
+take_moments (OclChain *chain, OclSheet from, float q)
 {
   gboolean gpu = ocl_chain_get_limits (chain).gpu_shape;
   guint lanes = gpu ? 1 : CPU_LANES;
-  int width = from->layout.width, bands = ocl_count_pieces (from->layout.height, BAND);
-  gsize columns = ocl_count_pieces (width, gpu ? 1 : CPU_LANES * CPU_VECTORS);
+  int width = from.layout.width, bands = ocl_count_pieces (from.layout.height, BAND);
   OclSheet shares = ocl_sheet_new (chain, GST_ROUND_UP_N (width, lanes), 4 * bands, sizeof (float));
-  OclSheet carries = ocl_sheet_new (chain, shares.layout.width, 4 * bands, sizeof (float));
-  OclCall call = ocl_sheet_describe_call (chain, deriche_cl, "deriche_shares", from, lanes, 64);
-  double fade = pow (filter.q, BAND);
+  Columns columns = { from, ocl_sheet_new (chain, shares.layout.width, 4 * bands, sizeof (float)),
+    ocl_sheet_describe_call (chain, deriche_cl, "deriche_shares", &from, lanes, 64),
+    ocl_count_pieces (width, gpu ? 1 : CPU_LANES * CPU_VECTORS), bands };
+  double fade = pow (q, BAND);
 
-  if (bands == 0)
-    return;
-  ocl_sheet_call (chain, &call, columns, bands, ocl_reads_sheet (from), ocl_writes_sheet (&shares),
-      ocl_value (cl_float, filter.q));
-  call.kernel = "deriche_carries";
-  ocl_sheet_call (chain, &call, columns, 2, ocl_reads_sheet (from), ocl_reads (shares.buffer),
-      ocl_writes_sheet (&carries), ocl_value (cl_float, filter.q),
+  ocl_sheet_call (chain, &columns.call, columns.items, bands, ocl_reads_sheet (&from),
+      ocl_writes_sheet (&shares), ocl_value (cl_float, q));
+  columns.call.kernel = "deriche_carries";
+  ocl_sheet_call (chain, &columns.call, columns.items, bands > 0 ? 2 : 0, ocl_reads_sheet (&from),
+      ocl_reads (shares.buffer), ocl_writes_sheet (&columns.carries), ocl_value (cl_float, q),
       ocl_value (cl_float, fade > 1e-15 ? (float) fade : 0));
-  call.kernel = "deriche_bands";
-  ocl_sheet_call (chain, &call, columns, bands, ocl_reads_sheet (from), ocl_reads_sheet (&carries),
-      ocl_writes_sheet (to), ocl_value (cl_float, filter.q), ocl_value (cl_float, filter.plain),
-      ocl_value (cl_float, filter.above), ocl_value (cl_float, filter.below));
+  columns.call.kernel = "deriche_bands";
+  return columns;
 }
 
 static void
-filter_sheet (OclChain *chain, const OclStack *input, const OclStack *output, guint index,
-    Filter along, Filter down)
+filter_and_transpose (OclChain *chain, const Columns *from, const OclSheet *to, Filter filter)
 {
-  OclSheet from = ocl_stack_get (input, index), to = ocl_stack_get (output, index);
-  OclSheet turned = ocl_sheet_new (chain, from.layout.height, from.layout.width, sizeof (float));
+  ocl_sheet_call (chain, &from->call, from->items, from->bands, ocl_reads_sheet (&from->samples),
+      ocl_reads_sheet (&from->carries), ocl_writes_sheet (to), ocl_value (cl_float, filter.q),
+      ocl_value (cl_float, filter.plain), ocl_value (cl_float, filter.above),
+      ocl_value (cl_float, filter.below));
+}
 
-  filter_and_transpose (chain, &from, &turned, down);
-  filter_and_transpose (chain, &turned, &to, along);
+static void
+filter_sheet (OclChain *chain, const Columns *from, OclSheet to, Filter along, Filter down)
+{
+  OclSheet turned = ocl_sheet_new (chain, to.layout.height, to.layout.width, sizeof (float));
+  Columns rows;
+
+  filter_and_transpose (chain, from, &turned, down);
+  rows = take_moments (chain, turned, along.q);
+  filter_and_transpose (chain, &rows, &to, along);
 }
 
 static void
@@ -103,10 +117,11 @@ add_smooth (OclChain *chain, double alpha)
 
   for (guint i = 0; i < ocl_stack_count (&colour); i++) {
     guint c = i / colour.geometry.fields;
+    Filter along = make_smoother (ldexp (alpha, colour.geometry.format.sub_x[c]));
+    Filter down = make_smoother (ldexp (alpha, colour.geometry.format.sub_y[c]));
+    Columns columns = take_moments (chain, ocl_stack_get (&colour, i), down.q);
 
-    filter_sheet (chain, &colour, &smooth, i,
-        make_smoother (ldexp (alpha, colour.geometry.format.sub_x[c])),
-        make_smoother (ldexp (alpha, colour.geometry.format.sub_y[c])));
+    filter_sheet (chain, &columns, ocl_stack_get (&smooth, i), along, down);
   }
   stage.args[0] = ocl_place ();
   stage.args[1] = ocl_frame (ocl_stack_wrap (chain, &smooth));
@@ -125,8 +140,10 @@ add_from_gradient (OclChain *chain, const Settings *settings)
   OclStage stage = { OCL_STAGE_GREY, .source = deriche_cl, .function = "deriche_gradient" };
 
   for (guint i = 0; i < ocl_stack_count (&luma); i++) {
-    filter_sheet (chain, &luma, &along, i, derivative, smoother);
-    filter_sheet (chain, &luma, &down, i, smoother, derivative);
+    Columns columns = take_moments (chain, ocl_stack_get (&luma, i), smoother.q);
+
+    filter_sheet (chain, &columns, ocl_stack_get (&along, i), derivative, smoother);
+    filter_sheet (chain, &columns, ocl_stack_get (&down, i), smoother, derivative);
   }
   if (edges) {
     edges_add (chain, &along, &down, settings->thresholds);

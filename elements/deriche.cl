@@ -124,6 +124,9 @@ deriche_bands (global const Sample *restrict input, Sheet from, global const flo
     float below)
 {
   int band = get_global_id (1);
+#if ITEMS > 1
+  local float turned[ITEMS][BAND + 1]; /* the odd pitch spreads a column over the banks */
+#endif
 
   EACH_COLUMN (x, from) {
     Moments down = read_moments (carries, bands, x, band, 0);
@@ -139,13 +142,29 @@ deriche_bands (global const Sample *restrict input, Sheet from, global const flo
       up = take_in (up, samples[BAND - 1 - i], q);
       results[BAND - 1 - i] += plain * up.plain + below * up.weighted;
     }
+#if ITEMS > 1
+    EACH_ROW (i) turned[get_local_id (0)][i] = results[i];
+#else
     for (int k = 0; k < LANES && x + k < from.width; k++)
       EACH (i, BAND / 4) if (band * BAND + 4 * i < from.height) {
         AT (global, float4, output + index_of (to, band * BAND + 4 * i, x + k))
             = (float4) (LANE (float, results[4 * i], k), LANE (float, results[4 * i + 1], k),
                 LANE (float, results[4 * i + 2], k), LANE (float, results[4 * i + 3], k));
       }
+#endif
   }
+
+#if ITEMS > 1
+  /* Neighbouring work-items store neighbouring vectors, which fill whole lines of memory. */
+  SHARE ();
+  EACH_SHARE (i, ITEMS * BAND, 4) {
+    int item = (uint) i / BAND, x = get_group_id (0) * ITEMS + item, y = band * BAND + i % BAND;
+    local const float *four = turned[item] + i % BAND;
+
+    if (x < from.width && y < from.height)
+      AT (global, float4, output + index_of (to, y, x)) = (float4) (four[0], four[1], four[2], four[3]);
+  }
+#endif
 }
 
 #endif
