@@ -49,18 +49,23 @@ describe (gconstpointer snapshot, OclChain *chain)
   OclLimits limits = ocl_chain_get_limits (chain);
   OclStack luma = ocl_stack_of_luma (chain);
   OclLevels levels = ocl_geometry_get_levels (&luma.geometry);
-  OclBuffer *bins = ocl_chain_new_buffer (chain, BINS * sizeof (cl_uint));
+  OclBuffer *next_bins = ocl_chain_new_buffer (chain, BINS * sizeof (cl_uint));
+  OclBuffer *bins = ocl_chain_swap_spare (chain, next_bins);
   OclSheet sheet = ocl_stack_get (&luma, 0);
   OclCall call = ocl_sheet_describe_call (chain, histogram_cl, "clear_bins", &sheet,
       limits.gpu_shape ? 4 / sheet.sample_bytes : 8, BINS);
 
-  ocl_sheet_call (chain, &call, 1, 1, ocl_writes (bins));
+  if (!bins) {
+    bins = ocl_chain_new_buffer (chain, BINS * sizeof (cl_uint));
+    ocl_sheet_call (chain, &call, 1, 1, ocl_writes (bins));
+  }
   call.kernel = "count_bins";
   for (guint i = 0; i < ocl_stack_count (&luma); i++) {
     sheet = ocl_stack_get (&luma, i);
     ocl_sheet_call (chain, &call, 1,
         MIN (GROUPS_PER_UNIT * limits.compute_units, (guint) sheet.layout.height),
-        ocl_reads_sheet (&sheet), ocl_writes (bins), ocl_value (cl_float, (float) levels.black),
+        ocl_reads_sheet (&sheet), ocl_writes (bins), ocl_writes (next_bins),
+        ocl_value (cl_float, (float) levels.black),
         ocl_value (cl_float, (float) ((BINS - 1) / levels.span)));
   }
   if (settings->post_messages)

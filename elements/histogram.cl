@@ -31,14 +31,17 @@ clear_bins (global uint *bins)
   EACH_SHARE (bin, BINS, 1) bins[bin] = 0;
 }
 
-/* Each group counts some rows in local memory. */
+/* Each group counts some rows in local memory. The first also clears the next frame's bins, which
+ * saves that frame a launch. */
 KERNEL
-count_bins (global const Sample *restrict luma, Sheet sheet, volatile global uint *bins, float black,
-    float gain)
+count_bins (global const Sample *restrict luma, Sheet sheet, volatile global uint *bins,
+    global uint *restrict next_bins, float black, float gain)
 {
   enum { AHEAD = GPU_SHAPE ? 4 : 1 }; /* rows that are loaded before the first is needed */
   local uint counts[BINS * COPIES];
 
+  if (get_group_id (1) == 0)
+    EACH_SHARE (bin, BINS, 1) next_bins[bin] = 0;
   EACH_SHARE (i, BINS * COPIES, 1) counts[i] = 0;
   SHARE ();
   for (int y = get_group_id (1) * AHEAD; y < sheet.height; y += get_num_groups (1) * AHEAD)

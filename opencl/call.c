@@ -104,14 +104,33 @@ ocl_chain_call (OclChain *chain, const OclCall *call)
     ocl_program_launch (program, &launch, &chain->error);
 }
 
+static OclProduct *
+product_new (const OclChain *chain, OclBuffer *buffer, GBytes *detail)
+{
+  OclProduct product = { ocl_context_ref (get_context (chain)), ocl_buffer_ref (buffer),
+    detail ? g_bytes_ref (detail) : NULL };
+
+  return g_atomic_rc_box_dup (sizeof product, &product);
+}
+
 void
 ocl_chain_publish (OclChain *chain, OclBuffer *buffer, GBytes *detail)
 {
-  OclProduct *product = g_atomic_rc_box_new (OclProduct);
+  g_ptr_array_add (chain->outcome.products, product_new (chain, buffer, detail));
+}
 
-  *product = (OclProduct){ ocl_context_ref (get_context (chain)), ocl_buffer_ref (buffer),
-    detail ? g_bytes_ref (detail) : NULL };
-  g_ptr_array_add (chain->outcome.products, product);
+OclBuffer *
+ocl_chain_swap_spare (OclChain *chain, OclBuffer *spare)
+{
+  g_autoptr (OclProduct) last = NULL;
+
+  if (!may_launch (chain))
+    return NULL;
+  last = chain->spare;
+  chain->spare = product_new (chain, spare, NULL);
+  if (!last || last->context != get_context (chain))
+    return NULL;
+  return ocl_chain_hold_buffer (chain, ocl_buffer_ref (last->buffer));
 }
 
 OclProduct *

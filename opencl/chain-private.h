@@ -14,6 +14,8 @@ struct _OclChain {
   GPtrArray *slots;
   OclGeometry remembered; /* the input's geometry then */
 
+  OclProduct *spare;
+
   /* From begin to end. */
   OclChainInput input;
   OclOutcome outcome;

@@ -117,6 +117,10 @@ OclBuffer *ocl_chain_realize (OclChain *chain, OclFrame *frame);
 /* Its contents are undefined. Memory is reused, so asking on every frame allocates nothing. */
 OclBuffer *ocl_chain_new_buffer (OclChain *chain, gsize size);
 
+/* Keeps @spare, which this turn's calls prepare, for the next turn, and returns the last turn's, or
+ * NULL. It only saves work, so it is no part of the history. */
+OclBuffer *ocl_chain_swap_spare (OclChain *chain, OclBuffer *spare);
+
 /* Makes a frame of @buffer, which no later call may write. */
 OclFrame *ocl_chain_wrap (OclChain *chain, const OclGeometry *geometry, OclBuffer *buffer);
 

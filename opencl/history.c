@@ -29,6 +29,7 @@ ocl_chain_forget (OclChain *chain)
   ocl_nest_forget (chain);
   for (guint slot = 0; slot < chain->slots->len; slot++)
     set_slot (chain, slot, NULL);
+  g_clear_pointer (&chain->spare, ocl_product_unref);
 }
 
 /* In a stream of mixed interlacing, a past frame is read the way that this one is. */

@@ -202,11 +202,63 @@ pop_message (Stream *stream, GstMessageType type)
   return gst_bus_pop_filtered (bus, type);
 }
 
+static void
+assert_next_bins (Stream *stream, const Picture *picture, GstClockTime time)
+{
+  g_autoptr (GstMessage) message = pop_message (stream, GST_MESSAGE_ELEMENT);
+  guint64 timestamp = 1;
+  guint wanted[256];
+
+  fail_unless (message && gst_message_has_name (message, "clhistogram"));
+
+  const GstStructure *fields = gst_message_get_structure (message);
+  const GValue *bins = gst_structure_get_value (fields, "bins");
+  gst_structure_get_uint64 (fields, "timestamp", &timestamp);
+  fail_unless_equals_uint64 (timestamp, time);
+  fail_unless_equals_int (gst_value_array_get_size (bins), 256);
+  reference_count_bins (picture, wanted);
+  for (guint bin = 0; bin < 256; bin++)
+    fail_unless_equals_int (g_value_get_uint (gst_value_array_get_value (bins, bin)), wanted[bin]);
+}
+
+/* A frame of 8K in 16 bits, white or noise. The means come from running sums of 64 bits. */
+GST_START_TEST (test_sums_of_a_whole_8k_frame)
+{
+  enum { WIDTH = 7680, HEIGHT = 4320, RADIUS = 1024, SIDE = 2 * RADIUS + 1 };
+  g_autoptr (Picture) picture = flat_picture ("GRAY16_LE", WIDTH, HEIGHT, 65535);
+  g_autofree gint64 *columns = g_new0 (gint64, WIDTH);
+  Plane *luma = &picture->planes[0];
+
+  test_use_variant (__i__ % 2);
+  for (gsize i = 0; __i__ >= 2 && i < plane_size (luma); i++)
+    luma->samples[i] = test_random_int (0, 65535);
+
+  g_autoptr (Stream) stream = stream_new ("clhistogram ! clboxblur radius=1024");
+  g_autoptr (Picture) found = stream_filter (stream, picture, LAYOUT_DEFAULT);
+  for (int y = -SIDE; y < HEIGHT; y++) {
+    gint64 sum = 0;
+
+    for (int x = 0; x < WIDTH; x++)
+      columns[x] += (gint64) (SAMPLE (luma, x, CLAMP (y + RADIUS, 0, HEIGHT - 1)) -
+          (y >= 0 ? SAMPLE (luma, x, MAX (y - RADIUS - 1, 0)) : 0));
+    for (int x = -SIDE; y >= 0 && x < WIDTH; x++) {
+      sum += columns[CLAMP (x + RADIUS, 0, WIDTH - 1)] -
+          (x >= 0 ? columns[MAX (x - RADIUS - 1, 0)] : 0);
+      if (x >= 0 && fabs (SAMPLE (&found->planes[0], x, y) - (double) sum / SIDE / SIDE) > 0.52)
+        ck_abort_msg ("%g, not %g, at %d,%d (%s)", SAMPLE (&found->planes[0], x, y),
+            (double) sum / SIDE / SIDE, x, y, test_conditions ());
+    }
+  }
+  stream_finish (stream, NULL);
+  assert_next_bins (stream, picture, 0);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_histogram_messages)
 {
   g_autoptr (Picture) noise = picture_new_random (GST_VIDEO_FORMAT_NV12, 333, 77);
   g_autoptr (Picture) flat = flat_picture ("GRAY8", 333, 77, 93);
-  const Picture *pictures[] = { noise, flat, noise };
+  const Picture *pictures[] = { noise, noise, flat, flat, flat, noise };
 
   test_use_variant (__i__);
 
@@ -218,21 +270,7 @@ GST_START_TEST (test_histogram_messages)
   }
   stream_finish (stream, NULL);
   for (gsize i = 0; i < G_N_ELEMENTS (pictures); i++) {
-    g_autoptr (GstMessage) message = pop_message (stream, GST_MESSAGE_ELEMENT);
-    guint64 timestamp = 1;
-    guint wanted[256];
-
-    fail_unless (message && gst_message_has_name (message, "clhistogram"));
-
-    const GstStructure *fields = gst_message_get_structure (message);
-    const GValue *bins = gst_structure_get_value (fields, "bins");
-    gst_structure_get_uint64 (fields, "timestamp", &timestamp);
-    fail_unless_equals_uint64 (timestamp, i * STREAM_FRAME_DURATION);
-    fail_unless_equals_int (gst_value_array_get_size (bins), 256);
-    reference_count_bins (pictures[i], wanted);
-    for (guint bin = 0; bin < 256; bin++)
-      fail_unless_equals_int (
-          g_value_get_uint (gst_value_array_get_value (bins, bin)), wanted[bin]);
+    assert_next_bins (stream, pictures[i], i * STREAM_FRAME_DURATION);
   }
   fail_unless (pop_message (stream, GST_MESSAGE_ELEMENT) == NULL);
 }
@@ -288,6 +326,7 @@ vision_suite (void)
     tcase_add_loop_test (tests, test_histogram_messages, 0, 2);
     tcase_add_loop_test (tests, test_deriche_impulse_response, 0, test_count (0, 1, 2));
     tcase_add_loop_test (tests, test_sums_do_not_overflow, 0, test_count (0, 1, 2));
+    tcase_add_loop_test (tests, test_sums_of_a_whole_8k_frame, 0, test_count (0, 0, 4));
     tcase_add_loop_test (tests, test_chains_give_the_same_bytes, 0, test_count (0, 1, 6));
     tcase_add_test (tests, test_even_size_warns_once);
   }
