@@ -304,6 +304,11 @@ static const struct {
   { KERNEL " params=\"gain=0,5\"", GAIN, "write decimals with a point" },
   { KERNEL, "\n PARAM (float4, tint, 1);", "source:2:2: write a parameter as" },
   { KERNEL, "float4 effect (Pixel p) { return past (p, p.x, 0, 0); }", "set `history`" },
+  { KERNEL,
+      "int odd (int n);\nint even (int n) { return !n || odd (n - 1); }\n"
+      "int odd (int n) { return n && even (n - 1); }\nfloat4 effect (Pixel p) { return even (p.x); "
+      "}",
+      "source:3:31: OpenCL C has no recursion" },
   { KERNEL " ! clsepia", "float4 effect (Pixel p)\n{ p.x = 0; return 0; }", "source:2:7: " },
 };
 
@@ -334,7 +339,11 @@ static const struct {
       "1 error generated.\nError: Failed to compile source (from CL or HIP source to LLVM IR).",
       "my.cl:2:5: no 'x'" },
   { "AMD's APP", "\"/tmp/OCL7.cl\", line 12: error: no \"x\"\n    y = x;", "my.cl:2:1: no \"x\"" },
-  { "a linker", "ptxas fatal   : Unresolved extern function 'f'\nmore",
+  { "PoCL's linker", "Error(s) while linking: \nCannot find symbol f",
+      "my.cl:1:1: the driver cannot build this code: Cannot find symbol f" },
+  { "a typo", "<kernel>:12:5: error: no member named 'widht' in 'Pixel'",
+      "my.cl:2:5: no member named 'widht' in 'Pixel'; did you mean 'width'?" },
+  { "NVIDIA's linker", "ptxas fatal   : Unresolved extern function 'f'\nmore",
       "my.cl:1:1: the driver cannot build this code: ptxas fatal   : Unresolved extern function "
       "'f'" },
 };

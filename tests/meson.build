@@ -22,7 +22,7 @@ test_programs = {
   'devices': trial,
   'faults': trial,
   'history': trial,
-  'kernel': trial + ['editing.c', '../elements/kernel/log.c'],
+  'kernel': trial + ['editing.c', '../elements/kernel/log.c', '../gst/text.c'],
   'lifecycle': trial,
   'filters': [],
   'flow': flow_scene,

@@ -266,6 +266,7 @@ static const struct {
   { "", "Func F(img_a){\r\n/* é */\tp1@img_a{ p1 = #blak; }}",
       "2:24: unknown colour #blak; did you mean #black?" },
   { "", IN_LOOP ("level = 3; p1 = levle;"), "unknown name levle; did you mean level?" },
+  { "", IN_LOOP ("p1.r = 0;"), "no field r that can be assigned; it has R, G, B and A" },
   { "", IN_LOOP ("p1 = p1.r;"), "unknown field r; did you mean R?" },
   { "", IN_LOOP ("p1 = 1"), "expected ';' before '}'" },
   { "", IN_LOOP ("while (1) {}"), "there is no while" },

@@ -215,12 +215,17 @@ gboolean
 snippet_survey (SnippetSurvey *survey, const char *origin, const char *text, gint history,
     GArray *parameters, GError **error)
 {
+  const SnippetToken *recursion;
+
   *survey = (SnippetSurvey){ snippet_split (text), g_hash_table_new (g_str_hash, g_str_equal),
     g_hash_table_new (g_str_hash, g_str_equal), g_ptr_array_new () };
   if (!find_declarations (survey, origin, parameters, error))
     return FALSE;
   if (!g_hash_table_contains (survey->functions, "effect"))
     return fail (error, origin, TOKEN (0), "there is no function float4 effect (Pixel p)");
+  recursion = snippet_find_recursion (survey);
+  if (recursion)
+    return fail (error, origin, recursion, "OpenCL C has no recursion; write this as a loop");
   return find_reads (survey, origin, history, error);
 }
 

@@ -48,6 +48,10 @@ void snippet_survey_clear (SnippetSurvey *survey);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (SnippetSurvey, snippet_survey_clear)
 
+/* Returns a call by which a function that `effect` needs comes to call itself, or NULL. It does not
+ * look inside macros. */
+const SnippetToken *snippet_find_recursion (const SnippetSurvey *survey);
+
 /* Returns the snippet as source that can share a program with any other. It defines SNIPPET_EFFECT
  * and SNIPPET_VALUES for effect.cl. */
 char *snippet_rewrite (const SnippetSurvey *survey, const char *text, const GArray *parameters);

@@ -144,6 +144,14 @@ assign_name (Checker *checker, Position at, const char *name, Value value)
   }
 }
 
+static const char *
+list_fields (const Symbol *symbol)
+{
+  if (symbol->is_pixel)
+    return "R, G, B and A";
+  return symbol->value.count == 3 ? "R, G and B" : symbol->value.count == 2 ? "x and y" : "none";
+}
+
 static void
 assign_fields (Checker *checker, const Node *target, Value value)
 {
@@ -164,7 +172,8 @@ assign_fields (Checker *checker, const Node *target, Value value)
         : find_member (field->text, symbol->value.count);
 
     if (member < 0)
-      FAIL (field->at, "%s has no field %s that can be assigned", name->text, field->text);
+      FAIL (field->at, "%s has no field %s that can be assigned; it has %s", name->text,
+          field->text, list_fields (symbol));
     members[i] = member;
   }
   assign_members (
