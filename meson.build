@@ -45,4 +45,5 @@ subdir('examples')
 if tests_option.allowed()
   subdir('tests')
   subdir('tests/benchmarks')
+  subdir('tests/docs')
 endif

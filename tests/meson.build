@@ -85,8 +85,6 @@ foreach name, sources : test_programs
     suite: name == 'filters' ? 'kernels' : 'host')
 endforeach
 
-subdir('docs')
-
 # The examples are programs that know nothing of a sanitizer's runtime.
 if get_option('b_sanitize') == 'none'
   test('embed', find_program('embed.py'), args: meson.project_build_root(), env: test_env,

@@ -1,6 +1,6 @@
 custom_target(kwargs: precompiler_copy)
 
-executable('gst-cl-bench',
+bench_program = executable('gst-cl-bench',
   'bare.c',
   'bench.c',
   'ceilings.c',

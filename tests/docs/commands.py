@@ -1,6 +1,7 @@
 """Runs a page's commands as a reader would. docs/writing-docs.md gives the rules."""
 
 import re
+import shlex
 import subprocess
 from functools import partial
 
@@ -117,18 +118,20 @@ class Reader:
 
     def run(self, block):
         self.output = None
-        commands, remarks = [], set()
+        commands, remarks, sections = [], set(), []
         for command in split_commands(block.text):
             if test := runs_elsewhere(block, command):
                 remarks.add(f"{test} runs {'some of it' if commands else 'it'}")
             elif "slow" in block.notes and not FULL:
                 remarks.add("slow, so only its options were tried")
                 commands.append(f"{without_comment(command)} --help\n")
+                sections += filter(str.isalpha, shlex.split(command, comments=True)[1:])
             else:
                 commands.append(command)
         if commands:
             self.check_needs(block)
             self.judge(block, *self.desk.run("".join(commands)))
+            refuse(f"--help does not know {word}" for word in sections if word not in self.output)
         return "; ".join(sorted(remarks))
 
     def judge(self, block, status, output, log):

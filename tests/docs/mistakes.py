@@ -27,6 +27,7 @@ MISTAKES = [
     ("is no test", "<!-- run by tests/none.c -->\n```sh\nfalse\n```"),
     ("neither has", "<!-- run by tests/meson.build -->\n```sh\nfalse --really\n```"),
     ("Unknown option", "<!-- slow -->\n```sh\ngst-launch-1.0 --none\n```"),
+    ("does not know", "<!-- slow -->\n```sh\n./run bench kernles\n```"),
     ("nothing runs", "Use `./run tset`."),
     ("nothing runs", "Use `gst-launch-1.0 videotestsrc ! fakesink`."),
     ("no property", "Use `clgamma gama=2`."),
