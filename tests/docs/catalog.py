@@ -41,7 +41,9 @@ class Catalog:
     def check_reference(self):
         written = (ROOT / "docs/reference.md").read_text("utf-8")
         if written != self.reference:
-            changes = difflib.unified_diff(written.split("\n"), self.reference.split("\n"), n=0)
+            changes = difflib.unified_diff(
+                written.split("\n"), self.reference.split("\n"), n=0, lineterm=""
+            )
             refuse([*changes, "Run: build/tests/docs/reference > docs/reference.md"])
 
     def missing_elements(self):
@@ -52,6 +54,15 @@ class Catalog:
                 yield f"docs/gallery.md has no picture and fragment for {element}"
             if element not in listed:
                 yield f"docs/elements.md does not list {element}"
+
+    def missing_formats(self):
+        formats = re.search(r"in the formats (.*)\.", self.reference)[1].split(", ")
+        table = (ROOT / "docs/elements.md").read_text("utf-8").split("## Formats")[1].split("##")[0]
+        listed = re.findall(r"\w+", table)
+        for name in sorted(set(formats) - set(listed)):
+            yield f"docs/elements.md does not list {name}"
+        if f"{len(formats)} raw formats" not in (ROOT / "README.md").read_text("utf-8"):
+            yield f"README.md does not say {len(formats)} raw formats"
 
     def _decode(self, path):
         status, output, _ = self.desk.run(

@@ -57,6 +57,7 @@ def main():
             catalog = Catalog(manual, workshop)
             tally.run("reference", catalog.check_reference)
             tally.run("every element", lambda: refuse(catalog.missing_elements()))
+            tally.run("every format", lambda: refuse(catalog.missing_formats()))
             tally.run("gallery", catalog.check_pictures)
         if not names:
             tally.run("no unused picture", lambda: refuse(links.unused_pictures(manual)))
