@@ -35,17 +35,6 @@ ocl_profile_remove_listener (OclProfileFunc func, gpointer user_data)
   }
 }
 
-void
-ocl_profile_set_listener (OclProfileFunc func, gpointer user_data)
-{
-  static Listener last;
-
-  ocl_profile_remove_listener (last.func, last.user_data);
-  last = (Listener){ func, user_data };
-  if (func)
-    ocl_profile_add_listener (func, user_data);
-}
-
 gboolean
 ocl_profile_has_listener (void)
 {

@@ -26,9 +26,6 @@ typedef void (*OclProfileFunc) (const OclProfileEntry *entry, gpointer user_data
 void ocl_profile_add_listener (OclProfileFunc func, gpointer user_data);
 void ocl_profile_remove_listener (OclProfileFunc func, gpointer user_data);
 
-/* Replaces the listener that the last call of this function added. @func may be NULL. */
-void ocl_profile_set_listener (OclProfileFunc func, gpointer user_data);
-
 gboolean ocl_profile_has_listener (void);
 
 /* For this folder. */

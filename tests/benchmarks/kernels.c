@@ -272,13 +272,13 @@ bench_kernels (const Bench *bench, GError **error)
   if (!bare)
     return FALSE;
 
-  ocl_profile_set_listener (on_command, kernels);
+  ocl_profile_add_listener (on_command, kernels);
   BenchContextHold *hold = bench_context_hold ();
   if (bench->chain)
     print_row (&section, &(Row){ bench->chain, { bench->chain, { bench->format } } });
   for (gsize i = 0; !bench->chain && i < G_N_ELEMENTS (rows); i++)
     print_row (&section, &rows[i]);
   bench_context_release (hold);
-  ocl_profile_set_listener (NULL, NULL);
+  ocl_profile_remove_listener (on_command, kernels);
   return TRUE;
 }
