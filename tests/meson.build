@@ -32,6 +32,7 @@ test_programs = {
   'memory': [],
   'pathway': ['scratch.c'],
   'pictures': [],
+  'preview': trial + ['desktop.c', 'rotation.c'],
   'reduce': [],
   'split': trial + ['split-rig.c'],
   'split-balance': ['../elements/split/balance.c'],
@@ -71,6 +72,9 @@ test_env = environment({
   'GST_CL_TEST_DEVICES': devices_program.full_path(),
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
 })
+if gtk_dep.found()
+  test_env.set('GST_CL_TEST_PREVIEW', preview_program.full_path())
+endif
 
 foreach name, sources : test_programs
   # export_dynamic lets a test stand in for the OpenCL calls that the plugin makes.

@@ -1,0 +1,19 @@
+/* What the pipelines tell the window. Every call comes from the main loop. */
+#pragma once
+
+#include <gst/gst.h>
+
+typedef enum { SIDE_BEFORE, SIDE_AFTER, N_SIDES } Side;
+
+typedef struct {
+  /* @picture is in cairo's RGB24. */
+  void (*show) (gpointer user_data, Side side, GstSample *picture);
+
+  /* @kernels, of OclTallyRow, have run for the last @frames. */
+  void (*show_times) (gpointer user_data, const GArray *kernels, guint frames);
+
+  /* An error or a warning. The pipeline that had an error has stopped. */
+  void (*complain) (gpointer user_data, GstMessage *message);
+
+  gpointer user_data;
+} Listener;
