@@ -29,7 +29,7 @@ OWN (resample_down) (vfloat unused, Place place, Image input, Image to, global c
   int first = *(global const int *) filter.words;
   vfloat sum = 0;
 
-  for (int tap = 0; tap < filter.taps; tap++) {
+  REPEAT (tap, filter.taps) {
     filter.words += filter.pitch;
     sum = multiply_add (sample (input, c, place.x, first + tap), *filter.words, sum);
   }

@@ -6,6 +6,14 @@
 #define INLINE static inline __attribute__ ((always_inline))
 #define EACH(i, count) _Pragma ("unroll") for (int i = 0; i < (count); i++)
 
+/* For a loop of a variable count that is inlined many times. PoCL 7 puts barriers into a loop that
+ * it knows all work-items to run alike, and then takes minutes to compile. The index is always 0. */
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define REPEAT(i, count) for (int i = get_local_id (2); i < (count); i++)
+#else
+#define REPEAT(i, count) for (int i = 0; i < (count); i++)
+#endif
+
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_ (a, b)
 typedef JOIN (float, LANES) vfloat;
