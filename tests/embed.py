@@ -4,8 +4,10 @@
 import math
 import os
 import re
+import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 sys.dont_write_bytecode = True
@@ -24,14 +26,15 @@ ENVIRONMENT = {
 }
 
 
-def run(*command):
+def run(*command, **variables):
+    environment = ENVIRONMENT | variables
     return subprocess.run(
-        command, env=ENVIRONMENT, capture_output=True, text=True, timeout=600, check=False
+        command, env=environment, capture_output=True, text=True, timeout=600, check=False
     )
 
 
-def lines_of(*command):
-    result = run(*command)
+def lines_of(*command, **variables):
+    result = run(*command, **variables)
     if result.returncode:
         raise Failure(f"{command} ended with {result.returncode}: {result.stderr}")
     return result.stdout.splitlines()
@@ -75,6 +78,27 @@ def only_the_api_is_exported():
     expect(set(re.findall(r"(\w+)@Base", released)), exported)
 
 
+def a_new_library_is_scanned_again():
+    """The plugin's own file stays the same when the library gains an element."""
+    with tempfile.TemporaryDirectory() as folder:
+        library = Path(shutil.copy(LIBRARY, f"{folder}/{LIBRARY.name}.0"))
+        registry = Path(folder, "registry.bin")
+        variables = {
+            "LD_LIBRARY_PATH": folder,
+            "GST_REGISTRY": str(registry),
+            "GST_PLUGIN_SYSTEM_PATH_1_0": "",
+            "GST_PLUGIN_PATH_1_0": folder + "/plugins",
+        }
+        Path(folder, "plugins").mkdir()
+        shutil.copy(BUILD / "elements" / "plugin" / "libgstopencl.so", f"{folder}/plugins")
+        scans = []
+        for modified in (1, 1, 2):
+            os.utime(library, (modified, modified))
+            lines_of("gst-inspect-1.0", "clgamma", **variables)
+            scans.append(registry.read_bytes())
+        expect([scans[0] == later for later in scans[1:]], [True, False])
+
+
 def own_context():
     expect(c_example("own-context"), [f"frame {n} is in our context" for n in range(3)])
 
@@ -115,6 +139,7 @@ def flow_in_python():
 tally = Tally()
 for check in (
     only_the_api_is_exported,
+    a_new_library_is_scanned_again,
     own_context,
     wrap_mem,
     take_mem,

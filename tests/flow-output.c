@@ -349,7 +349,8 @@ flow_output_suite (void)
   tcase_add_test (tests, display_none_keeps_the_picture);
   tcase_add_test (tests, the_meta_outlives_other_elements_and_the_pipeline);
   tcase_add_loop_test (tests, files_hold_the_vectors, 0, 2);
-  tcase_add_test (tests, the_manual_writes_files_and_a_video_from_a_long_clip);
+  if (test_has_elements ((const char *[]){ "x264enc", "avdec_h264", NULL }))
+    tcase_add_test (tests, the_manual_writes_files_and_a_video_from_a_long_clip);
   return suite;
 }
 

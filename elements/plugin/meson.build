@@ -11,7 +11,7 @@ else
 endif
 
 plugin = shared_library('gstopencl', 'plugin.c',
-  dependencies: gstopencl_dep,
+  dependencies: [gstopencl_dep, dependency('dl')],
   install: true,
   install_dir: plugin_dir,
   install_rpath: library_rpath,

@@ -98,6 +98,20 @@ test_share_process (TCase *test_case)
   tcase_add_checked_fixture (test_case, restore_variant, NULL);
 }
 
+gboolean
+test_has_elements (const char *const *names)
+{
+  for (; *names; names++) {
+    g_autoptr (GstElementFactory) factory = gst_element_factory_find (*names);
+
+    if (!factory) {
+      g_print ("Skipped: GStreamer has no %s.\n", *names);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
 guint32
 test_seed (void)
 {

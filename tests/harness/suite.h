@@ -27,6 +27,10 @@ TCase *test_case_new (Suite *suite);
  * driver's compiler once. For tests that change nothing global but the variant. */
 void test_share_process (TCase *test_case);
 
+/* Whether GStreamer has the elements of these @names, up to a NULL. If not, says that the test is
+ * skipped. */
+gboolean test_has_elements (const char *const *names);
+
 guint32 test_seed (void);
 
 /* Each test starts at the same point of the seed's sequence. A loop test passes its index here
