@@ -130,6 +130,8 @@ tool_envelope_check (const char *path, ToolEnvelope *envelope, GError **error)
   File file = { open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) };
   gboolean ok = check_file (&file, envelope, error);
 
+  if (ok)
+    envelope->mp4_tracks = tool_mp4_read_tracks (file.fd);
   if (file.fd >= 0)
     close (file.fd);
   return ok;

@@ -4,11 +4,12 @@
 #include <glib.h>
 
 #define TOOL_TRUNCATION_REMEDY \
-  "Copy it again, or save what is there with ffmpeg -i INPUT -c copy OUTPUT."
+  "Copy it again, or try to save what is there with ffmpeg -i INPUT -c copy OUTPUT."
 
 typedef struct {
   gboolean declares_duration; /* or else a demuxer's duration is a guess */
   gboolean is_matroska;
+  GArray *mp4_tracks; /* of ToolMp4Track; the caller frees it, on success */
 } ToolEnvelope;
 
 gboolean tool_envelope_check (const char *path, ToolEnvelope *envelope, GError **error);

@@ -6,12 +6,13 @@
 #include "output.h"
 #include "pipeline.h"
 #include "progress.h"
+#include "qtdemux.h"
 #include "source.h"
 #include "thumbnails.h"
 #include "tracks.h"
 
 typedef struct {
-  ToolRun *run;
+  ToolTally *tally;
   ToolProgress progress;
 } Display;
 
@@ -22,7 +23,8 @@ run_clear (ToolRun *run)
   g_clear_pointer (&run->tracks, g_ptr_array_unref);
   g_clear_pointer (&run->date, gst_date_time_unref);
   g_clear_pointer (&run->first_frame, gst_sample_unref);
-  g_mutex_clear (&run->lock);
+  g_clear_pointer (&run->envelope.mp4_tracks, g_array_unref);
+  g_clear_pointer (&run->tally, tool_tally_free);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ToolRun, run_clear)
@@ -31,11 +33,9 @@ static void
 show_progress (gpointer user_data)
 {
   Display *display = user_data;
+  double fraction;
+  guint frames = tool_tally_get_progress (display->tally, &fraction);
 
-  g_mutex_lock (&display->run->lock);
-  guint frames = display->run->decoded_frames;
-  double fraction = display->run->fraction;
-  g_mutex_unlock (&display->run->lock);
   tool_progress_show (&display->progress, frames, fraction);
 }
 
@@ -50,6 +50,16 @@ add_muxer (ToolRun *run, const ToolOutput *output, GError **error)
   return gst_element_link (run->muxer, sink) || tool_fail (error, "The muxer cannot be linked.");
 }
 
+static gboolean
+add_source (ToolRun *run, GError **error)
+{
+  GstElement *file = tool_source_add (run->pipeline, run->job->input, tool_tracks_route, run, error);
+
+  if (file)
+    tool_qtdemux_keep_short_tracks (run->envelope.mp4_tracks, file->srcpads->data);
+  return file != NULL;
+}
+
 static void
 explain (const ToolJob *job, GError **error)
 {
@@ -58,41 +68,41 @@ explain (const ToolJob *job, GError **error)
     g_prefix_error (error, "It is not a video or picture of a kind that GStreamer knows. ");
   if (g_error_matches (*error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_WRITE) ||
       g_error_matches (*error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT))
-    g_prefix_error (error, "Cannot write %s; see if its disk has room. ", job->output);
+    g_prefix_error (error, "Cannot write %s: ", job->output);
 }
 
 static gboolean
 play (ToolRun *run, const ToolOutput *output, GError **error)
 {
-  Display display = { run };
+  Display display = { run->tally };
   ToolWatcher watcher = { run->result->notes, show_progress, &display };
 
   run->pipeline = tool_pipeline_new ();
   gboolean ok = add_muxer (run, output, error) &&
-      tool_source_add (run->pipeline, run->job->input, tool_tracks_route, run, error) &&
-      tool_pipeline_play (run->pipeline, &watcher, error);
+      add_source (run, error) && tool_pipeline_play (run->pipeline, &watcher, error);
   tool_progress_erase (&display.progress);
   gst_clear_object (&run->pipeline);
   if (!ok) {
     explain (run->job, error);
     return FALSE;
   }
+  if (!tool_tally_check (run->tally, &run->envelope, run->result->notes, error))
+    return FALSE;
   if (run->filtered_frames == 0)
-    return tool_fail (
-        error, run->decoded_frames ? "The filters gave no frames." : "Its video has no frames.");
+    return tool_fail (error, "The filters gave no frames.");
   if (run->result->frames != run->filtered_frames)
     return tool_fail (error, "The encoder gave back %u of %u frames. GST_DEBUG=2 shows why.",
         run->result->frames, run->filtered_frames);
   return TRUE;
 }
 
-/* The MP4 muxers always write the present time. */
 static gboolean
-keep_date (const ToolRun *run, const ToolOutput *output, GError **error)
+mend_mp4 (const ToolRun *run, const ToolOutput *output, GError **error)
 {
   g_autoptr (GDateTime) date = run->date ? gst_date_time_to_g_date_time (run->date) : NULL;
 
-  return !date || !run->job->container->is_mp4 || tool_mp4_write_date (output->fd, date) ||
+  return !run->job->container->is_mp4 ||
+      (tool_mp4_drop_empty_tracks (output->fd) && (!date || tool_mp4_write_date (output->fd, date))) ||
       tool_output_fail (output, error);
 }
 
@@ -128,10 +138,9 @@ tool_job_run (const ToolJob *job, ToolResult *result, GError **error)
     return FALSE;
 
   g_autoptr (ToolOutput) output = tool_output_open (job->output, job->settings->overwrite, error);
-  g_auto (ToolRun) run = { job, result, envelope, .declared = GST_CLOCK_TIME_NONE };
-  g_mutex_init (&run.lock);
-  if (!output || !play (&run, output, error) || !tool_tracks_check_length (&run, error) ||
-      !keep_date (&run, output, error))
+  g_auto (ToolRun) run = { job, result, envelope, tool_tally_new () };
+  if (!output || !play (&run, output, error) || 
+      !mend_mp4 (&run, output, error))
     return FALSE;
   result->seconds = (double) (g_get_monotonic_time () - start_us) / G_USEC_PER_SEC;
   if (run.first_frame &&

@@ -2,7 +2,6 @@
  * ISO/IEC 14496-12 gives the boxes. */
 #include "mp4.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -92,11 +91,10 @@ read_sign (const guint8 *number)
 }
 
 /* The matrix takes the point (x, y) to (ax + cy, bx + dy). */
-static gboolean
-read_matrix (const guint8 *matrix, GstVideoOrientationMethod *turn)
+static GstVideoOrientationMethod
+read_matrix (const guint8 *matrix)
 {
   static const int abcd[][4] = {
-    [GST_VIDEO_ORIENTATION_IDENTITY] = { 1, 0, 0, 1 },
     [GST_VIDEO_ORIENTATION_90R] = { 0, 1, -1, 0 },
     [GST_VIDEO_ORIENTATION_180] = { -1, 0, 0, -1 },
     [GST_VIDEO_ORIENTATION_90L] = { 0, -1, 1, 0 },
@@ -109,46 +107,76 @@ read_matrix (const guint8 *matrix, GstVideoOrientationMethod *turn)
     read_sign (matrix + 16) };
 
   for (gsize i = 0; i < G_N_ELEMENTS (abcd); i++) {
-    if (memcmp (abcd[i], found, sizeof found) == 0) {
-      *turn = i;
-      return TRUE;
-    }
+    if (memcmp (abcd[i], found, sizeof found) == 0)
+      return i;
   }
-  return FALSE;
+  return GST_VIDEO_ORIENTATION_IDENTITY;
+}
+
+typedef struct {
+  guint64 offset;
+  gboolean is_long; /* in version 1, times and durations have 8 bytes */
+  guint8 bytes[72]; /* zeros after the file's end */
+} Fields;
+
+static gboolean
+read_fields (int fd, const Box *parent, const char *type, Fields *fields)
+{
+  Box box;
+
+  if (!find_first (fd, parent, type, &box))
+    return FALSE;
+  *fields = (Fields){ box.body };
+  if (pread (fd, fields->bytes, sizeof fields->bytes, (off_t) box.body) <= 0)
+    return FALSE;
+  fields->is_long = fields->bytes[0] == 1;
+  return TRUE;
+}
+
+/* From an mvhd or an mdhd. */
+static ToolMp4Duration
+read_duration (const Fields *header)
+{
+  gsize at = header->is_long ? 24 : 16;
+  const guint8 *ticks = header->bytes + at;
+
+  return (ToolMp4Duration){ header->is_long ? GST_READ_UINT64_BE (ticks) : GST_READ_UINT32_BE (ticks),
+    GST_READ_UINT32_BE (ticks - 4), header->offset + at, header->is_long ? 8 : 4 };
 }
 
 static gboolean
-read_turn (int fd, guint64 track_id, GstVideoOrientationMethod *turn)
+read_track (int fd, const Box *trak, ToolMp4Track *track)
 {
-  Box file, movie, track, header;
-  guint8 fields[72];
+  Fields header, media_header, handler;
+  Box media;
 
-  if (!open_file (fd, &file) || !find_first (fd, &file, "moov", &movie))
+  if (!read_fields (fd, trak, "tkhd", &header) || !find_first (fd, trak, "mdia", &media) ||
+      !read_fields (fd, &media, "mdhd", &media_header) || !read_fields (fd, &media, "hdlr", &handler))
     return FALSE;
-  for (track.end = movie.body; find_next (fd, &movie, "trak", &track);) {
-    if (!find_first (fd, &track, "tkhd", &header) ||
-        pread (fd, fields, sizeof fields, (off_t) header.body) != sizeof fields)
-      continue;
-
-    gboolean has_long_times = fields[0] == 1;
-    if (GST_READ_UINT32_BE (fields + (has_long_times ? 20 : 12)) == track_id)
-      return read_matrix (fields + (has_long_times ? 52 : 40), turn);
-  }
-  return FALSE;
+  track->id = GST_READ_UINT32_BE (header.bytes + (header.is_long ? 20 : 12));
+  track->turn = read_matrix (header.bytes + (header.is_long ? 52 : 40));
+  track->handler = GST_READ_UINT32_LE (handler.bytes + 8);
+  track->duration = read_duration (&media_header);
+  return TRUE;
 }
 
-gboolean
-tool_mp4_read_turn (const char *path, guint64 track_id, GstVideoOrientationMethod *turn)
+GArray *
+tool_mp4_read_tracks (int fd)
 {
-  int fd = open (path, O_RDONLY | O_CLOEXEC);
+  GArray *tracks = g_array_new (FALSE, FALSE, sizeof (ToolMp4Track));
+  Box file, movie, trak;
+  Fields header;
 
-  if (fd < 0)
-    return FALSE;
+  if (!open_file (fd, &file) || !find_first (fd, &file, "moov", &movie) ||
+      !read_fields (fd, &movie, "mvhd", &header))
+    return tracks;
+  for (trak.end = movie.body; find_next (fd, &movie, "trak", &trak);) {
+    ToolMp4Track track = { .movie_duration = read_duration (&header) };
 
-  /* The movie has a matrix too, which a tag has taken into account. */
-  gboolean found = read_turn (fd, track_id, turn) && *turn != GST_VIDEO_ORIENTATION_IDENTITY;
-  close (fd);
-  return found;
+    if (read_track (fd, &trak, &track))
+      g_array_append_val (tracks, track);
+  }
+  return tracks;
 }
 
 /* mvhd, tkhd and mdhd all start with a version, flags and the creation time. */
@@ -156,14 +184,13 @@ static gboolean
 write_time (int fd, const Box *parent, const char *type, guint64 seconds)
 {
   guint64 bytes = GUINT64_TO_BE (seconds);
-  guint8 version;
-  Box box;
+  Fields header;
 
-  if (!find_first (fd, parent, type, &box) || pread (fd, &version, 1, (off_t) box.body) != 1)
+  if (!read_fields (fd, parent, type, &header))
     return FALSE;
 
-  ssize_t size = version == 1 ? 8 : 4;
-  return pwrite (fd, (guint8 *) &bytes + 8 - size, size, (off_t) box.body + 4) == size;
+  ssize_t size = header.is_long ? 8 : 4;
+  return pwrite (fd, (guint8 *) &bytes + 8 - size, size, (off_t) header.offset + 4) == size;
 }
 
 gboolean
@@ -178,6 +205,22 @@ tool_mp4_write_date (int fd, GDateTime *date)
   for (track.end = movie.body; find_next (fd, &movie, "trak", &track);) {
     if (!write_time (fd, &track, "tkhd", seconds) || !find_first (fd, &track, "mdia", &media) ||
         !write_time (fd, &media, "mdhd", seconds))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
+tool_mp4_drop_empty_tracks (int fd)
+{
+  Box file, movie, trak;
+  ToolMp4Track track;
+
+  if (!open_file (fd, &file) || !find_first (fd, &file, "moov", &movie))
+    return FALSE;
+  for (trak.end = movie.body; find_next (fd, &movie, "trak", &trak);) {
+    if (read_track (fd, &trak, &track) && track.duration.ticks_per_second == 0 &&
+        pwrite (fd, "free", 4, (off_t) trak.body - 4) != 4)
       return FALSE;
   }
   return TRUE;

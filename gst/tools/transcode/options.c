@@ -80,28 +80,27 @@ tool_options_parse (ToolOptions *options, int argc, char **argv, GError **error)
     { "quality", 0, 0, G_OPTION_ARG_FILENAME, &quality,
         "From 0 to 100, the best (default: " G_STRINGIFY (DEFAULT_QUALITY) ")", "N" },
     { "codec", 0, 0, G_OPTION_ARG_FILENAME, &codec,
-        "h264 (default), h265 (for HDR), vp9 (for WebM) or av1", "CODEC" },
+        "h264 (default), h265, vp9 or av1", "CODEC" },
     { "format", 0, 0, G_OPTION_ARG_FILENAME, &format,
-        "I420 (default), I420_10LE (for HDR), I422_10LE, Y444 or Y444_10LE", "FORMAT" },
+        "Pixel format: I420 (default), I420_10LE, Y444...", "FORMAT" },
     { "sdr", 0, 0, G_OPTION_ARG_NONE, &settings->sdr, "Map HDR to SDR" },
     { "device", 0, 0, G_OPTION_ARG_FILENAME, &options->device,
-        "gpu, cpu, free, or a number or name from gst-cl-devices", "DEVICE" },
+        "gpu, cpu, free, or one from gst-cl-devices", "DEVICE" },
     { "output-dir", 0, 0, G_OPTION_ARG_FILENAME, &options->output_dir,
-        "Take every file as an input, and write FOLDER/NAME.mp4", "FOLDER" },
+        "Write each input to FOLDER/NAME.mp4", "FOLDER" },
     { "container", 0, 0, G_OPTION_ARG_FILENAME, &container,
-        "For --output-dir: mp4 (default), m4v, mov, mkv or webm", "TYPE" },
+        "For --output-dir: mp4 (default), mov, mkv, webm", "TYPE" },
     { "overwrite", 0, 0, G_OPTION_ARG_NONE, &settings->overwrite, "Replace outputs that exist" },
     { "compare", 0, 0, G_OPTION_ARG_NONE, &settings->compare,
-        "Write before and after side by side, and time the filters" },
+        "Put before beside after, and time the filters" },
     { "thumbnails", 0, 0, G_OPTION_ARG_FILENAME, &settings->thumbnails,
         "Save the key frames there as JPEG pictures", "FOLDER" },
     { "json", 0, 0, G_OPTION_ARG_NONE, &options->json, "Report each file as a line of JSON" },
     { "version", 0, 0, G_OPTION_ARG_NONE, &version, "Show the version" },
-    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->files, NULL,
-        "{INPUT OUTPUT | --output-dir FOLDER INPUT...}" },
+    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->files },
     { NULL },
   };
-  g_autoptr (GOptionContext) context = g_option_context_new (NULL);
+  g_autoptr (GOptionContext) context = g_option_context_new ("INPUT OUTPUT | --output-dir FOLDER INPUT...");
 
   g_option_context_set_summary (context, summary);
   g_option_context_set_description (context, epilogue);

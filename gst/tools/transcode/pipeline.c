@@ -183,10 +183,18 @@ static GError *
 read_error (GstMessage *message)
 {
   const GstStructure *details = NULL;
+  g_autofree char *debug = NULL;
   GError *error;
   int flow;
 
-  gst_message_parse_error (message, &error, NULL);
+  gst_message_parse_error (message, &error, &debug);
+  /* The system's reason for a failed read or write is only at the end of the debugging text. */
+  if (debug && g_strrstr (debug, ": ") &&
+      (g_error_matches (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ) ||
+          g_error_matches (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_WRITE))) {
+    g_free (error->message);
+    error->message = g_strconcat (g_strrstr (debug, ": ") + 2, ".", NULL);
+  }
   gst_message_parse_error_details (message, &details);
   /* All that its text says is "Internal data stream error". */
   if (details && gst_structure_get_int (details, "flow-return", &flow) &&

@@ -87,7 +87,7 @@ continue_with_demuxers (GstElement *decodebin, GstPad *pad, GstCaps *caps, gpoin
   return demuxer != NULL;
 }
 
-gboolean
+GstElement *
 tool_source_add (
     GstElement *pipeline, const char *path, ToolTracksFunc func, gpointer user_data, GError **error)
 {
@@ -95,13 +95,14 @@ tool_source_add (
   GstElement *decodebin = make_decodebin (&listener, error);
 
   if (!decodebin)
-    return FALSE;
+    return NULL;
 
   GstElement *file = gst_element_factory_make ("filesrc", NULL);
   g_object_set (file, "location", path, NULL);
   g_signal_connect (decodebin, "autoplug-continue", G_CALLBACK (continue_with_demuxers), NULL);
   gst_bin_add_many (GST_BIN (pipeline), file, decodebin, NULL);
-  return gst_element_link (file, decodebin) || tool_fail (error, "filesrc cannot be linked.");
+  gst_element_link (file, decodebin);
+  return file;
 }
 
 /* GStreamer 1.22's pngdec shifts 16-bit colour by one channel, so let gdkpixbufdec go first. */

@@ -7,8 +7,9 @@
 typedef gboolean (*ToolTracksFunc) (GPtrArray *pads, gpointer user_data, GError **error);
 typedef gboolean (*ToolDecodedFunc) (GstPad *pad, gpointer user_data, GError **error);
 
-/* Adds a reader of @path to @pipeline. Once that plays, @func gets a pad for each track. */
-gboolean tool_source_add (GstElement *pipeline, const char *path, ToolTracksFunc func,
+/* Adds a reader of @path to @pipeline. Once that plays, @func gets a pad for each track.
+ * Returns the filesrc, which the pipeline owns, or NULL. */
+GstElement *tool_source_add (GstElement *pipeline, const char *path, ToolTracksFunc func,
     gpointer user_data, GError **error);
 
 /* Adds a decoder after @pad. @func gets its output, once that has caps. */

@@ -116,14 +116,17 @@ ledger_free (gpointer data)
   g_free (ledger);
 }
 
-static GstClockTime
-get_running_time (GstPad *pad, const GstBuffer *buffer)
+GstClockTime
+tool_times_get_running (GstPad *pad, GstClockTime time)
 {
   g_autoptr (GstEvent) event = gst_pad_get_sticky_event (pad, GST_EVENT_SEGMENT, 0);
-  const GstSegment *segment;
+  const GstSegment *segment = NULL;
 
-  gst_event_parse_segment (event, &segment);
-  return gst_segment_to_running_time (segment, GST_FORMAT_TIME, buffer->pts);
+  if (event)
+    gst_event_parse_segment (event, &segment);
+  if (!segment || segment->format != GST_FORMAT_TIME)
+    return GST_CLOCK_TIME_NONE;
+  return gst_segment_to_running_time (segment, GST_FORMAT_TIME, time);
 }
 
 static GstPadProbeReturn
@@ -145,7 +148,7 @@ restore_duration (GstPad *pad, GstPadProbeInfo *probe, gpointer user_data)
 {
   Ledger *ledger = user_data;
   GstBuffer *packet = gst_buffer_make_writable (GST_PAD_PROBE_INFO_BUFFER (probe));
-  GstClockTime start = get_running_time (pad, packet);
+  GstClockTime start = tool_times_get_running (pad, packet->pts);
 
   GST_PAD_PROBE_INFO_DATA (probe) = packet;
   g_mutex_lock (&ledger->lock);

@@ -3,6 +3,9 @@
 
 #include <gst/video/video.h>
 
+/* The running time of @time at @pad, or NONE if it is outside the segment. */
+GstClockTime tool_times_get_running (GstPad *pad, GstClockTime time);
+
 /* For the blocked pads of a demuxer whose tracks are on one timeline: gives them all one segment
  * for good, from the earliest start. */
 void tool_times_share_segment (GPtrArray *pads);

@@ -3,6 +3,7 @@
 
 #include "colourtags.h"
 #include "pipeline.h"
+#include "qtdemux.h"
 #include "sound.h"
 #include "source.h"
 #include "subtitles.h"
@@ -16,8 +17,6 @@
 #define PACKET_QUEUE "queue max-size-buffers=0 max-size-bytes=0 max-size-time=0"
 /* Whole ticks for a frame at every common rate, NTSC's too, and for a millisecond. */
 #define VIDEO_TIMESCALE 120000
-/* Muxers differ in what they count into a file's duration. */
-#define LENGTH_TOLERANCE (GST_SECOND / 2)
 
 typedef struct {
   ToolRun *run;
@@ -25,7 +24,6 @@ typedef struct {
   GstPad *pad;
   GstCaps *caps;
   GstPad *outlet; /* takes the track's packets to the muxer */
-  GstClockTime last, end, longest_step;
 } Track;
 
 static void
@@ -46,31 +44,13 @@ is_of_kind (const Track *track, const char *prefix)
       gst_structure_get_name (gst_caps_get_structure (track->caps, 0)), prefix);
 }
 
-static GstPadProbeReturn
-follow_times (GstPad *pad, GstPadProbeInfo *probe, gpointer user_data)
-{
-  Track *track = user_data;
-  const GstBuffer *packet = GST_PAD_PROBE_INFO_BUFFER (probe);
-  GstClockTime time = GST_BUFFER_PTS_IS_VALID (packet) ? packet->pts : packet->dts;
-
-  if (!GST_CLOCK_TIME_IS_VALID (time))
-    return GST_PAD_PROBE_OK;
-  if (GST_CLOCK_TIME_IS_VALID (track->last) && time > track->last)
-    track->longest_step = MAX (track->longest_step, time - track->last);
-  track->last = time;
-  track->end =
-      MAX (track->end, time + (GST_BUFFER_DURATION_IS_VALID (packet) ? packet->duration : 0));
-  return GST_PAD_PROBE_OK;
-}
-
 static Track *
 track_new (ToolRun *run, GstPad *pad)
 {
   Track *track = g_new (Track, 1);
 
-  *track = (Track){ run, run->tracks->len + 1, gst_object_ref (pad), tool_source_get_caps (pad),
-    .last = GST_CLOCK_TIME_NONE };
-  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, follow_times, track, NULL);
+  *track = (Track){ run, run->tracks->len + 1, gst_object_ref (pad), tool_source_get_caps (pad) };
+  tool_tally_watch_track (run->tally, pad);
   return track;
 }
 
@@ -81,6 +61,28 @@ describe (const Track *track)
   g_autofree char *codec = gst_pb_utils_get_codec_description (caps);
 
   return g_strdup_printf ("track %u (%s)", track->number, codec);
+}
+
+/* At a gap before the first packet, parsers and decoders make up caps, which a muxer then keeps. */
+static GstPadProbeReturn
+drop_gaps (GstPad *pad, GstPadProbeInfo *probe, gpointer user_data)
+{
+  return GST_EVENT_TYPE (GST_PAD_PROBE_INFO_EVENT (probe)) == GST_EVENT_GAP ? GST_PAD_PROBE_DROP
+                                                                            : GST_PAD_PROBE_OK;
+}
+
+static GstPadProbeReturn
+count_audio_track (GstPad *pad, GstPadProbeInfo *probe, gpointer user_data)
+{
+  Track *track = user_data;
+
+  if (probe->type & GST_PAD_PROBE_TYPE_BUFFER)
+    g_atomic_int_inc (&track->run->result->audio_tracks);
+  else if (GST_EVENT_TYPE (GST_PAD_PROBE_INFO_EVENT (probe)) == GST_EVENT_EOS)
+    tool_post_note (track->run->pipeline, "Track %u has no sound in it.", track->number);
+  else
+    return GST_PAD_PROBE_OK;
+  return GST_PAD_PROBE_REMOVE;
 }
 
 /* A muxer takes no new pad once it has data, so each is asked for before any decoder runs. */
@@ -142,10 +144,7 @@ take_file_tags (Track *video, const GstTagList *tags)
   ToolRun *run = video->run;
   g_autoptr (GstEvent) chapters = gst_pad_get_sticky_event (video->pad, GST_EVENT_TOC, 0);
   gboolean is_mp4 = run->job->container->is_mp4;
-  gint64 duration;
 
-  if (gst_pad_query_duration (video->pad, GST_FORMAT_TIME, &duration) && duration > 0)
-    run->declared = duration;
   if (gst_tag_list_get_date_time (tags, GST_TAG_DATE_TIME, &run->date) && !is_mp4) {
     g_autoptr (GDateTime) date = gst_date_time_to_g_date_time (run->date);
 
@@ -193,6 +192,7 @@ route_video (Track *track, GError **error)
   if (!tool_source_can_decode (track->caps))
     return tool_fail (error,
         "No installed plugin decodes %s. Install gst-libav (on Debian, gstreamer1.0-libav).", name);
+  tool_tally_watch_video (track->run->tally, track->pad);
   tool_colour_tags_hide (track->caps, track->pad);
   return open_outlet (track, "video_%u", error) &&
       tool_source_decode (track->run->pipeline, track->pad, on_video_decoded, track, error);
@@ -210,7 +210,9 @@ route_audio (Track *track, GError **error)
     return leave_out (track, "no decoder for it is installed", error);
   if (!open_outlet (track, "audio_%u", error))
     return FALSE;
-  run->result->audio_tracks++;
+  gst_pad_add_probe (track->pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, drop_gaps, NULL, NULL);
+  gst_pad_add_probe (track->outlet, GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
+      count_audio_track, track, NULL);
   if (is_copied)
     return send_through (track, track->pad, tool_sound_copier_new (track->caps, error), error);
   tool_post_note (run->pipeline, "Encoded %s as %s: a .%s file cannot hold it as it is.", name,
@@ -257,6 +259,7 @@ tool_tracks_route (GPtrArray *pads, gpointer user_data, GError **error)
 
   if (run->envelope.is_matroska)
     tool_times_share_segment (pads);
+  tool_qtdemux_note_hidden_tracks (run->envelope.mp4_tracks, pads, run->pipeline);
   run->tracks = g_ptr_array_new_with_free_func (track_free);
   for (guint i = 0; i < pads->len; i++)
     g_ptr_array_add (run->tracks, track_new (run, pads->pdata[i]));
@@ -273,21 +276,4 @@ tool_tracks_route (GPtrArray *pads, gpointer user_data, GError **error)
       ok = is_of_kind (track, "audio/") ? route_audio (track, error) : route_other (track, error);
   }
   return ok;
-}
-
-gboolean
-tool_tracks_check_length (const ToolRun *run, GError **error)
-{
-  GstClockTime end = run->decoded_time;
-
-  for (guint i = 0; i < run->tracks->len; i++)
-    end = MAX (end, ((const Track *) run->tracks->pdata[i])->end);
-
-  /* The last frame may have no duration, and stay as long as any other did. */
-  GstClockTime slack = LENGTH_TOLERANCE + find_video (run->tracks)->longest_step;
-  if (!run->envelope.declares_duration || !GST_CLOCK_TIME_IS_VALID (run->declared) ||
-      end + slack >= run->declared)
-    return TRUE;
-  return tool_fail (error, "It is cut short or damaged: it declares %.1f s, but ends at %.1f s. %s",
-      (double) run->declared / GST_SECOND, (double) end / GST_SECOND, TOOL_TRUNCATION_REMEDY);
 }

@@ -5,6 +5,3 @@
 
 /* A ToolTracksFunc, whose user data is the ToolRun. */
 gboolean tool_tracks_route (GPtrArray *pads, gpointer user_data, GError **error);
-
-/* After the end: whether some track went on about as long as the input declared. */
-gboolean tool_tracks_check_length (const ToolRun *run, GError **error);

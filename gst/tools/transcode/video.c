@@ -3,9 +3,9 @@
 
 #include "encoder.h"
 #include "filters.h"
-#include "mp4.h"
 #include "picture.h"
 #include "pipeline.h"
+#include "qtdemux.h"
 #include "sidebyside.h"
 #include "times.h"
 
@@ -72,13 +72,9 @@ choose_codec (ToolRun *run, const GstCaps *input, const ToolPicture *picture, GE
 static GstVideoOrientationMethod
 find_turn (ToolRun *run, GstPad *pad, const GstTagList *tags)
 {
-  g_autofree char *stream = gst_pad_get_stream_id (pad);
-  const char *track = stream ? strrchr (stream, '/') : NULL;
-  GstVideoOrientationMethod turn = GST_VIDEO_ORIENTATION_IDENTITY;
+  GstVideoOrientationMethod turn = tool_qtdemux_get_turn (run->envelope.mp4_tracks, pad);
 
-  /* qtdemux 1.22 tags turns but not mirrors. It ends a stream's name with the track's number. */
-  if (!track ||
-      !tool_mp4_read_turn (run->job->input, g_ascii_strtoull (track + 1, NULL, 10), &turn))
+  if (turn == GST_VIDEO_ORIENTATION_IDENTITY)
     gst_video_orientation_from_tag ((GstTagList *) tags, &turn);
   return turn;
 }
@@ -101,21 +97,6 @@ drop_stale_tags (GstPad *pad, GstPadProbeInfo *probe, gpointer user_data)
   for (gsize i = 0; i < G_N_ELEMENTS (stale); i++)
     gst_tag_list_remove_tag (tags, stale[i]);
   tool_replace_probed_event (probe, gst_event_new_tag (tags));
-  return GST_PAD_PROBE_OK;
-}
-
-static GstPadProbeReturn
-count_decoded (GstPad *pad, GstPadProbeInfo *probe, gpointer user_data)
-{
-  ToolRun *run = user_data;
-  const GstBuffer *frame = GST_PAD_PROBE_INFO_BUFFER (probe);
-
-  g_mutex_lock (&run->lock);
-  run->decoded_frames++;
-  run->decoded_time = frame->pts + frame->duration;
-  if (GST_CLOCK_TIME_IS_VALID (run->declared))
-    run->fraction = (double) run->decoded_time / (double) run->declared;
-  g_mutex_unlock (&run->lock);
   return GST_PAD_PROBE_OK;
 }
 
@@ -171,7 +152,7 @@ append_entrance (ToolRun *run, GstPad **tail, const GstVideoInfo *input, GError 
 {
   GstElement *bin = tool_bin_new (error, ENTRANCE);
   GstClockTime duration =
-      GST_CLOCK_TIME_IS_VALID (run->declared) ? UNKNOWN_RATE_DURATION : STILL_DURATION;
+      run->envelope.declares_duration ? UNKNOWN_RATE_DURATION : STILL_DURATION;
 
   if (!tool_append (run->pipeline, tail, bin, error))
     return FALSE;
@@ -179,7 +160,7 @@ append_entrance (ToolRun *run, GstPad **tail, const GstVideoInfo *input, GError 
     duration = gst_util_uint64_scale_int (GST_SECOND, input->fps_d, input->fps_n);
   tool_add_probe (bin, NULL, "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, drop_stale_tags, NULL);
   tool_times_straighten (*tail, duration);
-  gst_pad_add_probe (*tail, GST_PAD_PROBE_TYPE_BUFFER, count_decoded, run, NULL);
+  tool_tally_watch_frames (run->tally, *tail);
   return TRUE;
 }
 
