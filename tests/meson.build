@@ -9,16 +9,19 @@ if not (gst_check_dep.found() and gst_app_dep.found() and gst_controller_dep.fou
 endif
 
 trial = ['scratch.c', 'spy.c', 'spy-drivers.c', 'trial.c']
+transcode_rig = trial + ['transcode-rig.c']
 flow_scene = ['flow-scene.c']
 
 # One row for each program: NAME.c, and the other sources that it needs.
 test_programs = {
   'api': trial,
+  'batches': transcode_rig,
   'cache': trial,
   'colorspace': ['colorspace-reference.c'],
   'colorspace-caps': [],
   'combine': [],
   'costs': trial,
+  'demo': transcode_rig,
   'devices': trial,
   'faults': trial,
   'history': trial,
@@ -41,6 +44,9 @@ test_programs = {
   'script-examples': trial + ['editing.c'],
   'streams': [],
   'tracer': trial + ['split-rig.c'],
+  'transcode': transcode_rig,
+  'transcode-tracks': transcode_rig,
+  'transcode-video': transcode_rig,
   'vision': [],
 }
 

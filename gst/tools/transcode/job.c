@@ -53,7 +53,8 @@ add_muxer (ToolRun *run, const ToolOutput *output, GError **error)
 static gboolean
 add_source (ToolRun *run, GError **error)
 {
-  GstElement *file = tool_source_add (run->pipeline, run->job->input, tool_tracks_route, run, error);
+  GstElement *file =
+      tool_source_add (run->pipeline, run->job->input, tool_tracks_route, run, error);
 
   if (file)
     tool_qtdemux_keep_short_tracks (run->envelope.mp4_tracks, file->srcpads->data);
@@ -78,8 +79,8 @@ play (ToolRun *run, const ToolOutput *output, GError **error)
   ToolWatcher watcher = { run->result->notes, show_progress, &display };
 
   run->pipeline = tool_pipeline_new ();
-  gboolean ok = add_muxer (run, output, error) &&
-      add_source (run, error) && tool_pipeline_play (run->pipeline, &watcher, error);
+  gboolean ok = add_muxer (run, output, error) && add_source (run, error) &&
+      tool_pipeline_play (run->pipeline, &watcher, error);
   tool_progress_erase (&display.progress);
   gst_clear_object (&run->pipeline);
   if (!ok) {
@@ -102,7 +103,8 @@ mend_mp4 (const ToolRun *run, const ToolOutput *output, GError **error)
   g_autoptr (GDateTime) date = run->date ? gst_date_time_to_g_date_time (run->date) : NULL;
 
   return !run->job->container->is_mp4 ||
-      (tool_mp4_drop_empty_tracks (output->fd) && (!date || tool_mp4_write_date (output->fd, date))) ||
+      (tool_mp4_drop_empty_tracks (output->fd) &&
+          (!date || tool_mp4_write_date (output->fd, date))) ||
       tool_output_fail (output, error);
 }
 
@@ -139,8 +141,7 @@ tool_job_run (const ToolJob *job, ToolResult *result, GError **error)
 
   g_autoptr (ToolOutput) output = tool_output_open (job->output, job->settings->overwrite, error);
   g_auto (ToolRun) run = { job, result, envelope, tool_tally_new () };
-  if (!output || !play (&run, output, error) || 
-      !mend_mp4 (&run, output, error))
+  if (!output || !play (&run, output, error) || !mend_mp4 (&run, output, error))
     return FALSE;
   result->seconds = (double) (g_get_monotonic_time () - start_us) / G_USEC_PER_SEC;
   if (run.first_frame &&

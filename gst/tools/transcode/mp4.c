@@ -140,7 +140,8 @@ read_duration (const Fields *header)
   gsize at = header->is_long ? 24 : 16;
   const guint8 *ticks = header->bytes + at;
 
-  return (ToolMp4Duration){ header->is_long ? GST_READ_UINT64_BE (ticks) : GST_READ_UINT32_BE (ticks),
+  return (
+      ToolMp4Duration){ header->is_long ? GST_READ_UINT64_BE (ticks) : GST_READ_UINT32_BE (ticks),
     GST_READ_UINT32_BE (ticks - 4), header->offset + at, header->is_long ? 8 : 4 };
 }
 
@@ -151,7 +152,8 @@ read_track (int fd, const Box *trak, ToolMp4Track *track)
   Box media;
 
   if (!read_fields (fd, trak, "tkhd", &header) || !find_first (fd, trak, "mdia", &media) ||
-      !read_fields (fd, &media, "mdhd", &media_header) || !read_fields (fd, &media, "hdlr", &handler))
+      !read_fields (fd, &media, "mdhd", &media_header) ||
+      !read_fields (fd, &media, "hdlr", &handler))
     return FALSE;
   track->id = GST_READ_UINT32_BE (header.bytes + (header.is_long ? 20 : 12));
   track->turn = read_matrix (header.bytes + (header.is_long ? 52 : 40));

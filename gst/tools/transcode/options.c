@@ -79,8 +79,7 @@ tool_options_parse (ToolOptions *options, int argc, char **argv, GError **error)
     { "size", 0, 0, G_OPTION_ARG_FILENAME, &size, "Scale to 1280x720, 1280x or x720", "WxH" },
     { "quality", 0, 0, G_OPTION_ARG_FILENAME, &quality,
         "From 0 to 100, the best (default: " G_STRINGIFY (DEFAULT_QUALITY) ")", "N" },
-    { "codec", 0, 0, G_OPTION_ARG_FILENAME, &codec,
-        "h264 (default), h265, vp9 or av1", "CODEC" },
+    { "codec", 0, 0, G_OPTION_ARG_FILENAME, &codec, "h264 (default), h265, vp9 or av1", "CODEC" },
     { "format", 0, 0, G_OPTION_ARG_FILENAME, &format,
         "Pixel format: I420 (default), I420_10LE, Y444...", "FORMAT" },
     { "sdr", 0, 0, G_OPTION_ARG_NONE, &settings->sdr, "Map HDR to SDR" },
@@ -100,7 +99,8 @@ tool_options_parse (ToolOptions *options, int argc, char **argv, GError **error)
     { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->files },
     { NULL },
   };
-  g_autoptr (GOptionContext) context = g_option_context_new ("INPUT OUTPUT | --output-dir FOLDER INPUT...");
+  g_autoptr (GOptionContext) context =
+      g_option_context_new ("INPUT OUTPUT | --output-dir FOLDER INPUT...");
 
   g_option_context_set_summary (context, summary);
   g_option_context_set_description (context, epilogue);

@@ -40,12 +40,13 @@ stretch_durations (GstPad *pad, GstPadProbeInfo *probe, gpointer user_data)
         own->offset + own->size > bytes->offset + gst_buffer_get_size (bytes))
       continue;
 
-    guint64 whole = gst_util_uint64_scale (movie->ticks, own->ticks_per_second, movie->ticks_per_second);
+    guint64 whole =
+        gst_util_uint64_scale (movie->ticks, own->ticks_per_second, movie->ticks_per_second);
     guint64 field = GUINT64_TO_BE (own->size == 4 ? MIN (whole, G_MAXINT32) : whole);
     if (own->ticks > 0 && own->ticks < whole / 4) {
       GST_PAD_PROBE_INFO_DATA (probe) = bytes = gst_buffer_make_writable (bytes);
-      gst_buffer_fill (
-          bytes, own->offset - bytes->offset, (guint8 *) &field + sizeof field - own->size, own->size);
+      gst_buffer_fill (bytes, own->offset - bytes->offset,
+          (guint8 *) &field + sizeof field - own->size, own->size);
     }
   }
   return GST_PAD_PROBE_OK;
@@ -58,9 +59,11 @@ tool_qtdemux_keep_short_tracks (const GArray *tracks, GstPad *file)
       (gpointer) tracks, NULL);
 }
 
-void
+gboolean
 tool_qtdemux_note_hidden_tracks (const GArray *tracks, GPtrArray *pads, GstElement *pipeline)
 {
+  gboolean has_any = FALSE;
+
   for (guint i = 0; i < tracks->len; i++) {
     const ToolMp4Track *track = &g_array_index (tracks, ToolMp4Track, i);
     gboolean is_shown = FALSE;
@@ -71,5 +74,7 @@ tool_qtdemux_note_hidden_tracks (const GArray *tracks, GPtrArray *pads, GstEleme
       tool_post_note (pipeline,
           "Left out a track of the type %" GST_FOURCC_FORMAT ", which GStreamer does not read.",
           GST_FOURCC_ARGS (track->handler));
+    has_any |= !is_shown;
   }
+  return has_any;
 }

@@ -11,5 +11,7 @@ GstVideoOrientationMethod tool_qtdemux_get_turn (const GArray *tracks, GstPad *p
  * sound. @file is the pad from which it reads. @tracks must outlive that. */
 void tool_qtdemux_keep_short_tracks (const GArray *tracks, GstPad *file);
 
-/* It gives no pad for time codes, or for the data tracks of phones and action cameras. */
-void tool_qtdemux_note_hidden_tracks (const GArray *tracks, GPtrArray *pads, GstElement *pipeline);
+/* It gives no pad for time codes, or for the data tracks of phones and action cameras. Returns
+ * whether there are such. */
+gboolean tool_qtdemux_note_hidden_tracks (
+    const GArray *tracks, GPtrArray *pads, GstElement *pipeline);

@@ -13,12 +13,13 @@
 struct _ToolTally {
   GMutex lock;
   GstPad *video;
+  gboolean misses_track;
   gint64 declared;         /* the file's duration, or 0 */
   GstClockTime tracks_end; /* in the file's own times, from which some muxers reckon a duration */
   guint packets, frames;
   GstClockTime last_packet, last_frame, frames_end; /* running times */
   GstClockTime longest_step;                        /* between two frames */
-  gboolean has_extra_packets; /* for single fields, or VP8's hidden frames */
+  gboolean has_extra_packets;                       /* for single fields, or VP8's hidden frames */
 };
 
 ToolTally *
@@ -127,6 +128,12 @@ tool_tally_watch_frames (ToolTally *tally, GstPad *pad)
   gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, on_frame, tally, NULL);
 }
 
+void
+tool_tally_miss_track (ToolTally *tally)
+{
+  tally->misses_track = TRUE;
+}
+
 guint
 tool_tally_get_progress (ToolTally *tally, double *fraction)
 {
@@ -160,5 +167,6 @@ tool_tally_check (
     g_ptr_array_add (notes,
         g_strdup_printf ("Left out %u of its %u frames, which could not be decoded.",
             tally->packets - tally->frames, tally->packets));
-  return check_end (tally, MAX (tally->tracks_end, tally->frames_end), tally->declared, error);
+  return tally->misses_track ||
+      check_end (tally, MAX (tally->tracks_end, tally->frames_end), tally->declared, error);
 }

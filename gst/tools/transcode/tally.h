@@ -17,6 +17,9 @@ void tool_tally_watch_track (ToolTally *tally, GstPad *pad);
 void tool_tally_watch_video (ToolTally *tally, GstPad *pad);
 void tool_tally_watch_frames (ToolTally *tally, GstPad *pad);
 
+/* There is a track that cannot be watched, and the file's duration may be that one's. */
+void tool_tally_miss_track (ToolTally *tally);
+
 /* Returns the number of frames so far. @fraction is 0 if the duration is unknown. */
 guint tool_tally_get_progress (ToolTally *tally, double *fraction);
 

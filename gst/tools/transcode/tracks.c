@@ -259,7 +259,8 @@ tool_tracks_route (GPtrArray *pads, gpointer user_data, GError **error)
 
   if (run->envelope.is_matroska)
     tool_times_share_segment (pads);
-  tool_qtdemux_note_hidden_tracks (run->envelope.mp4_tracks, pads, run->pipeline);
+  if (tool_qtdemux_note_hidden_tracks (run->envelope.mp4_tracks, pads, run->pipeline))
+    tool_tally_miss_track (run->tally);
   run->tracks = g_ptr_array_new_with_free_func (track_free);
   for (guint i = 0; i < pads->len; i++)
     g_ptr_array_add (run->tracks, track_new (run, pads->pdata[i]));

@@ -151,8 +151,7 @@ static gboolean
 append_entrance (ToolRun *run, GstPad **tail, const GstVideoInfo *input, GError **error)
 {
   GstElement *bin = tool_bin_new (error, ENTRANCE);
-  GstClockTime duration =
-      run->envelope.declares_duration ? UNKNOWN_RATE_DURATION : STILL_DURATION;
+  GstClockTime duration = run->envelope.declares_duration ? UNKNOWN_RATE_DURATION : STILL_DURATION;
 
   if (!tool_append (run->pipeline, tail, bin, error))
     return FALSE;
