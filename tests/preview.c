@@ -300,10 +300,11 @@ assert_refusal (const char *input, const char *filters, int status, const char *
 GST_START_TEST (a_failure_before_the_first_picture_ends_it)
 {
   save_code ("This is no video, and no code.");
-  assert_refusal ("code.cl", "cllevels", 1, "gst-cl-preview: ");
+  assert_refusal ("code.cl", "cllevels", 1, "gst-cl-preview: code.cl: ");
   assert_refusal (make_file ("in.wav", "audiotestsrc num-buffers=1 ! wavenc ! filesink name=file"),
       "cllevels", 1, "no video");
   assert_refusal (make_slow_clip ("in.mkv"), "clkernel location=code.cl", 1, "code.cl");
+  assert_refusal ("in.mkv", "cllevels ! video/x-raw,width=64", 1, "Put clcolorspace before");
 }
 GST_END_TEST;
 

@@ -165,7 +165,7 @@ on_message (GstBus *bus, GstMessage *message, gpointer user_data)
       gst_bus_set_flushing (bus, TRUE);
       G_GNUC_FALLTHROUGH;
     case GST_MESSAGE_WARNING:
-      input->listener->complain (input->listener->user_data, message);
+      input->listener->complain (input->listener->user_data, NULL, message);
       break;
     default:
       break;

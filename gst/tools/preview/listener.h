@@ -12,8 +12,9 @@ typedef struct {
   /* @kernels, of OclTallyRow, have run for the last @frames. */
   void (*show_times) (gpointer user_data, const GArray *kernels, guint frames);
 
-  /* An error or a warning. The pipeline that had an error has stopped. */
-  void (*complain) (gpointer user_data, GstMessage *message);
+  /* An error or a warning, about the element of the name @subject, or the input if that is NULL.
+   * The pipeline that had an error has stopped. */
+  void (*complain) (gpointer user_data, const char *subject, GstMessage *message);
 
   gpointer user_data;
 } Listener;

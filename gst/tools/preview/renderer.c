@@ -174,11 +174,37 @@ renderer_restart (Renderer *renderer, gboolean always)
   renderer_repeat (renderer);
 }
 
+/* GStreamer calls this an internal error of the source. */
+static gboolean
+is_misfit (GstMessage *error)
+{
+  const GstStructure *details = NULL;
+  gint flow;
+
+  gst_message_parse_error_details (error, &details);
+  return details && gst_structure_get_int (details, "flow-return", &flow) &&
+      flow == GST_FLOW_NOT_NEGOTIATED;
+}
+
+static GstMessage *
+explain_misfit (Renderer *renderer)
+{
+  g_autofree char *caps =
+      gst_caps_to_string (gst_sample_get_caps (g_queue_peek_tail (&renderer->frames)));
+  g_autoptr (GError) error = g_error_new (GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+      "They cannot take the input's frames, or turn them into the caps among them. Put "
+      "clcolorspace before caps of another size or format.\nThe input is %s",
+      caps);
+
+  return gst_message_new_error (NULL, error, NULL);
+}
+
 static gboolean
 on_message (GstBus *bus, GstMessage *message, gpointer user_data)
 {
   Renderer *renderer = user_data;
   GstMessageType type = GST_MESSAGE_TYPE (message);
+  g_autoptr (GstMessage) explained = NULL;
 
   /* Later errors only echo the first. */
   if (renderer->state == FAILED || (type != GST_MESSAGE_ERROR && type != GST_MESSAGE_WARNING))
@@ -187,7 +213,10 @@ on_message (GstBus *bus, GstMessage *message, gpointer user_data)
     stop (renderer);
     renderer->state = FAILED;
   }
-  renderer->listener->complain (renderer->listener->user_data, message);
+  if (type == GST_MESSAGE_ERROR && is_misfit (message))
+    message = explained = explain_misfit (renderer);
+  renderer->listener->complain (renderer->listener->user_data,
+      explained ? "Filters" : GST_MESSAGE_SRC_NAME (message), message);
   return G_SOURCE_CONTINUE;
 }
 

@@ -26,6 +26,7 @@ struct _Window {
   Input *input;
 
   /* While it runs. */
+  const char *title;
   GtkWidget *top, *views[N_SIDES], *transport, *times, *notice, *line;
   Panel *panel;
   gboolean has_picture;
@@ -58,7 +59,7 @@ tell (Window *window, GtkMessageType type, const char *text)
 }
 
 static void
-complain (gpointer user_data, GstMessage *message)
+complain (gpointer user_data, const char *subject, GstMessage *message)
 {
   Window *window = user_data;
   gboolean is_error = GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR;
@@ -70,7 +71,7 @@ complain (gpointer user_data, GstMessage *message)
   (is_error ? gst_message_parse_error : gst_message_parse_warning) (message, &error, &debug);
   /* The first line only says where in the source it was posted. */
   detail = debug ? strchr (debug, '\n') : NULL;
-  text = g_strconcat (GST_MESSAGE_SRC_NAME (message), ": ", error->message, detail, NULL);
+  text = g_strconcat (subject ? subject : window->title, ": ", error->message, detail, NULL);
   if (!is_error || window->has_picture) {
     tell (window, is_error ? GTK_MESSAGE_ERROR : GTK_MESSAGE_WARNING, g_strchomp (text));
   } else if (!window->error) {
@@ -215,12 +216,12 @@ build_stage (Window *window)
 }
 
 static void
-build (Window *window, const char *title)
+build (Window *window)
 {
   GtkWidget *panes;
 
-  window->top = g_object_new (
-      GTK_TYPE_WINDOW, "title", title, "default-width", WIDTH, "default-height", HEIGHT, NULL);
+  window->top = g_object_new (GTK_TYPE_WINDOW, "title", window->title, "default-width", WIDTH,
+      "default-height", HEIGHT, NULL);
   window->panel = panel_new (window->filters, on_change, window);
   panes = add (window->top, gtk_paned_new (GTK_ORIENTATION_HORIZONTAL));
   gtk_paned_pack1 (GTK_PANED (panes), build_stage (window), TRUE, FALSE);
@@ -246,7 +247,8 @@ window_run (Window *window, const char *title, GError **error)
     return FALSE;
   }
   input_set_playing (window->input, TRUE);
-  build (window, title);
+  window->title = title;
+  build (window);
   sources[0] = g_timeout_add (TICK_MS, tick, window);
   sources[1] = g_unix_signal_add (SIGINT, quit, NULL);
   sources[2] = g_unix_signal_add (SIGTERM, quit, NULL);

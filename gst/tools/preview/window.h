@@ -12,6 +12,7 @@ void window_free (Window *window);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Window, window_free)
 
-/* Shows it until it is closed, or until SIGINT or SIGTERM. Fails if there is no display, or if an
- * error comes before the first picture. Later errors are shown and printed. */
+/* Shows it, with the input's name as its @title, until it is closed, or until SIGINT or SIGTERM.
+ * Fails if there is no display, or if an error comes before the first picture. Later errors are
+ * shown and printed. */
 gboolean window_run (Window *window, const char *title, GError **error);
