@@ -35,7 +35,7 @@ test_programs = {
   'memory': [],
   'pathway': ['scratch.c'],
   'pictures': [],
-  'preview': trial + ['desktop.c', 'rotation.c'],
+  'preview': transcode_rig + ['desktop.c'],
   'reduce': [],
   'split': trial + ['split-rig.c'],
   'split-balance': ['../elements/split/balance.c'],

@@ -1,8 +1,6 @@
 /* gst-cl-preview, used by its keys on a virtual display. */
 #include "desktop.h"
-#include "rotation.h"
-#include "scratch.h"
-#include "trial.h"
+#include "transcode-rig.h"
 
 enum { RED = 0xff0000, GREEN = 0x00ff00, BLUE = 0x0000ff, MAGENTA = RED | BLUE };
 enum { YELLOW = RED | GREEN, CYAN = GREEN | BLUE, GREY_OF_GREEN = 0x969696, SKIP = 77 };
@@ -15,7 +13,7 @@ enum { YELLOW = RED | GREEN, CYAN = GREEN | BLUE, GREY_OF_GREEN = 0x969696, SKIP
   " videotestsrc num-buffers=1 pattern=solid-color foreground-color=0xff" colour " ! " CAPS \
   ", " fields " ! all."
 #define MANUAL_COMMAND "gst-cl-preview in.mp4 'cllevels ! clgamma'"
-#define TO_FILE " ! matroskamux ! filesink name=file"
+#define IN_TURN " concat name=all ! matroskamux"
 #define CODE(result)                                                                 \
   "/* \"it's\" $HOME `id` \\\\ ! \xc3\xa9 */\n"                                      \
   "PARAM (float, blue, 0.0f);\n"                                                     \
@@ -23,24 +21,13 @@ enum { YELLOW = RED | GREEN, CYAN = GREEN | BLUE, GREY_OF_GREEN = 0x969696, SKIP
   "float4 effect (Pixel p) { float4 c = earlier ? past (p, 1, 0, 0) : at (p, 0, 0);" \
   " c.z += blue; return " result "; }\n"
 
-static const char *
-make_file (const char *name, const char *line)
-{
-  Trial *trial = trial_new ("%s", line);
-
-  g_object_set (trial_element (trial, "file"), "location", scratch_path (name), NULL);
-  g_ptr_array_unref (trial_finish (trial));
-  return scratch_path (name);
-}
-
 /* Red, green and blue, for ten minutes each: only a key brings another frame. A pause goes on to
  * the next. */
 static const char *
 make_slow_clip (const char *name)
 {
-  return make_file (name,
-      "concat name=all" TO_FILE PLAIN ("ff0000", SLOW) PLAIN ("00ff00", SLOW)
-          PLAIN ("0000ff", SLOW));
+  return make_file (scratch_path (name),
+      PLAIN ("ff0000", SLOW) PLAIN ("00ff00", SLOW) PLAIN ("0000ff", SLOW) IN_TURN);
 }
 
 static void
@@ -251,9 +238,8 @@ GST_START_TEST (a_clip_repeats_in_its_true_proportions)
 {
   Patch green;
 
-  start (make_file ("in.mkv",
-             "concat name=all" TO_FILE PLAIN ("ff0000", BRISK_AND_WIDE)
-                 PLAIN ("00ff00", BRISK_AND_WIDE)),
+  start (make_file (scratch_path ("in.mkv"),
+             PLAIN ("ff0000", BRISK_AND_WIDE) PLAIN ("00ff00", BRISK_AND_WIDE) IN_TURN),
       "cllevels");
   desktop_wait_for_colour (GREEN);
   desktop_wait_for_colour (RED);
@@ -266,13 +252,15 @@ GST_END_TEST;
 
 GST_START_TEST (a_rotated_still_is_upright_and_can_be_tuned)
 {
-  const char *clip = make_file ("in.mov",
+  enum { MATRIX_OFFSET = 44, ONE = 0x10000 };
+  const gint32 quarter_turn[] = { 0, GINT32_TO_BE (ONE), 0, GINT32_TO_BE (-ONE), 0 };
+  const char *clip = make_file (scratch_path ("in.mov"),
       "videotestsrc num-buffers=1 pattern=red ! video/x-raw, format=I420, width=24, height=48"
       " ! videobox right=-24 fill=green ! videoconvert ! video/x-raw, format=I420,"
-      " colorimetry=1:4:0:0 ! jpegenc ! qtmux ! filesink name=file");
+      " colorimetry=1:4:0:0 ! jpegenc ! qtmux");
 
   /* What is on the left comes to the top. */
-  tag_quarter_turn (clip);
+  patch_file (clip, "tkhd", MATRIX_OFFSET, quarter_turn, sizeof quarter_turn);
   start (clip, "cllevels");
   fail_unless (desktop_wait_for_colour (RED).bottom < desktop_wait_for_colour (GREEN).top);
   desktop_do ("key Tab Tab Tab Tab Tab Tab Home");
@@ -301,7 +289,7 @@ GST_START_TEST (a_failure_before_the_first_picture_ends_it)
 {
   save_code ("This is no video, and no code.");
   assert_refusal ("code.cl", "cllevels", 1, "gst-cl-preview: code.cl: ");
-  assert_refusal (make_file ("in.wav", "audiotestsrc num-buffers=1 ! wavenc ! filesink name=file"),
+  assert_refusal (make_file (scratch_path ("in.wav"), "audiotestsrc num-buffers=1 ! wavenc"),
       "cllevels", 1, "no video");
   assert_refusal (make_slow_clip ("in.mkv"), "clkernel location=code.cl", 1, "code.cl");
   assert_refusal ("in.mkv", "cllevels ! video/x-raw,width=64", 1, "Put clcolorspace before");

@@ -1,13 +1,14 @@
 /* The tracer: its summary, its records and its hints. */
+#include "scratch.h"
 #include "split-rig.h"
 
 #include <math.h>
+#include <stdio.h>
 
 enum { FRAMES = 6, FRAME_BYTES = 64 * 48 * 3 / 2 };
 
 static GMutex lock;
 static GString *printed;
-static GPtrArray *records; /* GstStructure */
 
 static void
 note_print (const char *text)
@@ -15,22 +16,6 @@ note_print (const char *text)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
 
   g_string_append (printed, text);
-}
-
-static void
-note_log (GstDebugCategory *category, GstDebugLevel level, const char *file, const char *function,
-    gint line, GObject *object, GstDebugMessage *message, gpointer unused)
-{
-  const char *text = gst_debug_message_get (message);
-  GstStructure *record;
-
-  if (!g_str_has_prefix (text, "opencl-"))
-    return;
-  record = gst_structure_from_string (text, NULL);
-  fail_unless (record != NULL, "a record does not parse: %s", text);
-  g_mutex_lock (&lock);
-  g_ptr_array_add (records, record);
-  g_mutex_unlock (&lock);
 }
 
 /* Does what GST_TRACERS=opencl GST_DEBUG=GST_TRACER:7 does, but in this test's process only. The
@@ -44,10 +29,10 @@ start_tracer (void)
 
   fail_unless (loaded != NULL);
   printed = g_string_new (NULL);
-  records = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_structure_free);
   g_set_printerr_handler (note_print);
-  gst_debug_remove_log_function (gst_debug_log_default);
-  gst_debug_add_log_function (note_log, NULL, NULL);
+  /* GStreamer leaks on purpose when its log function is changed. */
+  fail_unless (freopen (scratch_path ("log"), "w", stderr) != NULL);
+  gst_debug_set_colored (FALSE);
   gst_debug_set_threshold_for_name ("GST_TRACER", GST_LEVEL_TRACE);
   gst_object_unref (gst_object_ref_sink (
       g_object_new (gst_tracer_factory_get_tracer_type (GST_TRACER_FACTORY (loaded)), NULL)));
@@ -73,15 +58,27 @@ count_in_summary (const char *part)
 static guint64
 add_records (const char *name, const char *field, const char *text, const char *summed)
 {
+  g_autofree char *start = g_strdup_printf (" %s, ", name);
+  g_autofree char *log = NULL;
+  g_auto (GStrv) lines = NULL;
   guint64 total = 0;
 
-  for (guint i = 0; i < records->len; i++) {
+  fflush (stderr);
+  fail_unless (g_file_get_contents (scratch_path ("log"), &log, NULL, NULL));
+  lines = g_strsplit (log, "\n", -1);
+  for (char **line = lines; *line; line++) {
+    const char *found = strstr (*line, start);
+    g_autoptr (GstStructure) record = NULL;
     guint64 value = 1;
 
-    if (!gst_structure_has_name (records->pdata[i], name) ||
-        g_strcmp0 (gst_structure_get_string (records->pdata[i], field), text) != 0)
+    /* The log also announces each record's format. */
+    if (!found || strchr (found, '%'))
       continue;
-    fail_unless (!summed || gst_structure_get_uint64 (records->pdata[i], summed, &value));
+    record = gst_structure_from_string (found + 1, NULL);
+    fail_unless (record != NULL, "a record does not parse: %s", found);
+    if (g_strcmp0 (gst_structure_get_string (record, field), text) != 0)
+      continue;
+    fail_unless (!summed || gst_structure_get_uint64 (record, summed, &value));
     total += value;
   }
   return total;
@@ -264,6 +261,7 @@ tracer_suite (void)
   Suite *suite = suite_create ("tracer");
   TCase *tests = test_case_new (suite);
 
+  scratch_add_to (tests);
   tcase_add_checked_fixture (tests, rig_set_up, NULL);
   tcase_add_test (tests, only_what_is_read_comes_down);
   if (test_scope () == SCOPE_SMALL)
