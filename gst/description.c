@@ -65,9 +65,13 @@ list_properties (GstElement *element)
 static char *
 describe_values (const GParamSpec *spec)
 {
+  char least[G_ASCII_DTOSTR_BUF_SIZE], most[G_ASCII_DTOSTR_BUF_SIZE];
+
+  /* With a point in every locale, as it has to be given. */
   if (G_IS_PARAM_SPEC_DOUBLE (spec))
-    return g_strdup_printf ("a number from %g to %g", G_PARAM_SPEC_DOUBLE (spec)->minimum,
-        G_PARAM_SPEC_DOUBLE (spec)->maximum);
+    return g_strdup_printf ("a number from %s to %s",
+        g_ascii_formatd (least, sizeof least, "%g", G_PARAM_SPEC_DOUBLE (spec)->minimum),
+        g_ascii_formatd (most, sizeof most, "%g", G_PARAM_SPEC_DOUBLE (spec)->maximum));
   if (G_IS_PARAM_SPEC_INT (spec))
     return g_strdup_printf ("a whole number from %d to %d", G_PARAM_SPEC_INT (spec)->minimum,
         G_PARAM_SPEC_INT (spec)->maximum);
