@@ -8,24 +8,27 @@
 
 #define POLL_US 20000
 
-gboolean
-has_elements (const char *const *names)
+/* This process has read its own options already. */
+static void
+add_sanitizer_options (const char *more)
 {
-  for (; *names; names++) {
-    g_autoptr (GstElementFactory) factory = gst_element_factory_find (*names);
+  const char *usual = g_getenv ("ASAN_OPTIONS");
+  g_autofree char *all = g_strconcat (usual ? usual : "", ":", more, NULL);
 
-    if (!factory) {
-      g_print ("Skipped: GStreamer has no %s.\n", *names);
-      return FALSE;
-    }
-  }
-  return TRUE;
+  g_setenv ("ASAN_OPTIONS", all, TRUE);
+}
+
+void
+look_for_leaks (void)
+{
+  add_sanitizer_options ("detect_leaks=1:fast_unwind_on_malloc=0");
 }
 
 static void
-enter_scratch (void)
+set_up (void)
 {
   fail_unless (g_chdir (scratch_path (".")) == 0);
+  add_sanitizer_options ("detect_leaks=0");
 }
 
 TCase *
@@ -35,8 +38,8 @@ transcode_case_new (Suite *suite)
 
   g_setenv ("LC_ALL", "C", TRUE);
   scratch_add_to (tests);
-  tcase_add_checked_fixture (tests, enter_scratch, NULL);
-  return has_elements (WORDS (
+  tcase_add_checked_fixture (tests, set_up, NULL);
+  return test_has_elements (WORDS (
              "x264enc", "avdec_h264", "avenc_aac", "avdec_aac", "h264parse", "mp4mux", "mpegtsmux"))
       ? tests
       : NULL;

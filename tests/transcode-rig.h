@@ -12,12 +12,13 @@
 /* A list of arguments. */
 #define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
-/* Returns whether GStreamer has all these elements, and says what is skipped if not. */
-gboolean has_elements (const char *const *names);
-
 /* Adds the suite's test case, whose tests each work in a scratch folder. Returns NULL if the
  * program's default encoders or their decoders are not installed. */
 TCase *transcode_case_new (Suite *suite);
+
+/* In a sanitized build, has this test's commands checked for leaks. It is slow: only whole stacks
+ * tell encodebin's own leak from ours. */
+void look_for_leaks (void);
 
 typedef struct {
   int status;   /* the exit status, or minus the signal that ended it */

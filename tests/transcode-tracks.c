@@ -79,7 +79,7 @@ GST_START_TEST (audio_is_copied_or_else_stays_in_sync)
   static const char *const tracks[] = { "audio_0", "audio_1" };
   const char *encoder = sounds[__i__].encoder, *output = sounds[__i__].output;
 
-  if (!has_elements (WORDS (encoder, g_str_has_suffix (output, ".webm") ? "vp9enc" : NULL)))
+  if (!test_has_elements (WORDS (encoder, g_str_has_suffix (output, ".webm") ? "vp9enc" : NULL)))
     return;
 
   g_autofree char *line = g_strdup_printf (
@@ -123,6 +123,8 @@ GST_START_TEST (any_speaker_layout_is_kept_audible)
   g_autofree char *line = g_strdup_printf (
       PICTURE (40) CLICKS ("", ", %s") TO_MUX "matroskamux name=mux", speaker_layouts[__i__]);
 
+  if (__i__ == 1)
+    look_for_leaks ();
   assert_transcodes ("as AAC", WORDS (make_file ("in.mkv", line), "out.mp4"));
   fail_unless (seconds_to_click ("out.mp4", "audio_0") < 1.1);
 }
@@ -202,7 +204,7 @@ GST_START_TEST (subtitles_are_copied_or_reported)
   assert_transcodes (NULL, WORDS ("out.mp4", "out.mkv"));
   /* matroskademux gives markup. */
   assert_cue ("out.mkv", "Caf\xc3\xa9 &amp; tea");
-  if (has_elements (WORDS ("vp9enc")))
+  if (test_has_elements (WORDS ("vp9enc")))
     assert_transcodes ("Left out track 2", WORDS ("in.mkv", "out.webm"));
 }
 GST_END_TEST;

@@ -13,7 +13,7 @@
 static gboolean
 has_h265 (void)
 {
-  return has_elements (WORDS ("x265enc", "avdec_h265"));
+  return test_has_elements (WORDS ("x265enc", "avdec_h265"));
 }
 
 static const GstStructure *
@@ -104,7 +104,7 @@ GST_START_TEST (deep_png_keeps_its_colour)
   gsize size;
   g_autofree guchar *png = g_base64_decode (base64, &size);
 
-  if (!has_elements (WORDS ("gdkpixbufdec")))
+  if (!test_has_elements (WORDS ("gdkpixbufdec")))
     return;
   fail_unless (g_file_set_contents ("in.png", (const char *) png, (gssize) size, NULL));
   assert_transcodes (NULL, WORDS ("in.png", "out.mp4"));
@@ -236,7 +236,7 @@ compare_times (gconstpointer a, gconstpointer b)
 
 GST_START_TEST (uneven_times_are_kept_in_every_codec_and_container)
 {
-  if (!has_elements (WORDS (targets[__i__].encoder)))
+  if (!test_has_elements (WORDS (targets[__i__].encoder)))
     return;
   make_uneven_file ("in.mkv");
   assert_transcodes (NULL, WORDS (targets[__i__].option, "in.mkv", targets[__i__].output));
@@ -266,7 +266,7 @@ static const char *const codecs[][2] = { { "h264", "x264enc" }, { "hevc", "x265e
 
 GST_START_TEST (higher_quality_takes_more_bytes)
 {
-  if (!has_elements (WORDS (codecs[__i__][1])))
+  if (!test_has_elements (WORDS (codecs[__i__][1])))
     return;
   make_file ("in.mkv",
       "videotestsrc num-buffers=4 pattern=snow"
@@ -311,6 +311,7 @@ GST_START_TEST (thumbnails_show_each_scene)
       " ! join."
       " audiotestsrc num-buffers=60 ! queue ! mux. concat name=join ! queue ! matroskamux "
       "name=mux");
+  look_for_leaks ();
   assert_transcodes (NULL, WORDS ("--thumbnails=pictures", "in.mkv", "out.mkv"));
 
   g_autoptr (GPtrArray) files = files_in ("pictures");

@@ -119,7 +119,7 @@ tool_formats_check (
   g_autoptr (GstCaps) encoded = gst_caps_from_string (codec->caps);
 
   if (!tool_require (container->muxer, error) || !tool_require (codec->encoder, error) ||
-      (codec->parser && !tool_require (codec->parser, error)))
+      (codec->parser && container->is_mp4 && !tool_require (codec->parser, error)))
     return FALSE;
   if (!tool_container_takes (container, "video_%u", encoded))
     return tool_fail (error, "A .%s file cannot hold %s. Choose another --codec, or write .mkv.",

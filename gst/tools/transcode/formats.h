@@ -5,7 +5,7 @@
 
 typedef struct {
   const char *name, *alias;
-  const char *encoder, *parser; /* the parser may be NULL */
+  const char *encoder, *parser; /* the MP4 muxers need the parser, unless it is NULL */
   const char *caps;
   const char *properties;      /* the encoder's, as in a launch line, with a Q for the quantizer */
   int worst, best;             /* the quantizer at qualities 0 and 100 */
