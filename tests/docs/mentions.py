@@ -28,6 +28,8 @@ def untested(page, tested, desk):
         # A test may name a folder by its whole path.
         if re.search(r"\W? +(\S*/)?".join(map(re.escape, [program, *words])) + r"(?!\w)", tested):
             continue
+        if program == ".ci/run" and all(f"step_{word}()" in tested for word in words):
+            continue
         if re.fullmatch(DESCRIBES_ITSELF, program) and "!" not in words:
             status, output, _ = desk.run(f"{program} --help")
             if status and program in OPTIONAL_PROGRAMS:
