@@ -156,7 +156,7 @@ static const struct {
   { FIRST "gamma name=cpu gamma=2 ! clsplit name=split devices=0 filters=clsepia", "cpu", "split" },
   { FIRST "queue" LAST },
   { FIRST "tee name=t ! queue ! gamma gamma=2 ! fakesink t. ! queue" LAST },
-  { FIRST "identity ! videoconvert ! videobalance ! videorate ! deinterlace" LAST },
+  { FIRST "identity ! videoconvert ! videobalance ! videorate drop-only=true ! deinterlace" LAST },
   { "gamma gamma=2 ! " FIRST "queue" LAST " ! gamma gamma=2" },
   { "clgamma ! gamma gamma=2 ! " FIRST "gamma gamma=2 ! clgamma" },
 };
