@@ -186,7 +186,7 @@ is_misfit (GstMessage *error)
       flow == GST_FLOW_NOT_NEGOTIATED;
 }
 
-static GstMessage *
+static void
 explain_misfit (Renderer *renderer)
 {
   g_autofree char *caps =
@@ -195,8 +195,9 @@ explain_misfit (Renderer *renderer)
       "They cannot take the input's frames, or turn them into the caps among them. Put "
       "clcolorspace before caps of another size or format.\nThe input is %s",
       caps);
+  g_autoptr (GstMessage) message = gst_message_new_error (NULL, error, NULL);
 
-  return gst_message_new_error (NULL, error, NULL);
+  renderer->listener->complain (renderer->listener->user_data, "Filters", message);
 }
 
 static gboolean
@@ -204,7 +205,6 @@ on_message (GstBus *bus, GstMessage *message, gpointer user_data)
 {
   Renderer *renderer = user_data;
   GstMessageType type = GST_MESSAGE_TYPE (message);
-  g_autoptr (GstMessage) explained = NULL;
 
   /* Later errors only echo the first. */
   if (renderer->state == FAILED || (type != GST_MESSAGE_ERROR && type != GST_MESSAGE_WARNING))
@@ -214,9 +214,10 @@ on_message (GstBus *bus, GstMessage *message, gpointer user_data)
     renderer->state = FAILED;
   }
   if (type == GST_MESSAGE_ERROR && is_misfit (message))
-    message = explained = explain_misfit (renderer);
-  renderer->listener->complain (renderer->listener->user_data,
-      explained ? "Filters" : GST_MESSAGE_SRC_NAME (message), message);
+    explain_misfit (renderer);
+  else
+    renderer->listener->complain (
+        renderer->listener->user_data, GST_MESSAGE_SRC_NAME (message), message);
   return G_SOURCE_CONTINUE;
 }
 
