@@ -9,11 +9,11 @@
 #define CLICKS(properties, layout)                                                     \
   "audiotestsrc wave=ticks freq=2000 samplesperbuffer=4800 num-buffers=15 " properties \
   " ! audio/x-raw, format=S16LE, rate=" G_STRINGIFY (RATE) layout " ! audioconvert"
-#define LATE "timestamp-offset=200000000"
+#define LATE "timestamp-offset=600000000"
 #define TO_MUX " ! queue ! mux. "
 #define SYNC_TOLERANCE 0.003 /* seconds */
 
-/* When the first loud sample after half a second comes. */
+/* When the first loud sample after 0.7 s, past a late start, comes. */
 static double
 seconds_to_click (const char *path, const char *track)
 {
@@ -27,7 +27,7 @@ seconds_to_click (const char *path, const char *track)
     for (gsize n = 0; gst_buffer_extract (buffer, n * sizeof value, &value, sizeof value); n++) {
       double seconds = (double) time_of (samples->pdata[i]) / GST_SECOND + (double) n / RATE;
 
-      if (seconds > 0.5 && ABS (value) > 0.3)
+      if (seconds > 0.7 && ABS (value) > 0.3)
         return seconds;
     }
   }
@@ -146,9 +146,9 @@ GST_END_TEST;
 
 GST_START_TEST (empty_audio_track_leaves_a_file_that_plays)
 {
-  g_autoptr (Trial) trial =
-      trial_new (PICTURE (3) CLICKS ("", "") " ! identity drop-probability=1" TO_MUX
-                                             "matroskamux name=mux ! filesink location=in.mkv");
+  g_autoptr (Trial) trial = trial_new (
+      PICTURE (3) CLICKS ("", "") " ! valve drop=true drop-mode=forward-sticky-events" TO_MUX
+                                  "matroskamux name=mux ! filesink location=in.mkv");
   gsize size;
 
   fail_unless (trial_play (trial));

@@ -190,7 +190,8 @@ GST_START_TEST (hdr_stays_h265_with_its_metadata)
 GST_END_TEST;
 
 /* Uneven steps, and a pause that matroskademux would skip. */
-static const guint frame_ms[] = { 0, 33, 70, 100, 250, 260, 3300, 3340, 3341, 3400, 3500 };
+static const guint frame_ms[] = { 0, 33, 70, 100, 250, 260, 3300, 3340, 3341, 3400, 3500, 3900,
+  4300, 4310, 4700, 4740 };
 
 static void
 make_uneven_file (const char *path)

@@ -14,8 +14,6 @@ make_profile (const ToolCodec *codec)
 {
   g_autofree char *type = g_strndup (codec->caps, strcspn (codec->caps, ","));
   g_autoptr (GstCaps) caps = gst_caps_new_empty_simple (type);
-  g_autoptr (GstPluginFeature) factory =
-      GST_PLUGIN_FEATURE (gst_element_factory_find (codec->encoder));
   GstEncodingProfile *profile;
 
   if (g_str_has_prefix (type, "video/")) {
@@ -26,7 +24,10 @@ make_profile (const ToolCodec *codec)
     profile = GST_ENCODING_PROFILE (gst_encoding_audio_profile_new (caps, NULL, NULL, 1));
   }
   /* encodebin overlooks an encoder that has no rank, even if it is named. */
-  gst_plugin_feature_set_rank (factory, GST_RANK_PRIMARY);
+  tool_set_rank (codec->encoder, GST_RANK_PRIMARY);
+  /* It would add these, which reckon times anew from the frame rate and so move uneven ones. */
+  tool_set_rank ("h264timestamper", GST_RANK_NONE);
+  tool_set_rank ("h265timestamper", GST_RANK_NONE);
   gst_encoding_profile_set_preset_name (profile, codec->encoder);
   return profile;
 }

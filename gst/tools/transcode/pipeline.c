@@ -62,6 +62,15 @@ tool_find_factory (GstElementFactoryListType type, const GstCaps *caps)
   return best;
 }
 
+void
+tool_set_rank (const char *element, guint rank)
+{
+  g_autoptr (GstElementFactory) factory = gst_element_factory_find (element);
+
+  if (factory)
+    gst_plugin_feature_set_rank (GST_PLUGIN_FEATURE (factory), rank);
+}
+
 GstElement *
 tool_bin_new (GError **error, const char *format, ...)
 {

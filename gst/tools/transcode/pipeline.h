@@ -12,6 +12,9 @@ gboolean tool_require (const char *element, GError **error);
 /* Returns the best factory of @type that takes @caps, or NULL. */
 GstElementFactory *tool_find_factory (GstElementFactoryListType type, const GstCaps *caps);
 
+/* Changes an element's rank, if it is installed. */
+void tool_set_rank (const char *element, guint rank);
+
 /* Builds a bin, with a ghost pad for each end that the description leaves unlinked. It is parsed,
  * so it must hold no text of the user's. Returns a floating reference, or NULL. */
 GstElement *tool_bin_new (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);

@@ -26,12 +26,32 @@ tool_sound_can_copy (const GstCaps *caps, const ToolContainer *container)
   return tool_container_takes (container, "audio_%u", parsed);
 }
 
+/* mp4mux takes E-AC-3 only as "parsed", which ac3parse calls "framed". */
+static GstPadProbeReturn
+mark_as_parsed (GstPad *pad, GstPadProbeInfo *probe, gpointer user_data)
+{
+  const GstCaps *caps = tool_probed_caps (probe);
+
+  if (caps) {
+    g_autoptr (GstCaps) marked = gst_caps_copy (caps);
+
+    gst_caps_set_simple (marked, "parsed", G_TYPE_BOOLEAN, TRUE, NULL);
+    tool_replace_probed_event (probe, gst_event_new_caps (marked));
+  }
+  return GST_PAD_PROBE_OK;
+}
+
 GstElement *
 tool_sound_copier_new (const GstCaps *caps, GError **error)
 {
   g_autoptr (GstElementFactory) parser = tool_find_factory (GST_ELEMENT_FACTORY_TYPE_PARSER, caps);
+  GstElement *bin =
+      tool_bin_new (error, "%s name=parser", parser ? GST_OBJECT_NAME (parser) : "identity");
 
-  return tool_bin_new (error, "%s", parser ? GST_OBJECT_NAME (parser) : "identity");
+  if (bin && parser)
+    tool_add_probe (
+        bin, "parser", "src", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, mark_as_parsed, NULL);
+  return bin;
 }
 
 /* Planar buffers repeat their caps in a meta, and the two must agree. */

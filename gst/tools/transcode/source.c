@@ -105,19 +105,6 @@ tool_source_add (
   return file;
 }
 
-/* GStreamer 1.22's pngdec shifts 16-bit colour by one channel, so let gdkpixbufdec go first. */
-static void
-demote_pngdec (void)
-{
-  g_autoptr (GstElementFactory) png = gst_element_factory_find ("pngdec");
-  g_autoptr (GstElementFactory) pixbuf = gst_element_factory_find ("gdkpixbufdec");
-
-  if (png && pixbuf) {
-    gst_plugin_feature_set_rank (GST_PLUGIN_FEATURE (pixbuf), GST_RANK_SECONDARY);
-    gst_plugin_feature_set_rank (GST_PLUGIN_FEATURE (png), GST_RANK_SECONDARY - 1);
-  }
-}
-
 gboolean
 tool_source_decode (
     GstElement *pipeline, GstPad *pad, ToolDecodedFunc func, gpointer user_data, GError **error)
@@ -125,7 +112,9 @@ tool_source_decode (
   Listener listener = { pipeline, .on_decoded = func, .user_data = user_data };
   g_autoptr (GstPad) tail = gst_object_ref (pad);
 
-  demote_pngdec ();
+  /* GStreamer 1.22's pngdec shifts 16-bit colour by one channel, so let gdkpixbufdec go first. */
+  tool_set_rank ("gdkpixbufdec", GST_RANK_SECONDARY);
+  tool_set_rank ("pngdec", GST_RANK_SECONDARY - 1);
   return tool_append (pipeline, &tail, make_decodebin (&listener, error), error);
 }
 

@@ -15,7 +15,7 @@ struct _ToolTally {
   GstPad *video;
   gboolean misses_track;
   gint64 declared;         /* the file's duration, or 0 */
-  GstClockTime tracks_end; /* in the file's own times, from which some muxers reckon a duration */
+  GstClockTime tracks_end; /* of the longest */
   guint packets, frames;
   GstClockTime last_packet, last_frame, frames_end; /* running times */
   GstClockTime longest_step;                        /* between two frames */
@@ -50,10 +50,14 @@ on_packet (GstPad *pad, GstPadProbeInfo *probe, gpointer user_data)
   ToolTally *tally = user_data;
   const GstBuffer *packet = GST_PAD_PROBE_INFO_BUFFER (probe);
   GstClockTime duration = GST_BUFFER_DURATION_IS_VALID (packet) ? packet->duration : 0;
+  /* Muxers reckon a duration from either, and an edit list sets the two apart. */
+  const GstClockTime times[] = { time_of (packet), tool_times_get_running (pad, time_of (packet)) };
 
   g_mutex_lock (&tally->lock);
-  if (GST_CLOCK_TIME_IS_VALID (time_of (packet)))
-    tally->tracks_end = MAX (tally->tracks_end, time_of (packet) + duration);
+  for (gsize i = 0; i < G_N_ELEMENTS (times); i++) {
+    if (GST_CLOCK_TIME_IS_VALID (times[i]))
+      tally->tracks_end = MAX (tally->tracks_end, times[i] + duration);
+  }
   g_mutex_unlock (&tally->lock);
   return GST_PAD_PROBE_OK;
 }

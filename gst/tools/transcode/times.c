@@ -170,3 +170,36 @@ tool_times_keep_durations (GstPad *raw, GstPad *encoded)
   gst_pad_add_probe (raw, GST_PAD_PROBE_TYPE_BUFFER, remember_duration, ledger, NULL);
   gst_pad_add_probe (encoded, GST_PAD_PROBE_TYPE_BUFFER, restore_duration, ledger, ledger_free);
 }
+
+typedef struct {
+  GstClockTimeDiff first_delay; /* from decoding the first frame to showing it */
+  GstClockTime end;             /* of the latest frame so far; 0 before the first */
+} Reordering;
+
+/* mp4mux ends a track where decoding ends, plus the first delay. At a variable rate that may be
+ * before the last frames are shown. It takes the duration of only the last packet, so each gets the
+ * one that would make up for this. */
+static GstPadProbeReturn
+stretch_to_end (GstPad *pad, GstPadProbeInfo *probe, gpointer user_data)
+{
+  Reordering *reordering = user_data;
+  GstBuffer *packet = gst_buffer_make_writable (GST_PAD_PROBE_INFO_BUFFER (probe));
+
+  GST_PAD_PROBE_INFO_DATA (probe) = packet;
+  if (!GST_BUFFER_DTS_IS_VALID (packet) || !GST_BUFFER_DURATION_IS_VALID (packet))
+    return GST_PAD_PROBE_OK;
+  if (reordering->end == 0)
+    reordering->first_delay = GST_CLOCK_DIFF (packet->dts, packet->pts);
+  reordering->end = MAX (reordering->end, packet->pts + packet->duration);
+
+  GstClockTimeDiff rest = GST_CLOCK_DIFF (packet->dts, reordering->end) - reordering->first_delay;
+  packet->duration = MAX (rest, GST_MSECOND);
+  return GST_PAD_PROBE_OK;
+}
+
+void
+tool_times_cover_reordering (GstPad *encoded)
+{
+  gst_pad_add_probe (
+      encoded, GST_PAD_PROBE_TYPE_BUFFER, stretch_to_end, g_new0 (Reordering, 1), g_free);
+}

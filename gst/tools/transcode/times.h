@@ -16,3 +16,6 @@ void tool_times_straighten (GstPad *pad, GstClockTime usual_duration);
 
 /* Gives each packet at @encoded the duration that its frame had at @raw, after the above. */
 void tool_times_keep_durations (GstPad *raw, GstPad *encoded);
+
+/* For the video's packets on their way to an MP4 muxer: keeps the last frames in the movie. */
+void tool_times_cover_reordering (GstPad *encoded);

@@ -172,6 +172,8 @@ append_encoder (ToolRun *run, GstPad **tail, GError **error)
   if (!tool_append (run->pipeline, tail, encoder, error))
     return FALSE;
   tool_times_keep_durations (raw, *tail);
+  if (run->job->container->is_mp4)
+    tool_times_cover_reordering (*tail);
   gst_pad_add_probe (raw, GST_PAD_PROBE_TYPE_BUFFER, count_filtered, run, NULL);
   gst_pad_add_probe (*tail, GST_PAD_PROBE_TYPE_BUFFER, count_packet, run, NULL);
   return TRUE;
