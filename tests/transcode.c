@@ -50,6 +50,21 @@ GST_START_TEST (mistakes_in_the_command_stop_it_before_any_work)
 }
 GST_END_TEST;
 
+GST_START_TEST (plugin_that_was_scanned_in_the_process_is_no_obstacle)
+{
+  make_file ("in.mkv", CLIP (2));
+  g_setenv ("GST_REGISTRY", scratch_path ("registry.bin"), TRUE);
+  g_setenv ("GST_REGISTRY_FORK", "no", TRUE);
+  g_setenv ("GST_PLUGIN_SYSTEM_PATH_1_0", "", TRUE);
+
+  /* With no other plugin to scan this is quick, and gets as far as checking the command. */
+  g_auto (Outcome) outcome = transcode (WORDS ("-f", "clgamma gamma=50", "in.mkv", "out.mp4"));
+  assert_mentions (outcome.errors, "while scanning");
+  fail_if (strstr (outcome.errors, "GLib"), "%s", outcome.errors);
+  ck_assert_int_eq (outcome.status, 2);
+}
+GST_END_TEST;
+
 GST_START_TEST (filter_that_objects_only_to_a_stream_fails_the_file)
 {
   make_file ("in.mkv", CLIP (2));
@@ -291,6 +306,7 @@ transcode_suite (void)
   if (!tests || test_scope () == SCOPE_SMALL)
     return suite;
   tcase_add_test (tests, mistakes_in_the_command_stop_it_before_any_work);
+  tcase_add_test (tests, plugin_that_was_scanned_in_the_process_is_no_obstacle);
   tcase_add_test (tests, filter_that_objects_only_to_a_stream_fails_the_file);
   tcase_add_test (tests, missing_encoder_names_its_package);
   tcase_add_test (tests, bad_input_is_explained);

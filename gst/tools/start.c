@@ -1,7 +1,7 @@
 /* Starts GStreamer for a program that carries the plugin inside. */
 #include "start.h"
 
-#include "elements/elements.h"
+#include <string.h>
 
 GST_PLUGIN_STATIC_DECLARE (opencl);
 
@@ -23,6 +23,33 @@ hide_tracer (void)
   return TRUE;
 }
 
+/* GStreamer scans plugins in this process if it has no scanner, or GST_REGISTRY_FORK=no. An
+ * installed plugin's types are then here for good, so that one has to serve. */
+static void
+register_plugin (void)
+{
+  g_autoptr (GstPlugin) installed = gst_registry_find_plugin (gst_registry_get (), "opencl");
+
+  if (installed && gst_plugin_is_loaded (installed))
+    g_printerr ("GStreamer has loaded %s while scanning, so this run cannot time kernels. Later "
+                "runs can.\n",
+        gst_plugin_get_filename (installed));
+  else
+    GST_PLUGIN_STATIC_REGISTER (opencl);
+}
+
+static void
+start_tracer (void)
+{
+  g_autoptr (GstPluginFeature) tracer =
+      gst_registry_find_feature (gst_registry_get (), "opencl", GST_TYPE_TRACER_FACTORY);
+  GType type = tracer ? gst_tracer_factory_get_tracer_type (GST_TRACER_FACTORY (tracer)) : 0;
+
+  /* Its hooks keep it. */
+  if (type)
+    gst_object_unref (gst_object_ref_sink (g_object_new (type, NULL)));
+}
+
 gboolean
 tool_start (GOptionContext *options, int *argc, char ***argv, GError **error)
 {
@@ -31,9 +58,8 @@ tool_start (GOptionContext *options, int *argc, char ***argv, GError **error)
   g_option_context_add_group (options, gst_init_get_option_group ());
   if (!g_option_context_parse (options, argc, argv, error))
     return FALSE;
-  GST_PLUGIN_STATIC_REGISTER (opencl);
-  /* Its hooks keep it. */
+  register_plugin ();
   if (traces)
-    gst_object_unref (gst_object_ref_sink (g_object_new (gst_cl_tracer_get_type (), NULL)));
+    start_tracer ();
   return TRUE;
 }

@@ -2,10 +2,10 @@
 #include "fresh.h"
 #include "table.h"
 
+#include "gst/tools/start.h"
+
 #include <gst/video/video.h>
 #include <locale.h>
-
-GST_PLUGIN_STATIC_DECLARE (opencl);
 
 enum { MAX_SIDE = 16384, MAX_SECONDS = 60 };
 
@@ -56,8 +56,7 @@ parse_options (Bench *bench, int *argc, char ***argv, GError **error)
     g_string_append_printf (summary, "\n  %-11s%s", sections[i].name, sections[i].summary);
   g_option_context_set_summary (context, summary->str);
   g_option_context_add_main_entries (context, entries, NULL);
-  g_option_context_add_group (context, gst_init_get_option_group ());
-  if (!g_option_context_parse (context, argc, argv, error))
+  if (!tool_start (context, argc, argv, error))
     return FALSE;
 
   bench->only = only;
@@ -115,7 +114,6 @@ run (int argc, char **argv, GError **error)
       (size && !parse_size (size, &bench.size, error)))
     return FALSE;
 
-  GST_PLUGIN_STATIC_REGISTER (opencl);
   bench.device = ocl_device_find (NULL, error);
   if (!bench.device)
     return FALSE;

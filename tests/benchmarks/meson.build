@@ -1,6 +1,7 @@
 custom_target(kwargs: precompiler_copy)
 
 bench_program = executable('gst-cl-bench',
+  '../../gst/tools/start.c',
   'bare.c',
   'bench.c',
   'ceilings.c',

@@ -22,9 +22,10 @@ print_text (const ToolJob *job, const ToolResult *result)
   if (result->device)
     printf ("Device:  %s\n", result->device);
   if (speed->frames_per_second > 0)
-    printf ("Speed:   %.0f frames/s at %dx%d, host to host, without decoder or encoder\n"
-            "         %.3f ms of kernels per frame\n",
-        speed->frames_per_second, speed->width, speed->height, speed->kernel_ms);
+    printf ("Speed:   %.0f frames/s at %dx%d, host to host, without decoder or encoder\n",
+        speed->frames_per_second, speed->width, speed->height);
+  if (speed->kernel_ms > 0)
+    printf ("         %.3f ms of kernels per frame\n", speed->kernel_ms);
 }
 
 /* A byte that is no part of UTF-8 becomes a lone surrogate, as in Python's file names. */
@@ -97,10 +98,10 @@ print_json (const ToolJob *job, const ToolResult *result, const GError *error)
   print_number_member ("subtitle_tracks", result->subtitle_tracks);
   print_text_member ("device", result->device);
   print_number_member ("elapsed", result->seconds);
-  if (result->speed.frames_per_second > 0) {
+  if (result->speed.frames_per_second > 0)
     print_number_member ("filter_fps", result->speed.frames_per_second);
+  if (result->speed.kernel_ms > 0)
     print_number_member ("kernel_ms", result->speed.kernel_ms);
-  }
   print_list_member ("thumbnails", result->thumbnails);
   print_list_member ("notes", result->notes);
   puts ("}");
