@@ -1,6 +1,6 @@
-embed_kernel = generator(find_program('embed.py'),
+embed_kernel = generator(import('python').find_installation(),
   output: '@PLAINNAME@.h',
-  arguments: ['@INPUT@', '@OUTPUT@'],
+  arguments: ['-S', meson.current_source_dir() / 'embed.py', '@INPUT@', '@OUTPUT@'],
 )
 
 precompiler_folder = get_option('prefix') / get_option('libexecdir') / meson.project_name()

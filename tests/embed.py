@@ -12,7 +12,7 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).parent / "docs"))
-from cases import Failure, Skip, Tally, refuse  # noqa: E402
+from cases import Failure, Skip, Tally, refuse
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(sys.argv[1])
@@ -46,10 +46,10 @@ def c_example(name):
 
 def python_example(name):
     probe = "import gi, numpy; gi.require_versions({'GstVideo': '1.0'})"
-    for python in (sys.executable, "/usr/bin/python3"):
-        if (LIBRARY.parent / "GstCL-1.0.typelib").exists() and Path(python).exists():
-            if run(python, "-c", probe).returncode == 0:
-                return lines_of(python, ROOT / "examples" / "embed" / name)
+    has_typelib = (LIBRARY.parent / "GstCL-1.0.typelib").exists()
+    for python in filter(os.path.exists, (sys.executable, "/usr/bin/python3")):
+        if has_typelib and run(python, "-c", probe).returncode == 0:
+            return lines_of(python, ROOT / "examples" / "embed" / name)
     raise Skip("it needs introspection data, PyGObject and NumPy")
 
 

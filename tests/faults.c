@@ -108,13 +108,20 @@ fail_in_turn (const char *head, const char *part)
   }
 }
 
+/* Each way to transfer meets one of the heads, and in the whole matrix both. Returns the head. */
+static const char *
+begin_case (int index)
+{
+  use_transfer (index);
+  return heads[(test_seed () + index + index / N_TRANSFERS) % N_HEADS];
+}
+
 /* Hundreds of contexts are affordable only with the disk cache. */
 GST_START_TEST (every_call_fails_in_turn)
 {
-  use_transfer (__i__);
   test_random_branch (__i__);
   scratch_use_as_cache ();
-  fail_in_turn (heads[__i__ / N_TRANSFERS], "cl");
+  fail_in_turn (begin_case (__i__), "cl");
 }
 GST_END_TEST;
 
@@ -126,9 +133,8 @@ GST_END_TEST;
 
 GST_START_TEST (device_is_lost_at_every_command)
 {
-  const char *head = heads[__i__ / N_TRANSFERS];
+  const char *head = begin_case (__i__);
 
-  use_transfer (__i__);
   scratch_use_as_cache ();
   g_autoptr (GPtrArray) wanted = frames_of (N_FRAMES, ENHANCE_CHAIN);
 
@@ -282,9 +288,11 @@ faults_suite (void)
   tcase_add_test (tests, short_buffer_is_an_error_with_both_sizes_and_the_stride);
   if (test_scope () == SCOPE_SMALL)
     return suite;
-  tcase_add_loop_test (tests, every_call_fails_in_turn, 0, N_HEADS * N_TRANSFERS);
+  tcase_add_loop_test (
+      tests, every_call_fails_in_turn, 0, N_TRANSFERS * test_count (1, 1, N_HEADS));
   tcase_add_test (tests, every_call_of_a_build_from_source_fails_in_turn);
-  tcase_add_loop_test (tests, device_is_lost_at_every_command, 0, N_HEADS * N_TRANSFERS);
+  tcase_add_loop_test (
+      tests, device_is_lost_at_every_command, 0, N_TRANSFERS * test_count (1, 1, N_HEADS));
   tcase_add_loop_test (tests, loss_on_the_last_frame_comes_before_the_end, 0, N_TRANSFERS);
   tcase_add_loop_test (
       tests, failed_download_of_the_last_frame_comes_before_the_end, 0, N_TRANSFERS);

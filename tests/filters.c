@@ -27,12 +27,12 @@ check_size (Stream *stream, GstVideoFormat format, int width, int height)
   assert_stream_matches_reference (stream, picture, LAYOUT_DEFAULT);
 }
 
-/* Each item of a loop runs on NV12 in both shapes, then on RGBA in one; or on every family in both.
- */
+/* Each item of a loop runs on NV12 and on RGBA, in a shape each; on a simulated device on NV12 in
+ * both shapes; and in the whole matrix on every family in both. */
 static int
 n_cases (gsize n_items)
 {
-  return (int) n_items * test_count (2, 3, 2 * N_FORMAT_FAMILIES);
+  return (int) n_items * test_count (2, 2, 2 * N_FORMAT_FAMILIES);
 }
 
 /* Returns the item for a loop's index. */
@@ -42,8 +42,8 @@ begin_case (int index, GstVideoFormat *format)
   int item = index / n_cases (1), turn = index % n_cases (1);
 
   test_random_branch (index);
-  test_use_variant ((turn + (turn < 2 ? 0 : test_seed () + item)) % 2);
-  *format = test_formats[turn / 2];
+  test_use_variant ((turn + test_seed () + item) % 2);
+  *format = test_formats[turn / test_count (2, 1, 2)];
   return item;
 }
 

@@ -8,51 +8,56 @@ if not (gst_check_dep.found() and gst_app_dep.found() and gst_controller_dep.fou
   subdir_done()
 endif
 
-trial = ['scratch.c', 'spy.c', 'spy-drivers.c', 'trial.c']
-transcode_rig = trial + ['transcode-rig.c']
-flow_scene = ['flow-scene.c']
-
-# One row for each program: NAME.c, and the other sources that it needs.
+# One row for each program, NAME.c, with its suite. CI runs "host" again under the sanitizers. The
+# others mostly test maths on the device, where those see nothing, or other people's codecs.
 test_programs = {
-  'api': trial,
-  'batches': transcode_rig,
-  'cache': trial,
-  'colorspace': ['colorspace-reference.c'],
-  'colorspace-caps': [],
-  'combine': [],
-  'costs': trial,
-  'demo': transcode_rig,
-  'devices': trial,
-  'faults': trial,
-  'history': trial,
-  'kernel': trial + ['editing.c', '../elements/kernel/log.c', '../gst/text.c'],
-  'lifecycle': trial,
-  'filters': [],
-  'flow': flow_scene,
-  'flow-output': flow_scene + trial,
-  'formats': [],
-  'fusion': [],
-  'memory': [],
-  'pathway': ['scratch.c'],
-  'pictures': [],
-  'preview': transcode_rig + ['desktop.c'],
-  'reduce': [],
-  'split': trial + ['split-rig.c'],
-  'split-balance': ['../elements/split/balance.c'],
-  'split-faults': trial + ['split-rig.c'],
-  'script': trial + ['editing.c'],
-  'script-examples': trial + ['editing.c'],
-  'streams': [],
-  'tracer': trial + ['split-rig.c'],
-  'transcode': transcode_rig,
-  'transcode-tracks': transcode_rig,
-  'transcode-video': transcode_rig,
-  'vision': [],
+  'api': 'host',
+  'batches': 'other',
+  'cache': 'host',
+  'colorspace': 'host',
+  'colorspace-caps': 'host',
+  'combine': 'host',
+  'costs': 'other',
+  'demo': 'other',
+  'devices': 'host',
+  'faults': 'host',
+  'filters': 'other',
+  'flow': 'other',
+  'flow-output': 'host',
+  'formats': 'other',
+  'fusion': 'other',
+  'history': 'host',
+  'kernel': 'host',
+  'lifecycle': 'host',
+  'memory': 'host',
+  'pathway': 'other',
+  'pictures': 'other',
+  'preview': 'other',
+  'reduce': 'other',
+  'script': 'host',
+  'script-examples': 'host',
+  'split': 'other',
+  'split-balance': 'host',
+  'split-faults': 'host',
+  'streams': 'host',
+  'tracer': 'host',
+  'transcode': 'host',
+  'transcode-tracks': 'other',
+  'transcode-video': 'other',
+  'vision': 'other',
 }
 
 test_deps = [gst_check_dep, gst_app_dep, gst_controller_dep, gst_video_dep, opencl_dep, math_dep,
   cc.find_library('dl', required: false)]
+# A program takes from this only what it calls, so the spy stands in only where it is asked.
 harness = static_library('harness',
+  '../elements/kernel/log.c',
+  '../elements/split/balance.c',
+  '../gst/text.c',
+  'colorspace-reference.c',
+  'desktop.c',
+  'editing.c',
+  'flow-scene.c',
   'harness/compare.c',
   'harness/driver.c',
   'harness/layout.c',
@@ -65,7 +70,14 @@ harness = static_library('harness',
   'reference/temporal.c',
   'reference/vision.c',
   'reference/window.c',
-  dependencies: test_deps,
+  'scratch.c',
+  'split-rig.c',
+  'spy.c',
+  'spy-drivers.c',
+  'transcode-rig.c',
+  'trial.c',
+  include_directories: root_include,
+  dependencies: [test_deps, api_headers_dep],
 )
 
 test_env = environment({
@@ -82,17 +94,20 @@ if gtk_dep.found()
   test_env.set('GST_CL_TEST_PREVIEW', preview_program.full_path())
 endif
 
-foreach name, sources : test_programs
+foreach name, suite : test_programs
   # export_dynamic lets a test stand in for the OpenCL calls that the plugin makes.
-  program = executable('test-' + name, name + '.c', sources,
+  program = executable('test-' + name, name + '.c',
     link_with: [harness, ocl_library],
     include_directories: root_include,
     dependencies: [test_deps, gstopencl_dep],
     export_dynamic: true,
+    override_options: ['optimization=0'],
   )
-  # The filters' maths runs on the device, where the host's sanitizers see nothing.
-  test(name, program, env: test_env, depends: [plugin, plugin_precompiler], timeout: 3600,
-    suite: name == 'filters' ? 'kernels' : 'host')
+  needs = [plugin, plugin_precompiler, devices_program, transcode_program]
+  if name == 'preview' and gtk_dep.found()
+    needs += preview_program
+  endif
+  test(name, program, env: test_env, depends: needs, timeout: 3600, suite: suite)
 endforeach
 
 # The examples are programs that know nothing of a sanitizer's runtime.

@@ -5,9 +5,6 @@
 #include "gst/memory.h"
 
 #include <gst/opencl/opencl.h>
-#include "gst/memory.h"
-
-#include <gst/opencl/opencl.h>
 
 enum { QUALITY_FAST, QUALITY_BALANCED, QUALITY_BEST };
 

@@ -6,7 +6,7 @@ import gi
 import numpy as np
 
 gi.require_versions({"Gst": "1.0", "GstVideo": "1.0", "GstCL": "1.0"})
-from gi.repository import Gst, GstCL, GstVideo  # noqa: E402
+from gi.repository import Gst, GstCL, GstVideo
 
 
 def samples(description: str) -> Iterator[Gst.Sample]:
