@@ -27,12 +27,19 @@ check_size (Stream *stream, GstVideoFormat format, int width, int height)
   assert_stream_matches_reference (stream, picture, LAYOUT_DEFAULT);
 }
 
-/* Each item of a loop runs on NV12 and on RGBA, in a shape each; on a simulated device on NV12 in
- * both shapes; and in the whole matrix on every family in both. */
+/* Each item of a loop runs on NV12 and on RGBA, in a shape each. A simulated device gives NV12 the
+ * other shape, and the whole matrix has every family in both. */
 static int
 n_cases (gsize n_items)
 {
-  return (int) n_items * test_count (2, 2, 2 * N_FORMAT_FAMILIES);
+  return (int) n_items * test_count (1, 2, 2 * N_FORMAT_FAMILIES);
+}
+
+/* Tests that agree on an item's shape share its programs. */
+static void
+use_shape (int item, int turn)
+{
+  test_use_variant ((test_seed () + item + turn + test_count (1, 0, 0)) % 2);
 }
 
 /* Returns the item for a loop's index. */
@@ -42,8 +49,8 @@ begin_case (int index, GstVideoFormat *format)
   int item = index / n_cases (1), turn = index % n_cases (1);
 
   test_random_branch (index);
-  test_use_variant ((turn + test_seed () + item) % 2);
-  *format = test_formats[turn / test_count (2, 1, 2)];
+  use_shape (item, turn);
+  *format = test_formats[turn / test_count (1, 1, 2)];
   return item;
 }
 
@@ -79,8 +86,9 @@ GST_END_TEST;
 /* A kernel that truncates would still be within the one code that other tests allow. */
 GST_START_TEST (test_results_round_to_nearest)
 {
-  test_use_variant (__i__);
-  for (gsize i = 0; i < G_N_ELEMENTS (kernels); i++) {
+  for (int i = 0; i < N_KERNELS; i++) {
+    use_shape (i, __i__);
+
     g_autoptr (Picture) picture = picture_new_random (GST_VIDEO_FORMAT_NV12, 45, 27);
     g_autoptr (Picture) wanted = reference_apply (kernels[i], picture);
     g_autoptr (Picture) found = filter_picture (kernels[i], picture, LAYOUT_DEFAULT);
@@ -169,8 +177,9 @@ GST_END_TEST;
 /* Here each buffer's flag says whether it is two fields. */
 GST_START_TEST (test_mixed_interlacing)
 {
-  test_use_variant (__i__);
   for (int k = 0; k < N_KERNELS; k++) {
+    use_shape (k, __i__);
+
     g_autoptr (Stream) stream = stream_new (kernels[k]);
 
     for (int i = 0; i < 4; i++) {
@@ -198,8 +207,8 @@ filters_suite (void)
   tcase_add_loop_test (tests, test_interlaced, 0, n_cases (N_KERNELS));
   tcase_add_loop_test (tests, test_gaussian_hides_invisible_colour, 0, 2);
   if (test_scope () != SCOPE_SMALL) {
-    tcase_add_loop_test (tests, test_results_round_to_nearest, 0, 2);
-    tcase_add_loop_test (tests, test_mixed_interlacing, 0, 2);
+    tcase_add_loop_test (tests, test_results_round_to_nearest, 0, test_count (0, 1, 2));
+    tcase_add_loop_test (tests, test_mixed_interlacing, 0, test_count (0, 1, 2));
   }
   return suite;
 }

@@ -14,7 +14,7 @@ test_programs = {
   'api': 'host',
   'batches': 'other',
   'cache': 'host',
-  'colorspace': 'host',
+  'colorspace': 'other',
   'colorspace-caps': 'host',
   'combine': 'host',
   'costs': 'other',
@@ -41,7 +41,7 @@ test_programs = {
   'split-faults': 'host',
   'streams': 'host',
   'tracer': 'host',
-  'transcode': 'host',
+  'transcode': 'other',
   'transcode-tracks': 'other',
   'transcode-video': 'other',
   'vision': 'other',
@@ -103,7 +103,10 @@ foreach name, suite : test_programs
     export_dynamic: true,
     override_options: ['optimization=0'],
   )
-  needs = [plugin, plugin_precompiler, devices_program, transcode_program]
+  needs = [plugin, plugin_precompiler, devices_program]
+  if suite != 'host'
+    needs += transcode_program
+  endif
   if name == 'preview' and gtk_dep.found()
     needs += preview_program
   endif
