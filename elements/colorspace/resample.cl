@@ -55,12 +55,13 @@ OWN (read) (const struct OWN (Source) * source, const Block *block, Image to, in
   vuint first = *(global const vuint *) filter.words;
   vfloat sum = 0;
 
-  for (int tap = 0; tap < filter.taps; tap++, row++) {
+  REPEAT (tap, filter.taps) {
     vfloat samples;
 
     filter.words += filter.pitch;
     EACH (i, LANES) LANE (float, samples, i) = row[LANE (uint, first, i)];
     sum = fma (samples, *(global const vfloat *) filter.words, sum);
+    row++;
   }
   return sum;
 }
