@@ -108,7 +108,7 @@ fetch (global const uchar *units, int step, int offset, int bytes, uint tag)
 #define FETCH_UNITS LANES
 
 /* The same from unit @first on, which is below LANES. Two aligned loads and a shift in registers
- * are several times faster than a load for each lane. */
+ * take the place of a load for each lane. */
 INLINE vuint
 fetch_moved (global const uchar *units, int first, int step, int offset, int bytes, uint tag)
 {
