@@ -189,7 +189,7 @@ gst_cl_filter_class_init (GstCLFilterClass *klass)
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstBaseTransformClass *base_class = GST_BASE_TRANSFORM_CLASS (klass);
 
-  GST_DEBUG_CATEGORY_INIT (gst_cl_debug, "opencl", 0, "OpenCL filters");
+  gst_cl_debug_init ();
   gst_type_mark_as_plugin_api (G_TYPE_FROM_CLASS (klass), 0);
 
   object_class->set_property = set_property;

@@ -20,6 +20,12 @@ struct _GstCLOrigin {
   gboolean outlives_device;
 };
 
+void
+gst_cl_debug_init (void)
+{
+  GST_DEBUG_CATEGORY_INIT (gst_cl_debug, "opencl", 0, "OpenCL filters");
+}
+
 /* A failing device fails every element on it. Their pipeline remembers the @cause, until one of its
  * elements starts again. Returns whether it had that already. */
 static gboolean
@@ -52,7 +58,7 @@ gst_cl_origin_new (GstElement *element)
 {
   GstCLOrigin *origin = g_atomic_rc_box_new0 (GstCLOrigin);
 
-  GST_DEBUG_CATEGORY_INIT (gst_cl_debug, "opencl", 0, "OpenCL filters");
+  gst_cl_debug_init ();
   if (element)
     pipeline_remember (element, NULL);
   g_weak_ref_init (&origin->element, element);

@@ -8,6 +8,9 @@
 
 GST_DEBUG_CATEGORY_EXTERN (gst_cl_debug);
 
+/* Makes that category, unless it exists. */
+void gst_cl_debug_init (void);
+
 /* The interned name under which the profile reports the kernels of @element, or NULL while nobody
  * listens. */
 const char *gst_cl_get_profile_name (GstElement *element);

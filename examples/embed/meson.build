@@ -3,7 +3,7 @@ embed_examples = []
 foreach name : ['flow', 'history', 'own-context', 'take-mem', 'wrap-mem']
   install_data(name + '.c', install_dir: examples_dir / 'embed')
   if tests_option.allowed()
-    embed_examples += executable(name, name + '.c', dependencies: [gstopencl_dep, dependency('gstreamer-app-1.0')])
+    embed_examples += executable(name, name + '.c', dependencies: [gstopencl_dep, gst_app_dep])
   endif
 endforeach
 install_data('example.h', 'arrays.py', 'flow.py', 'frames.py', install_dir: examples_dir / 'embed')

@@ -21,7 +21,7 @@ preview_program = executable('gst-cl-preview',
   'view.c',
   'window.c',
   include_directories: root_include,
-  dependencies: [plugin_static_dep, gtk_dep, dependency('gstreamer-app-1.0', version: gst_version)],
+  dependencies: [plugin_static_dep, gtk_dep, gst_app_dep],
   install: true,
 )
 install_man('gst-cl-preview.1')
