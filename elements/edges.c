@@ -6,14 +6,25 @@
 /* As in edges.cl. */
 enum { GPU_TILE_WIDTH = 64, CPU_TILE_WIDTH = 128, TILE_HEIGHT = 16, WORD_BYTES = 4 };
 
+/* Queues @call with a group for each tile of @sheet. */
+#define call_on_tiles(chain, call, sheet, ...)                                      \
+  ocl_sheet_call (chain, call, count_tiles_along (chain, sheet) * (call)->group[0], \
+      ocl_count_pieces ((sheet)->layout.height, TILE_HEIGHT), __VA_ARGS__)
+
+static gint
+count_tiles_along (const OclChain *chain, const OclSheet *sheet)
+{
+  return ocl_count_pieces (sheet->layout.width,
+      ocl_chain_get_limits (chain).gpu_shape ? GPU_TILE_WIDTH : CPU_TILE_WIDTH);
+}
+
 static void
-follow_weak_edges (OclChain *chain, const OclSheet *marks, OclBuffer *parents)
+follow_across_tiles (OclChain *chain, const OclSheet *marks, OclBuffer *parents)
 {
   OclCall call = ocl_sheet_describe_call (chain, edges_cl, "join_edges", marks, 1, 64);
   gsize columns = call.group[0] > 1 ? ocl_count_pieces (marks->layout.width, WORD_BYTES) : 1;
 
-  ocl_sheet_call (
-      chain, &call, columns, marks->layout.height, ocl_reads_sheet (marks), ocl_writes (parents));
+  call_on_tiles (chain, &call, marks, ocl_reads_sheet (marks), ocl_writes (parents));
   call.kernel = "settle_edges";
   ocl_sheet_call (
       chain, &call, columns, marks->layout.height, ocl_writes_sheet (marks), ocl_writes (parents));
@@ -33,16 +44,13 @@ edges_add (
     OclSheet from = ocl_stack_get (first, i), marks = ocl_stack_get (&edges, i);
     OclCall call =
         ocl_sheet_describe_call (chain, edges_cl, "mark_ridges", &from, gpu ? 1 : 8, 128);
-    gint tiles = ocl_count_pieces (from.layout.width, gpu ? GPU_TILE_WIDTH : CPU_TILE_WIDTH);
 
     call.constants[3] = (OclConstant){ "SOBEL", !second };
-    ocl_sheet_call (chain, &call, tiles * call.group[0],
-        ocl_count_pieces (from.layout.height, TILE_HEIGHT),
-        ocl_reads ((second ? second : first)->buffer), ocl_reads_sheet (&from),
-        ocl_writes_sheet (&marks), ocl_writes (parents),
+    call_on_tiles (chain, &call, &from, ocl_reads ((second ? second : first)->buffer),
+        ocl_reads_sheet (&from), ocl_writes_sheet (&marks), ocl_writes (parents),
         ocl_value (cl_float, (float) (unit * MIN (thresholds.low, thresholds.high))),
         ocl_value (cl_float, (float) (unit * MAX (thresholds.low, thresholds.high))));
-    follow_weak_edges (chain, &marks, parents);
+    follow_across_tiles (chain, &marks, parents);
   }
   show.args[0] = ocl_place ();
   show.args[1] = ocl_frame (ocl_stack_wrap (chain, &edges));

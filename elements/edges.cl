@@ -1,7 +1,9 @@
 /* Canny's edges: the ridges of a gradient, and hysteresis by union-find.
  *
- * Weak pixels that touch form a set, whose root is the one at the lowest index. All strong pixels
- * are one root, below any other. So two launches settle a weak edge of any length. */
+ * Weak pixels that touch form a set, whose root is the one with the lowest name. All strong pixels
+ * are one root, below any other. Each tile makes its own sets in local memory, which settles most
+ * of them. Those that reach its rim are then joined across the picture, so the number of launches
+ * does not depend on the length of an edge. */
 
 #ifdef OWN
 
@@ -14,12 +16,89 @@ OWN (edges) (vfloat y, Place place, Image marks)
 #else
 
 enum { NONE, WEAK, STRONG, STRONG_ROOT = -1 };
+enum { TILE_WIDTH = GPU_SHAPE ? 64 : 128, TILE_HEIGHT = 16 }; /* as in edges.c */
+
+#ifdef SOBEL
+/* A pixel's name is its cell in the tile, plus INNER unless it is on the rim. So a set reaches the
+ * rim only if its root is there. */
+enum { INNER = 1 << 12 };
+typedef local int *Sets;
+#define PARENT(sets, name) ((sets) + ((name) & (INNER - 1)))
+#define ALONE (ITEMS == 1)
+#else
+/* A pixel's name is its index in the sheet. */
+typedef global int *Sets;
+#define PARENT(sets, name) ((sets) + (name))
+#define ALONE false
+#endif
+
+/* Other work-items may change the sets meanwhile, and then every access is atomic. A parent only
+ * ever moves towards its root, and on the way each pixel is hung from its grandparent. */
+INLINE int
+find_root (Sets sets, int pixel)
+{
+  int child = -1;
+
+  while (pixel != STRONG_ROOT) {
+    int parent = ALONE ? *PARENT (sets, pixel) : atomic_or (PARENT (sets, pixel), 0);
+
+    if (parent == pixel)
+      break;
+    if (child >= 0 && ALONE)
+      *PARENT (sets, child) = parent;
+    else if (child >= 0)
+      atomic_min (PARENT (sets, child), parent);
+    child = pixel;
+    pixel = parent;
+  }
+  return pixel;
+}
+
+INLINE void
+unite (Sets sets, int a, int b)
+{
+  for (;;) {
+    a = find_root (sets, a);
+    b = find_root (sets, b);
+
+    int high = max (a, b), low = min (a, b);
+
+    if (a != b && ALONE)
+      *PARENT (sets, high) = low;
+    if (a == b || ALONE || atomic_cmpxchg (PARENT (sets, high), high, low) == high)
+      return;
+  }
+}
+
+/* A pixel's neighbours are numbered in raster order, from 0 to 8. */
+#define NEIGHBOUR_X(i) ((i) % 3 - 1)
+#define NEIGHBOUR_Y(i) ((i) / 3 - 1)
+enum { ITSELF = 4 };
+
+/* Returns a bit for each neighbour that a weak pixel must join, where ITSELF stands for all strong
+ * ones. Later neighbours join this pixel themselves, and earlier ones that touch are one set. */
+INLINE int
+choose_links (const int marks[9])
+{
+  enum { ABOVE_LEFT = 1, ABOVE = 2, ABOVE_RIGHT = 4, LEFT = 8 };
+  int links = 0;
+
+  EACH (i, ITSELF) links |= (marks[i] == WEAK) << i;
+  if (links & ABOVE)
+    links = ABOVE;
+  if (links & LEFT)
+    links &= ~ABOVE_LEFT;
+  EACH (i, 9) links |= (marks[i] == STRONG) << ITSELF;
+  return links;
+}
+
+#define EACH_LINK(i, links) for (int left_ = (links), i; i = 31 - clz (left_), left_; left_ ^= 1 << i)
 
 #ifdef SOBEL
 
-/* As in edges.c. */
-enum { TILE_WIDTH = GPU_SHAPE ? 64 : 128, TILE_HEIGHT = 16 };
-enum { PITCH = TILE_WIDTH + (LANES > 1 ? LANES : 2), ACROSS = 0, DOWN, FALLING, RISING };
+/* A tile's cells have a border of one pixel. */
+enum { PITCH = TILE_WIDTH + (LANES > 1 ? LANES : 2), CELLS = PITCH * (TILE_HEIGHT + 2) };
+enum { ACROSS, DOWN, FALLING, RISING };
 
 /* Rounded as OpenCV rounds it. Its products with 8-bit gradients are exact. */
 #define TAN_22_5 (13573 / 32768.0f)
@@ -69,15 +148,65 @@ is_ridge (local const float *centre, vfloat direction)
   return (own > before) & ((own > after) | ((own == after) & (direction < FALLING)));
 }
 
-/* Marks a tile, and makes each weak pixel a set of its own. */
+INLINE int
+name_of (int cell)
+{
+  uint column = (uint) cell % PITCH - 2, row = (uint) cell / PITCH - 2;
+
+  return column < TILE_WIDTH - 2 && row < TILE_HEIGHT - 2 ? cell + INNER : cell;
+}
+
+INLINE int
+index_of_cell (Sheet sheet, int cell)
+{
+  return index_of (sheet, get_group_id (0) * TILE_WIDTH + (uint) cell % PITCH - 1,
+      get_group_id (1) * TILE_HEIGHT + (uint) cell / PITCH - 1);
+}
+
+/* Makes the sets of the @count cells in @weak, and stores their marks. Only those that reach the
+ * rim and no strong pixel stay weak, and get parents. */
+INLINE void
+follow_in_tile (local const uchar *grades, local const ushort *weak, int count, Sets sets,
+    global uchar *marks, Sheet sheet, global int *parents)
+{
+  EACH_SHARE (k, count, 1) {
+    int cell = weak[k], around[9];
+
+    EACH (i, 9) around[i] = grades[cell + NEIGHBOUR_Y (i) * PITCH + NEIGHBOUR_X (i)];
+    EACH_LINK (i, choose_links (around)) {
+      unite (sets, name_of (cell),
+          i == ITSELF ? STRONG_ROOT : name_of (cell + NEIGHBOUR_Y (i) * PITCH + NEIGHBOUR_X (i)));
+    }
+  }
+  SHARE ();
+  EACH_SHARE (k, count, 1) {
+    int root = find_root (sets, name_of (weak[k])), index = index_of_cell (sheet, weak[k]);
+
+    if (root == STRONG_ROOT) {
+      marks[index] = STRONG;
+    } else if (root >= INNER) {
+      marks[index] = NONE;
+    } else {
+      marks[index] = WEAK;
+      parents[index] = index_of_cell (sheet, root);
+    }
+  }
+}
+
+/* A group marks a tile. */
 KERNEL
 mark_ridges (global const Sample *second, global const Sample *first, Sheet from,
     global uchar *restrict marks, Sheet to, global int *restrict parents, float low, float high)
 {
-  local float strengths[PITCH * (TILE_HEIGHT + 2)], directions[PITCH * (TILE_HEIGHT + 2)];
-  int left = get_group_id (0) * TILE_WIDTH, top = get_group_id (1) * TILE_HEIGHT;
+  local float strengths[CELLS], directions[CELLS];
+  local uchar grades[CELLS];
+  local ushort weak[TILE_WIDTH * TILE_HEIGHT];
+  local int shared_count;
+  Sets sets = (Sets) directions; /* a cell needs no direction once it has a grade */
+  int left = get_group_id (0) * TILE_WIDTH, top = get_group_id (1) * TILE_HEIGHT, count = 0;
 
-  EACH_SHARE (i, PITCH * (TILE_HEIGHT + 2), LANES) {
+  EACH_SHARE (i, 1, 1) shared_count = 0;
+  EACH_SHARE (i, CELLS, LANES) {
     int x = left - 1 + (uint) i % PITCH, y = top - 1 + (uint) i / PITCH;
     vint columns = x + lane_index ();
     vfloat gx = 0, gy = 0;
@@ -91,103 +220,81 @@ mark_ridges (global const Sample *second, global const Sample *first, Sheet from
     AT (local, vfloat, strengths + i)
         = ((columns >= 0) & (columns < from.width)) ? fabs (gx) + fabs (gy) : (vfloat) (0);
     AT (local, vfloat, directions + i) = get_direction (gx, gy);
+    AT (local, vuchar, grades + i) = NONE;
   }
   SHARE ();
   EACH_SHARE (i, TILE_WIDTH * TILE_HEIGHT, LANES) {
     int column = (uint) i % TILE_WIDTH, row = (uint) i / TILE_WIDTH;
-    int centre = (row + 1) * PITCH + column + 1, index = index_of (to, left + column, top + row);
-    vfloat strength = AT (local, vfloat, strengths + centre);
+    int cell = (row + 1) * PITCH + column + 1;
+    vfloat strength = AT (local, vfloat, strengths + cell);
     /* In floats, since Oclgrind gets a choice between these two integers wrong. */
     vfloat grade = strength > high ? (vfloat) (STRONG) : (vfloat) (WEAK);
-    vint ridge = is_ridge (strengths + centre, AT (local, vfloat, directions + centre));
+    vint ridge = is_ridge (strengths + cell, AT (local, vfloat, directions + cell));
     vint mark = CONVERT (int, (ridge & (strength > low)) ? grade : (vfloat) (NONE));
 
     if (left + column >= to.width || top + row >= to.height)
       continue;
-    AT (global, vuchar, marks + index) = CONVERT (uchar, mark);
-    if (LANES > 1 || LANE (int, mark, 0) == WEAK) /* a CPU stores faster than it branches */
-      AT (global, vint, parents + index) = index + lane_index ();
+    AT (local, vuchar, grades + cell) = CONVERT (uchar, mark);
+    if (ALONE || LANE (int, mark, 0) != WEAK) /* another work-item may store that one */
+      AT (global, vuchar, marks + index_of (to, left + column, top + row)) = CONVERT (uchar, mark);
+    EACH (k, LANES) {
+      if (ALONE) { /* a CPU stores faster than it branches */
+        weak[count] = cell + k;
+        count += LANE (int, mark, k) == WEAK;
+      } else if (LANE (int, mark, k) == WEAK) {
+        weak[atomic_inc (&shared_count)] = cell + k;
+      }
+    }
   }
+  SHARE ();
+  count = ALONE ? count : shared_count;
+  EACH_SHARE (k, count, 1) sets[weak[k]] = name_of (weak[k]);
+  SHARE ();
+  follow_in_tile (grades, weak, count, sets, marks, to, parents);
 }
 
 #else
 
-/* Other work-items change the sets meanwhile, so every access is atomic. A parent only ever moves
- * towards its root, and on the way each pixel is hung from its grandparent. */
-INLINE int
-find_root (volatile global int *parents, int pixel)
-{
-  int child = -1;
-
-  while (pixel != STRONG_ROOT) {
-    int parent = atomic_or (parents + pixel, 0);
-
-    if (parent == pixel)
-      break;
-    if (child >= 0)
-      atomic_min (parents + child, parent);
-    child = pixel;
-    pixel = parent;
-  }
-  return pixel;
-}
-
-INLINE void
-unite (volatile global int *parents, int a, int b)
-{
-  for (;;) {
-    a = find_root (parents, a);
-    b = find_root (parents, b);
-    if (a == b || atomic_cmpxchg (parents + max (a, b), max (a, b), min (a, b)) == max (a, b))
-      return;
-  }
-}
-
-/* The weak pixels of this work-item, which has a word of a row, or alone in its group all of it. */
-#define EACH_WEAK(x, y, marks, sheet)                                                          \
-  for (int y = get_global_id (1), word = 4 * get_global_id (0); word < sheet.width;            \
-       word += 4 * get_global_size (0))                                                        \
-    if (*(global const uint *) (marks + index_of (sheet, word, y)) & WEAK * 0x01010101)        \
-      for (int x = word; x < min (word + 4, sheet.width); x++)                                 \
-        if (marks[index_of (sheet, x, y)] == WEAK)
-
+/* A group joins the weak pixels on a tile's rim to their neighbours in other tiles. */
 KERNEL
-join_edges (global const uchar *restrict marks, Sheet sheet, volatile global int *parents)
+join_edges (global const uchar *restrict marks, Sheet sheet, Sets sets)
 {
-  enum { ABOVE_LEFT = 1, ABOVE = 2, ABOVE_RIGHT = 4, LEFT = 8 };
+  EACH_SHARE (k, 2 * (TILE_WIDTH + TILE_HEIGHT - 2), 1) {
+    int aside = k - 2 * TILE_WIDTH, around[9];
+    int column = aside < 0 ? k % TILE_WIDTH : aside % 2 * (TILE_WIDTH - 1);
+    int row = aside < 0 ? k / TILE_WIDTH * (TILE_HEIGHT - 1) : aside / 2 + 1;
+    int x = get_group_id (0) * TILE_WIDTH + column, y = get_group_id (1) * TILE_HEIGHT + row;
+    int outside = 1 << ITSELF;
 
-  EACH_WEAK (x, y, marks, sheet) {
-    int own = index_of (sheet, x, y), weak = 0, strong = 0;
-
+    if (x >= sheet.width || y >= sheet.height || marks[index_of (sheet, x, y)] != WEAK)
+      continue;
     EACH (i, 9) {
-      int column = x + i % 3 - 1, row = y + i / 3 - 1;
-      int inside = column >= 0 && column < sheet.width && row >= 0 && row < sheet.height;
-      int mark = inside ? marks[index_of (sheet, column, row)] : NONE;
+      int dx = NEIGHBOUR_X (i), dy = NEIGHBOUR_Y (i);
+      int exists = (uint) (x + dx) < sheet.width && (uint) (y + dy) < sheet.height;
 
-      weak |= (mark == WEAK) << i;
-      strong |= mark == STRONG;
+      around[i] = exists ? marks[index_of (sheet, x + dx, y + dy)] : NONE;
+      outside |= ((uint) (column + dx) >= TILE_WIDTH || (uint) (row + dy) >= TILE_HEIGHT) << i;
     }
-    /* Later neighbours join this pixel themselves, and earlier ones that touch are one set. */
-    if (weak & ABOVE)
-      weak &= ~(ABOVE_LEFT | ABOVE_RIGHT | LEFT);
-    if (weak & LEFT)
-      weak &= ~ABOVE_LEFT;
-    if (strong)
-      unite (parents, own, STRONG_ROOT);
-    for (int i = 0; i < 4; i++) {
-      if (weak >> i & 1)
-        unite (parents, own, index_of (sheet, x + i % 3 - 1, y + i / 3 - 1));
+    EACH_LINK (i, choose_links (around) & outside) {
+      unite (sets, index_of (sheet, x, y),
+          i == ITSELF ? STRONG_ROOT : index_of (sheet, x + NEIGHBOUR_X (i), y + NEIGHBOUR_Y (i)));
     }
   }
 }
 
+/* A work-item has a word of a row, or alone in its group all of it. */
 KERNEL
-settle_edges (global uchar *marks, Sheet sheet, volatile global int *parents)
+settle_edges (global uchar *marks, Sheet sheet, Sets sets)
 {
-  EACH_WEAK (x, y, marks, sheet) {
-    int own = index_of (sheet, x, y);
+  for (int x = 4 * get_global_id (0); x < sheet.width; x += 4 * get_global_size (0)) {
+    int word = index_of (sheet, x, get_global_id (1));
 
-    marks[own] = find_root (parents, own) == STRONG_ROOT ? STRONG : NONE;
+    if (!(*(global const uint *) (marks + word) & WEAK * 0x01010101))
+      continue;
+    for (int own = word; own < word + min (4, sheet.width - x); own++) {
+      if (marks[own] == WEAK)
+        marks[own] = find_root (sets, own) == STRONG_ROOT ? STRONG : NONE;
+    }
   }
 }
 

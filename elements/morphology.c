@@ -10,6 +10,9 @@ enum { ERODE, DILATE, OPEN, CLOSE, GRADIENT };
 /* As in morphology.cl. */
 enum { SPAN = 1024, MAX_SIZE = 255, RUN = 32, CPU_VECTORS = 16 };
 
+/* Up to these radii, a 3x3 window over and over is faster than the whole kernels. */
+enum { GPU_REPEATS = 3, CPU_REPEATS = 1 };
+
 typedef struct {
   int operation, size;
 } Settings;
@@ -38,8 +41,9 @@ review (gconstpointer snapshot)
       : "A window of an even size has no centre, so the size is rounded up. Give an odd size.";
 }
 
+/* At a @radius of 0 an erosion or a dilation is neutral. */
 static void
-add_small (OclChain *chain, int operation, gboolean neutral)
+add_repeated (OclChain *chain, int operation, int radius)
 {
   static const char *const functions[] = {
     [ERODE] = "erode", [DILATE] = "dilate", [GRADIENT] = "dilate_less_erode"
@@ -50,10 +54,11 @@ add_small (OclChain *chain, int operation, gboolean neutral)
     .function = functions[operation],
     .args = { ocl_place (), ocl_input () },
     .reads_sparingly = TRUE,
-    .neutral = neutral,
+    .neutral = radius == 0,
   };
 
-  ocl_chain_add (chain, &stage);
+  for (int i = 0; i < MAX (radius, 1); i++)
+    ocl_chain_add (chain, &stage);
 }
 
 static OclStack
@@ -107,18 +112,19 @@ describe (gconstpointer snapshot, OclChain *chain)
   const Settings *settings = snapshot;
   int operation = settings->operation, radius = settings->size / 2;
   gboolean twice = operation == OPEN || operation == CLOSE;
-  gboolean neutral = radius == 0 && operation != GRADIENT;
+  int reach = twice ? 2 * radius : radius;
+  int most = ocl_chain_get_limits (chain).gpu_shape ? GPU_REPEATS : CPU_REPEATS;
   /* RGB clips when its luma is set, so it cannot carry luma from one stage to another. */
-  gboolean small = radius == 1 && !(twice && ocl_chain_get_geometry (chain)->format.is_rgb);
+  gboolean repeats = ocl_chain_get_geometry (chain)->format.is_rgb ? reach <= 1 : radius <= most;
 
-  ocl_chain_set_reach (chain, twice ? 2 * radius : radius);
-  if (!small && !neutral) {
+  ocl_chain_set_reach (chain, reach);
+  if (operation == GRADIENT ? radius != 1 : !repeats) {
     add_large (chain, operation, radius);
   } else if (twice) {
-    add_small (chain, operation == OPEN ? ERODE : DILATE, neutral);
-    add_small (chain, operation == OPEN ? DILATE : ERODE, neutral);
+    add_repeated (chain, operation == OPEN ? ERODE : DILATE, radius);
+    add_repeated (chain, operation == OPEN ? DILATE : ERODE, radius);
   } else {
-    add_small (chain, operation, neutral);
+    add_repeated (chain, operation, radius);
   }
 }
 

@@ -7,15 +7,16 @@
 
 /* The settings of one row share their kernels. Rows past N_USUAL_ROWS run only in the full matrix.
  */
-static const char *const settings[][7] = {
+static const char *const settings[][8] = {
   { "clthreshold", "clthreshold level=0.2 invert=true", "clthreshold level=0",
       "clthreshold level=1" },
   { "clsobel", "clsobel direction=x scale=1", "clsobel direction=y scale=0.1" },
   { "clmorphology operation=open", "clmorphology", "clmorphology operation=close size=1" },
   { "clboxblur radius=3", "clboxblur", "clboxblur radius=0" },
-  { "clmorphology operation=close size=5", "clmorphology size=33",
+  { "clmorphology operation=close size=9", "clmorphology size=33",
       "clmorphology operation=dilate size=255", "clmorphology operation=open size=17",
-      "clmorphology operation=gradient size=31", "clmorphology operation=gradient size=1" },
+      "clmorphology operation=gradient size=31", "clmorphology operation=gradient size=1",
+      "clmorphology operation=open size=7" },
   { "clboxblur radius=4", "clboxblur radius=37", "clboxblur radius=1024" },
   { "clcanny low=200 high=900", "clcanny", "clcanny low=1000 high=300", "clcanny low=0 high=0" },
   { "clderiche mode=smooth alpha=0.5", "clderiche mode=smooth alpha=0.05",
@@ -151,6 +152,24 @@ GST_START_TEST (test_hysteresis_is_complete)
   g_autoptr (Picture) found = stream_filter (stream, picture, LAYOUT_DEFAULT);
   fail_unless (count_white (wanted) > WIDTH * HEIGHT / PERIOD);
   assert_picture_equal (wanted, found, "clcanny on a snake");
+}
+GST_END_TEST;
+
+/* With few strong pixels in noise, weak edges of every shape cross the tiles' sides and corners. */
+GST_START_TEST (test_hysteresis_crosses_tiles)
+{
+  static const char filter[] = "clcanny low=0 high=1150";
+  g_autoptr (Picture) picture = picture_new_random (GST_VIDEO_FORMAT_GRAY8, 777, 401);
+  g_autoptr (Picture) strong = reference_apply ("clcanny low=1150 high=1150", picture);
+  g_autoptr (Picture) ridges = reference_apply ("clcanny low=0 high=0", picture);
+  g_autoptr (Picture) wanted = reference_apply (filter, picture);
+
+  fail_unless (count_white (wanted) > 5 * count_white (strong));
+  fail_unless (count_white (wanted) < count_white (ridges) * 9 / 10);
+  test_use_variant (__i__);
+
+  g_autoptr (Picture) found = filter_picture (filter, picture, LAYOUT_DEFAULT);
+  assert_picture_equal (wanted, found, "%s", filter);
 }
 GST_END_TEST;
 
@@ -323,6 +342,7 @@ vision_suite (void)
       tests, test_every_format, 0, test_count (0, 0, N_FORMATS * G_N_ELEMENTS (settings)));
   if (test_scope () != SCOPE_SMALL) {
     tcase_add_loop_test (tests, test_hysteresis_is_complete, 0, 2);
+    tcase_add_loop_test (tests, test_hysteresis_crosses_tiles, 0, 2);
     tcase_add_loop_test (tests, test_histogram_messages, 0, 2);
     tcase_add_loop_test (tests, test_deriche_impulse_response, 0, test_count (0, 1, 2));
     tcase_add_loop_test (tests, test_sums_do_not_overflow, 0, test_count (0, 1, 2));
