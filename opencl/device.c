@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum { MAX_PLATFORMS = 64, MAX_PLATFORM_DEVICES = 256, MAX_TEXT = 1024 };
+enum { LEAST_MODEL_NUMBER = 100 };
 
 static GMutex list_lock;
 static GPtrArray *known_devices, *sub_devices;
@@ -221,6 +222,9 @@ answers_to (const OclDevice *device, const char *lower_name)
   /* nvidia-smi prints UUIDs with this prefix. */
   if (g_strcmp0 (device->uuid, lower_name + (g_str_has_prefix (lower_name, "gpu-") ? 4 : 0)) == 0)
     return TRUE;
+  /* Else device 1 of a machine with one H100 would be that card again. */
+  if (g_ascii_string_to_unsigned (lower_name, 10, 0, LEAST_MODEL_NUMBER - 1, NULL, NULL))
+    return FALSE;
   return strstr (own, lower_name) != NULL;
 }
 

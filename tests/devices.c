@@ -54,7 +54,8 @@ GST_END_TEST;
 
 GST_START_TEST (unknown_device_lists_the_real_ones)
 {
-  static const char *const unknown[] = { "nonesuch", "9", "%s%n" };
+  /* The names hold 7 and 12, but as parts of model numbers. */
+  static const char *const unknown[] = { "nonesuch", "7", "12", "%s%n" };
 
   spy_show_platforms (workstation);
   for (gsize i = 0; i < G_N_ELEMENTS (unknown); i++) {

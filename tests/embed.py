@@ -17,10 +17,16 @@ from cases import Failure, Skip, Tally, refuse
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(sys.argv[1])
 LIBRARY = BUILD / "lib" / "libgstopencl-1.0.so"
+
+
+def libraries_from(folder):
+    return os.pathsep.join(filter(None, (str(folder), os.environ.get("LD_LIBRARY_PATH"))))
+
+
 ENVIRONMENT = {
     **os.environ,
     "GI_TYPELIB_PATH": str(LIBRARY.parent),
-    "LD_LIBRARY_PATH": str(LIBRARY.parent),
+    "LD_LIBRARY_PATH": libraries_from(LIBRARY.parent),
     "GST_CL_CACHE": "off",
     "PYTHONDONTWRITEBYTECODE": "1",
 }
@@ -84,7 +90,7 @@ def a_new_library_is_scanned_again():
         library = Path(shutil.copy(LIBRARY, f"{folder}/{LIBRARY.name}.0"))
         registry = Path(folder, "registry.bin")
         variables = {
-            "LD_LIBRARY_PATH": folder,
+            "LD_LIBRARY_PATH": libraries_from(folder),
             "GST_REGISTRY": str(registry),
             "GST_PLUGIN_SYSTEM_PATH_1_0": "",
             "GST_PLUGIN_PATH_1_0": folder + "/plugins",
