@@ -39,11 +39,9 @@ is_idle_for (const OclBlock *block, OclQueue queue)
 static void
 block_free (OclContext *context, OclBlock *block)
 {
-  cl_command_queue queue = context->queues[OCL_QUEUE_UPLOAD];
-
   if (block->mapped) {
-    clEnqueueUnmapMemObject (queue, block->mem, block->host, 0, NULL, NULL);
-    clFinish (queue);
+    clEnqueueUnmapMemObject (context->chores, block->mem, block->host, 0, NULL, NULL);
+    clFinish (context->chores);
   }
   if (block->mem)
     clReleaseMemObject (block->mem);
@@ -79,7 +77,7 @@ allocate (OclContext *context, OclBlock *block, GError **error)
     return TRUE;
 
   context->pinned_bytes += block->size;
-  block->host = clEnqueueMapBuffer (context->queues[OCL_QUEUE_UPLOAD], block->mem, CL_TRUE,
+  block->host = clEnqueueMapBuffer (context->chores, block->mem, CL_TRUE,
       CL_MAP_READ | CL_MAP_WRITE, 0, block->size, 0, NULL, NULL, &status);
   block->mapped = status == CL_SUCCESS;
   /* A blocking command that fails is a queued one that has failed, and the first cause counts. */

@@ -10,6 +10,7 @@ struct _OclContext {
   cl_context handle;
   cl_context adopted; /* the same if it is the application's, else NULL */
   cl_command_queue queues[OCL_N_QUEUES];
+  cl_command_queue chores; /* for maps of unused blocks, which must not wait behind any frame */
   OclShape shape;
   gboolean maps; /* the host and the device use the same memory, in turns */
   gboolean profiles;

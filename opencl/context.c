@@ -37,6 +37,7 @@ context_free (OclContext *context)
   ocl_blocks_trim (context, 0);
   for (int i = 0; i < OCL_N_QUEUES && context->queues[i]; i++)
     clReleaseCommandQueue (context->queues[i]);
+  g_clear_pointer (&context->chores, clReleaseCommandQueue);
   if (context->handle)
     clReleaseContext (context->handle);
   g_clear_error (&context->lost);
@@ -89,7 +90,8 @@ context_open (OclContext *context, GError **error)
     if (!ocl_context_check (context, "clCreateCommandQueue", status, error))
       return FALSE;
   }
-  return TRUE;
+  context->chores = clCreateCommandQueue (context->handle, device->id, 0, &status);
+  return ocl_context_check (context, "clCreateCommandQueue", status, error);
 }
 
 OclContext *

@@ -186,9 +186,9 @@ GST_START_TEST (events_order_the_work_both_ways)
 {
   g_autoptr (Picture) picture = random_i420 ();
   g_autoptr (Picture) other = random_i420 ();
-  g_autoptr (Picture) wanted = filter_picture (POINT_CHAIN, picture, LAYOUT_DEFAULT);
+  g_autoptr (Picture) wanted = NULL;
   g_autoptr (Picture) found = NULL;
-  gsize spare = __i__ ? GST_CL_MEM_PADDING : 0;
+  gsize spare = __i__ % 2 ? GST_CL_MEM_PADDING : 0;
   cl_mem mem, right, wrong;
   cl_event gate, written;
   App app = { NULL };
@@ -196,6 +196,8 @@ GST_START_TEST (events_order_the_work_both_ways)
   GstSample *sample;
   Stream *stream;
 
+  use_transfer (__i__ / 2);
+  wanted = filter_picture (POINT_CHAIN, picture, LAYOUT_DEFAULT);
   app_open (&app);
   mem = upload (&app, other, LAYOUT_DEFAULT, spare, &info);
   right = upload (&app, picture, LAYOUT_DEFAULT, 0, &info);
@@ -477,7 +479,7 @@ api_suite (void)
   tcase_add_loop_test (tests, wrapped_memory_of_any_layout_holds_its_picture, 0, N_TRANSFERS);
   tcase_add_loop_test (
       tests, frames_pass_from_and_to_the_application_with_no_transfer, 0, N_TRANSFERS);
-  tcase_add_loop_test (tests, events_order_the_work_both_ways, 0, 2);
+  tcase_add_loop_test (tests, events_order_the_work_both_ways, 0, 2 * N_TRANSFERS);
   tcase_add_loop_test (tests, a_write_map_leaves_the_applications_memory_alone, 0, N_TRANSFERS);
   tcase_add_test (tests, wrong_memory_is_refused_and_given_back);
   tcase_add_loop_test (tests, every_failure_gives_the_memory_back_once, 0, 5);
