@@ -49,7 +49,7 @@ void snippet_survey_clear (SnippetSurvey *survey);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (SnippetSurvey, snippet_survey_clear)
 
 /* Returns a call by which a function that `effect` needs comes to call itself, or NULL. It does not
- * look inside macros. */
+ * look inside a macro that has several definitions. */
 const SnippetToken *snippet_find_recursion (const SnippetSurvey *survey);
 
 /* Returns the snippet as source that can share a program with any other. It defines SNIPPET_EFFECT
