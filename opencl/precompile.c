@@ -1,10 +1,43 @@
-/* Finds and runs the program of precompiler.c. */
+/* Builds a program in another context, or in the process of precompiler.c. */
 #define _GNU_SOURCE
 #include "precompile.h"
 
 #include <dlfcn.h>
 #include <glib/gstdio.h>
 #include <string.h>
+
+cl_int
+ocl_precompile_here (const OclDevice *device, const char *source, const char *options)
+{
+  const cl_context_properties properties[] = { CL_CONTEXT_PLATFORM,
+    (cl_context_properties) device->platform, 0 };
+  cl_int status;
+  cl_context context = clCreateContext (properties, 1, &device->id, NULL, NULL, &status);
+  cl_program program =
+      context ? clCreateProgramWithSource (context, 1, &source, NULL, &status) : NULL;
+  size_t size;
+
+  if (program)
+    status = clBuildProgram (program, 1, &device->id, options, NULL, NULL);
+  /* A binary holds machine code, so asking about it makes that. */
+  if (status == CL_SUCCESS)
+    status = clGetProgramInfo (program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
+  g_clear_pointer (&program, clReleaseProgram);
+  g_clear_pointer (&context, clReleaseContext);
+  return status;
+}
+
+void
+ocl_precompile_program (const OclDevice *device, const char *source, const char *options)
+{
+  cl_int status;
+
+  if (!device->is_gpu || !strstr (device->driver, " CUDA "))
+    return;
+  status = ocl_precompile_here (device, source, options);
+  if (status != CL_SUCCESS)
+    g_debug ("cannot precompile: error %d", status);
+}
 
 /* In a build tree it lies beside the plugin, and beside programs that carry the plugin. */
 static char *
@@ -43,7 +76,7 @@ run_precompiler (const OclDevice *device, const char *path, const char *options,
 }
 
 void
-ocl_precompile (
+ocl_precompile_launch (
     const OclDevice *device, const char *source, const char *options, const size_t *group_items)
 {
   g_autofree char *driver = g_ascii_strdown (device->driver, -1);

@@ -1,28 +1,7 @@
 /* gst-cl-precompiler: builds a program only to fill the driver's cache. See precompile.h. */
-#include "device.h"
+#include "precompile.h"
 
 #include <stdlib.h>
-
-static cl_int
-compile (const OclDevice *device, const char *source, const char *options)
-{
-  const cl_context_properties properties[] = { CL_CONTEXT_PLATFORM,
-    (cl_context_properties) device->platform, 0 };
-  cl_int status;
-  cl_context context = clCreateContext (properties, 1, &device->id, NULL, NULL, &status);
-  cl_program program =
-      context ? clCreateProgramWithSource (context, 1, &source, NULL, &status) : NULL;
-  size_t size;
-
-  if (program)
-    status = clBuildProgram (program, 1, &device->id, options, NULL, NULL);
-  /* A binary holds machine code, so asking about it makes that. */
-  if (status == CL_SUCCESS)
-    status = clGetProgramInfo (program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
-  g_clear_pointer (&program, clReleaseProgram);
-  g_clear_pointer (&context, clReleaseContext);
-  return status;
-}
 
 int
 main (int argc, char **argv)
@@ -38,7 +17,7 @@ main (int argc, char **argv)
   }
   device = ocl_device_find (argv[1], &error);
   if (device && g_file_get_contents (argv[2], &source, NULL, &error)) {
-    status = compile (device, source, argv[3]);
+    status = ocl_precompile_here (device, source, argv[3]);
     if (status == CL_SUCCESS)
       return EXIT_SUCCESS;
     ocl_error_set_call (&error, "the build", device->name, status);

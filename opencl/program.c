@@ -123,6 +123,8 @@ build (OclContext *context, const char *source, GError **error)
 
   if (!handle) {
     g_debug ("building for %s:\n%s", context->device->name, source);
+    if (ocl_backstage_get (context))
+      ocl_precompile_program (context->device, source, BUILD_OPTIONS);
     handle = compile (context, source, error);
     if (!handle)
       return NULL;
@@ -220,7 +222,7 @@ launch_backstage (OclBackstage *backstage, OclProgram *program, const OclLaunch 
   g_mutex_unlock (&context->lock);
 
   if (good && is_new)
-    ocl_precompile (context->device, program->source, BUILD_OPTIONS, launch->group_items);
+    ocl_precompile_launch (context->device, program->source, BUILD_OPTIONS, launch->group_items);
   good = good &&
       ocl_backstage_run (backstage, kernel, binding->items, launch->group_items, binding->blocks,
           binding->n_blocks, error);

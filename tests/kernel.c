@@ -86,7 +86,8 @@ GST_START_TEST (a_snippet_reads_neighbours_the_past_and_its_output)
 }
 GST_END_TEST;
 
-/* Each of these names is also the runtime's, and the snippet is in the program twice. */
+/* Each of these names is also the runtime's, and the snippet is in the program twice. The macros
+ * only look like recursion. */
 static const char clashing[] = "#define ALPHA 0.5f\n"
                                "PARAM (float, gain, 1.0f);\n"
                                "PARAM (int, count, 2); PARAM (bool, on, true);\n"
@@ -94,7 +95,8 @@ static const char clashing[] = "#define ALPHA 0.5f\n"
                                "enum { Rgb = 1 };\n"
                                "constant float sample[] = { 1, 1 }, decode = 1;\n"
                                "float limit (void);\n"
-                               "float nearest (float gain) { return gain * limit (); }\n"
+                               "#define CALL(nearest) nearest ()\n#define gain gain\n"
+                               "float nearest (float gain) { return gain * CALL (limit); }\n"
                                "float limit (void) { Image i = { gain }; return i.limit; }\n"
                                "float4 effect (Pixel p) { // at (p, 1, 1)\n"
                                "  const int TAG = Rgb; float4 input = at (p, 0, 0);\n"
@@ -250,6 +252,34 @@ GST_START_TEST (frames_flow_while_the_driver_compiles_an_edit)
 }
 GST_END_TEST;
 
+/* That driver stops a context's commands while it builds there, unless its cache has the code. */
+GST_START_TEST (on_nvidias_driver_another_context_builds_an_edit_first)
+{
+  static const SpyPlatform card = {
+    { { "Card", CL_DEVICE_TYPE_GPU, .driver_version = "CUDA 580" } }
+  };
+  static const SpyPlatform *const platforms[] = { &card, NULL };
+  g_autoptr (Picture) input = picture_new_random (GST_VIDEO_FORMAT_RGBA, 16, 8);
+  g_autoptr (Picture) half = picture_times (input, 0.5);
+  Stream *stream;
+
+  spy_show_platforms (platforms);
+  stream = code_stream_new (KERNEL, GAIN);
+  await_edit (stream, input, input, input);
+  fail_unless_equals_int (spy_count ("clCreateContext"), 1);
+
+  guint builds = spy_count ("clBuildProgram");
+  g_object_set (stream_element (stream, "code"), "source",
+      "PARAM (float, gain, 0.5f); float4 effect (Pixel p) { " GAIN_BODY " }", NULL);
+  await_edit (stream, input, input, half);
+  builds = spy_count ("clBuildProgram") - builds;
+  fail_unless (builds > 0);
+  fail_unless_equals_int (2 * (spy_count ("clCreateContext") - 1), builds);
+  stream_free (stream);
+  assert_all_released ("after an edit");
+}
+GST_END_TEST;
+
 GST_START_TEST (an_edit_keeps_the_history)
 {
   g_autoptr (Stream) stream = code_stream_new (KERNEL " history=1", GAIN);
@@ -309,6 +339,10 @@ static const struct {
       "int odd (int n) { return n && even (n - 1); }\nfloat4 effect (Pixel p) { return even (p.x); "
       "}",
       "source:3:31: OpenCL C has no recursion" },
+  { KERNEL,
+      "#define NEXT(n) down (n - 1)\nint down (int n) { return n && NEXT (n); }\n"
+      "float4 effect (Pixel p) { return NEXT (p.x); }",
+      "source:2:32: OpenCL C has no recursion" },
   { KERNEL " ! clsepia", "float4 effect (Pixel p)\n{ p.x = 0; return 0; }", "source:2:7: " },
 };
 
@@ -447,6 +481,7 @@ kernel_suite (void)
   tcase_add_test (tests, parameters_change_and_animate_with_no_build);
   tcase_add_test (tests, a_file_is_edited_while_playing);
   tcase_add_test (tests, frames_flow_while_the_driver_compiles_an_edit);
+  tcase_add_test (tests, on_nvidias_driver_another_context_builds_an_edit_first);
   tcase_add_test (tests, an_edit_keeps_the_history);
   tcase_add_loop_test (tests, a_stream_stops_in_the_middle_of_an_edit, 0, 3);
   tcase_add_loop_test (tests, bad_code_is_refused_in_the_users_terms, 0, G_N_ELEMENTS (refusals));
