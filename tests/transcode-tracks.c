@@ -227,6 +227,55 @@ GST_START_TEST (track_that_gstreamer_hides_is_reported)
 }
 GST_END_TEST;
 
+GST_START_TEST (dynamic_hdr_metadata_is_reported)
+{
+  static const struct {
+    const char *name, *start;
+  } kinds[] = { { "Dolby Vision", "\x7c\x01\x19\x08\x09\x08" },
+    { "HDR10+", "\xb5\x00\x3c\x00\x01\x04" } };
+
+  make_file ("in.mp4", VIDEO (3, SMALL) H264 " ! mp4mux");
+  assert_transcodes (NULL, WORDS ("in.mp4", "plain.mp4"));
+  /* The encoder signs its first packet, in a place that decoders pass over. */
+  patch_file ("in.mp4", "x264 - core", 20, kinds[__i__].start, 6);
+  assert_transcodes (kinds[__i__].name, WORDS ("in.mp4", "out.mp4"));
+}
+GST_END_TEST;
+
+static GstPadProbeReturn
+add_caption (GstPad *pad, GstPadProbeInfo *probe, gpointer caption)
+{
+  GstBuffer *frame = gst_buffer_make_writable (GST_PAD_PROBE_INFO_BUFFER (probe));
+
+  gst_buffer_add_video_caption_meta (
+      frame, GST_VIDEO_CAPTION_TYPE_CEA708_RAW, caption, strlen (caption));
+  GST_PAD_PROBE_INFO_DATA (probe) = frame;
+  return GST_PAD_PROBE_OK;
+}
+
+GST_START_TEST (closed_captions_are_kept_or_reported)
+{
+  static const char caption[] = "\xfc\xc8\xe9";
+  Trial *trial =
+      trial_new (VIDEO (3, SMALL) H264 " name=encoder ! mp4mux ! filesink location=in.mp4");
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (trial_element (trial, "encoder"), "sink");
+
+  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, add_caption, (gpointer) caption, NULL);
+  g_ptr_array_unref (trial_finish (trial));
+  assert_transcodes ("closed captions", WORDS ("--codec", "h265", "in.mp4", "other.mp4"));
+  assert_transcodes (NULL, WORDS ("in.mp4", "out.mp4"));
+
+  g_autoptr (GPtrArray) frames = read_track ("out.mp4", "video_0", "avdec_h264");
+  fail_unless_equals_int (frames->len, 3);
+  for (guint i = 0; i < frames->len; i++) {
+    const GstVideoCaptionMeta *meta =
+        gst_buffer_get_video_caption_meta (gst_sample_get_buffer (frames->pdata[i]));
+
+    fail_unless (meta && meta->size == 3 && memcmp (meta->data, caption, 3) == 0);
+  }
+}
+GST_END_TEST;
+
 static GstTagList *
 read_tags (const char *path, const char *demuxer)
 {
@@ -287,6 +336,8 @@ transcode_tracks_suite (void)
   tcase_add_test (tests, subtitles_are_copied_or_reported);
   tcase_add_test (tests, cover_art_is_not_taken_for_the_video);
   tcase_add_test (tests, track_that_gstreamer_hides_is_reported);
+  tcase_add_loop_test (tests, dynamic_hdr_metadata_is_reported, 0, 2);
+  tcase_add_test (tests, closed_captions_are_kept_or_reported);
   tcase_add_test (tests, recording_date_and_title_are_kept);
   return suite;
 }

@@ -8,7 +8,8 @@ enum { H264, H265, VP9, AV1 };
 static const ToolCodec codecs[] = {
   /* x264enc treats its bit rate as a ceiling even at constant quality, unless its buffer is off. */
   [H264] = { "h264", "avc", "x264enc", NULL, "video/x-h264, stream-format=avc",
-      "pass=qual quantizer=Q vbv-buf-capacity=0 speed-preset=veryfast", 50, 10 },
+      "pass=qual quantizer=Q vbv-buf-capacity=0 speed-preset=veryfast", 50, 10,
+      .holds_captions = TRUE },
   /* Apple's players take only hvc1. With closed groups, a key frame needs no other to decode. */
   [H265] = { "h265", "hevc", "x265enc", "h265parse", "video/x-h265, stream-format=hvc1",
       "option-string=crf=Q:open-gop=0 speed-preset=veryfast tune=0 log-level=error", 51, 12,

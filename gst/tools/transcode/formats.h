@@ -10,6 +10,7 @@ typedef struct {
   const char *properties;      /* the encoder's, as in a launch line, with a Q for the quantizer */
   int worst, best;             /* the quantizer at qualities 0 and 100 */
   gboolean holds_light_levels; /* HDR's mastering display and MaxCLL */
+  gboolean holds_captions;
   gboolean needs_frame_rate;
 } ToolCodec;
 

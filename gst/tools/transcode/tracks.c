@@ -2,6 +2,7 @@
 #include "tracks.h"
 
 #include "colourtags.h"
+#include "extras.h"
 #include "pipeline.h"
 #include "qtdemux.h"
 #include "sound.h"
@@ -193,6 +194,7 @@ route_video (Track *track, GError **error)
     return tool_fail (error,
         "No installed plugin decodes %s. Install gst-libav (on Debian, gstreamer1.0-libav).", name);
   tool_tally_watch_video (track->run->tally, track->pad);
+  tool_extras_note_dynamic_hdr (track->caps, track->pad);
   tool_colour_tags_hide (track->caps, track->pad);
   return open_outlet (track, "video_%u", error) &&
       tool_source_decode (track->run->pipeline, track->pad, on_video_decoded, track, error);

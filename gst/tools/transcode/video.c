@@ -2,6 +2,7 @@
 #include "video.h"
 
 #include "encoder.h"
+#include "extras.h"
 #include "filters.h"
 #include "picture.h"
 #include "pipeline.h"
@@ -211,6 +212,8 @@ tool_video_append (
   choose_colours (run, &input, &plain);
   if (!choose_codec (run, caps, &plain, error))
     return FALSE;
+  if (!run->result->codec->holds_captions)
+    tool_extras_note_captions (*tail);
 
   ToolPicture upright = plain, sized = plain;
   upright.turn = find_turn (run, *tail, tags);
