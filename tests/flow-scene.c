@@ -15,9 +15,10 @@ typedef struct {
 } Texture;
 
 static Texture
-make_texture (guint32 seed)
+make_texture (const Scene *scene, guint32 layer)
 {
-  g_autoptr (GRand) random = g_rand_new_with_seed (test_seed () * 1000 + seed);
+  guint32 seed = scene->seed ? scene->seed : test_seed ();
+  g_autoptr (GRand) random = g_rand_new_with_seed (seed * 1000 + 2 * scene->texture + layer);
   Texture texture;
 
   for (int i = 0; i < N_WAVES; i++) {
@@ -62,7 +63,7 @@ get_spiral (const Scene *scene)
 Picture *
 scene_draw (const Scene *scene, int time, const char *fields, ...)
 {
-  Texture back = make_texture (2 * scene->texture), front = make_texture (2 * scene->texture + 1);
+  Texture back = make_texture (scene, 0), front = make_texture (scene, 1);
   double complex spiral = get_spiral (scene);
   g_autofree char *text = NULL;
   gint black[GST_VIDEO_MAX_COMPONENTS], span[GST_VIDEO_MAX_COMPONENTS];
@@ -145,7 +146,7 @@ double
 flow_error (const Flow *flow, const Scene *scene)
 {
   double complex spiral = get_spiral (scene);
-  double sum = 0;
+  double sum = 0, count = 0;
 
   for (int y = 0; y < flow->height; y++) {
     for (int x = 0; x < flow->width; x++) {
@@ -154,10 +155,15 @@ flow_error (const Flow *flow, const Scene *scene)
           ? scene->object_dx + I * scene->object_dy
           : place * spiral + scene->dx + I * scene->dy - place;
 
+      /* The flow of a pixel that leaves the frame is only a guess. */
+      if (fabs (creal (place + truth)) > flow->width / 2.0 ||
+          fabs (cimag (place + truth)) > flow->height / 2.0)
+        continue;
       sum += cabs (flow_at (flow, (gsize) y * flow->width + x) - truth);
+      count++;
     }
   }
-  return sum / flow->width / flow->height;
+  return sum / count;
 }
 
 double

@@ -11,6 +11,7 @@ typedef struct {
   double object_dx, object_dy; /* of a square in front, which is there only if it moves */
   double brightening;          /* added to luma */
   guint32 texture;
+  guint32 seed; /* of the textures, or 0 for the run's */
 } Scene;
 
 /* Frame @time of @scene, in grey. @fields is as for picture_new_random_with (). */
@@ -32,7 +33,7 @@ Flow *flow_push (Stream *stream, const Picture *picture);
 /* Pushes frames 0 and 1 of @scene and returns the flow between them. */
 Flow *flow_of_scene (Stream *stream, const Scene *scene, const char *fields);
 
-/* The mean distance from the true flow of frame 0, in pixels. */
+/* The mean distance from the true flow of frame 0, in pixels, over those that stay in view. */
 double flow_error (const Flow *flow, const Scene *scene);
 
 /* The greatest distance between two flows of one size. NULL is no motion. */

@@ -47,6 +47,7 @@ GST_START_TEST (finds_known_motion)
   } cases[] = {
     { { "a sub-pixel shift", .dx = 0.3, .dy = -0.45 }, { 0.05, 0.05, 0.05, 0.05, 0.1 } },
     { { "a shift of 30 pixels", .dx = -24, .dy = 18 }, { 0.1, 0.05, 0.05, 0.1 } },
+    { { "the same, slow to converge", .dx = -24, .dy = 18, .seed = 7 }, { 0.1 } },
     { { "rotation", .turn = 0.04 }, { 0.15, 0.12, 0.12, 0.12 } },
     { { "zoom", .growth = 0.04 }, { 0.15, 0.12, 0.12, 0.12 } },
     { { "an occluding object", .dx = -1, .object_dx = 7, .object_dy = 4 },

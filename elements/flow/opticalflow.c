@@ -68,7 +68,7 @@ static const FlowRecipe plain_recipes[] = {
 
 static const FlowRecipe robust_recipes[] = {
   [QUALITY_FAST] = { FLOW_ROBUST, .alpha = 0.9, .sweeps = 4, .max_levels = G_MAXINT,
-      .efforts = { { 0, 1, 2 }, { 4, 1, 3 }, { 8, 2, 2 } } },
+      .efforts = { { 0, 1, 2 }, { 4, 1, 3 }, { 8, 2, 2 } }, .first = { 0, 6, 2 } },
   [QUALITY_BALANCED] = { FLOW_ROBUST, .alpha = 1, .sweeps = 4, .max_levels = G_MAXINT,
       .efforts = { { 4, 3, 2, 1 }, { 16, 3, 3, 2 }, { 16, 3, 3 } } },
   [QUALITY_BEST] = { FLOW_ROBUST, .alpha = 1.1, .sweeps = 8, .max_levels = G_MAXINT,

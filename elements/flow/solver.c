@@ -223,8 +223,10 @@ solve (Solver *solver, const Images *finest)
 {
   const FlowRecipe *recipe = solver->recipe;
   Images pyramid[MAX_LEVELS + 1] = { *finest };
+  gint coarsest = build_pyramid (solver->chain, pyramid, recipe->max_levels) - 1;
+  gint others = G_N_ELEMENTS (recipe->efforts) - 1;
 
-  for (gint i = build_pyramid (solver->chain, pyramid, recipe->max_levels) - 1; i >= 0; i--) {
+  for (gint i = coarsest; i >= 0; i--) {
     solver->images = &pyramid[i];
     solver->verdict = NULL;
     flow_launch (solver->chain, over_pixels (solver, "flow_enlarge"), LEVEL (solver),
@@ -232,8 +234,10 @@ solve (Solver *solver, const Images *finest)
     swap_flows (solver);
     if (recipe->method == FLOW_HORN_SCHUNCK)
       run_horn_schunck (solver);
+    else if (i == coarsest && i >= others && recipe->first.rounds > 0)
+      run_level (solver, &recipe->first);
     else
-      run_level (solver, &recipe->efforts[MIN (i, (gint) G_N_ELEMENTS (recipe->efforts) - 1)]);
+      run_level (solver, &recipe->efforts[MIN (i, others)]);
   }
   solver->images = finest;
 }

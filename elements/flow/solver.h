@@ -47,7 +47,8 @@ typedef struct {
   double alpha, epsilon;
   gint sweeps; /* after each warp */
   gint max_levels;
-  FlowEffort efforts[3]; /* on the finest level, the next, and all others */
+  FlowEffort efforts[3]; /* on the finest level, the next, and the others */
+  FlowEffort first;      /* on the coarsest of those others, which starts from nothing; optional */
 } FlowRecipe;
 
 /* Returns the flow from @first to @second: u and v of each pixel, as floats. */
