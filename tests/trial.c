@@ -65,6 +65,7 @@ trial_new (const char *format, ...)
   trial->pipeline =
       gst_parse_launch_full (trial->description, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &error);
   fail_if (error != NULL, "%s: %s", trial->description, error ? error->message : "");
+  test_note_pipeline (trial->pipeline);
   g_mutex_init (&trial->lock);
   trial->frames = g_ptr_array_new_with_free_func (g_free);
   trial->errors = g_ptr_array_new_with_free_func (g_free);

@@ -3,6 +3,7 @@
 #include "reference/filters.h"
 #include "reference/reference.h"
 
+#include <float.h>
 #include <math.h>
 
 /* The settings of one row share their kernels. Rows past N_USUAL_ROWS run only in the full matrix.
@@ -64,6 +65,17 @@ check (Stream *stream, const Picture *picture)
       picture->info.width, picture->info.height, test_conditions ());
 }
 
+/* Beside a step between two flat patches the gradient ties, and floats may choose either side. */
+static void
+roughen (Picture *picture)
+{
+  Plane *plane = &picture->planes[0];
+  int max = picture_max_code (picture, 0);
+
+  for (gsize i = 0; i < plane_size (plane); i++)
+    plane->samples[i] = floor (plane->samples[i] * 15 / 16) + test_random_int (0, max / 16);
+}
+
 static void
 check_row (int row, GstVideoFormat format, gboolean interlaced)
 {
@@ -76,6 +88,8 @@ check_row (int row, GstVideoFormat format, gboolean interlaced)
               gst_video_format_to_string (format), sizes[s].width,
               sizes[s].height - (interlaced && s == 0), interlaced ? "interleaved" : "progressive");
 
+      if (g_str_has_prefix (settings[row][i], "clderiche") && may_tip (settings[row][i], picture))
+        roughen (picture);
       check (stream, picture);
     }
   }
@@ -245,6 +259,8 @@ GST_START_TEST (test_sums_of_a_whole_8k_frame)
 {
   enum { WIDTH = 7680, HEIGHT = 4320, RADIUS = 1024, SIDE = 2 * RADIUS + 1 };
   g_autoptr (Picture) picture = flat_picture ("GRAY16_LE", WIDTH, HEIGHT, 65535);
+  /* The result's rounding, that of a row's mean to a sixteenth of a code, and some of floats. */
+  const double most_error = 0.5 + 1.0 / 32 + 4 * 65536 * FLT_EPSILON;
   g_autofree gint64 *columns = g_new0 (gint64, WIDTH);
   Plane *luma = &picture->planes[0];
 
@@ -263,7 +279,8 @@ GST_START_TEST (test_sums_of_a_whole_8k_frame)
     for (int x = -SIDE; y >= 0 && x < WIDTH; x++) {
       sum += columns[CLAMP (x + RADIUS, 0, WIDTH - 1)] -
           (x >= 0 ? columns[MAX (x - RADIUS - 1, 0)] : 0);
-      if (x >= 0 && fabs (SAMPLE (&found->planes[0], x, y) - (double) sum / SIDE / SIDE) > 0.52)
+      if (x >= 0 &&
+          fabs (SAMPLE (&found->planes[0], x, y) - (double) sum / SIDE / SIDE) > most_error)
         ck_abort_msg ("%g, not %g, at %d,%d (%s)", SAMPLE (&found->planes[0], x, y),
             (double) sum / SIDE / SIDE, x, y, test_conditions ());
     }

@@ -34,6 +34,7 @@ stream_new (const char *description)
   stream->pipeline = gst_parse_launch_full (line, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &error);
   fail_if (
       error != NULL, "%s: %s (is GST_PLUGIN_PATH set?)", description, error ? error->message : "");
+  test_note_pipeline (stream->pipeline);
   stream->source = stream_element (stream, "source");
   stream->sink = stream_element (stream, "sink");
   stream->errors = g_async_queue_new_full ((GDestroyNotify) g_error_free);

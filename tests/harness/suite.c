@@ -91,11 +91,42 @@ restore_variant (void)
   }
 }
 
+static GMutex pipelines_lock;
+static GSList *pipelines; /* GWeakRef */
+
+void
+test_note_pipeline (GstElement *pipeline)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&pipelines_lock);
+
+  pipelines = g_slist_prepend (pipelines, g_new0 (GWeakRef, 1));
+  g_weak_ref_init (pipelines->data, pipeline);
+}
+
+static void
+stop_pipeline (gpointer reference)
+{
+  g_autoptr (GstElement) pipeline = g_weak_ref_get (reference);
+
+  if (pipeline)
+    gst_element_set_state (pipeline, GST_STATE_NULL);
+  g_weak_ref_clear (reference);
+  g_free (reference);
+}
+
+static void
+stop_pipelines (void)
+{
+  g_slist_free_full (g_steal_pointer (&pipelines), stop_pipeline);
+}
+
 void
 test_share_process (TCase *test_case)
 {
   g_setenv ("CK_FORK", "no", FALSE);
   tcase_add_checked_fixture (test_case, restore_variant, NULL);
+  tcase_add_checked_fixture (test_case, stop_pipelines, NULL);
+  tcase_add_unchecked_fixture (test_case, NULL, stop_pipelines);
 }
 
 gboolean

@@ -27,6 +27,10 @@ TCase *test_case_new (Suite *suite);
  * driver's compiler once. For tests that change nothing global but the variant. */
 void test_share_process (TCase *test_case);
 
+/* A failed test leaves its pipelines playing, and in a shared process gst-check would wait for
+ * their threads for ever. So they are noted, to be stopped before the next test. */
+void test_note_pipeline (GstElement *pipeline);
+
 /* Whether GStreamer has the elements of these @names, up to a NULL. If not, says that the test is
  * skipped. */
 gboolean test_has_elements (const char *const *names);

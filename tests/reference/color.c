@@ -96,7 +96,8 @@ unit_to_code (const Picture *picture, int c, double value)
   double zero, span, low = is_chroma (picture, c) ? -0.5 : 0;
 
   get_range (picture, c, &zero, &span);
-  return MIN (zero + span * CLAMP (value, low, low + 1), picture_max_code (picture, c));
+  /* In this order, MIN passes on the NAN of a sample that may be anything. */
+  return MIN (picture_max_code (picture, c), zero + span * CLAMP (value, low, low + 1));
 }
 
 /* Component c at a pixel of the frame. Rows of interlaced 4:2:0 chroma take turns between the
