@@ -11,6 +11,8 @@ struct _OclContext {
   cl_context adopted; /* the same if it is the application's, else NULL */
   cl_command_queue queues[OCL_N_QUEUES];
   cl_command_queue chores; /* for maps of unused blocks, which must not wait behind any frame */
+  guint edition;           /* see choose_edition () */
+  char *build_options;
   OclShape shape;
   gboolean maps; /* the host and the device use the same memory, in turns */
   gboolean profiles;

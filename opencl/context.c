@@ -7,6 +7,8 @@
 
 enum { MAX_PROGRAMS = 512, MAX_CONSTANTS = 256 };
 
+#define BUILD_OPTIONS "-cl-std=CL1.2 -w"
+
 static GMutex contexts_lock;
 static GList *contexts;
 
@@ -40,6 +42,7 @@ context_free (OclContext *context)
   g_clear_pointer (&context->chores, clReleaseCommandQueue);
   if (context->handle)
     clReleaseContext (context->handle);
+  g_free (context->build_options);
   g_clear_error (&context->lost);
   g_mutex_clear (&context->lock);
   g_mutex_clear (&context->build_lock);
@@ -94,6 +97,26 @@ context_open (OclContext *context, GError **error)
   return ocl_context_check (context, "clCreateCommandQueue", status, error);
 }
 
+/* PoCL before 7 miscounts the users of a kernel's machine code, and aborts, if two queues run that
+ * kernel at once over ranges of different sizes. It tells kernels apart by their source and
+ * options, so each living context gets an edition of its own. The others all have 0. Needs the
+ * list's lock. */
+static guint
+choose_edition (const OclDevice *device)
+{
+  guint edition = 1;
+
+  if (device->pocl_version == 0 || device->pocl_version >= 7)
+    return 0;
+  for (const GList *link = contexts; link;) {
+    gboolean taken = ((const OclContext *) link->data)->edition == edition;
+
+    edition += taken;
+    link = taken ? contexts : link->next;
+  }
+  return edition;
+}
+
 OclContext *
 ocl_context_adopt (OclDevice *device, cl_context handle, GError **error)
 {
@@ -112,6 +135,8 @@ ocl_context_adopt (OclDevice *device, cl_context handle, GError **error)
   context->references = 1;
   context->device = device;
   context->adopted = handle;
+  context->edition = choose_edition (device);
+  context->build_options = g_strdup_printf (BUILD_OPTIONS " -DOCL_EDITION=%u", context->edition);
   context->profiles = ocl_profile_has_listener ();
   context->programs =
       ocl_lru_new (MAX_PROGRAMS, (OclRefFunc) ocl_program_ref, (GDestroyNotify) ocl_program_unref);

@@ -71,6 +71,8 @@ describe_device (cl_platform_id platform, cl_device_id id, GError **problem)
 
   device.name = g_utf8_make_valid (g_strstrip (name), -1);
   device.driver = g_strconcat (version, " ", driver, NULL);
+  if (g_regex_match_simple ("pocl", device.driver, G_REGEX_CASELESS, 0))
+    device.pocl_version = (guint) CLAMP (g_ascii_strtoull (driver, NULL, 10), 1, G_MAXUINT);
   device.uuid = format_uuid (id);
   device.is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
   device.is_gpu = !device.is_cpu && (type & CL_DEVICE_TYPE_GPU) != 0;

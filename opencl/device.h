@@ -9,8 +9,9 @@ typedef struct {
   cl_platform_id platform;
   cl_device_id id;
   char *name;
-  char *uuid;   /* NULL if the driver gives none */
-  char *driver; /* the platform's and the driver's versions */
+  char *uuid;         /* NULL if the driver gives none */
+  char *driver;       /* the platform's and the driver's versions */
+  guint pocl_version; /* the major one, or 0 for another driver */
   gboolean is_cpu;
   gboolean is_gpu;
   gboolean shares_memory; /* with the host: a CPU or an integrated GPU */

@@ -79,12 +79,11 @@ void
 ocl_precompile_launch (
     const OclDevice *device, const char *source, const char *options, const size_t *group_items)
 {
-  g_autofree char *driver = g_ascii_strdown (device->driver, -1);
   g_autofree char *path = NULL;
   g_autoptr (GError) error = NULL;
   gint file;
 
-  if (!device->is_cpu || !strstr (driver, "pocl"))
+  if (!device->is_cpu || !device->pocl_version)
     return;
   file = g_file_open_tmp ("gst-opencl-XXXXXX.cl", &path, &error);
   if (file >= 0) {

@@ -7,8 +7,6 @@
 #include "precompile.h"
 
 /* No fast maths: rounding must be the same in every program that a stage is part of. */
-#define BUILD_OPTIONS "-cl-std=CL1.2 -w"
-
 struct _OclProgram {
   OclContext *context;
   char *source;
@@ -58,7 +56,8 @@ load_binary (OclContext *context, const char *path)
   data = g_bytes_get_data (binary, &size);
   handle = clCreateProgramWithBinary (
       context->handle, 1, &context->device->id, &size, &data, NULL, NULL);
-  if (handle && clBuildProgram (handle, 1, &context->device->id, BUILD_OPTIONS, NULL, NULL))
+  if (handle &&
+      clBuildProgram (handle, 1, &context->device->id, context->build_options, NULL, NULL))
     g_clear_pointer (&handle, clReleaseProgram);
   return handle;
 }
@@ -98,7 +97,7 @@ compile (OclContext *context, const char *source, GError **error)
 
   if (!ocl_context_check (context, "clCreateProgramWithSource", status, error))
     return NULL;
-  status = clBuildProgram (handle, 1, &context->device->id, BUILD_OPTIONS, NULL, NULL);
+  status = clBuildProgram (handle, 1, &context->device->id, context->build_options, NULL, NULL);
   if (status == CL_BUILD_PROGRAM_FAILURE) {
     /* The source is at fault, so the context stays in use. */
     g_autofree char *log = get_build_log (context, handle);
@@ -117,14 +116,14 @@ compile (OclContext *context, const char *source, GError **error)
 static OclProgram *
 build (OclContext *context, const char *source, GError **error)
 {
-  g_autofree char *path = ocl_disk_cache_get_path (context->device, source, BUILD_OPTIONS);
+  g_autofree char *path = ocl_disk_cache_get_path (context->device, source, context->build_options);
   cl_program handle = path ? load_binary (context, path) : NULL;
   OclProgram *program;
 
   if (!handle) {
     g_debug ("building for %s:\n%s", context->device->name, source);
     if (ocl_backstage_get (context))
-      ocl_precompile_program (context->device, source, BUILD_OPTIONS);
+      ocl_precompile_program (context->device, source, context->build_options);
     handle = compile (context, source, error);
     if (!handle)
       return NULL;
@@ -222,7 +221,8 @@ launch_backstage (OclBackstage *backstage, OclProgram *program, const OclLaunch 
   g_mutex_unlock (&context->lock);
 
   if (good && is_new)
-    ocl_precompile_launch (context->device, program->source, BUILD_OPTIONS, launch->group_items);
+    ocl_precompile_launch (
+        context->device, program->source, context->build_options, launch->group_items);
   good = good &&
       ocl_backstage_run (backstage, kernel, binding->items, launch->group_items, binding->blocks,
           binding->n_blocks, error);

@@ -171,6 +171,24 @@ GST_START_TEST (program_lists_the_real_devices)
 }
 GST_END_TEST;
 
+/* That driver aborts now and then if two devices run what it takes for one kernel. */
+GST_START_TEST (old_pocl_gets_other_kernels_on_each_device)
+{
+  static const SpyPlatform versions[] = {
+    { { { "A", CL_DEVICE_TYPE_CPU, TRUE, .driver_version = "6.0 PoCL" },
+        { "B", CL_DEVICE_TYPE_CPU, TRUE, .driver_version = "6.0 PoCL" } } },
+    { { { "A", CL_DEVICE_TYPE_CPU, TRUE, .driver_version = "7.0 PoCL" },
+        { "B", CL_DEVICE_TYPE_CPU, TRUE, .driver_version = "7.0 PoCL" } } },
+  };
+  const SpyPlatform *const platforms[] = { &versions[__i__], NULL };
+
+  spy_show_platforms (platforms);
+  g_ptr_array_unref (trial_finish (rig_trial (4, "clsplit mode=frames", "clsepia")));
+  fail_unless_equals_int (spy_count ("clBuildProgram"), 2);
+  fail_unless_equals_int (spy_count_build_options (), __i__ == 0 ? 2 : 1);
+}
+GST_END_TEST;
+
 static Suite *
 split_faults_suite (void)
 {
@@ -187,6 +205,7 @@ split_faults_suite (void)
   tcase_add_loop_test (tests, others_take_over, 0, test_count (0, 9, 96));
   tcase_add_test (tests, history_restarts_after_a_takeover);
   tcase_add_loop_test (tests, losing_all_devices_is_an_error, 0, 2);
+  tcase_add_loop_test (tests, old_pocl_gets_other_kernels_on_each_device, 0, 2);
   tcase_add_test (tests, program_lists_the_real_devices);
   return suite;
 }

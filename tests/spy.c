@@ -21,6 +21,7 @@ static GCond hold_changed;
 static GHashTable *counts;  /* call name to its count */
 static GHashTable *objects; /* handle to Object */
 static GHashTable *ledgers; /* device to Ledger */
+static GHashTable *options_seen;
 static struct {
   const char *failing_call;
   guint failing_nth, losing_nth, commands, peak_objects;
@@ -41,6 +42,7 @@ open_books (void)
     counts = g_hash_table_new (g_str_hash, g_str_equal);
     objects = g_hash_table_new_full (NULL, NULL, NULL, g_free);
     ledgers = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+    options_seen = g_hash_table_new (NULL, NULL);
   }
   return locker;
 }
@@ -75,8 +77,24 @@ spy_reset (void)
   WITH_BOOKS;
   g_hash_table_remove_all (counts);
   g_hash_table_remove_all (ledgers);
+  g_hash_table_remove_all (options_seen);
   state = (__typeof__ (state)){ 0 };
   g_cond_broadcast (&hold_changed);
+}
+
+static const char *
+note_options (const char *options)
+{
+  WITH_BOOKS;
+  g_hash_table_add (options_seen, (gpointer) g_intern_string (options));
+  return options;
+}
+
+guint
+spy_count_build_options (void)
+{
+  WITH_BOOKS;
+  return g_hash_table_size (options_seen);
 }
 
 guint
@@ -396,7 +414,7 @@ MAKER (cl_event, clCreateUserEvent, (cl_context context, cl_int *status), (conte
 PLAIN (clBuildProgram,
     (cl_program program, cl_uint n, const cl_device_id *devices, const char *options,
         void (CL_CALLBACK *notify) (cl_program, void *), void *user_data),
-    (program, n, n == 1 ? &(cl_device_id){ spy_real_device (*devices) } : devices, options, notify,
+    (program, n, n == 1 ? &(cl_device_id){ spy_real_device (*devices) } : devices, note_options (options), notify,
         user_data))
 PLAIN (clGetProgramInfo, (cl_program program, cl_program_info what, INFO),
     (program, what, size, value, size_out))

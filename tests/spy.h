@@ -14,6 +14,9 @@ void spy_reset (void);
 
 guint spy_count (const char *call);
 
+/* How many different sets of options programs have been built with. */
+guint spy_count_build_options (void);
+
 /* Until the next reset, the calls of other threads are not counted, and do not fail. */
 void spy_count_only (GThread *thread);
 
