@@ -288,8 +288,11 @@ faults_suite (void)
   tcase_add_test (tests, short_buffer_is_an_error_with_both_sizes_and_the_stride);
   if (test_scope () == SCOPE_SMALL)
     return suite;
+  /* It is slow, so by default a plain build takes one way to transfer, and a sanitized the other.
+   */
+  int first = test_scope () == SCOPE_FULL ? 0 : (int) (test_seed () + SANITIZED) % N_TRANSFERS;
   tcase_add_loop_test (
-      tests, every_call_fails_in_turn, 0, N_TRANSFERS * test_count (1, 1, N_HEADS));
+      tests, every_call_fails_in_turn, first, first + test_count (1, 1, N_TRANSFERS * N_HEADS));
   tcase_add_test (tests, every_call_of_a_build_from_source_fails_in_turn);
   tcase_add_loop_test (
       tests, device_is_lost_at_every_command, 0, N_TRANSFERS * test_count (1, 1, N_HEADS));

@@ -6,13 +6,6 @@
 
 #include <math.h>
 
-/* gst-launch-1.0 cannot load a sanitized plugin. */
-#ifdef __SANITIZE_ADDRESS__
-#define SANITIZED TRUE
-#else
-#define SANITIZED FALSE
-#endif
-
 #define N_FRAMES 4
 #define PATHWAY "clretina ! clonoff ! clmt"
 
@@ -283,6 +276,7 @@ pathway_suite (void)
   tcase_add_test (tests, motion_excites_the_cell_tuned_to_it_most);
   tcase_add_test (tests, colour_shows_the_direction);
   tcase_add_test (tests, lists_are_read_or_refused_at_the_place);
+  /* gst-launch-1.0 cannot load a sanitized plugin. */
   if (g_getenv ("GST_CL_TEST_EXAMPLES") && !SANITIZED)
     tcase_add_test (tests, example_shows_the_motion);
   return suite;

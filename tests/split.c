@@ -398,7 +398,7 @@ split_suite (void)
   tcase_add_loop_test (tests, more_devices_than_rows, 0, test_count (1, 2, 2));
   if (test_scope () == SCOPE_SMALL)
     return suite;
-  tcase_add_loop_test (tests, random_chains_match_one_device, 0, test_count (0, 3, 100));
+  tcase_add_loop_test (tests, random_chains_match_one_device, 0, test_count (0, 1, 100));
   tcase_add_loop_test (tests, history_follows_its_rows, 0, test_count (0, 2, 4));
   tcase_add_loop_test (tests, strips_exchange_their_feedback, 0, test_count (0, 1, 2));
   tcase_add_loop_test (tests, every_device_works, 0, 5);

@@ -23,6 +23,12 @@ int test_count (int small, int usual, int full);
 /* Adds the suite's one test case, prints the seed and turns the plugin's disk cache off. */
 TCase *test_case_new (Suite *suite);
 
+#ifdef __SANITIZE_ADDRESS__
+#define SANITIZED TRUE
+#else
+#define SANITIZED FALSE
+#endif
+
 /* Runs the suite's tests in one process, unless CK_FORK says otherwise, so that they load the
  * driver's compiler once. For tests that change nothing global but the variant. */
 void test_share_process (TCase *test_case);
