@@ -7,6 +7,7 @@
 
 enum { MAX_PROGRAMS = 512, MAX_CONSTANTS = 256 };
 
+/* No fast maths: rounding must be the same in every program that a stage is part of. */
 #define BUILD_OPTIONS "-cl-std=CL1.2 -w"
 
 static GMutex contexts_lock;

@@ -6,7 +6,6 @@
 #include "diskcache.h"
 #include "precompile.h"
 
-/* No fast maths: rounding must be the same in every program that a stage is part of. */
 struct _OclProgram {
   OclContext *context;
   char *source;

@@ -91,9 +91,8 @@ assert_line_gives (const char *line, guint32 colour)
 
   fail_unless (g_string_replace (
       script, "autovideosink", "video/x-raw,format=xRGB ! filesink location=frames", 1));
-#ifdef __SANITIZE_ADDRESS__
-  g_string_prepend (script, "LD_PRELOAD=$(cc -print-file-name=libasan.so) ");
-#endif
+  if (SANITIZED)
+    g_string_prepend (script, "LD_PRELOAD=$(cc -print-file-name=libasan.so) ");
   command[2] = script->str;
   desktop_start (command);
   fail_unless_equals_int (desktop_wait_for_exit (), 0);
