@@ -1,7 +1,7 @@
 /* The filters of the plugin. */
 #pragma once
 
-#include "gst/livefilter.h"
+#include "gst/base/livefilter.h"
 
 extern const GstCLFilterInfo gst_cl_boxblur;
 extern const GstCLFilterInfo gst_cl_canny;

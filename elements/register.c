@@ -1,6 +1,6 @@
 /* Registers the elements. It touches no device, so the plugin loads without a driver. */
 #include "elements.h"
-#include "flow/floenc.h"
+#include "elements/flow/floenc.h"
 
 #include <gst/opencl/opencl.h>
 

@@ -6,7 +6,7 @@
 #include "tonemap.cl.h"
 #include "unscaled.cl.h"
 
-#include "opencl/error.h"
+#include "opencl/device/error.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
 #include "floenc.h"
 
 #include <gst/opencl/opencl.h>
-#include "gst/historymeta.h"
-#include "gst/memory.h"
+#include "gst/memory/history-meta.h"
+#include "gst/memory/memory.h"
 
 #include <gst/base/gstbasetransform.h>
 #include <string.h>

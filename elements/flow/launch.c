@@ -1,8 +1,8 @@
 /* The one program of the flow kernels, and how each of them divides a level. */
 #include "solver.h"
 
-#include "opencl/reduce.h"
-#include "opencl/sheet.h"
+#include "opencl/ops/reduce.h"
+#include "opencl/ops/plane.h"
 
 #include "guide.cl.h"
 #include "jacobi.cl.h"

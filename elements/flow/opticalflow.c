@@ -1,8 +1,8 @@
 /* clopticalflow: dense motion from the previous frame to this one, as a picture and as a meta. */
-#include "../elements.h"
+#include "elements/elements.h"
 #include "solver.h"
 
-#include "gst/memory.h"
+#include "gst/memory/memory.h"
 
 #include <gst/opencl/opencl.h>
 

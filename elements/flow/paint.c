@@ -1,7 +1,7 @@
 /* Shows a flow as a picture, on a scale that is steady from frame to frame. */
 #include "solver.h"
 
-#include "opencl/reduce.h"
+#include "opencl/ops/reduce.h"
 
 #include "paint.cl.h"
 

@@ -2,8 +2,8 @@
  * on the device finds that the flow has converged, the kernels after it only pass the flow on. */
 #include "solver.h"
 
-#include "opencl/context.h"
-#include "opencl/reduce.h"
+#include "opencl/device/context.h"
+#include "opencl/ops/reduce.h"
 
 #include "luma.cl.h"
 

@@ -1,7 +1,7 @@
 /* What the parts of clopticalflow share: levels, launches, and the flow as a frame. */
 #pragma once
 
-#include "opencl/chain.h"
+#include "opencl/chain/chain.h"
 
 /* The sizes of one level of a pyramid, in floats. The same as Level in planes.cl. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* clkernel: a user's OpenCL C function of one pixel, which can be edited while the video runs. */
-#include "../elements.h"
+#include "elements/elements.h"
 
-#include "snippet.h"
+#include "gst/snippet/snippet.h"
 
 static const GstCLProperty properties[] = { SNIPPET_PROPERTIES, { NULL } };
 

@@ -1,7 +1,7 @@
 /* Runs a script's loops: a paint as a stage, and a gather as whole kernels. */
 #include "script.h"
 
-#include "../kernel/rgba.h"
+#include "opencl/ops/rgba.h"
 
 #include "array.cl.h"
 #include "frames.cl.h"

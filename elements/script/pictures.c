@@ -1,7 +1,7 @@
 /* Still pictures: read from files for a script, and written to files by it. */
 #include "pictures.h"
 
-#include "../kernel/rgba.h"
+#include "opencl/ops/rgba.h"
 
 #include <gst/video/video.h>
 #include <string.h>

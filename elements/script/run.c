@@ -1,7 +1,7 @@
 /* Runs a script's steps on one frame. */
 #include "script.h"
 
-#include "../kernel/rgba.h"
+#include "opencl/ops/rgba.h"
 
 #include <math.h>
 

@@ -1,10 +1,10 @@
 /* clscript: the pixel language of Ono et al., for video. */
-#include "../elements.h"
+#include "elements/elements.h"
 
 #include "script.h"
 
-#include "gst/filter-private.h"
-#include "gst/text.h"
+#include "gst/base/filter-private.h"
+#include "gst/parse/text.h"
 
 typedef struct {
   GstCLLiveSettings live;

@@ -4,7 +4,7 @@
 #include "pictures.h"
 #include "compiler/program.h"
 
-#include "gst/live.h"
+#include "gst/settings/live-code.h"
 
 typedef struct {
   Program program;

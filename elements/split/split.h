@@ -1,7 +1,7 @@
 /* clsplit and clswitch, which run one chain of filters on several devices. */
 #pragma once
 
-#include "delivery.h"
+#include "output-queue.h"
 
 typedef struct {
   GstBaseTransform parent;

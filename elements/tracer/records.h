@@ -3,7 +3,7 @@
 
 #include "route.h"
 
-#include "opencl/profile.h"
+#include "opencl/device/profile.h"
 
 /* Announces them in the log. Call it once, before the others. */
 void records_init (void);

@@ -1,9 +1,9 @@
 /* Follows buffers from element to element, to find where frames leave a device and come back. */
 #include "route.h"
 
-#include "gst/filter-private.h"
+#include "gst/base/filter-private.h"
 
-#include "opencl/tally.h"
+#include "opencl/device/profile-totals.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 
 #include "route.h"
 
-#include "opencl/tally.h"
+#include "opencl/device/profile-totals.h"
 
 #define U64 G_GUINT64_FORMAT
 

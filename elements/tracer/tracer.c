@@ -4,7 +4,7 @@
 
 #include "elements/elements.h"
 
-#include "opencl/tally.h"
+#include "opencl/device/profile-totals.h"
 
 typedef struct {
   GstTracer parent;

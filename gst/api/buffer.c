@@ -1,8 +1,8 @@
 /* Video buffers made of an application's device memory, and the device memory of ours. */
-#include "gst/format.h"
-#include "gst/memory.h"
+#include "gst/memory/format.h"
+#include "gst/memory/memory.h"
 
-#include "opencl/foreign.h"
+#include "opencl/memory/foreign.h"
 
 #include <gst/opencl/interop.h>
 

@@ -1,5 +1,5 @@
 /* Contexts, as applications see them. A GstCLContext is an OclContext under its public name. */
-#include "gst/sharing.h"
+#include "gst/base/sharing.h"
 
 #include <gst/opencl/interop.h>
 

@@ -1,6 +1,6 @@
 /* The earlier frames that a video buffer carries, as buffers. */
-#include "gst/historymeta.h"
-#include "gst/memory.h"
+#include "gst/memory/history-meta.h"
+#include "gst/memory/memory.h"
 
 #include <gst/opencl/opencl.h>
 

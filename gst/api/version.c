@@ -1,5 +1,5 @@
 /* The library's version and its error domain. */
-#include "opencl/error.h"
+#include "opencl/device/error.h"
 
 #include <gst/opencl/opencl.h>
 

@@ -100,7 +100,7 @@ class Desk:
         self.env = dict(workshop.env, HOME=str(folder), GST_CL_TEST_AUDIENCE=str(self.log))
         self.state.touch()
         shutil.copytree(workshop.folder / "clips", self.folder)
-        for name in "docs", "examples", "tests/benchmarks":
+        for name in "docs", "examples", "bench":
             shutil.copytree(ROOT / name, self.folder / name)
         (self.folder / "tests/docs").symlink_to(ROOT / "tests/docs")
         (self.folder / "build").mkdir()

@@ -57,17 +57,18 @@ class ElementReader(Reader):
         commands = [shlex.split(line) for line in listing.stdout.decode().splitlines()]
         like_gamma = next(words for words in commands if words[-1].endswith("/gamma.c"))
         compiler = [*like_gamma[: like_gamma.index("-MD")], "-Werror", f"-I{output}", "-c"]
+        compiler += ["-iquote", self.desk.folder]
         linker = next(w for w in commands if "-shared" in w and "--whole-archive" in "".join(w))
         linker = [word for word in linker if not re.search("whole-archive|-soname", word)]
         objects = {
             name: f"{output}/{number}.o"
-            for number, name in enumerate(["plugin/plugin.c", "register.c", "posterize.c"])
+            for number, name in enumerate(["plugin/plugin.c", "register.c", "colour/posterize.c"])
         }
         at = linker.index("-o") + 1
         linker[at : at + 1] = [f"{output}/libgstopencl.so", *objects.values()]
         steps = [
             ["cd", build],
-            [ROOT / "opencl/embed.py", sources / "posterize.cl", output / "posterize.cl.h"],
+            [ROOT / "opencl/embed.py", sources / "colour/posterize.cl", output / "posterize.cl.h"],
             *([*compiler, sources / name, "-o", path] for name, path in objects.items()),
             linker,
             ["cd", self.desk.folder],

@@ -1,8 +1,8 @@
 /* A libFuzzer target for all that reads users' code on the host. tests/fuzz/run builds it. */
-#include "elements/kernel/survey.h"
+#include "gst/snippet/survey.h"
 #include "elements/script/compiler/program.h"
-#include "gst/parameters.h"
-#include "gst/text.h"
+#include "gst/settings/parameters.h"
+#include "gst/parse/text.h"
 
 #include <stdint.h>
 

@@ -1,7 +1,7 @@
 /* From a picture's codes to luma, RGB and neighbourhoods, and back: the rules for all filters. */
 #pragma once
 
-#include "../harness/picture.h"
+#include "tests/harness/picture.h"
 
 /* Planes of the frame's full size, where black is 0 and white is 1. */
 typedef struct {

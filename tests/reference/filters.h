@@ -1,7 +1,7 @@
 /* The references themselves. Each changes a picture in place, with the settings in filter. */
 #pragma once
 
-#include "../harness/picture.h"
+#include "tests/harness/picture.h"
 
 /* The value of name=... in a filter's description. */
 double setting_number (const char *filter, const char *name, double fallback);

@@ -2,7 +2,7 @@
  * A filter is named as in a launch line: "clgamma gamma=2". */
 #pragma once
 
-#include "../harness/harness.h"
+#include "tests/harness/harness.h"
 
 /* The unrounded result of one filter. */
 Picture *reference_apply (const char *filter, const Picture *input);

@@ -1,7 +1,7 @@
 /* References for the filters that read past frames. */
 #pragma once
 
-#include "../harness/picture.h"
+#include "tests/harness/picture.h"
 
 /* The unrounded result of cldiff, clretina, clonoff or clmt for inputs[t]. last_output is the
  * filter's result for the frame before, or NULL. */

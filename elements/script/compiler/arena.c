@@ -1,8 +1,8 @@
 /* The compiler's memory, and its way out on an error. */
 #include "syntax.h"
 
-#include "gst/text.h"
-#include "opencl/error.h"
+#include "gst/parse/text.h"
+#include "opencl/device/error.h"
 
 enum { MAX_EFFORT = 2000000 };
 

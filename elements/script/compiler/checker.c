@@ -1,8 +1,8 @@
 /* Checks a script as a whole: its globals, its entry, and what comes out of it. */
 #include "checker.h"
 
-#include "gst/parameters.h"
-#include "gst/text.h"
+#include "gst/settings/parameters.h"
+#include "gst/parse/text.h"
 
 #include <float.h>
 #include <math.h>

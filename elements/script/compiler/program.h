@@ -4,7 +4,7 @@
 
 #include "syntax.h"
 
-#include "gst/filter.h"
+#include "gst/base/filter.h"
 
 enum {
   SCRIPT_MAX_STEPS = 512,

@@ -1,0 +1,171 @@
+/* The pipelines section: frame rates from host memory to host memory, ours and the peers'. */
+#include "bench/peers/bare.h"
+#include "bench/chart.h"
+#include "bench/peers/ffmpeg.h"
+#include "bench/table.h"
+
+enum { ROUNDS = 3, LEAST_FRAMES = 4 };
+
+typedef struct {
+  const char *name;
+  BenchWork work;
+  /* For a peer, what runs it and the earlier rows of ours that do the same work. */
+  gboolean (*run_peer) (
+      const Bench *, const BenchWork *, const BenchPlan *, BenchResult *, GError **);
+  const char *rivals[2];
+} Row;
+
+#define POOLED "Enhance NV12, our pool"
+#define ORDINARY "Enhance NV12, ordinary memory"
+#define CONVERT "Convert NV12 to RGBA"
+
+/* The peers get the layouts that they run fastest on, and their nearest filter for each step. */
+#define FFMPEG_LAPLACE "0m=0 -1 0 -1 6 -1 0 -1 0:0rdiv=0.5"
+#define FFMPEG_OPENCL                                   \
+  "hwupload,program_opencl=ffmpeg.cl:levels_and_gamma," \
+  "unsharp_opencl=lx=7:ly=7:la=-1:cx=5:cy=5:ca=-1,"     \
+  "convolution_opencl=" FFMPEG_LAPLACE ","              \
+  "program_opencl=ffmpeg.cl:tint,hwdownload,format=yuv420p"
+#define FFMPEG_CPU                                           \
+  "eq=brightness=0.02:contrast=1.1:gamma=1.2,gblur=sigma=1," \
+  "convolution=" FFMPEG_LAPLACE ",format=bgr24,"             \
+  "colorchannelmixer=.393:.769:.189:0:.349:.686:.168:0:.272:.534:.131,format=yuv420p"
+#define STOCK_GSTREAMER                                                                       \
+  "videobalance brightness=0.02 contrast=1.1 ! gamma gamma=1.2 ! videoconvert n-threads=0 ! " \
+  "gaussianblur sigma=1 ! gaussianblur sigma=-0.4 ! coloreffects preset=sepia ! "             \
+  "videoconvert n-threads=0"
+
+static const Row rows[] = {
+  { POOLED, { BENCH_ENHANCE_CHAIN, { "NV12" } } },
+  { ORDINARY, { BENCH_ENHANCE_CHAIN, { "NV12" }, .ordinary_memory = TRUE } },
+  { "Enhance, FFmpeg's OpenCL filters", { FFMPEG_OPENCL, { "yuv420p" } }, bench_ffmpeg_run,
+      { POOLED, ORDINARY } },
+  { "Enhance, FFmpeg's CPU filters", { FFMPEG_CPU, { "yuv420p" } }, bench_ffmpeg_run,
+      { POOLED, ORDINARY } },
+  { "Enhance, stock GStreamer", { STOCK_GSTREAMER, { "I420" }, { "I420" } }, bench_stream_run,
+      { POOLED, ORDINARY } },
+  { "Enhance P010_10LE, our pool", { BENCH_ENHANCE_CHAIN, { "P010_10LE" } } },
+  { "Enhance P010_10LE, ordinary memory",
+      { BENCH_ENHANCE_CHAIN, { "P010_10LE" }, .ordinary_memory = TRUE } },
+  { "Enhance I420_10LE, our pool", { BENCH_ENHANCE_CHAIN, { "I420_10LE" } } },
+  { "Enhance I420_10LE, ordinary memory",
+      { BENCH_ENHANCE_CHAIN, { "I420_10LE" }, .ordinary_memory = TRUE } },
+  { "Vision model, NV12", { BENCH_VISION_MODEL, { "NV12" } } },
+  { "Vision model, NV12, 512×512", { BENCH_VISION_MODEL, { "NV12" }, .size = { 512, 512 } } },
+  { CONVERT, { "clcolorspace", { "NV12", "bt709" }, { "RGBA" }, 1 } },
+  { "Convert, videoconvert n-threads=2",
+      { "videoconvert n-threads=2", { "NV12", "bt709" }, { "RGBA" }, 1 }, bench_stream_run,
+      { CONVERT } },
+};
+
+typedef struct {
+  const Bench *bench;
+  BenchTable table;
+  BenchBare *bare;
+  GArray *bars; /* the rows timed so far */
+} Section;
+
+/* The bus's speed drifts, so each round of the chain is held against a ceiling taken just after. */
+static gboolean
+measure_ours (Section *section, const Row *row, GError **error)
+{
+  const BenchPlan plan = { section->bench->seconds / ROUNDS, LEAST_FRAMES };
+  double rate[ROUNDS], cpu[ROUNDS], ceiling[ROUNDS], share[ROUNDS], gain[ROUNDS];
+  g_autofree char *remark = NULL;
+
+  for (int i = 0; i < ROUNDS; i++) {
+    BenchResult result;
+    double bus_seconds, upload_seconds = 0;
+
+    if (!bench_stream_run (section->bench, &row->work, &plan, &result, error) ||
+        !bench_bare_time (section->bare, BENCH_BARE_BOTH_WAYS, result.in_bytes, result.out_bytes,
+            &bus_seconds, error))
+      return FALSE;
+    if (row->work.ordinary_memory &&
+        !bench_bare_time (
+            section->bare, BENCH_BARE_ORDINARY_UPLOAD, result.in_bytes, 0, &upload_seconds, error))
+      return FALSE;
+    rate[i] = result.frames_per_second;
+    cpu[i] = result.cpu_seconds_per_frame;
+    ceiling[i] = 1 / bus_seconds;
+    share[i] = rate[i] * bus_seconds;
+    gain[i] = rate[i] * upload_seconds;
+  }
+
+  BenchBar bar = { row->name, bench_median (rate, ROUNDS), bench_median (ceiling, ROUNDS), TRUE };
+  if (row->work.ordinary_memory)
+    remark = g_strdup_printf ("%.2f× the driver's upload", bench_median (gain, ROUNDS));
+  bench_table_row (&section->table, row->name, "%.1f|%.3f|%.0f|%.0f%%|%s", bar.frames_per_second,
+      bench_median (cpu, ROUNDS) * 1e3, bar.ceiling, bench_median (share, ROUNDS) * 100,
+      remark ? remark : "");
+  g_array_append_val (section->bars, bar);
+  return TRUE;
+}
+
+static gboolean
+measure_peer (Section *section, const Row *row, GError **error)
+{
+  const BenchPlan plan = { section->bench->seconds, LEAST_FRAMES };
+  g_autoptr (GString) remark = g_string_new (NULL);
+  BenchResult result;
+
+  if (!row->run_peer (section->bench, &row->work, &plan, &result, error))
+    return FALSE;
+
+  for (guint i = 0; i < section->bars->len; i++) {
+    const BenchBar *ours = &g_array_index (section->bars, BenchBar, i);
+
+    for (gsize j = 0; j < G_N_ELEMENTS (row->rivals); j++)
+      if (g_strcmp0 (ours->name, row->rivals[j]) == 0)
+        g_string_append_printf (remark, "%s%.1f×",
+            remark->len ? " and " : "ours: ", ours->frames_per_second / result.frames_per_second);
+  }
+  bench_table_row (&section->table, row->name, "%.1f|%.3f|||%s", result.frames_per_second,
+      result.cpu_seconds_per_frame * 1e3, remark->str);
+  g_array_append_vals (section->bars, &(BenchBar){ row->name, result.frames_per_second }, 1);
+  return TRUE;
+}
+
+static void
+print_row (Section *section, const Row *row)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (bench_row_wanted (section->bench, row->name) &&
+      !(row->run_peer ? measure_peer : measure_ours) (section, row, &error))
+    bench_table_failure (&section->table, row->name, error);
+}
+
+gboolean
+bench_pipelines (const Bench *bench, GError **error)
+{
+  g_autoptr (GArray) bars = g_array_new (FALSE, FALSE, sizeof (BenchBar));
+  g_autoptr (BenchBare) bare = bench_bare_new (bench->device, error);
+  g_autofree char *ordinary = g_strconcat (bench->chain, ", ordinary memory", NULL);
+  Section section = {
+    .bench = bench,
+    .bare = bare,
+    .bars = bars,
+    .table = { "Pipelines",
+        "Host memory to host memory: a source that costs next to nothing, the filters, a queue,\n"
+        "and a sink that maps each frame. Ours are medians of three rounds that alternate with\n"
+        "the bus ceiling (pinned frames of that size, both ways at once). A peer's row says how\n"
+        "many times faster ours ran the same work, from our pool and from ordinary memory.",
+        "Work                               |Frames/s|CPU ms/frame|Bus ceiling|Share|"
+        "Compared                   " },
+  };
+
+  if (!bare)
+    return FALSE;
+
+  BenchContextHold *hold = bench_context_hold ();
+  if (bench->chain) {
+    print_row (&section, &(Row){ bench->chain, { bench->chain, { bench->format } } });
+    print_row (
+        &section, &(Row){ ordinary, { bench->chain, { bench->format }, .ordinary_memory = TRUE } });
+  }
+  for (gsize i = 0; !bench->chain && i < G_N_ELEMENTS (rows); i++)
+    print_row (&section, &rows[i]);
+  bench_context_release (hold);
+  return !bench->chart || bench_chart_write (bench, bars, error);
+}

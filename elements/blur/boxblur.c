@@ -1,0 +1,93 @@
+/* clboxblur: the mean of a square, at a cost that does not grow with it. */
+#include "elements/elements.h"
+
+#include "opencl/ops/scan.h"
+
+#include "boxblur.cl.h"
+
+/* Means along rows are kept in MEAN_BITS, so that a column of the widest window fits in 32. */
+enum { MAX_RADIUS = 1024, MEAN_BITS = 20, TILE_RADIUS = 3, SUBSAMPLINGS = 3 };
+
+typedef struct {
+  int radius;
+} Settings;
+
+static const GstCLProperty properties[] = {
+  { "radius", "How far the square reaches from its centre, in pixels",
+      GST_CL_INT (Settings, radius), .max = MAX_RADIUS, .initial = 1 },
+  { NULL },
+};
+
+static void
+add_tiled (OclChain *chain, int radius)
+{
+  OclStage stage = {
+    .kind = OCL_STAGE_COMPONENT,
+    .source = boxblur_cl,
+    .function = "box",
+    .args = { ocl_place (), [1 + SUBSAMPLINGS] = ocl_input () },
+    .constants = { { "TILED", TRUE } },
+    .tiling = { "box_down", TILE_RADIUS,
+        MIN (ocl_chain_get_geometry (chain)->format.n_components, OCL_ALPHA), { 0, 1, 2 } },
+    .reads_sparingly = TRUE,
+    .neutral = radius == 0,
+  };
+
+  for (int sub = 0; sub < SUBSAMPLINGS; sub++) {
+    stage.args[1 + sub].kind = OCL_ARG_FLOAT16;
+    for (int i = 0; i <= radius >> sub; i++)
+      stage.args[1 + sub].reals[i] = 1 / (float) (2 * (radius >> sub) + 1);
+  }
+  ocl_chain_add (chain, &stage);
+}
+
+static void
+add_from_table (OclChain *chain, int radius)
+{
+  OclStack colour = ocl_stack_of_colour (chain);
+  OclStack table = ocl_stack_new (chain, &colour, sizeof (guint32));
+  const OclFormat *format = &colour.geometry.format;
+  guint lanes = ocl_chain_get_limits (chain).gpu_shape ? 1 : 8;
+  float unit = (float) (1 << (MEAN_BITS - format->depth));
+  OclStage stage = {
+    .kind = OCL_STAGE_COMPONENT,
+    .source = boxblur_cl,
+    .function = "box_from_table",
+    .args = { ocl_place (), [2] = ocl_int (radius), ocl_float (1 / unit) },
+  };
+
+  for (guint i = 0; i < ocl_stack_count (&colour); i++) {
+    OclSheet from = ocl_stack_get (&colour, i), sums = ocl_stack_get (&table, i);
+    OclSheet means = ocl_sheet_new (chain, from.layout.width, from.layout.height, sizeof (guint32));
+    OclCall call = ocl_sheet_describe_call (chain, boxblur_cl, "mean_along", &from, lanes, 128);
+    int along = radius >> format->sub_x[i / colour.geometry.fields];
+
+    ocl_sheet_call (chain, &call, 1, from.layout.height, ocl_reads_sheet (&from),
+        ocl_writes_sheet (&means), ocl_value (cl_int, along),
+        ocl_value (cl_float, unit / (float) (2 * along + 1)));
+    ocl_sheet_scan_columns (chain, &means, &sums);
+  }
+  stage.args[1] = ocl_frame (ocl_stack_wrap (chain, &table));
+  ocl_chain_add (chain, &stage);
+}
+
+static void
+describe (gconstpointer snapshot, OclChain *chain)
+{
+  int radius = ((const Settings *) snapshot)->radius;
+
+  ocl_chain_set_reach (chain, radius);
+  if (radius <= TILE_RADIUS)
+    add_tiled (chain, radius);
+  else
+    add_from_table (chain, radius);
+}
+
+const GstCLFilterInfo gst_cl_boxblur = {
+  .name = "clboxblur",
+  .title = "OpenCL box blur",
+  .summary = "Replaces each pixel by the mean of a square around it",
+  .properties = properties,
+  .settings_size = sizeof (Settings),
+  .describe = describe,
+};

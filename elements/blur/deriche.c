@@ -1,0 +1,176 @@
+/* clderiche: Deriche's recursive smoother, its gradient, and the edges of that. */
+#include "elements/elements.h"
+
+#include "elements/vision/edges.h"
+
+#include "deriche.cl.h"
+
+#include <math.h>
+
+enum { MODE_EDGES, MODE_GRADIENT, MODE_SMOOTH };
+enum { BAND = 32, CPU_LANES = 8, CPU_VECTORS = 8 }; /* as in deriche.cl */
+
+/* So that the thresholds mean what they do in clcanny. */
+#define SOBEL_STEP_RESPONSE 4
+
+typedef struct {
+  double alpha;
+  int mode;
+  EdgeThresholds thresholds;
+} Settings;
+
+static const GEnumValue modes[] = {
+  { MODE_EDGES, "Thin white edges", "edges" },
+  { MODE_GRADIENT, "The gradient's length, in grey", "gradient" },
+  { MODE_SMOOTH, "The smoothed picture", "smooth" },
+  { 0 },
+};
+
+static const GstCLProperty properties[] = {
+  { "alpha", "The filter's sharpness: it is as wide as a Gaussian of sigma 2 / alpha",
+      GST_CL_DOUBLE (Settings, alpha), .min = 0.01, .max = 10, .initial = 1 },
+  { "mode", "What to show", GST_CL_ENUM (Settings, mode, modes) },
+  EDGE_THRESHOLD_PROPERTIES (Settings, thresholds),
+  { NULL },
+};
+
+/* The arguments of deriche_bands. */
+typedef struct {
+  float q, plain, above, below;
+} Filter;
+
+/* Its weights add up to 1. */
+static Filter
+make_smoother (double alpha)
+{
+  double q = (float) exp (-alpha), k = (1 - q) * (1 - q) / (1 + 2 * alpha * q - q * q);
+
+  return (Filter){ (float) q, (float) k, (float) (k * alpha), (float) (k * alpha) };
+}
+
+/* Its peak at a step of 1 is @gain. */
+static Filter
+make_derivative (double alpha, double gain)
+{
+  double q = (float) exp (-alpha), k = gain * (1 - q) * (1 - q) / q;
+
+  return (Filter){ (float) q, 0, (float) -k, (float) k };
+}
+
+/* The columns of a sheet, with the moments at the ends of their bands. These serve every filter of
+ * one q. */
+typedef struct {
+  OclSheet samples, carries;
+  OclCall call;
+  gsize items;
+  int bands;
+} Columns;
+
+static Columns
+take_moments (OclChain *chain, OclSheet from, float q)
+{
+  gboolean gpu = ocl_chain_get_limits (chain).gpu_shape;
+  guint lanes = gpu ? 1 : CPU_LANES;
+  int width = from.layout.width, bands = ocl_count_pieces (from.layout.height, BAND);
+  OclSheet shares = ocl_sheet_new (chain, GST_ROUND_UP_N (width, lanes), 4 * bands, sizeof (float));
+  Columns columns = { from, ocl_sheet_new (chain, shares.layout.width, 4 * bands, sizeof (float)),
+    ocl_sheet_describe_call (chain, deriche_cl, "deriche_shares", &from, lanes, 64),
+    ocl_count_pieces (width, gpu ? 1 : CPU_LANES * CPU_VECTORS), bands };
+  double fade = pow (q, BAND);
+
+  ocl_sheet_call (chain, &columns.call, columns.items, bands, ocl_reads_sheet (&from),
+      ocl_writes_sheet (&shares), ocl_value (cl_float, q));
+  columns.call.kernel = "deriche_carries";
+  ocl_sheet_call (chain, &columns.call, columns.items, bands > 0 ? 2 : 0, ocl_reads_sheet (&from),
+      ocl_reads (shares.buffer), ocl_writes_sheet (&columns.carries), ocl_value (cl_float, q),
+      ocl_value (cl_float, fade > 1e-15 ? (float) fade : 0));
+  columns.call.kernel = "deriche_bands";
+  return columns;
+}
+
+static void
+filter_and_transpose (OclChain *chain, const Columns *from, const OclSheet *to, Filter filter)
+{
+  ocl_sheet_call (chain, &from->call, from->items, from->bands, ocl_reads_sheet (&from->samples),
+      ocl_reads_sheet (&from->carries), ocl_writes_sheet (to), ocl_value (cl_float, filter.q),
+      ocl_value (cl_float, filter.plain), ocl_value (cl_float, filter.above),
+      ocl_value (cl_float, filter.below));
+}
+
+static void
+filter_sheet (OclChain *chain, const Columns *from, OclSheet to, Filter along, Filter down)
+{
+  OclSheet turned = ocl_sheet_new (chain, to.layout.height, to.layout.width, sizeof (float));
+  Columns rows;
+
+  filter_and_transpose (chain, from, &turned, down);
+  rows = take_moments (chain, turned, along.q);
+  filter_and_transpose (chain, &rows, &to, along);
+}
+
+static void
+add_smooth (OclChain *chain, double alpha)
+{
+  OclStack colour = ocl_stack_of_colour (chain);
+  OclStack smooth = ocl_stack_new (chain, &colour, sizeof (float));
+  OclStage stage = { OCL_STAGE_COMPONENT, .source = deriche_cl, .function = "deriche_smooth" };
+
+  for (guint i = 0; i < ocl_stack_count (&colour); i++) {
+    guint c = i / colour.geometry.fields;
+    Filter along = make_smoother (ldexp (alpha, colour.geometry.format.sub_x[c]));
+    Filter down = make_smoother (ldexp (alpha, colour.geometry.format.sub_y[c]));
+    Columns columns = take_moments (chain, ocl_stack_get (&colour, i), down.q);
+
+    filter_sheet (chain, &columns, ocl_stack_get (&smooth, i), along, down);
+  }
+  stage.args[0] = ocl_place ();
+  stage.args[1] = ocl_frame (ocl_stack_wrap (chain, &smooth));
+  ocl_chain_add (chain, &stage);
+}
+
+static void
+add_from_gradient (OclChain *chain, const Settings *settings)
+{
+  gboolean edges = settings->mode == MODE_EDGES;
+  Filter smoother = make_smoother (settings->alpha);
+  Filter derivative = make_derivative (settings->alpha, edges ? SOBEL_STEP_RESPONSE : 1);
+  OclStack luma = ocl_stack_of_luma (chain);
+  OclStack along = ocl_stack_new (chain, &luma, sizeof (float));
+  OclStack down = ocl_stack_new (chain, &luma, sizeof (float));
+  OclStage stage = { OCL_STAGE_GREY, .source = deriche_cl, .function = "deriche_gradient" };
+
+  for (guint i = 0; i < ocl_stack_count (&luma); i++) {
+    Columns columns = take_moments (chain, ocl_stack_get (&luma, i), smoother.q);
+
+    filter_sheet (chain, &columns, ocl_stack_get (&along, i), derivative, smoother);
+    filter_sheet (chain, &columns, ocl_stack_get (&down, i), smoother, derivative);
+  }
+  if (edges) {
+    edges_add (chain, &along, &down, settings->thresholds);
+    return;
+  }
+  stage.args[0] = ocl_place ();
+  stage.args[1] = ocl_frame (ocl_stack_wrap (chain, &along));
+  stage.args[2] = ocl_frame (ocl_stack_wrap (chain, &down));
+  ocl_chain_add (chain, &stage);
+}
+
+static void
+describe (gconstpointer snapshot, OclChain *chain)
+{
+  const Settings *settings = snapshot;
+
+  if (settings->mode == MODE_SMOOTH)
+    add_smooth (chain, settings->alpha);
+  else
+    add_from_gradient (chain, settings);
+}
+
+const GstCLFilterInfo gst_cl_deriche = {
+  .name = "clderiche",
+  .title = "OpenCL Deriche filter",
+  .summary = "Finds edges or smooths at any scale, with a recursive filter",
+  .properties = properties,
+  .settings_size = sizeof (Settings),
+  .describe = describe,
+};

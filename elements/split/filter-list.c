@@ -1,0 +1,310 @@
+/* The filters inside a clsplit or a clswitch: their caps, their settings and what they need. */
+#include "filter-list.h"
+
+#include "gst/parse/description.h"
+
+/* What is known of a filter from the frames so far. */
+typedef struct {
+  OclChain *scratch; /* for dry turns */
+  gint reach;
+  guint deepest; /* a shallow history may hold results that came from a deep one */
+} Record;
+
+Turn *
+turn_ref (Turn *turn)
+{
+  return g_atomic_rc_box_acquire (turn);
+}
+
+static void
+turn_clear (gpointer data)
+{
+  Turn *turn = data;
+
+  gst_buffer_unref (turn->buffer);
+  g_ptr_array_unref (turn->snapshots);
+}
+
+void
+turn_unref (Turn *turn)
+{
+  g_atomic_rc_box_release_full (turn, turn_clear);
+}
+
+Turn *
+turn_copy (const Turn *turn)
+{
+  GstBuffer *buffer = gst_buffer_copy_deep (turn->buffer);
+  Turn *copy = g_atomic_rc_box_dup (sizeof *turn, (Turn *) turn);
+  GstMeta *parent;
+
+  while (buffer && (parent = gst_buffer_get_meta (buffer, GST_PARENT_BUFFER_META_API_TYPE)))
+    gst_buffer_remove_meta (buffer, parent);
+  /* A buffer that cannot be copied cannot be read either, which whoever reads it reports. */
+  copy->buffer = buffer ? buffer : gst_buffer_ref (turn->buffer);
+  g_ptr_array_ref (copy->snapshots);
+  return copy;
+}
+
+static const char *
+get_kind (gpointer element)
+{
+  return GST_OBJECT_NAME (gst_element_get_factory (element));
+}
+
+static gboolean
+check_element (const GPtrArray *elements, guint index, GError **error)
+{
+  GstElement *element = elements->pdata[index];
+
+  if (!GST_CL_IS_FILTER (element) && !g_str_equal (get_kind (element), "capsfilter"))
+    g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
+        "%s is not an OpenCL filter with one input and one output. Put it before or after this "
+        "element.",
+        get_kind (element));
+  else if (GST_CL_IS_FILTER (element) && GST_CL_FILTER (element)->runner.sharing.device)
+    g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
+        "%s cannot have a device of its own here. Set this element's devices instead.",
+        get_kind (element));
+  for (guint i = 0; i < index && !*error; i++) {
+    if (g_str_equal (GST_OBJECT_NAME (elements->pdata[i]), GST_OBJECT_NAME (element)))
+      g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT, "Two filters are named \"%s\". Rename one.",
+          GST_OBJECT_NAME (element));
+  }
+  return !*error;
+}
+
+static gboolean
+is_filter (gconstpointer element, gconstpointer unused)
+{
+  return GST_CL_IS_FILTER (element);
+}
+
+Sequence *
+sequence_new (const char *description, GstObject *parent, GError **error)
+{
+  g_autoptr (GPtrArray) elements = gst_cl_description_parse (description, error);
+  Sequence *sequence;
+
+  for (guint i = 0; elements && i < elements->len; i++) {
+    if (!check_element (elements, i, error))
+      return NULL;
+  }
+  if (!elements)
+    return NULL;
+  if (!g_ptr_array_find_with_equal_func (elements, NULL, is_filter, NULL)) {
+    g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
+        "The description has only caps. Put clcolorspace before them.");
+    return NULL;
+  }
+  sequence = g_atomic_rc_box_new (Sequence);
+  *sequence = (Sequence){ g_ptr_array_ref (elements), g_ptr_array_new (),
+    g_array_new (FALSE, TRUE, sizeof (Record)) };
+  for (guint i = 0; i < elements->len; i++) {
+    gst_object_set_parent (elements->pdata[i], parent);
+    if (GST_CL_IS_FILTER (elements->pdata[i]))
+      g_ptr_array_add (sequence->filters, elements->pdata[i]);
+  }
+  g_array_set_size (sequence->records, sequence->filters->len);
+  return sequence;
+}
+
+void
+sequence_orphan (Sequence *sequence)
+{
+  for (guint i = 0; i < sequence->elements->len; i++) {
+    gst_element_set_bus (sequence->elements->pdata[i], NULL);
+    gst_object_unparent (sequence->elements->pdata[i]);
+  }
+}
+
+Sequence *
+sequence_ref (Sequence *sequence)
+{
+  return g_atomic_rc_box_acquire (sequence);
+}
+
+static void
+sequence_clear (gpointer data)
+{
+  Sequence *sequence = data;
+
+  g_array_unref (sequence->records);
+  g_ptr_array_unref (sequence->filters);
+  g_ptr_array_unref (sequence->elements);
+}
+
+void
+sequence_unref (Sequence *sequence)
+{
+  g_atomic_rc_box_release_full (sequence, sequence_clear);
+}
+
+void
+sequence_stop (Sequence *sequence)
+{
+  for (guint i = 0; i < sequence->filters->len; i++) {
+    Record *record = &g_array_index (sequence->records, Record, i);
+
+    g_clear_pointer (&record->scratch, ocl_chain_free);
+    *record = (Record){ NULL };
+    /* It was never started, but it has sides, and may count frames or watch a file. */
+    GST_BASE_TRANSFORM_GET_CLASS (sequence->filters->pdata[i])->stop (sequence->filters->pdata[i]);
+  }
+}
+
+static const GstCLConverter *
+get_converter (gpointer element)
+{
+  return GST_CL_IS_FILTER (element) ? GST_CL_FILTER_GET_INFO (element)->converter : NULL;
+}
+
+/* Takes @caps, and returns what could be on the other side of @element. */
+static GstCaps *
+pass_caps (GstElement *element, GstCaps *caps)
+{
+  g_autoptr (GstCaps) near = caps;
+  g_autoptr (GstCaps) far = NULL;
+  g_autoptr (GstCaps) allowed = NULL;
+
+  if (GST_CL_IS_FILTER (element)) {
+    far = get_converter (element) ? get_converter (element)->widen (near) : gst_caps_ref (near);
+    return gst_cl_format_in_any_memory (far);
+  }
+  g_object_get (element, "caps", &allowed, NULL);
+  far = gst_caps_is_any (allowed) ? gst_caps_ref (allowed) : gst_cl_format_in_any_memory (allowed);
+  return gst_caps_intersect_full (near, far, GST_CAPS_INTERSECT_FIRST);
+}
+
+/* What could come out of element @index, if the last one gives @caps. */
+static GstCaps *
+pass_caps_back (const Sequence *sequence, gint index, GstCaps *caps)
+{
+  caps = gst_cl_format_in_any_memory (caps);
+  for (gint i = (gint) sequence->elements->len - 1; i > index; i--)
+    caps = pass_caps (sequence->elements->pdata[i], caps);
+  return caps;
+}
+
+GstCaps *
+sequence_transform_caps (const Sequence *sequence, GstPadDirection direction, GstCaps *caps)
+{
+  if (direction == GST_PAD_SRC)
+    return pass_caps_back (sequence, -1, caps);
+  caps = gst_cl_format_in_any_memory (caps);
+  for (guint i = 0; i < sequence->elements->len; i++)
+    caps = pass_caps (sequence->elements->pdata[i], caps);
+  return caps;
+}
+
+/* Returns the caps that element @index makes of @in, on the way to one of @outputs, or NULL. */
+static GstCaps *
+choose_step (const Sequence *sequence, guint index, GstCaps *in, GstCaps *outputs)
+{
+  GstElement *element = sequence->elements->pdata[index];
+  g_autoptr (GstCaps) possible = NULL;
+  g_autoptr (GstCaps) wanted = NULL;
+  g_autoptr (GstCaps) candidates = NULL;
+
+  if (!get_converter (element))
+    return gst_caps_ref (in);
+  possible = pass_caps (element, gst_caps_ref (in));
+  wanted = pass_caps_back (sequence, (gint) index, outputs);
+  candidates = gst_caps_intersect_full (wanted, possible, GST_CAPS_INTERSECT_FIRST);
+  return gst_caps_is_empty (candidates) ? NULL : get_converter (element)->choose (in, candidates);
+}
+
+/* Returns the last caps, or NULL. */
+static GstCaps *
+choose_all (const Sequence *sequence, GstCaps *in, GstCaps *outputs, gboolean sets_sides)
+{
+  GstCaps *caps = gst_caps_ref (in);
+
+  for (guint i = 0; caps && i < sequence->elements->len; i++) {
+    g_autoptr (GstCaps) from = caps;
+
+    caps = choose_step (sequence, i, from, outputs);
+    if (caps && !gst_caps_is_fixed (caps))
+      gst_clear_caps (&caps);
+    if (caps && sets_sides && GST_CL_IS_FILTER (sequence->elements->pdata[i]))
+      gst_cl_filter_set_sides (sequence->elements->pdata[i], from, caps);
+  }
+  return caps;
+}
+
+GstCaps *
+sequence_choose_caps (const Sequence *sequence, GstCaps *caps, GstCaps *candidates)
+{
+  g_autoptr (GstCaps) chosen = choose_all (sequence, caps, candidates, FALSE);
+  g_autoptr (GstCaps) either =
+      chosen ? gst_cl_format_in_any_memory (chosen) : gst_caps_new_empty ();
+  GstCaps *fitting = gst_caps_intersect_full (either, candidates, GST_CAPS_INTERSECT_FIRST);
+
+  return gst_caps_is_empty (fitting) ? fitting : gst_caps_fixate (fitting);
+}
+
+gboolean
+sequence_set_caps (Sequence *sequence, GstCaps *in, GstCaps *out)
+{
+  g_autoptr (GstCaps) last = choose_all (sequence, in, out, TRUE);
+
+  return last != NULL;
+}
+
+static void
+add_needs (Needs *needs, Record *record, const GstCLFilterInfo *info, const OclOutcome *outcome,
+    gboolean is_last)
+{
+  const OclGeometry *geometry = ocl_frame_get_geometry (outcome->frame);
+  /* A meta that holds a frame is void once a later filter has changed the pixels. */
+  gboolean by_products = outcome->products->len > 0 || (info->attach && is_last);
+
+  /* A wrong row spoils its block of chroma. */
+  if (outcome->reach < OCL_MAX_SIDE && !by_products && outcome->history <= OCL_HISTORY_ROWS)
+    needs->reach =
+        MIN (needs->reach + GST_ROUND_UP_2 (outcome->reach) * geometry->fields, OCL_MAX_SIDE);
+  else
+    needs->whole = info->name;
+  if (outcome->stateful)
+    needs->serial = info->name;
+  if (outcome->history == OCL_HISTORY_STATE)
+    needs->rooted = info->name;
+  needs->reach_changed |= outcome->reach != record->reach;
+  record->reach = outcome->reach;
+  record->deepest = MAX (record->deepest, outcome->depth);
+  needs->depth += record->deepest;
+  needs->history = MAX (needs->history, outcome->history);
+  needs->spreads |= outcome->spreads;
+  needs->works |= outcome->reads_input || info->attach;
+}
+
+Turn *
+sequence_take_turn (
+    Sequence *sequence, const GstCLImport *import, const GstSegment *segment, GError **error)
+{
+  g_autoptr (Turn) turn = g_atomic_rc_box_new0 (Turn);
+  g_autoptr (OclFrame) frame = ocl_frame_ref (import->frame);
+
+  turn->buffer = gst_buffer_ref (import->buffer);
+  turn->info = *import->info;
+  turn->snapshots = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_snapshot_unref);
+  for (guint i = 0; i < sequence->filters->len; i++) {
+    Record *record = &g_array_index (sequence->records, Record, i);
+    GstCLSnapshot *snapshot = gst_cl_filter_take_snapshot (
+        sequence->filters->pdata[i], import->buffer, segment, import->interlaced, error);
+    g_auto (OclOutcome) outcome = { NULL };
+
+    if (!snapshot)
+      return NULL;
+    g_ptr_array_add (turn->snapshots, snapshot);
+    if (!record->scratch)
+      record->scratch = ocl_chain_new ();
+    if (!gst_cl_snapshot_describe (
+            snapshot, record->scratch, &(OclChainInput){ frame, .dry = TRUE }, &outcome, error))
+      return NULL;
+    add_needs (&turn->needs, record, snapshot->info, &outcome, i + 1 == sequence->filters->len);
+    ocl_frame_unref (frame);
+    frame = ocl_frame_ref (outcome.frame);
+  }
+  return g_steal_pointer (&turn);
+}

@@ -1,0 +1,366 @@
+/* How clsplit and clswitch start, negotiate, and take buffers, events and queries. */
+#include "split.h"
+
+#include "gst/memory/history-meta.h"
+#include "gst/memory/pool.h"
+
+#define GST_CAT_DEFAULT gst_cl_debug
+
+#define SELF(object) ((GstCLDistributor *) (object))
+
+/* For the latency of a stream that gives no frame rate. */
+#define USUAL_FRAME_DURATION (GST_SECOND / 25)
+
+static GstBaseTransformClass *parent_class;
+
+static void
+drop_strip_pool (GstCLDistributor *self)
+{
+  if (self->strip_pool)
+    gst_buffer_pool_set_active (self->strip_pool, FALSE);
+  gst_clear_object (&self->strip_pool);
+}
+
+static gboolean
+stop (GstBaseTransform *base)
+{
+  GstCLDistributor *self = SELF (base);
+  g_autoptr (Sequence) sequence = NULL;
+  Delivery *delivery;
+  Team *team;
+
+  if (self->delivery)
+    delivery_drain (self->delivery);
+  GST_OBJECT_LOCK (self);
+  gst_clear_structure (&self->last_stats);
+  if (self->team)
+    self->last_stats = team_get_stats (self->team);
+  sequence = g_steal_pointer (&self->running);
+  team = g_steal_pointer (&self->team);
+  delivery = g_steal_pointer (&self->delivery);
+  GST_OBJECT_UNLOCK (self);
+
+  g_clear_pointer (&delivery, delivery_free);
+  g_clear_pointer (&team, team_free);
+  if (sequence)
+    sequence_stop (sequence);
+  drop_strip_pool (self);
+  gst_cl_runner_stop (&self->runner);
+  return TRUE;
+}
+
+static gboolean
+open_team (GstCLDistributor *self, GError **error)
+{
+  g_autoptr (GstBus) bus = gst_element_get_bus (GST_ELEMENT (self));
+  g_autofree char *devices = NULL;
+  Team *team;
+
+  GST_OBJECT_LOCK (self);
+  devices = g_strdup (self->devices);
+  if (self->sequence)
+    self->running = sequence_ref (self->sequence);
+  else
+    *error = g_error_copy (self->mistake);
+  GST_OBJECT_UNLOCK (self);
+  if (!self->running)
+    return FALSE;
+  team = team_new (
+      GST_ELEMENT (self), self->runner.origin, devices, self->running->filters->len, error);
+  if (!team)
+    return FALSE;
+  for (guint i = 0; i < self->running->filters->len; i++)
+    gst_element_set_bus (self->running->filters->pdata[i], bus);
+
+  GST_OBJECT_LOCK (self);
+  self->team = team;
+  self->delivery = delivery_new (&self->parent, &self->runner, team);
+  self->runner.sharing.context = ocl_context_ref (team_get_home (team));
+  GST_OBJECT_UNLOCK (self);
+  return TRUE;
+}
+
+static gboolean
+start (GstBaseTransform *base)
+{
+  GstCLDistributor *self = SELF (base);
+  g_autoptr (GError) error = NULL;
+
+  gst_video_info_init (&self->info);
+  self->runner.origin = gst_cl_origin_new (GST_ELEMENT (self));
+  self->runner.reporter = gst_cl_reporter_new (GST_ELEMENT (self), self->runner.origin);
+  if (open_team (self, &error))
+    return TRUE;
+  gst_cl_origin_fail (self->runner.origin, error);
+  stop (base);
+  return FALSE;
+}
+
+static GstCaps *
+transform_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps, GstCaps *filter)
+{
+  g_autoptr (Sequence) sequence = distributor_get_sequence (SELF (base));
+  /* With a wrong description it still links, so that starting can say what is wrong. */
+  g_autoptr (GstCaps) other = sequence ? sequence_transform_caps (sequence, direction, caps)
+                                       : gst_cl_format_make_caps (TRUE);
+
+  return filter ? gst_caps_intersect_full (filter, other, GST_CAPS_INTERSECT_FIRST)
+                : g_steal_pointer (&other);
+}
+
+static GstCaps *
+fixate_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps, GstCaps *other)
+{
+  g_autoptr (GstCaps) candidates = other;
+
+  return sequence_choose_caps (SELF (base)->running, caps, candidates);
+}
+
+/* Pinned memory saves a copy. Without a bus our memory saves none of a strip's, and to get it takes
+ * the lock that some drivers hold while a kernel runs. */
+static gboolean
+prefers_cl_memory (const GstCLDistributor *self)
+{
+  return team_get_size (self->team) == 1 || !ocl_context_shares_memory (team_get_home (self->team));
+}
+
+static gboolean
+make_strip_pool (GstCLDistributor *self, GstCaps *caps, const GstVideoInfo *info)
+{
+  drop_strip_pool (self);
+  if (self->promises_cl_memory || prefers_cl_memory (self)) {
+    self->strip_pool =
+        gst_cl_buffer_pool_new (team_get_home (self->team), self->runner.origin, caps);
+  } else {
+    GstStructure *config;
+
+    self->strip_pool = gst_buffer_pool_new ();
+    config = gst_buffer_pool_get_config (self->strip_pool);
+    gst_buffer_pool_config_set_params (config, caps, info->size, 0, 0);
+    gst_buffer_pool_set_config (self->strip_pool, config);
+  }
+  return self->strip_pool && gst_buffer_pool_set_active (self->strip_pool, TRUE);
+}
+
+static gboolean
+is_live (GstBaseTransform *base)
+{
+  g_autoptr (GstQuery) query = gst_query_new_latency ();
+  gboolean live = FALSE;
+
+  if (gst_pad_peer_query (base->sinkpad, query))
+    gst_query_parse_latency (query, &live, NULL, NULL);
+  return live;
+}
+
+static gboolean
+has_same_frames (const GstVideoInfo *known, const GstVideoInfo *info)
+{
+  OclGeometry before, after = gst_cl_format_get_geometry (info, FALSE);
+
+  if (known->size == 0)
+    return FALSE;
+  before = gst_cl_format_get_geometry (known, FALSE);
+  return ocl_geometry_equal (&before, &after);
+}
+
+static void
+announce_latency (GstCLDistributor *self)
+{
+  if (self->live)
+    gst_element_post_message (GST_ELEMENT (self), gst_message_new_latency (GST_OBJECT (self)));
+}
+
+static gboolean
+set_caps (GstBaseTransform *base, GstCaps *in_caps, GstCaps *out_caps)
+{
+  GstCLDistributor *self = SELF (base);
+  GstVideoInfo in, out;
+
+  delivery_drain (self->delivery);
+  if (!gst_cl_runner_read_caps (&self->runner, in_caps, &in) ||
+      !gst_cl_runner_read_caps (&self->runner, out_caps, &out) ||
+      !sequence_set_caps (self->running, in_caps, out_caps))
+    return FALSE;
+  if (!has_same_frames (&self->info, &in))
+    delivery_forget (self->delivery);
+  team_retime (self->team);
+  delivery_set_output (self->delivery, &out);
+  self->info = in;
+  self->live = is_live (base);
+  self->promises_cl_memory =
+      gst_caps_features_contains (gst_caps_get_features (out_caps, 0), GST_CL_CAPS_FEATURE_MEMORY);
+  GST_OBJECT_LOCK (self);
+  self->frame_duration = in.fps_n > 0 ? gst_util_uint64_scale_int (GST_SECOND, in.fps_d, in.fps_n)
+                                      : USUAL_FRAME_DURATION;
+  GST_OBJECT_UNLOCK (self);
+  announce_latency (self);
+  return make_strip_pool (self, out_caps, &out);
+}
+
+/* Results are never in downstream's pools. */
+static gboolean
+decide_allocation (GstBaseTransform *base, GstQuery *query)
+{
+  for (guint count = gst_query_get_n_allocation_pools (query); count > 0; count--)
+    gst_query_remove_nth_allocation_pool (query, count - 1);
+  return TRUE;
+}
+
+static gboolean
+propose_allocation (GstBaseTransform *base, GstQuery *decided, GstQuery *query)
+{
+  GstCLDistributor *self = SELF (base);
+
+  if (prefers_cl_memory (self))
+    return gst_cl_runner_propose_allocation (&self->runner, query);
+  gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+  return TRUE;
+}
+
+/* To keep up, the devices must finish a frame in as many frame times as they work on at once. */
+static void
+add_latency (GstCLDistributor *self, GstQuery *query)
+{
+  GstClockTime least, most;
+  gboolean live;
+
+  gst_query_parse_latency (query, &live, &least, &most);
+  GST_OBJECT_LOCK (self);
+  if (self->team) {
+    least += team_get_frames_abreast (self->team) * self->frame_duration;
+    if (GST_CLOCK_TIME_IS_VALID (most))
+      most += delivery_get_capacity (self->delivery) * self->frame_duration;
+  }
+  GST_OBJECT_UNLOCK (self);
+  gst_query_set_latency (query, live, least, most);
+}
+
+static gboolean
+query (GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
+{
+  GstCLDistributor *self = SELF (base);
+
+  if (direction == GST_PAD_SINK && GST_QUERY_IS_SERIALIZED (query))
+    delivery_drain (self->delivery);
+  if (gst_cl_sharing_answer (&self->runner.sharing, query))
+    return TRUE;
+  if (!parent_class->query (base, direction, query))
+    return FALSE;
+  if (direction == GST_PAD_SRC && GST_QUERY_TYPE (query) == GST_QUERY_LATENCY)
+    add_latency (self, query);
+  return TRUE;
+}
+
+/* Returns whether the stream may end well. */
+static gboolean
+finish (GstCLDistributor *self)
+{
+  GstFlowReturn flow = delivery_take_flow (self->delivery);
+
+  gst_cl_reporter_drain (self->runner.reporter);
+  /* With several devices, every result has reached the host. */
+  if (gst_cl_origin_has_failed (self->runner.origin) ||
+      (team_get_size (self->team) == 1 && !gst_cl_runner_finish (&self->runner)))
+    return FALSE;
+  /* The last frames were refused too late for upstream to hear of it. */
+  if (flow == GST_FLOW_NOT_LINKED || flow < GST_FLOW_EOS)
+    GST_ELEMENT_FLOW_ERROR (self, flow);
+  return TRUE;
+}
+
+static gboolean
+sink_event (GstBaseTransform *base, GstEvent *event)
+{
+  GstCLDistributor *self = SELF (base);
+  GstEventType type = GST_EVENT_TYPE (event);
+
+  if (GST_EVENT_IS_SERIALIZED (event))
+    delivery_drain (self->delivery);
+  if (gst_cl_event_breaks_history (event, &base->segment)) {
+    delivery_forget (self->delivery);
+    delivery_take_flow (self->delivery);
+  }
+  if ((type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT_DONE) && !finish (self)) {
+    gst_event_unref (event);
+    return FALSE;
+  }
+  return parent_class->sink_event (base, event);
+}
+
+/* Fills in @work, and leaves it with no turn if @input can go on as it is. */
+static gboolean
+plan_work (
+    GstCLDistributor *self, GstBuffer *input, GstCLImport *import, Work *work, GError **error)
+{
+  *work = (Work){ .live = self->live, .pool = self->strip_pool };
+  GST_OBJECT_LOCK (self);
+  work->mode = self->mode;
+  GST_OBJECT_UNLOCK (self);
+
+  import->buffer = input;
+  if (GST_BUFFER_FLAG_IS_SET (input, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size (input) == 0)
+    return TRUE;
+  if (!gst_cl_import_begin (import, team_get_home (self->team), &self->info, input, error))
+    return FALSE;
+  work->turn = sequence_take_turn (self->running, import, &self->parent.segment, error);
+  if (!work->turn)
+    return FALSE;
+  if (!work->turn->needs.works && !import->crops && !import->needs_video_meta &&
+      !(import->copies && self->promises_cl_memory)) {
+    g_clear_pointer (&work->turn, turn_unref);
+    delivery_forget (self->delivery);
+  }
+  return TRUE;
+}
+
+/* The output leaves from another thread. */
+static GstFlowReturn
+generate_output (GstBaseTransform *base, GstBuffer **output)
+{
+  GstCLDistributor *self = SELF (base);
+  g_autoptr (GstBuffer) input = g_steal_pointer (&base->queued_buf);
+  g_auto (GstCLImport) import = { NULL };
+  g_autoptr (GError) error = NULL;
+  guint abreast = team_get_frames_abreast (self->team);
+  GstFlowReturn flow;
+  Work work;
+
+  if (!input)
+    return GST_FLOW_OK;
+  if (gst_cl_origin_has_failed (self->runner.origin))
+    return GST_FLOW_ERROR;
+  if (!plan_work (self, input, &import, &work, &error)) {
+    delivery_drain (self->delivery);
+    gst_cl_origin_fail (self->runner.origin, error);
+    return GST_FLOW_ERROR;
+  }
+  flow = delivery_add (self->delivery, &import, &work);
+  if (team_get_frames_abreast (self->team) != abreast)
+    announce_latency (self);
+  return flow;
+}
+
+/* GstBaseTransform takes a class without this for passthrough. */
+static GstFlowReturn
+transform (GstBaseTransform *base, GstBuffer *input, GstBuffer *output)
+{
+  g_return_val_if_reached (GST_FLOW_ERROR);
+}
+
+void
+distributor_init_streaming (GstBaseTransformClass *klass)
+{
+  parent_class = g_type_class_peek_parent (klass);
+  klass->start = start;
+  klass->stop = stop;
+  klass->transform_caps = transform_caps;
+  klass->fixate_caps = fixate_caps;
+  klass->set_caps = set_caps;
+  klass->decide_allocation = decide_allocation;
+  klass->propose_allocation = propose_allocation;
+  klass->query = query;
+  klass->sink_event = sink_event;
+  klass->generate_output = generate_output;
+  klass->transform = transform;
+}

@@ -1,0 +1,139 @@
+/* clmorphology: erosion and dilation of luma by a square, and what is made of them. */
+#include "elements/elements.h"
+
+#include "opencl/ops/plane.h"
+
+#include "morphology.cl.h"
+
+enum { ERODE, DILATE, OPEN, CLOSE, GRADIENT };
+
+/* As in morphology.cl. */
+enum { SPAN = 1024, MAX_SIZE = 255, RUN = 32, CPU_VECTORS = 16 };
+
+/* Up to these radii, a 3x3 window over and over is faster than the whole kernels. */
+enum { GPU_REPEATS = 3, CPU_REPEATS = 1 };
+
+typedef struct {
+  int operation, size;
+} Settings;
+
+static const GEnumValue operations[] = {
+  { ERODE, "The least luma in the window", "erode" },
+  { DILATE, "The greatest luma in the window", "dilate" },
+  { OPEN, "Erode, then dilate: removes bright specks", "open" },
+  { CLOSE, "Dilate, then erode: fills dark holes", "close" },
+  { GRADIENT, "Dilate less erode: outlines", "gradient" },
+  { 0 },
+};
+
+static const GstCLProperty properties[] = {
+  { "operation", "What to do", GST_CL_ENUM (Settings, operation, operations) },
+  { "size", "The window's width and height, which is odd", GST_CL_INT (Settings, size), .min = 1,
+      .max = MAX_SIZE, .initial = 3 },
+  { NULL },
+};
+
+static const char *
+review (gconstpointer snapshot)
+{
+  return ((const Settings *) snapshot)->size % 2
+      ? NULL
+      : "A window of an even size has no centre, so the size is rounded up. Give an odd size.";
+}
+
+/* At a @radius of 0 an erosion or a dilation is neutral. */
+static void
+add_repeated (OclChain *chain, int operation, int radius)
+{
+  static const char *const functions[] = {
+    [ERODE] = "erode", [DILATE] = "dilate", [GRADIENT] = "dilate_less_erode"
+  };
+  OclStage stage = {
+    .kind = OCL_STAGE_LUMA,
+    .source = morphology_cl,
+    .function = functions[operation],
+    .args = { ocl_place (), ocl_input () },
+    .reads_sparingly = TRUE,
+    .neutral = radius == 0,
+  };
+
+  for (int i = 0; i < MAX (radius, 1); i++)
+    ocl_chain_add (chain, &stage);
+}
+
+static OclStack
+find_extremes (OclChain *chain, const OclStack *input, int radius, gboolean greatest)
+{
+  gboolean gpu = ocl_chain_get_limits (chain).gpu_shape;
+  guint bytes = input->geometry.format.sample_bytes, lanes = gpu ? 4 : 16 / bytes;
+  OclStack result = ocl_stack_new (chain, input, bytes);
+  int run = MIN (2 * radius + 1, RUN);
+
+  for (guint i = 0; i < ocl_stack_count (input); i++) {
+    OclSheet from = ocl_stack_get (input, i), to = ocl_stack_get (&result, i);
+    int width = from.layout.width, height = from.layout.height;
+    OclSheet rows = ocl_sheet_new (chain, width, height, bytes);
+    OclCall along =
+        ocl_sheet_describe_call (chain, morphology_cl, "extreme_along", &from, gpu ? 1 : lanes, 64);
+    OclCall down = ocl_sheet_describe_call (chain, morphology_cl, "extreme_down", &from, lanes, 64);
+
+    along.constants[3] = down.constants[3] = (OclConstant){ "GREATEST", greatest };
+    ocl_sheet_call (chain, &along, ocl_count_pieces (width, SPAN) * along.group[0], height,
+        ocl_reads_sheet (&from), ocl_writes_sheet (&rows), ocl_value (cl_int, radius));
+    ocl_sheet_call (chain, &down, ocl_count_pieces (width, (gsize) lanes * (gpu ? 1 : CPU_VECTORS)),
+        ocl_count_pieces (height, run), ocl_reads_sheet (&rows), ocl_writes_sheet (&to),
+        ocl_value (cl_int, radius), ocl_value (cl_int, run));
+  }
+  return result;
+}
+
+static void
+add_large (OclChain *chain, int operation, int radius)
+{
+  OclStack luma = ocl_stack_of_luma (chain);
+  OclStack first = find_extremes (chain, &luma, radius, operation == DILATE || operation == CLOSE);
+  OclStack last = operation < OPEN
+      ? first
+      : find_extremes (chain, operation == GRADIENT ? &luma : &first, radius, operation != CLOSE);
+  OclStage stage = {
+    .kind = OCL_STAGE_LUMA,
+    .source = morphology_cl,
+    .function = "morphology",
+    .args = { ocl_place (), ocl_frame (ocl_stack_wrap (chain, &last)),
+        ocl_frame (ocl_stack_wrap (chain, &first)), ocl_int (operation == GRADIENT) },
+  };
+
+  ocl_chain_add (chain, &stage);
+}
+
+static void
+describe (gconstpointer snapshot, OclChain *chain)
+{
+  const Settings *settings = snapshot;
+  int operation = settings->operation, radius = settings->size / 2;
+  gboolean twice = operation == OPEN || operation == CLOSE;
+  int reach = twice ? 2 * radius : radius;
+  int most = ocl_chain_get_limits (chain).gpu_shape ? GPU_REPEATS : CPU_REPEATS;
+  /* RGB clips when its luma is set, so it cannot carry luma from one stage to another. */
+  gboolean repeats = ocl_chain_get_geometry (chain)->format.is_rgb ? reach <= 1 : radius <= most;
+
+  ocl_chain_set_reach (chain, reach);
+  if (operation == GRADIENT ? radius != 1 : !repeats) {
+    add_large (chain, operation, radius);
+  } else if (twice) {
+    add_repeated (chain, operation == OPEN ? ERODE : DILATE, radius);
+    add_repeated (chain, operation == OPEN ? DILATE : ERODE, radius);
+  } else {
+    add_repeated (chain, operation, radius);
+  }
+}
+
+const GstCLFilterInfo gst_cl_morphology = {
+  .name = "clmorphology",
+  .title = "OpenCL morphology",
+  .summary = "Erodes, dilates, opens or closes a picture",
+  .properties = properties,
+  .settings_size = sizeof (Settings),
+  .describe = describe,
+  .review = review,
+};

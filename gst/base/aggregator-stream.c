@@ -1,0 +1,317 @@
+/* What an aggregator does for one output: match its inputs' frames, and have them combined. */
+#include "aggregator.h"
+
+#include "gst/memory/metadata.h"
+
+#include <string.h>
+
+/* Containers round timestamps to milliseconds. */
+#define SLACK GST_MSECOND
+
+typedef struct {
+  GstCLAggregator *self;
+  GPtrArray *pads;
+  gboolean timeout; /* live inputs that have not brought a frame are not waited for */
+  GstCLAggregatorPad *leader;
+  GstBuffer *lead; /* the head of its queue */
+  GstCLSpan span;
+  GError *error;
+} Turn;
+
+static void
+turn_clear (Turn *turn)
+{
+  g_ptr_array_unref (turn->pads);
+  gst_clear_buffer (&turn->lead);
+  g_clear_error (&turn->error);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Turn, turn_clear)
+
+static gboolean
+add_pad (GstElement *element, GstPad *pad, gpointer pads)
+{
+  g_ptr_array_add (pads, gst_object_ref (pad));
+  return TRUE;
+}
+
+static gint
+compare_numbers (gconstpointer a, gconstpointer b)
+{
+  const char *first = GST_PAD_NAME (*(GstPad **) a), *second = GST_PAD_NAME (*(GstPad **) b);
+  gint longer = (gint) strlen (first) - (gint) strlen (second);
+
+  return longer ? longer : strcmp (first, second);
+}
+
+static GPtrArray *
+list_pads (GstAggregator *base)
+{
+  GPtrArray *pads = g_ptr_array_new_with_free_func (gst_object_unref);
+
+  gst_element_foreach_sink_pad (GST_ELEMENT (base), add_pad, pads);
+  g_ptr_array_sort (pads, compare_numbers);
+  return pads;
+}
+
+GstClockTime
+gst_cl_aggregator_get_next_time (GstAggregator *base)
+{
+  g_autoptr (GPtrArray) pads = list_pads (base);
+
+  for (guint i = 0; i < pads->len; i++) {
+    g_autoptr (GstBuffer) head = gst_aggregator_pad_peek_buffer (pads->pdata[i]);
+
+    /* A long frame that has been shown is not due again before the next output. */
+    if (head)
+      return MAX (gst_cl_aggregator_pad_get_span (pads->pdata[i], head).start,
+          i > 0 ? GST_CL_AGGREGATOR (base)->made_until : 0);
+  }
+  return GST_CLOCK_TIME_NONE;
+}
+
+static gboolean
+must_wait_for (const Turn *turn, GstCLAggregatorPad *pad)
+{
+  return !turn->timeout && !gst_aggregator_pad_is_eos (&pad->parent);
+}
+
+static gboolean
+show (Turn *turn, GstCLAggregatorPad *pad, GstBuffer *head)
+{
+  g_auto (GstCLImport) import = { NULL };
+
+  return pad->head_is_shown ||
+      gst_cl_aggregator_pad_show (
+          pad, turn->self->runner.sharing.context, head, &import, &turn->error);
+}
+
+/* Sets the leader, unless data must be waited for or a buffer had to be passed over first. */
+static void
+choose_leader (Turn *turn)
+{
+  GstCLAggregatorPad *in_gap = NULL;
+
+  for (guint i = 0; i < turn->pads->len; i++) {
+    GstCLAggregatorPad *pad = turn->pads->pdata[i];
+    g_autoptr (GstBuffer) head = gst_aggregator_pad_peek_buffer (&pad->parent);
+
+    if (!head && must_wait_for (turn, pad))
+      return;
+    if (head && gst_cl_buffer_is_empty_gap (head)) {
+      in_gap = in_gap ? in_gap : pad;
+    } else if (head) {
+      turn->span = gst_cl_aggregator_pad_get_span (pad, head);
+      /* Another input has led through this frame's time. */
+      if (pad != turn->self->last_leader && GST_CLOCK_TIME_IS_VALID (turn->span.start) &&
+          turn->span.start + SLACK < turn->self->made_until) {
+        show (turn, pad, head);
+        gst_cl_aggregator_pad_drop_head (pad);
+        return;
+      }
+      turn->leader = pad;
+      turn->lead = g_steal_pointer (&head);
+      return;
+    }
+  }
+  if (in_gap)
+    gst_cl_aggregator_pad_drop_head (in_gap);
+}
+
+/* Brings @pad one step nearer to the leader's time, and returns whether it is there. A frame stays
+ * in its queue while later outputs need it, so that its successor is not waited for. */
+static gboolean
+follow (Turn *turn, GstCLAggregatorPad *pad)
+{
+  g_autoptr (GstBuffer) head = gst_aggregator_pad_peek_buffer (&pad->parent);
+  GstClockTime now = turn->span.start + SLACK;
+  gboolean timed = GST_CLOCK_TIME_IS_VALID (turn->span.start);
+  GstCLSpan span;
+
+  if (!head)
+    return !must_wait_for (turn, pad) ||
+        (timed && GST_CLOCK_TIME_IS_VALID (pad->shown_until) && pad->shown_until > now);
+  span = gst_cl_aggregator_pad_get_span (pad, head);
+  timed &= GST_CLOCK_TIME_IS_VALID (span.start);
+  if (timed && span.start > now)
+    return TRUE;
+  if (!show (turn, pad, head))
+    return FALSE;
+  /* A frame that is over, or has no duration, is the one unless the next has begun. */
+  if (!timed || span.end > now || span.start + 2 * SLACK > now)
+    return TRUE;
+  gst_cl_aggregator_pad_drop_head (pad);
+  return FALSE;
+}
+
+static void
+drop_spent_frames (const Turn *turn)
+{
+  for (guint i = 0; i < turn->pads->len; i++) {
+    GstCLAggregatorPad *pad = turn->pads->pdata[i];
+
+    if (pad->head_is_shown &&
+        (!GST_CLOCK_TIME_IS_VALID (turn->span.end) || !GST_CLOCK_TIME_IS_VALID (pad->shown_until) ||
+            pad->shown_until <= turn->span.end + SLACK))
+      gst_cl_aggregator_pad_drop_head (pad);
+  }
+}
+
+static void
+unref_input (gpointer frame)
+{
+  if (frame)
+    ocl_frame_unref (frame);
+}
+
+/* Returns the frame of @pad, to be read as that of @first is. */
+static OclFrame *
+match_frame (const GstCLAggregatorPad *first, const GstCLAggregatorPad *pad, GError **error)
+{
+  const OclGeometry *wanted = ocl_frame_get_geometry (first->frame);
+  OclGeometry geometry = *ocl_frame_get_geometry (pad->frame);
+  OclBuffer *pixels;
+
+  if (geometry.width != wanted->width || geometry.height != wanted->height) {
+    g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
+        "The inputs differ in size: %s is %dx%d and %s is %dx%d. Scale one of them with "
+        "\"clcolorspace ! video/x-raw,width=%d,height=%d\".",
+        GST_PAD_NAME (first), wanted->width, wanted->height, GST_PAD_NAME (pad), geometry.width,
+        geometry.height, wanted->width, wanted->height);
+    return NULL;
+  }
+  if (geometry.fields == wanted->fields)
+    return ocl_frame_ref (pad->frame);
+  geometry.fields = wanted->fields;
+  pixels = ocl_frame_realize (pad->frame, error);
+  return pixels ? ocl_frame_new (ocl_frame_get_context (pad->frame), &geometry, pixels) : NULL;
+}
+
+static gboolean
+describe (Turn *turn, const GstCLAggregatorPad *first, GstClockTime time, OclOutcome *outcome)
+{
+  GstCLAggregator *self = turn->self;
+  g_autoptr (GPtrArray) inputs = g_ptr_array_new_with_free_func (unref_input);
+
+  for (guint i = 0; i < turn->pads->len; i++) {
+    const GstCLAggregatorPad *pad = turn->pads->pdata[i];
+
+    g_ptr_array_add (inputs, pad->frame ? match_frame (first, pad, &turn->error) : NULL);
+    if (turn->error)
+      return FALSE;
+  }
+  ocl_chain_begin (self->chain,
+      &(OclChainInput){ first->frame, .owner = gst_cl_get_profile_name (GST_ELEMENT (self)) });
+  ((GstCLAggregatorClass *) G_OBJECT_GET_CLASS (self))->describe (self, self->chain, inputs, time);
+  return ocl_chain_end (self->chain, outcome, &turn->error);
+}
+
+/* Returns the turn's span as positions in the output's segment, which moves on to it. */
+static GstCLSpan
+advance (const Turn *turn)
+{
+  GstSegment *segment = &GST_AGGREGATOR_PAD (turn->self->parent.srcpad)->segment;
+  GstClockTime start = 0, end = 0, stream_time;
+
+  if (!GST_CLOCK_TIME_IS_VALID (turn->span.start))
+    return turn->span;
+  GST_OBJECT_LOCK (turn->self);
+  gst_segment_position_from_running_time_full (segment, GST_FORMAT_TIME, turn->span.start, &start);
+  gst_segment_position_from_running_time_full (segment, GST_FORMAT_TIME, turn->span.end, &end);
+  segment->position = end;
+  stream_time = gst_segment_to_stream_time (segment, GST_FORMAT_TIME, MIN (start, end));
+  GST_OBJECT_UNLOCK (turn->self);
+
+  if (GST_CLOCK_TIME_IS_VALID (stream_time))
+    gst_object_sync_values (GST_OBJECT (turn->self), stream_time);
+  turn->self->made_until = MAX (turn->span.end, turn->span.start + 2 * SLACK);
+  turn->self->last_leader = turn->leader;
+  return (GstCLSpan){ MIN (start, end), MAX (start, end) };
+}
+
+static gboolean
+negotiate (GstCLAggregator *self, GstCaps *caps)
+{
+  if (self->caps && gst_caps_is_equal (self->caps, caps) && self->runner.pool)
+    return TRUE;
+  gst_caps_replace (&self->caps, caps);
+  gst_video_info_from_caps (&self->info, caps);
+  if (gst_aggregator_negotiate (&self->parent))
+    return TRUE;
+  gst_clear_caps (&self->caps);
+  return FALSE;
+}
+
+static GstFlowReturn
+make_output (Turn *turn, GstBuffer **output)
+{
+  GstCLAggregator *self = turn->self;
+  const GstCLAggregatorPad *first = turn->pads->pdata[0];
+  g_auto (GstCLImport) import = { NULL };
+  g_auto (OclOutcome) outcome = { NULL };
+  GstCLSpan times;
+
+  if (!gst_cl_aggregator_pad_show (
+          turn->leader, self->runner.sharing.context, turn->lead, &import, &turn->error))
+    return GST_FLOW_ERROR;
+  for (guint i = 1; !first->frame; i++)
+    first = turn->pads->pdata[i];
+  if (!negotiate (self, first->frame_caps))
+    return GST_PAD_IS_FLUSHING (self->parent.srcpad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
+  times = advance (turn);
+  if (!describe (turn, first, times.start, &outcome))
+    return GST_FLOW_ERROR;
+
+  *output = gst_cl_runner_wrap (&self->runner, outcome.frame);
+  gst_cl_copy_metadata (*output, &self->info, &import, FALSE);
+  GST_BUFFER_PTS (*output) = times.start;
+  GST_BUFFER_DTS (*output) = GST_CLOCK_TIME_NONE;
+  if (times.end > times.start)
+    GST_BUFFER_DURATION (*output) = times.end - times.start;
+  return gst_cl_runner_launch (&self->runner, self->parent.srcpad, *output, FALSE, &turn->error)
+      ? GST_FLOW_OK
+      : GST_FLOW_ERROR;
+}
+
+static GstFlowReturn
+take_turn (Turn *turn, GstBuffer **output)
+{
+  gboolean ended = TRUE, matched = TRUE;
+  GstFlowReturn flow;
+
+  for (guint i = 0; i < turn->pads->len; i++) {
+    GstCLAggregatorPad *pad = turn->pads->pdata[i];
+
+    if (g_atomic_int_compare_and_exchange (&pad->flushed, TRUE, FALSE))
+      gst_cl_aggregator_pad_forget (pad);
+    ended &= gst_aggregator_pad_is_eos (&pad->parent);
+  }
+  if (ended)
+    return gst_cl_runner_finish (&turn->self->runner) ? GST_FLOW_EOS : GST_FLOW_ERROR;
+
+  choose_leader (turn);
+  for (guint i = 0; turn->leader && i < turn->pads->len && !turn->error; i++)
+    matched &= turn->pads->pdata[i] == turn->leader || follow (turn, turn->pads->pdata[i]);
+  if (!turn->leader || !matched)
+    return GST_FLOW_OK;
+  flow = make_output (turn, output);
+  drop_spent_frames (turn);
+  return flow;
+}
+
+GstFlowReturn
+gst_cl_aggregator_aggregate (GstAggregator *base, gboolean timeout)
+{
+  g_auto (Turn) turn = { GST_CL_AGGREGATOR (base), list_pads (base), timeout };
+  GstCLOrigin *origin = turn.self->runner.origin;
+  g_autoptr (GstBuffer) output = NULL;
+  GstFlowReturn flow =
+      gst_cl_origin_has_failed (origin) ? GST_FLOW_ERROR : take_turn (&turn, &output);
+
+  if (turn.error) {
+    gst_cl_origin_fail (origin, turn.error);
+    return GST_FLOW_ERROR;
+  }
+  gst_clear_buffer (&turn.lead); /* a camera may need it back while the push blocks */
+  return output ? gst_aggregator_finish_buffer (base, g_steal_pointer (&output)) : flow;
+}

@@ -1,0 +1,157 @@
+/* The way back from a memory to the element that made it. */
+#include "element-link.h"
+
+#include "opencl/device/error.h"
+#include "opencl/device/profile.h"
+
+#include <string.h>
+
+GST_DEBUG_CATEGORY (gst_cl_debug);
+#define GST_CAT_DEFAULT gst_cl_debug
+
+/* So that one snapshot does not cost a download of every frame after it. */
+enum { FRAMES_EXPECTED_AFTER_MAP = 64 };
+
+struct _GstCLOrigin {
+  GWeakRef element;
+  const char *device; /* or NULL */
+  gint failed;
+  gint frames_expected;
+  gboolean outlives_device;
+};
+
+void
+gst_cl_debug_init (void)
+{
+  GST_DEBUG_CATEGORY_INIT (gst_cl_debug, "opencl", 0, "OpenCL filters");
+}
+
+/* A failing device fails every element on it. Their pipeline remembers the @cause, until one of its
+ * elements starts again. Returns whether it had that already. */
+static gboolean
+pipeline_remember (GstElement *element, const char *cause)
+{
+  static GMutex lock;
+  const char *key = "gst-cl-last-error";
+  g_autoptr (GstObject) top = gst_object_ref (element);
+  gboolean known;
+
+  for (GstObject *parent; (parent = gst_object_get_parent (top)); top = parent)
+    gst_object_unref (top);
+  g_mutex_lock (&lock);
+  known = g_strcmp0 (g_object_get_data (G_OBJECT (top), key), cause) == 0;
+  g_object_set_data_full (G_OBJECT (top), key, g_strdup (cause), g_free);
+  g_mutex_unlock (&lock);
+  return known;
+}
+
+const char *
+gst_cl_get_profile_name (GstElement *element)
+{
+  g_autofree char *name = ocl_profile_has_listener () ? gst_element_get_name (element) : NULL;
+
+  return g_intern_string (name);
+}
+
+GstCLOrigin *
+gst_cl_origin_new (GstElement *element)
+{
+  GstCLOrigin *origin = g_atomic_rc_box_new0 (GstCLOrigin);
+
+  gst_cl_debug_init ();
+  if (element)
+    pipeline_remember (element, NULL);
+  g_weak_ref_init (&origin->element, element);
+  return origin;
+}
+
+void
+gst_cl_origin_set_device (GstCLOrigin *origin, const char *name)
+{
+  origin->device = name;
+}
+
+GstCLOrigin *
+gst_cl_origin_ref (GstCLOrigin *origin)
+{
+  return g_atomic_rc_box_acquire (origin);
+}
+
+static void
+origin_clear (gpointer origin)
+{
+  g_weak_ref_clear (&((GstCLOrigin *) origin)->element);
+}
+
+void
+gst_cl_origin_unref (GstCLOrigin *origin)
+{
+  g_atomic_rc_box_release_full (origin, origin_clear);
+}
+
+void
+gst_cl_origin_close (GstCLOrigin *origin)
+{
+  g_weak_ref_set (&origin->element, NULL);
+  gst_cl_origin_unref (origin);
+}
+
+void
+gst_cl_origin_fail (GstCLOrigin *origin, const GError *error)
+{
+  const struct {
+    GQuark domain;
+    gint code;
+  } kinds[] = {
+    [OCL_ERROR_NO_DEVICE] = { GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND },
+    [OCL_ERROR_CALL] = { GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_FAILED },
+    [OCL_ERROR_BUILD] = { GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_FAILED },
+    [OCL_ERROR_LIMIT] = { GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT },
+    [OCL_ERROR_INPUT] = { GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT },
+  };
+  g_autoptr (GstElement) element = g_weak_ref_get (&origin->element);
+  /* What follows the first line, such as a build log, is detail. */
+  gsize length = strcspn (error->message, "\n");
+
+  if (!g_atomic_int_compare_and_exchange (&origin->failed, FALSE, TRUE) || !element ||
+      (error->code == OCL_ERROR_CALL &&
+          pipeline_remember (element, origin->device ? origin->device : error->message))) {
+    GST_WARNING_OBJECT (element, "%s", error->message);
+    return;
+  }
+  gst_element_message_full (element, GST_MESSAGE_ERROR, kinds[error->code].domain,
+      kinds[error->code].code, g_strndup (error->message, length),
+      error->message[length] ? g_strdup (error->message + length + 1) : NULL, __FILE__,
+      GST_FUNCTION, __LINE__);
+}
+
+gboolean
+gst_cl_origin_has_failed (GstCLOrigin *origin)
+{
+  return g_atomic_int_get (&origin->failed);
+}
+
+void
+gst_cl_origin_note_map (GstCLOrigin *origin)
+{
+  g_atomic_int_set (&origin->frames_expected, FRAMES_EXPECTED_AFTER_MAP);
+}
+
+gboolean
+gst_cl_origin_expects_map (GstCLOrigin *origin)
+{
+  return g_atomic_int_get (&origin->frames_expected) > 0 &&
+      g_atomic_int_add (&origin->frames_expected, -1) > 0;
+}
+
+void
+gst_cl_origin_set_outlives_device (GstCLOrigin *origin)
+{
+  origin->outlives_device = TRUE;
+}
+
+gboolean
+gst_cl_origin_outlives_device (const GstCLOrigin *origin)
+{
+  return origin->outlives_device;
+}

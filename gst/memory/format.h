@@ -1,0 +1,17 @@
+/* The table of video formats, and their translation for the OpenCL layer. */
+#pragma once
+
+#include "opencl/memory/geometry.h"
+
+#include <gst/opencl/opencl.h>
+
+gboolean gst_cl_format_is_known (GstVideoFormat format);
+
+/* Returns caps for every format in plain memory, and then, if @with_feature, in ours. */
+GstCaps *gst_cl_format_make_caps (gboolean with_feature);
+
+/* Returns @caps in plain memory and then in ours, so that plain memory is preferred. */
+GstCaps *gst_cl_format_in_any_memory (GstCaps *caps);
+
+/* @info has one of the table's formats, in GStreamer's default layout. */
+OclGeometry gst_cl_format_get_geometry (const GstVideoInfo *info, gboolean interlaced);

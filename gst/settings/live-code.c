@@ -1,0 +1,408 @@
+/* A user's code that can be edited while it runs. */
+#include "live-code.h"
+
+#include "gst/memory/element-link.h"
+#include "prebuild.h"
+#include "gst/parse/text.h"
+
+#include <string.h>
+
+#define GST_CAT_DEFAULT gst_cl_debug
+
+/* The file is read again rather than monitored: that also sees a rename over it, a changed link and
+ * a network share, and needs no main loop. A change counts once two reads agree, because editors
+ * empty or remove a file before they write it. */
+enum { POLL_US = 100000, SETTLE_US = 50000 };
+
+/* Counted and immutable. */
+typedef struct {
+  const GstCLLanguage *language;
+  gpointer code;
+  GArray *parameters;
+} Version;
+
+struct _GstCLTake {
+  Version *version;
+  GstCLMoment moment;
+  GstCLRehearsal *rehearsal; /* of the next version, or NULL */
+};
+
+struct _GstCLLive {
+  const GstCLLanguage *language;
+  gpointer settings;
+  GstElement *element;
+
+  /* For the streaming thread. */
+  GThreadPool *worker;
+  guint frames;
+  GstClockTime first_timestamp;
+  gint64 next_poll_us;
+
+  /* For the worker, once there is a version: the text last tried, or NULL if it was unreadable. */
+  char *seen;
+
+  GMutex lock;
+  Version *current, *next;
+  GstCLRehearsal *rehearsal;
+  GError *warning;
+  gboolean prefers_file; /* `location` was set after `source` */
+  gboolean changed;      /* a property has, since the last job began */
+  gboolean busy, stopping;
+};
+
+/* What a version is made from. */
+typedef struct {
+  gpointer settings;
+  gboolean from_file, changed;
+} Job;
+
+static void
+version_clear (gpointer data)
+{
+  Version *version = data;
+
+  if (version->code)
+    g_atomic_rc_box_release_full (version->code, version->language->clear_code);
+  g_array_unref (version->parameters);
+}
+
+static void
+version_unref (Version *version)
+{
+  g_atomic_rc_box_release_full (version, version_clear);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Version, version_unref)
+
+GstCLLive *
+gst_cl_live_new (GstElement *element, const GstCLLanguage *language, gpointer settings)
+{
+  GstCLLive *live = g_new (GstCLLive, 1);
+
+  *live = (GstCLLive){ language, settings, element, .first_timestamp = GST_CLOCK_TIME_NONE };
+  g_mutex_init (&live->lock);
+  return live;
+}
+
+static char *
+get_params (GstCLLive *live)
+{
+  char *params;
+
+  GST_OBJECT_LOCK (live->element);
+  params = g_strdup (((GstCLLiveSettings *) live->settings)->params);
+  GST_OBJECT_UNLOCK (live->element);
+  return params;
+}
+
+static void
+declare (GstCLLive *live, const Version *version)
+{
+  g_autofree char *params = get_params (live);
+
+  gst_cl_parameters_declare (live->element, version->parameters, params);
+}
+
+static Job *
+job_new (GstCLLive *live)
+{
+  Job *job = g_new (Job, 1);
+  const GstCLLiveSettings *settings;
+
+  g_mutex_lock (&live->lock);
+  *job = (Job){ NULL, live->prefers_file, live->changed };
+  live->changed = FALSE;
+  g_mutex_unlock (&live->lock);
+  GST_OBJECT_LOCK (live->element);
+  settings = job->settings = gst_cl_settings_copy (
+      live->language->properties, live->settings, live->language->settings_size);
+  GST_OBJECT_UNLOCK (live->element);
+  job->from_file = settings->location && (job->from_file || !settings->source);
+  return job;
+}
+
+static void
+job_free (GstCLLive *live, Job *job)
+{
+  gst_cl_settings_free (live->language->properties, job->settings);
+  g_free (job);
+}
+
+static char *
+load (const Job *job, GError **error)
+{
+  const GstCLLiveSettings *settings = job->settings;
+
+  if (job->from_file)
+    return gst_cl_text_load (settings->location, error);
+  if (settings->source)
+    return gst_cl_text_decode ("source", settings->source, strlen (settings->source), error);
+  g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT, "There is no code. Set `source` or `location`.");
+  return NULL;
+}
+
+static Version *
+compile (GstCLLive *live, const Job *job, const char *text, GError **error)
+{
+  const GstCLLiveSettings *settings = job->settings;
+  g_autofree char *origin =
+      job->from_file ? g_filename_display_name (settings->location) : g_strdup ("source");
+  g_autoptr (Version) version = g_atomic_rc_box_new0 (Version);
+
+  version->language = live->language;
+  version->parameters = gst_cl_parameter_list_new ();
+  version->code = live->language->compile (origin, text, settings, version->parameters, error);
+  return version->code ? g_steal_pointer (&version) : NULL;
+}
+
+/* Compiles on this thread, and declares the parameters. Sets @text if it can be read. */
+static Version *
+compile_now (GstCLLive *live, char **text, GError **error)
+{
+  Job *job = job_new (live);
+  Version *version;
+
+  *text = load (job, error);
+  version = *text ? compile (live, job, *text, error) : NULL;
+  job_free (live, job);
+  if (version)
+    declare (live, version);
+  return version;
+}
+
+static void
+describe (gconstpointer data, GPtrArray *others, OclChain *chain)
+{
+  const GstCLTake *take = data;
+  GstCLMoment moment = take->moment;
+
+  moment.others = others;
+  take->version->language->describe (take->version->code, &moment, chain);
+}
+
+static gboolean
+rehearse (GstCLLive *live, Version *version, GError **error)
+{
+  g_autoptr (GstCLRehearsal) rehearsal = gst_cl_rehearsal_new ();
+  g_autofree double *values =
+      gst_cl_parameters_read (live->element, version->parameters, GST_CLOCK_TIME_NONE);
+  gboolean good;
+
+  g_mutex_lock (&live->lock);
+  live->rehearsal = rehearsal;
+  if (live->stopping)
+    gst_cl_rehearsal_close (rehearsal);
+  g_mutex_unlock (&live->lock);
+
+  good = gst_cl_rehearsal_run (rehearsal, describe, &(GstCLTake){ version, { values } }, error);
+
+  g_mutex_lock (&live->lock);
+  live->rehearsal = NULL;
+  g_mutex_unlock (&live->lock);
+  return good;
+}
+
+/* Returns NULL, and sets no error, if there is nothing new. */
+static Version *
+prepare_next (GstCLLive *live, const Job *job, GError **error)
+{
+  g_autofree char *first_read = job->changed ? NULL : load (job, NULL);
+  g_autofree char *text = NULL;
+  g_autoptr (Version) version = NULL;
+
+  if (!job->changed) {
+    if (g_strcmp0 (first_read, live->seen) == 0)
+      return NULL;
+    g_usleep (SETTLE_US);
+  }
+  text = load (job, error);
+  if (!job->changed && g_strcmp0 (first_read, text) != 0) {
+    g_clear_error (error);
+    return NULL;
+  }
+  g_free (live->seen);
+  live->seen = g_strdup (text);
+  version = text ? compile (live, job, text, error) : NULL;
+  return version && rehearse (live, version, error) ? g_steal_pointer (&version) : NULL;
+}
+
+/* It holds no reference to the element, and so leaves messages to the streaming thread. */
+static void
+work (gpointer job, gpointer user_data)
+{
+  GstCLLive *live = user_data;
+  GError *error = NULL;
+  Version *version = prepare_next (live, job, &error);
+
+  job_free (live, job);
+  g_mutex_lock (&live->lock);
+  live->next = version;
+  live->warning = error;
+  live->busy = FALSE;
+  g_mutex_unlock (&live->lock);
+}
+
+static void
+warn (GstCLLive *live, const GError *error)
+{
+  gsize length = strcspn (error->message, "\n");
+
+  gst_element_message_full (live->element, GST_MESSAGE_WARNING, GST_LIBRARY_ERROR,
+      GST_LIBRARY_ERROR_SETTINGS, g_strndup (error->message, length),
+      g_strconcat ("The last good version goes on.", error->message + length, NULL), __FILE__,
+      GST_FUNCTION, __LINE__);
+}
+
+void
+gst_cl_live_notify (GstCLLive *live, const GParamSpec *spec)
+{
+  gboolean is_params = g_str_equal (spec->name, "params");
+  g_autoptr (Version) version = NULL;
+  g_autoptr (GError) error = NULL;
+  g_autofree char *text = NULL;
+  const GstCLProperty *row = live->language->properties;
+
+  while (row->name && !g_str_equal (row->name, spec->name))
+    row++;
+  if (!row->name)
+    return;
+
+  g_mutex_lock (&live->lock);
+  if (g_str_equal (spec->name, "source") || g_str_equal (spec->name, "location"))
+    live->prefers_file = g_str_equal (spec->name, "location");
+  live->changed |= !is_params;
+  version = live->current ? g_atomic_rc_box_acquire (live->current) : NULL;
+  g_mutex_unlock (&live->lock);
+
+  if (is_params) {
+    text = get_params (live);
+    gst_cl_parameters_assign (live->element, text);
+    if (version && !gst_cl_parameter_list_check (version->parameters, text, &error))
+      warn (live, error);
+  } else if (!version) {
+    /* So that the children are there to be set. Any error is for the start to report. */
+    version = compile_now (live, &text, NULL);
+  }
+}
+
+gboolean
+gst_cl_live_start (GstCLLive *live, GError **error)
+{
+  g_autofree char *params = get_params (live);
+  g_autoptr (Version) version = NULL;
+
+  g_clear_pointer (&live->seen, g_free);
+  version = compile_now (live, &live->seen, error);
+  if (!version || !gst_cl_parameter_list_check (version->parameters, params, error))
+    return FALSE;
+  live->worker = g_thread_pool_new (work, live, 1, FALSE, NULL);
+  g_mutex_lock (&live->lock);
+  live->current = g_steal_pointer (&version);
+  g_mutex_unlock (&live->lock);
+  return TRUE;
+}
+
+/* Collects what the worker has finished, gives it more to do, and starts @take. */
+static void
+meet_worker (GstCLLive *live, GstCLTake *take)
+{
+  g_autoptr (Version) old = NULL;
+  g_autoptr (GError) warning = NULL;
+  gint64 now_us = g_get_monotonic_time ();
+  gboolean starts_job;
+
+  g_mutex_lock (&live->lock);
+  if (live->next) {
+    old = live->current;
+    live->current = g_steal_pointer (&live->next);
+  }
+  warning = g_steal_pointer (&live->warning);
+  starts_job = !live->busy && (live->changed || now_us >= live->next_poll_us);
+  live->busy |= starts_job;
+  take->version = g_atomic_rc_box_acquire (live->current);
+  take->rehearsal = live->rehearsal ? gst_cl_rehearsal_ref (live->rehearsal) : NULL;
+  g_mutex_unlock (&live->lock);
+
+  if (old) {
+    GST_INFO_OBJECT (live->element, "an edit takes over at frame %u", live->frames);
+    declare (live, take->version);
+  }
+  if (warning)
+    warn (live, warning);
+  if (starts_job) {
+    live->next_poll_us = now_us + POLL_US;
+    g_thread_pool_push (live->worker, job_new (live), NULL);
+  }
+}
+
+GstCLTake *
+gst_cl_live_take (GstCLLive *live, GstClockTime timestamp, GstClockTime stream_time,
+    const GstVideoInfo *video, GError **error)
+{
+  GstCLTake *take;
+
+  if (!live->worker && !gst_cl_live_start (live, error))
+    return NULL;
+  take = g_new0 (GstCLTake, 1);
+  meet_worker (live, take);
+
+  if (!GST_CLOCK_TIME_IS_VALID (live->first_timestamp))
+    live->first_timestamp = timestamp;
+  take->moment.frame = live->frames++;
+  take->moment.seconds = GST_CLOCK_TIME_IS_VALID (timestamp)
+      ? (double) GST_CLOCK_DIFF (live->first_timestamp, timestamp) / GST_SECOND
+      : video->fps_n > 0 ? (double) take->moment.frame * video->fps_d / video->fps_n
+                         : 0;
+  take->moment.values =
+      gst_cl_parameters_read (live->element, take->version->parameters, stream_time);
+  return take;
+}
+
+void
+gst_cl_take_free (GstCLTake *take)
+{
+  g_clear_pointer (&take->rehearsal, gst_cl_rehearsal_unref);
+  version_unref (take->version);
+  g_free ((gpointer) take->moment.values);
+  g_free (take);
+}
+
+void
+gst_cl_take_describe (const GstCLTake *take, GPtrArray *others, OclChain *chain)
+{
+  if (take->rehearsal)
+    gst_cl_rehearsal_observe (take->rehearsal, describe, take, others, chain);
+  else
+    describe (take, others, chain);
+}
+
+void
+gst_cl_live_stop (GstCLLive *live)
+{
+  g_mutex_lock (&live->lock);
+  live->stopping = TRUE;
+  if (live->rehearsal)
+    gst_cl_rehearsal_close (live->rehearsal);
+  g_mutex_unlock (&live->lock);
+  if (live->worker)
+    g_thread_pool_free (g_steal_pointer (&live->worker), FALSE, TRUE);
+
+  g_mutex_lock (&live->lock);
+  g_clear_pointer (&live->current, version_unref);
+  g_clear_pointer (&live->next, version_unref);
+  g_clear_error (&live->warning);
+  live->stopping = FALSE;
+  g_mutex_unlock (&live->lock);
+  live->frames = 0;
+  live->first_timestamp = GST_CLOCK_TIME_NONE;
+}
+
+void
+gst_cl_live_free (GstCLLive *live)
+{
+  gst_cl_live_stop (live);
+  gst_cl_parameters_declare (live->element, NULL, NULL);
+  g_mutex_clear (&live->lock);
+  g_free (live->seen);
+  g_free (live);
+}

@@ -1,0 +1,74 @@
+/* A user's code that can be edited while it runs. The first version is compiled as the stream
+ * starts. Later ones are compiled and built on a worker thread, and take over between two frames.
+ */
+#pragma once
+
+#include "parameters.h"
+#include "property.h"
+
+#include "opencl/chain/chain.h"
+
+#include <gst/video/video.h>
+
+/* The start of the settings struct of an element that runs such code. */
+typedef struct {
+  char *source, *location, *params;
+} GstCLLiveSettings;
+
+/* clang-format off */
+#define GST_CL_LIVE_PROPERTIES \
+  { "source", "The code itself", GST_CL_STRING (GstCLLiveSettings, source) }, \
+  { "location", "A file with the code, which is reloaded when it changes", \
+    GST_CL_STRING (GstCLLiveSettings, location) }, \
+  { "params", "Values for the code's parameters: name=value,name=value", \
+    GST_CL_STRING (GstCLLiveSettings, params) }
+/* clang-format on */
+
+/* What changes from frame to frame. */
+typedef struct {
+  const double *values; /* of the parameters */
+  guint frame;
+  double seconds;    /* since the first frame */
+  GPtrArray *others; /* the further input frames, or NULL */
+} GstCLMoment;
+
+typedef struct {
+  const GstCLProperty *properties; /* they include GST_CL_LIVE_PROPERTIES */
+  gsize settings_size;
+
+  /* Runs on any thread, with no device. Adds the code's parameters to @parameters. @origin is the
+   * name of @text in errors. The code is counted by g_atomic_rc_box. */
+  gpointer (*compile) (const char *origin, const char *text, gconstpointer settings,
+      GArray *parameters, GError **error);
+  GDestroyNotify clear_code;
+
+  void (*describe) (gconstpointer code, const GstCLMoment *moment, OclChain *chain);
+} GstCLLanguage;
+
+typedef struct _GstCLLive GstCLLive;
+
+/* @element has gst_cl_parameters_init_proxy (). @settings are its own, under its object lock. */
+GstCLLive *gst_cl_live_new (GstElement *element, const GstCLLanguage *language, gpointer settings);
+void gst_cl_live_free (GstCLLive *live);
+
+/* Call when a property has been set. */
+void gst_cl_live_notify (GstCLLive *live, const GParamSpec *spec);
+
+/* Compiles the first version. Without this call, the first take does. */
+gboolean gst_cl_live_start (GstCLLive *live, GError **error);
+
+/* Waits for the worker, and forgets the stream. No frame may be in progress. */
+void gst_cl_live_stop (GstCLLive *live);
+
+/* The code and its values for one frame. It is immutable. */
+typedef struct _GstCLTake GstCLTake;
+
+/* For the streaming thread. Fails only if there is no good version yet; a bad edit posts a warning.
+ * The frame rate of @video stands in for missing timestamps. */
+GstCLTake *gst_cl_live_take (GstCLLive *live, GstClockTime timestamp, GstClockTime stream_time,
+    const GstVideoInfo *video, GError **error);
+void gst_cl_take_free (GstCLTake *take);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLTake, gst_cl_take_free)
+
+void gst_cl_take_describe (const GstCLTake *take, GPtrArray *others, OclChain *chain);

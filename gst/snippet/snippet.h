@@ -1,0 +1,23 @@
+/* A user's OpenCL C function of one pixel, as a stage. */
+#pragma once
+
+#include "gst/settings/live-code.h"
+
+/* The start of the settings of an element that runs snippets. */
+typedef struct {
+  GstCLLiveSettings live;
+  int history;
+} SnippetSettings;
+
+/* clang-format off */
+#define SNIPPET_PROPERTIES \
+  GST_CL_LIVE_PROPERTIES, \
+  { "history", "How many frames past () can look back; 0 takes that from the code", \
+    GST_CL_INT (SnippetSettings, history), .max = OCL_MAX_DEPTH }
+/* clang-format on */
+
+/* The functions of a GstCLLanguage. */
+gpointer snippet_compile (const char *origin, const char *text, gconstpointer settings,
+    GArray *parameters, GError **error);
+void snippet_clear (gpointer code);
+void snippet_describe (gconstpointer code, const GstCLMoment *moment, OclChain *chain);

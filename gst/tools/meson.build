@@ -1,6 +1,0 @@
-gst_app_dep = dependency('gstreamer-app-1.0', version: gst_version)
-
-devices_program = executable('gst-cl-devices', 'devices.c', dependencies: ocl_dep, install: true)
-install_man('gst-cl-devices.1')
-
-subdir('transcode')

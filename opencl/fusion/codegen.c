@@ -1,0 +1,321 @@
+/* Writes the OpenCL C of a pass: constants, the kernel library, the stages, and the kernel that
+ * joins them. Only integers are printed, so the locale has no say. */
+#include "kernel-spec.h"
+
+#include "block.cl.h"
+#include "colour.cl.h"
+#include "cpu.cl.h"
+#include "gpu.cl.h"
+#include "image.cl.h"
+#include "lanes.cl.h"
+#include "store.cl.h"
+#include "tile.cl.h"
+
+#define PRINT g_string_append_printf
+
+/* The macros of kernels/colour.cl that run a stage on a block. */
+static const char *const appliers[] = {
+  [OCL_STAGE_LUMA] = "APPLY_LUMA",
+  [OCL_STAGE_GREY] = "APPLY_GREY",
+  [OCL_STAGE_CHROMA] = "APPLY_CHROMA",
+  [OCL_STAGE_RGB] = "APPLY_RGB",
+  [OCL_STAGE_COMPONENT] = "APPLY_COMPONENT",
+  [OCL_STAGE_BLOCK] = "APPLY_BLOCK",
+};
+
+static const char *const parameter_types[OCL_N_ARG_KINDS] = {
+  [OCL_ARG_INT] = "int",
+  [OCL_ARG_FLOAT] = "float",
+  [OCL_ARG_FLOAT16] = "float16",
+  [OCL_ARG_FLOATS] = "global const float *restrict",
+  [OCL_ARG_FRAME] = "global const uchar *restrict",
+  [OCL_ARG_FRAMES] = "global const uchar *restrict",
+};
+
+/* Defines name (i). Where all values agree it is a plain number, and the compiler drops the code
+ * for other formats before it inlines anything. */
+static void
+define_list (GString *out, const char *name, const gint *values, gint count)
+{
+  PRINT (out, "#define %s(i) (", name);
+  for (gint i = 1; i < count; i++) {
+    if (values[i] != values[0])
+      PRINT (out, "(i) == %d ? %d : ", i, values[i]);
+  }
+  PRINT (out, "%d)\n", values[0]);
+}
+
+static void
+define_formats (GString *out, const OclBlueprint *blueprint)
+{
+  /* A field with one value per component becomes a number with one hex digit for each. */
+  static const struct {
+    const char *name;
+    gsize offset;
+    guint digits;
+  } fields[] = {
+    { "COMPONENTS", offsetof (OclFormat, n_components), 1 },
+    { "IS_RGB", offsetof (OclFormat, is_rgb), 1 },
+    { "DEPTH", offsetof (OclFormat, depth), 1 },
+    { "SAMPLE_BYTES", offsetof (OclFormat, sample_bytes), 1 },
+    { "SHIFT", offsetof (OclFormat, shift), 1 },
+    { "IS_BIG_ENDIAN", offsetof (OclFormat, big_endian), 1 },
+    { "PLANE_DIGITS", offsetof (OclFormat, plane), OCL_MAX_COMPONENTS },
+    { "OFFSET_DIGITS", offsetof (OclFormat, offset), OCL_MAX_COMPONENTS },
+    { "STEP_DIGITS", offsetof (OclFormat, step), OCL_MAX_COMPONENTS },
+    { "SUB_X_DIGITS", offsetof (OclFormat, sub_x), OCL_MAX_COMPONENTS },
+    { "SUB_Y_DIGITS", offsetof (OclFormat, sub_y), OCL_MAX_COMPONENTS },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (fields); i++) {
+    gint values[OCL_MAX_GEOMETRIES] = { 0 };
+
+    for (gint f = 0; f < blueprint->n_formats; f++) {
+      for (guint c = 0; c < fields[i].digits; c++)
+        values[f] |= G_STRUCT_MEMBER (guint8, &blueprint->formats[f], fields[i].offset + c)
+            << 4 * c;
+    }
+    define_list (out, fields[i].name, values, blueprint->n_formats);
+  }
+}
+
+static void
+define_tile (GString *out, const OclBlueprint *blueprint)
+{
+  static const char *const names[] = { "TILE_GRID", "TILE_START", "TILE_MARGIN", "TILE_PITCH",
+    "TILE_FIRST_ITEM", "TILE_LEADER" };
+  gint values[G_N_ELEMENTS (names)][OCL_MAX_TILE_PLANES] = { { 0 } };
+
+  for (gint p = 0; p < blueprint->tiling.n_planes; p++) {
+    const OclTilePlane *plane = &blueprint->division.planes[p];
+
+    values[0][p] = blueprint->tiling.grids[p];
+    values[1][p] = plane->start;
+    values[2][p] = plane->margin;
+    values[3][p] = plane->pitch;
+    values[4][p] = plane->first_item;
+    values[5][p] = plane->leader;
+  }
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
+    define_list (out, names[i], values[i], blueprint->tiling.n_planes);
+  PRINT (out, "#define TILE_PLANES %d\n#define TILE_RADIUS %d\n#define STRIP_ROWS %d\n",
+      blueprint->tiling.n_planes, blueprint->tiling.radius, blueprint->division.strip_rows);
+}
+
+static void
+define_division (GString *out, const OclBlueprint *blueprint)
+{
+  const OclDivision *division = &blueprint->division;
+  const struct {
+    const char *name;
+    gint value;
+  } constants[] = {
+    { "LANES", division->lanes },
+    { "BLOCK_VECTORS", division->block_vectors },
+    { "BLOCK_ROWS", division->block_rows },
+    { "GROUP_WIDTH", division->group_width },
+    { "GROUP_HEIGHT", division->group_height },
+    { "TILE_WIDTH", division->tile_width },
+    { "TILE_HEIGHT", division->tile_height },
+    { "WHOLE", division->whole },
+    { "FIELDS", blueprint->fields },
+    { "SOURCE_HAS_TABLE", blueprint->steps[0].is_table },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (constants); i++)
+    PRINT (out, "#define %s %d\n", constants[i].name, constants[i].value);
+}
+
+static void
+include (GString *out, const char *name, const char *source)
+{
+  PRINT (out, "#line 1 \"%s\"\n%s\n", name, source);
+}
+
+static void
+include_library (GString *out, const OclBlueprint *blueprint)
+{
+  include (out, "lanes.cl", lanes_cl);
+  if (blueprint->shape == OCL_SHAPE_GPU)
+    include (out, "gpu.cl", gpu_cl);
+  else
+    include (out, "cpu.cl", cpu_cl);
+  include (out, "image.cl", image_cl);
+  include (out, "block.cl", block_cl);
+  include (out, "colour.cl", colour_cl);
+  include (out, "store.cl", store_cl);
+  if (blueprint->tiling.prepare)
+    include (out, "tile.cl", tile_cl);
+}
+
+static gboolean
+is_new_library (const OclBlueprint *blueprint, gint index)
+{
+  const char *library = blueprint->steps[index].library;
+
+  for (gint i = 0; i < index; i++) {
+    if (g_strcmp0 (blueprint->steps[i].library, library) == 0)
+      return FALSE;
+  }
+  return library != NULL;
+}
+
+static void
+include_stage (GString *out, const OclStepBlueprint *step, gint index)
+{
+  PRINT (out, "#define OWN(name) step%d_##name\n", index);
+  for (guint i = 0; i < OCL_MAX_CONSTANTS && step->constants[i].name; i++)
+    PRINT (out, "#define %s %d\n", step->constants[i].name, (gint) step->constants[i].value);
+  include (out, step->function, step->source);
+  for (guint i = 0; i < OCL_MAX_CONSTANTS && step->constants[i].name; i++)
+    PRINT (out, "#undef %s\n", step->constants[i].name);
+  PRINT (out, "#undef OWN\n");
+}
+
+static void
+write_parameters (GString *out, const OclBlueprint *blueprint)
+{
+  for (gint f = 0; f < blueprint->n_formats; f++)
+    PRINT (out, "int16 layout%d, float16 colour%d, ", f, f);
+  PRINT (out, "global const uchar *restrict source");
+  for (gint i = 0; i < blueprint->n_steps; i++) {
+    const OclStepBlueprint *step = &blueprint->steps[i];
+
+    if (step->stores)
+      PRINT (out, ",\n    global uchar *restrict result%d", i);
+    PRINT (
+        out, step->is_table ? ",\n    global const uchar *restrict table%d" : ",\n    int on%d", i);
+    for (guint a = 0; a < OCL_MAX_ARGS; a++) {
+      const char *type = parameter_types[step->arg_kinds[a]];
+
+      for (gint n = 0; type && n < MAX (step->arg_buffers[a], 1); n++)
+        PRINT (out, ", %s arg%d_%u_%d", type, i, a, n);
+    }
+  }
+}
+
+/* Writes each argument with a comma before it. */
+static void
+write_arguments (GString *out, const OclStepBlueprint *step, gint index)
+{
+  for (guint a = 0; a < OCL_MAX_ARGS && step->arg_kinds[a]; a++) {
+    switch (step->arg_kinds[a]) {
+      case OCL_ARG_PLACE:
+        PRINT (out, ", place");
+        break;
+      case OCL_ARG_INPUT:
+        PRINT (out, ", input");
+        break;
+      case OCL_ARG_FROM:
+      case OCL_ARG_TO:
+        PRINT (out, ", image%d", step->arg_kinds[a] == OCL_ARG_TO ? step->to : step->from);
+        break;
+      case OCL_ARG_FRAME:
+        PRINT (out, ", with_pixels (image%d, arg%d_%u_0)", step->arg_formats[a], index, a);
+        break;
+      case OCL_ARG_FRAMES:
+        PRINT (out, ", ((Images){ image%d, list%d_%u })", step->arg_formats[a], index, a);
+        break;
+      default:
+        PRINT (out, ", arg%d_%u_0", index, a);
+    }
+  }
+}
+
+static void
+write_lists (GString *out, const OclStepBlueprint *step, gint index)
+{
+  for (guint a = 0; a < OCL_MAX_ARGS; a++) {
+    if (step->arg_kinds[a] != OCL_ARG_FRAMES)
+      continue;
+    PRINT (out, "  global const uchar *const list%d_%u[] = {", index, a);
+    for (gint n = 0; n < step->arg_buffers[a]; n++)
+      PRINT (out, " arg%d_%u_%d,", index, a, n);
+    PRINT (out, " };\n");
+  }
+}
+
+static void
+write_tile (GString *out, const OclBlueprint *blueprint)
+{
+  gint index = blueprint->tile_step;
+
+  PRINT (out, "  local vfloat tile_memory[%d / LANES];\n", blueprint->division.tile_floats);
+  PRINT (out, "  Place place = tile_origin ();\n");
+  PRINT (out, "  Tile tile = { (local float *) tile_memory, place.x, place.y };\n");
+  PRINT (out, "  if (on%d)\n    step%d_%s (tile", index, index, blueprint->tiling.prepare);
+  write_arguments (out, &blueprint->steps[index], index);
+  PRINT (out, ");\n  SHARE_TILE ();\n");
+}
+
+static void
+write_step (GString *out, const OclBlueprint *blueprint, gint index)
+{
+  const OclStepBlueprint *step = &blueprint->steps[index];
+  gboolean tiled = blueprint->tiling.prepare && index == blueprint->tile_step;
+  /* A tiled stage seldom reads the block. With a load in each branch, the compiler sees that. */
+  const char *load = tiled ? "LOAD_BLOCK (input); " : "";
+
+  if (step->is_table) {
+    if (index > 0) /* the first is applied as the source is read */
+      PRINT (out, "    map_luma (&block, image%d, table%d);\n", step->from, index);
+    return;
+  }
+  /* A stage that changes the geometry cannot be neutral. */
+  PRINT (out, "    if (on%d || %d) { %s", index, step->from != step->to, load);
+  PRINT (out, "%s (image%d, image%d, step%d_%s (value%s", appliers[step->kind], step->from,
+      step->to, index, step->function, tiled ? ", tile" : "");
+  write_arguments (out, step, index);
+  PRINT (out, ")) } else { %s}\n", load);
+}
+
+static void
+write_kernel (GString *out, const OclBlueprint *blueprint)
+{
+  PRINT (out, "#line 1 \"run_pass\"\n");
+  PRINT (
+      out, "kernel __attribute__ ((reqd_work_group_size (GROUP_WIDTH, GROUP_HEIGHT, 1))) void\n");
+  PRINT (out, "run_pass (");
+  write_parameters (out, blueprint);
+  PRINT (out, ")\n{\n");
+  for (gint f = 0; f < blueprint->n_formats; f++)
+    PRINT (out, "  Image image%d = make_image (%d, layout%d, colour%d);\n", f, f, f, f);
+  PRINT (out, "  Image input = with_pixels (image0, source);\n");
+  PRINT (out, "  Image output = image%d;\n", blueprint->steps[blueprint->n_steps - 1].to);
+  if (blueprint->steps[0].is_table)
+    PRINT (out, "  input.table = table0;\n  input.has_table = 1;\n");
+  for (gint i = 0; i < blueprint->n_steps; i++)
+    write_lists (out, &blueprint->steps[i], i);
+  if (blueprint->tiling.prepare)
+    write_tile (out, blueprint);
+
+  PRINT (out, "  EACH_BLOCK (block, output) {\n");
+  if (!blueprint->tiling.prepare && !blueprint->resizes)
+    PRINT (out, "    LOAD_BLOCK (input);\n");
+  for (gint i = 0; i < blueprint->n_steps; i++) {
+    write_step (out, blueprint, i);
+    if (blueprint->steps[i].stores)
+      PRINT (out, "    store_block (&block, image%d, result%d);\n", blueprint->steps[i].to, i);
+  }
+  PRINT (out, "  }\n}\n");
+}
+
+char *
+ocl_blueprint_write_source (const OclBlueprint *blueprint)
+{
+  GString *out = g_string_new (NULL);
+
+  define_division (out, blueprint);
+  define_formats (out, blueprint);
+  if (blueprint->tiling.prepare)
+    define_tile (out, blueprint);
+  include_library (out, blueprint);
+  for (gint i = 0; i < blueprint->n_steps; i++) {
+    if (is_new_library (blueprint, i))
+      include (out, "library", blueprint->steps[i].library);
+    if (!blueprint->steps[i].is_table)
+      include_stage (out, &blueprint->steps[i], i);
+  }
+  write_kernel (out, blueprint);
+  return g_string_free (out, FALSE);
+}

@@ -1,0 +1,346 @@
+/* Bytes that live on the host, on the device or on both, and move only when they must. */
+#include "buffer.h"
+
+#include "opencl/device/context-private.h"
+
+#include <string.h>
+
+struct _OclBuffer {
+  gatomicrefcount references;
+  OclContext *context;
+  gsize size;
+  gboolean maps;            /* as its context does, unless it is borrowed */
+  GDestroyNotify give_back; /* of a borrowed device block */
+
+  /* Under the context's lock. Where memory is shared, both blocks are the same one. A side is
+   * current from the moment that the command which makes it so is queued. */
+  OclBlock *device, *host;
+  gboolean device_is_current, host_is_current;
+
+  guint8 *arrived; /* atomic: the host's copy, from the end of a wait until it is out of date */
+};
+
+OclBuffer *
+ocl_buffer_new (OclContext *context, gsize size)
+{
+  OclBuffer *buffer = g_new0 (OclBuffer, 1);
+
+  g_atomic_ref_count_init (&buffer->references);
+  buffer->context = context;
+  buffer->size = size;
+  buffer->maps = context->maps;
+  return buffer;
+}
+
+OclBuffer *
+ocl_buffer_new_borrowed (OclContext *context, gsize size, OclBlock *block, GDestroyNotify give_back)
+{
+  OclBuffer *buffer = ocl_buffer_new (context, size);
+
+  buffer->maps = FALSE;
+  buffer->give_back = give_back;
+  buffer->device = block;
+  buffer->device_is_current = TRUE;
+  return buffer;
+}
+
+OclBuffer *
+ocl_buffer_ref (OclBuffer *buffer)
+{
+  g_atomic_ref_count_inc (&buffer->references);
+  return buffer;
+}
+
+void
+ocl_buffer_unref (OclBuffer *buffer)
+{
+  OclContext *context = buffer->context;
+
+  if (!g_atomic_ref_count_dec (&buffer->references))
+    return;
+  if (buffer->give_back)
+    buffer->give_back (g_steal_pointer (&buffer->device));
+  /* Some drivers run a whole kernel under the lock. */
+  if (buffer->device || buffer->host) {
+    g_mutex_lock (&context->lock);
+    if (buffer->device)
+      ocl_block_give_back (context, buffer->device);
+    if (buffer->host && buffer->host != buffer->device)
+      ocl_block_give_back (context, buffer->host);
+    g_mutex_unlock (&context->lock);
+  }
+  g_free (buffer);
+}
+
+gsize
+ocl_buffer_get_size (const OclBuffer *buffer)
+{
+  return buffer->size;
+}
+
+gboolean
+ocl_buffer_is_exclusive (OclBuffer *buffer)
+{
+  return !buffer->give_back && g_atomic_ref_count_compare (&buffer->references, 1);
+}
+
+/* Gives @side a block if it has none. */
+static gboolean
+need_block (OclBuffer *buffer, OclBlock **side, OclQueue first_use, GError **error)
+{
+  OclContext *context = buffer->context;
+  OclBlockKind kind = side == &buffer->host ? OCL_BLOCK_STAGING : OCL_BLOCK_DEVICE;
+
+  if (*side)
+    return TRUE;
+  *side = ocl_block_take (
+      context, buffer->maps ? OCL_BLOCK_SHARED : kind, buffer->size, first_use, error);
+  if (buffer->maps)
+    buffer->host = buffer->device = *side;
+  return *side != NULL;
+}
+
+/* Copies over the bus, in the direction that @queue is for. */
+static gboolean
+transfer (OclBuffer *buffer, OclQueue queue, GError **error)
+{
+  OclContext *context = buffer->context;
+  gboolean up = queue == OCL_QUEUE_UPLOAD;
+  OclBlock *blocks[] = { buffer->device, buffer->host };
+  cl_event storage[2 * OCL_N_QUEUES], handle = NULL;
+  OclWaits waits = ocl_blocks_get_waits (blocks, 2, queue, storage);
+  OclCommand command = { up ? "clEnqueueWriteBuffer" : "clEnqueueReadBuffer", queue,
+    up ? "upload" : "download", buffer->size };
+  cl_int status;
+
+  if (up)
+    status = clEnqueueWriteBuffer (context->queues[queue], buffer->device->mem, CL_FALSE, 0,
+        buffer->size, buffer->host->host, waits.count, waits.events, &handle);
+  else
+    status = clEnqueueReadBuffer (context->queues[queue], buffer->device->mem, CL_FALSE, 0,
+        buffer->size, buffer->host->host, waits.count, waits.events, &handle);
+  return ocl_blocks_submit (context, blocks, 2, &command, status, handle, error);
+}
+
+/* Hands shared memory to the host or to the device. Its address is ours and never moves, so the
+ * host may go on reading it while kernels only read it too. */
+static gboolean
+set_mapped (OclBuffer *buffer, gboolean mapped, OclQueue queue, GError **error)
+{
+  OclContext *context = buffer->context;
+  OclBlock *block = buffer->host;
+  cl_event storage[OCL_N_QUEUES], handle = NULL;
+  OclWaits waits = ocl_blocks_get_waits (&block, 1, queue, storage);
+  OclCommand command = { mapped ? "clEnqueueMapBuffer" : "clEnqueueUnmapMemObject", queue,
+    mapped ? "map" : "unmap" };
+  cl_int status;
+
+  if (block->mapped == mapped)
+    return TRUE;
+  if (mapped)
+    clEnqueueMapBuffer (context->queues[queue], block->mem, CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, 0,
+        block->size, waits.count, waits.events, &handle, &status);
+  else
+    status = clEnqueueUnmapMemObject (
+        context->queues[queue], block->mem, block->host, waits.count, waits.events, &handle);
+  if (status == CL_SUCCESS)
+    block->mapped = mapped;
+  return ocl_blocks_submit (context, &block, 1, &command, status, handle, error);
+}
+
+static gboolean
+upload (OclBuffer *buffer, GError **error)
+{
+  gboolean stale = buffer->host_is_current && !buffer->device_is_current;
+
+  if (!need_block (buffer, &buffer->device, stale ? OCL_QUEUE_UPLOAD : OCL_QUEUE_COMPUTE, error))
+    return FALSE;
+  if (buffer->maps ? !set_mapped (buffer, FALSE, OCL_QUEUE_UPLOAD, error)
+                   : stale && !transfer (buffer, OCL_QUEUE_UPLOAD, error))
+    return FALSE;
+  buffer->device_is_current |= stale;
+  return TRUE;
+}
+
+static gboolean
+download (OclBuffer *buffer, GError **error)
+{
+  if (buffer->host_is_current || !buffer->device_is_current)
+    return TRUE;
+  if (!need_block (buffer, &buffer->host, OCL_QUEUE_DOWNLOAD, error))
+    return FALSE;
+  buffer->host_is_current = buffer->maps ? set_mapped (buffer, TRUE, OCL_QUEUE_DOWNLOAD, error)
+                                         : transfer (buffer, OCL_QUEUE_DOWNLOAD, error);
+  return buffer->host_is_current;
+}
+
+gboolean
+ocl_buffer_start_upload (OclBuffer *buffer, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->context->lock);
+
+  return buffer->device_is_current || upload (buffer, error);
+}
+
+gboolean
+ocl_buffer_start_download (OclBuffer *buffer, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->context->lock);
+
+  return download (buffer, error);
+}
+
+gboolean
+ocl_buffer_move_to_device (OclBuffer *buffer, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->context->lock);
+
+  if (!upload (buffer, error))
+    return FALSE;
+  if (buffer->host && buffer->host != buffer->device) {
+    ocl_block_give_back (buffer->context, g_steal_pointer (&buffer->host));
+    buffer->host_is_current = FALSE;
+    g_atomic_pointer_set (&buffer->arrived, NULL);
+  }
+  return TRUE;
+}
+
+OclBlock *
+ocl_buffer_bind (OclBuffer *buffer, gboolean writes, GError **error)
+{
+  if (!upload (buffer, error))
+    return NULL;
+  if (writes) {
+    buffer->device_is_current = TRUE;
+    buffer->host_is_current = FALSE;
+    g_atomic_pointer_set (&buffer->arrived, NULL);
+  }
+  return buffer->device;
+}
+
+/* Queues what the host needs, and fills @events with references to what it must wait for. */
+static guint8 *
+begin_host_use (OclBuffer *buffer, gboolean writes, OclEvent **events, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->context->lock);
+
+  if (!download (buffer, error) || !need_block (buffer, &buffer->host, OCL_N_QUEUES, error))
+    return NULL;
+  if (writes) {
+    /* Not on the download queue, where it would wait for the frames before. */
+    if (buffer->maps && !set_mapped (buffer, TRUE, OCL_QUEUE_UPLOAD, error))
+      return NULL;
+    buffer->host_is_current = TRUE;
+    buffer->device_is_current = FALSE;
+  }
+  for (int queue = 0; queue < OCL_N_QUEUES; queue++) {
+    OclEvent *event = buffer->host->last_use[queue];
+
+    if (event && (writes || queue == OCL_QUEUE_DOWNLOAD))
+      events[queue] = ocl_event_ref (event);
+  }
+  return buffer->host->host;
+}
+
+static guint8 *
+use_on_host (OclBuffer *buffer, gboolean writes, GError **error)
+{
+  OclEvent *events[OCL_N_QUEUES] = { NULL };
+  guint8 *data = begin_host_use (buffer, writes, events, error);
+
+  for (int queue = 0; queue < OCL_N_QUEUES; queue++) {
+    g_autoptr (OclEvent) event = events[queue];
+
+    if (data && event && !ocl_event_wait (buffer->context, event, error))
+      data = NULL;
+  }
+  if (data)
+    g_atomic_pointer_set (&buffer->arrived, data);
+  return data;
+}
+
+const guint8 *
+ocl_buffer_read (OclBuffer *buffer, GError **error)
+{
+  const guint8 *arrived = g_atomic_pointer_get (&buffer->arrived);
+
+  return arrived ? arrived : use_on_host (buffer, FALSE, error);
+}
+
+/* Returns a reference to the last kernel that uses @buffer, if only the device has the contents. */
+static OclEvent *
+get_remote_writer (OclBuffer *buffer)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->context->lock);
+  OclEvent *event = buffer->device ? buffer->device->last_use[OCL_QUEUE_COMPUTE] : NULL;
+
+  return event && !buffer->maps && !buffer->host_is_current ? ocl_event_ref (event) : NULL;
+}
+
+static gboolean
+start_extract (OclBuffer *buffer, const OclSpan *span, guint8 *to, GError **error)
+{
+  OclContext *context = buffer->context;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
+  cl_event storage[OCL_N_QUEUES], handle = NULL;
+  OclWaits waits = ocl_blocks_get_waits (&buffer->device, 1, OCL_QUEUE_DOWNLOAD, storage);
+  OclCommand command = { "clEnqueueReadBuffer", OCL_QUEUE_DOWNLOAD, "download", span->size };
+  cl_int status = clEnqueueReadBuffer (context->queues[OCL_QUEUE_DOWNLOAD], buffer->device->mem,
+      CL_FALSE, span->from, span->size, to + span->to, waits.count, waits.events, &handle);
+
+  return ocl_blocks_submit (context, &buffer->device, 1, &command, status, handle, error);
+}
+
+gboolean
+ocl_buffer_extract (
+    OclBuffer *buffer, const OclSpan *spans, guint count, guint8 *to, GError **error)
+{
+  OclContext *context = buffer->context;
+  g_autoptr (OclEvent) writer = get_remote_writer (buffer);
+  g_autoptr (OclEvent) last = NULL;
+  gboolean done;
+
+  if (!writer) {
+    const guint8 *from = ocl_buffer_read (buffer, error);
+
+    for (guint i = 0; from && i < count; i++)
+      memcpy (to + spans[i].to, from + spans[i].from, spans[i].size);
+    return from != NULL;
+  }
+  /* A read into memory that is not pinned may block, and must not wait for kernels under the lock.
+   */
+  done = ocl_event_wait (context, writer, error);
+  for (guint i = 0; done && i < count; i++)
+    done = start_extract (buffer, &spans[i], to, error);
+  last = ocl_events_newest (context, OCL_QUEUE_DOWNLOAD);
+  done = done && ocl_event_wait (context, last, error);
+  /* The caller may free @to. */
+  if (!done && !context->hung)
+    clFinish (context->queues[OCL_QUEUE_DOWNLOAD]);
+  return done;
+}
+
+guint8 *
+ocl_buffer_write (OclBuffer *buffer, GError **error)
+{
+  return use_on_host (buffer, TRUE, error);
+}
+
+OclBuffer *
+ocl_buffer_new_constant (OclContext *context, GBytes *data, GError **error)
+{
+  g_autoptr (OclBuffer) buffer = ocl_lru_find (context->constants, data);
+  guint8 *host;
+
+  if (buffer)
+    return g_steal_pointer (&buffer);
+  buffer = ocl_buffer_new (context, g_bytes_get_size (data));
+  host = ocl_buffer_write (buffer, error);
+  if (!host)
+    return NULL;
+  memcpy (host, g_bytes_get_data (data, NULL), buffer->size);
+  if (!ocl_buffer_move_to_device (buffer, error))
+    return NULL;
+  ocl_lru_add (context->constants, data, buffer);
+  return g_steal_pointer (&buffer);
+}

@@ -1,0 +1,224 @@
+/* Exchanges device memory with code that has queues of its own in our context. */
+#include "foreign.h"
+
+#include "opencl/device/context-private.h"
+
+/* The widest vector that a kernel loads from an aligned address. */
+enum { ALIGNMENT_BYTES = 128 };
+
+typedef struct {
+  OclBlock block;
+  OclContext *context;
+  OclReleaseFunc release;
+  gpointer user_data;
+} Loan;
+
+typedef struct {
+  cl_context context;
+  cl_mem_object_type type;
+  cl_mem_flags flags;
+  size_t size;
+  void *host;
+} Facts;
+
+/* Needs the lock. Returns a reference to the command that all others on @block come before. */
+static cl_event
+retain_last_use (OclContext *context, const OclBlock *block, GError **error)
+{
+  cl_event handle = ocl_event_get_unfinished (block->last_use[block->last_queue]);
+
+  if (handle && !ocl_context_check (context, "clRetainEvent", clRetainEvent (handle), error))
+    return NULL;
+  return handle;
+}
+
+static void
+end_loan (gpointer data)
+{
+  Loan *loan = data;
+  OclContext *context = loan->context;
+  g_autoptr (GError) error = NULL;
+  cl_event done;
+
+  g_mutex_lock (&context->lock);
+  done = retain_last_use (context, &loan->block, &error);
+  g_mutex_unlock (&context->lock);
+  if (error)
+    ocl_event_wait (context, loan->block.last_use[loan->block.last_queue], NULL);
+  if (loan->release)
+    loan->release (loan->block.mem, done, loan->user_data);
+  if (done)
+    clReleaseEvent (done);
+  clReleaseMemObject (loan->block.mem);
+  for (int i = 0; i < OCL_N_QUEUES; i++)
+    g_clear_pointer (&loan->block.last_use[i], ocl_event_unref);
+  g_free (loan);
+}
+
+static gboolean
+refuse (GError **error, const char *message)
+{
+  g_set_error_literal (error, OCL_ERROR, OCL_ERROR_INPUT, message);
+  return FALSE;
+}
+
+/* A wrong handle is the caller's mistake, and says nothing against the context. */
+static gboolean
+examine (const OclContext *context, const OclForeign *foreign, Facts *facts, GError **error)
+{
+  cl_mem mem = foreign->mem;
+  cl_context owner = context->handle;
+
+  if (clGetMemObjectInfo (mem, CL_MEM_CONTEXT, sizeof (cl_context), &facts->context, NULL) ||
+      clGetMemObjectInfo (mem, CL_MEM_TYPE, sizeof facts->type, &facts->type, NULL) ||
+      clGetMemObjectInfo (mem, CL_MEM_FLAGS, sizeof facts->flags, &facts->flags, NULL) ||
+      clGetMemObjectInfo (mem, CL_MEM_SIZE, sizeof facts->size, &facts->size, NULL) ||
+      clGetMemObjectInfo (mem, CL_MEM_HOST_PTR, sizeof facts->host, &facts->host, NULL))
+    return refuse (error, "The driver does not know this cl_mem. Give one from clCreateBuffer.");
+  if (facts->type != CL_MEM_OBJECT_BUFFER)
+    return refuse (error, "This cl_mem is an image. Copy it with clEnqueueCopyImageToBuffer.");
+  if (foreign->ready &&
+      clGetEventInfo (foreign->ready, CL_EVENT_CONTEXT, sizeof (cl_context), &owner, NULL))
+    return refuse (error, "The driver does not know this cl_event. Give a live one, or NULL.");
+  if (facts->context != context->handle || owner != context->handle)
+    return refuse (error,
+        "This cl_mem or its cl_event belongs to another OpenCL context. Wrap the context that they "
+        "were made in.");
+  return TRUE;
+}
+
+static gboolean
+check_planes (const OclForeign *foreign, const OclGeometry *geometry, gsize size, GError **error)
+{
+  for (guint p = 0; p < ocl_geometry_count_planes (geometry); p++) {
+    const OclPlane *plane = &foreign->planes[p];
+    gint64 row_bytes = (gint64) ocl_format_get_row_bytes (&geometry->format, p, geometry->width);
+    gint rows = ocl_geometry_get_rows (geometry, ocl_format_get_coarsest (&geometry->format, p));
+    gint64 end = plane->offset_bytes + (gint64) (rows - 1) * plane->stride_bytes + row_bytes;
+
+    if (plane->offset_bytes >= 0 && plane->stride_bytes >= row_bytes && end <= (gint64) size)
+      continue;
+    g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
+        "A cl_mem of %" G_GSIZE_FORMAT " bytes cannot hold plane %u of a %dx%d frame, which has %d "
+        "rows of %" G_GINT64_FORMAT " bytes, at a stride of %d from byte %d. Give its real offsets "
+        "and strides.",
+        size, p, geometry->width, geometry->height, rows, row_bytes, plane->stride_bytes,
+        plane->offset_bytes);
+    return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+can_read_in_place (const OclForeign *foreign, const OclGeometry *geometry, const Facts *facts)
+{
+  for (guint p = 0; p < ocl_geometry_count_planes (geometry); p++) {
+    if (foreign->planes[p].offset_bytes != geometry->planes[p].offset_bytes ||
+        foreign->planes[p].stride_bytes != geometry->planes[p].stride_bytes)
+      return FALSE;
+  }
+  return facts->size >= geometry->size_bytes + OCL_BLOCK_SLACK_BYTES &&
+      GPOINTER_TO_SIZE (facts->host) % ALIGNMENT_BYTES == 0 &&
+      !(facts->flags & (CL_MEM_WRITE_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS));
+}
+
+/* Makes @ready the first use of @block, so that ours wait for it and its failure is seen. */
+static gboolean
+follow (OclContext *context, OclBlock *block, cl_event ready, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
+  OclCommand command = { "clEnqueueMarkerWithWaitList", OCL_QUEUE_UPLOAD, "wait" };
+  cl_event handle = NULL;
+  cl_int status = clEnqueueMarkerWithWaitList (context->queues[command.queue], 1, &ready, &handle);
+
+  return ocl_blocks_submit (context, &block, 1, &command, status, handle, error);
+}
+
+/* Needs the lock. Copies @rows rows of a plane from the first of @blocks to the second. */
+static gboolean
+copy_rows (OclContext *context, OclBlock *const *blocks, OclPlane from, OclPlane to,
+    gsize row_bytes, gsize rows, GError **error)
+{
+  OclCommand command = { "clEnqueueCopyBufferRect", OCL_QUEUE_COMPUTE, "copy" };
+  cl_event storage[2 * OCL_N_QUEUES], handle = NULL;
+  OclWaits waits = ocl_blocks_get_waits (blocks, 2, command.queue, storage);
+  const size_t source[3] = { from.offset_bytes }, target[3] = { to.offset_bytes };
+  const size_t region[3] = { row_bytes, rows, 1 };
+  cl_int status = clEnqueueCopyBufferRect (context->queues[command.queue], blocks[0]->mem,
+      blocks[1]->mem, source, target, region, from.stride_bytes, 0, to.stride_bytes, 0, waits.count,
+      waits.events, &handle);
+
+  return ocl_blocks_submit (context, blocks, 2, &command, status, handle, error);
+}
+
+static gboolean
+copy_planes (Loan *loan, const OclPlane *planes, const OclGeometry *geometry, OclBuffer *copy,
+    GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&loan->context->lock);
+  OclBlock *blocks[] = { &loan->block, ocl_buffer_bind (copy, TRUE, error) };
+  gboolean queued = blocks[1] != NULL;
+
+  for (guint p = 0; queued && p < ocl_geometry_count_planes (geometry); p++) {
+    OclPlane from = planes[p], to = geometry->planes[p];
+    gsize row_bytes = ocl_format_get_row_bytes (&geometry->format, p, geometry->width);
+    gint rows = ocl_geometry_get_rows (geometry, ocl_format_get_coarsest (&geometry->format, p));
+
+    queued = copy_rows (loan->context, blocks, from, to, row_bytes, rows, error);
+    /* An interlaced frame's spare row of chroma repeats its field's last. */
+    if (queued && p > 0 && rows < to.rows) {
+      from.offset_bytes += MAX (rows - 2, 0) * from.stride_bytes;
+      to.offset_bytes += rows * to.stride_bytes;
+      queued = copy_rows (loan->context, blocks, from, to, row_bytes, 1, error);
+    }
+  }
+  return queued;
+}
+
+OclBuffer *
+ocl_foreign_borrow (
+    OclContext *context, const OclForeign *foreign, const OclGeometry *geometry, GError **error)
+{
+  g_autoptr (OclBuffer) borrowed = NULL;
+  g_autoptr (OclBuffer) copy = NULL;
+  Facts facts = { NULL };
+  Loan *loan;
+
+  if (!examine (context, foreign, &facts, error) ||
+      !check_planes (foreign, geometry, facts.size, error) ||
+      !ocl_context_check (context, "clRetainMemObject", clRetainMemObject (foreign->mem), error)) {
+    if (foreign->release)
+      foreign->release (foreign->mem, NULL, foreign->user_data);
+    return NULL;
+  }
+  loan = g_new (Loan, 1);
+  *loan = (Loan){ { .kind = OCL_BLOCK_DEVICE, .size = facts.size, .mem = foreign->mem }, context,
+    foreign->release, foreign->user_data };
+  borrowed = ocl_buffer_new_borrowed (context, geometry->size_bytes, &loan->block, end_loan);
+  if (foreign->ready && !follow (context, &loan->block, foreign->ready, error))
+    return NULL;
+  if (can_read_in_place (foreign, geometry, &facts))
+    return g_steal_pointer (&borrowed);
+  copy = ocl_buffer_new (context, geometry->size_bytes);
+  if (!copy_planes (loan, foreign->planes, geometry, copy, error))
+    return NULL;
+  return g_steal_pointer (&copy);
+}
+
+cl_mem
+ocl_foreign_lend (OclContext *context, OclBuffer *buffer, cl_event *ready, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
+  g_autoptr (GError) problem = NULL;
+  const OclBlock *block = ocl_buffer_bind (buffer, FALSE, error);
+
+  /* A command that has ended gives no event, so its failure has to be told here. */
+  ocl_events_reap (context);
+  if (!block || !ocl_events_check (context, error))
+    return NULL;
+  *ready = retain_last_use (context, block, &problem);
+  if (!problem)
+    return block->mem;
+  g_propagate_error (error, g_steal_pointer (&problem));
+  return NULL;
+}

@@ -1,0 +1,156 @@
+/* Lets whole kernels work on any format, through plain arrays of codes. */
+#include "plane.h"
+
+#include "reduce.h"
+
+#include "plane.cl.h"
+#include "unpack.cl.h"
+
+#include <string.h>
+
+static const char *
+get_library (void)
+{
+  static const char *library;
+
+  if (g_once_init_enter (&library)) {
+    g_autofree char *both = g_strconcat (ocl_reduce_get_library (), plane_cl, NULL);
+
+    g_once_init_leave (&library, g_intern_string (both));
+  }
+  return library;
+}
+
+OclCall
+ocl_sheet_describe_call (const OclChain *chain, const char *source, const char *kernel,
+    const OclSheet *input, guint lanes, guint items)
+{
+  items = ocl_reduce_get_group_items (chain, items);
+  return (OclCall){
+    .library = get_library (),
+    .source = source,
+    .kernel = kernel,
+    .constants = { { "SAMPLE_BYTES", input->sample_bytes }, { "LANES", lanes },
+        { "ITEMS", items } },
+    .group = { items, 1 },
+  };
+}
+
+void
+ocl_sheet_call_with (
+    OclChain *chain, const OclCall *call, gsize columns, gsize rows, const OclKernelArg *args)
+{
+  OclCall whole = *call;
+
+  whole.items[0] = columns;
+  whole.items[1] = rows;
+  memcpy (whole.args, args, sizeof whole.args);
+  if (columns > 0 && rows > 0)
+    ocl_chain_call (chain, &whole);
+}
+
+OclStack
+ocl_stack_new (OclChain *chain, const OclStack *model, guint sample_bytes)
+{
+  OclStack stack = { model->geometry };
+  OclContext *context = ocl_frame_get_context (ocl_chain_get_frame (chain));
+  g_autoptr (GError) error = NULL;
+
+  stack.geometry.format.depth = MIN (stack.geometry.format.depth, 8 * sample_bytes);
+  ocl_geometry_lay_out (&stack.geometry, sample_bytes);
+  if (!ocl_frame_check_size (context, &stack.geometry, &error))
+    ocl_chain_fail (chain, error->code, "%s", error->message);
+  stack.buffer = ocl_chain_new_buffer (chain, stack.geometry.size_bytes);
+  return stack;
+}
+
+OclSheet
+ocl_sheet_new (OclChain *chain, gint width, gint height, guint sample_bytes)
+{
+  OclStack model = { { .format = { .n_components = 1, .depth = 8 },
+      .width = MAX (width, 1),
+      .height = MAX (height, 1),
+      .fields = 1 } };
+  OclStack stack = ocl_stack_new (chain, &model, sample_bytes);
+  OclSheet sheet = ocl_stack_get (&stack, 0);
+
+  sheet.layout.width = width;
+  sheet.layout.height = height;
+  return sheet;
+}
+
+static gboolean
+is_plain (const OclFormat *format)
+{
+  for (guint c = 0; c < format->n_components; c++) {
+    if (format->step[c] != format->sample_bytes)
+      return FALSE;
+  }
+  return format->depth == 8 * format->sample_bytes && !format->big_endian;
+}
+
+static OclStack
+stack_of (OclChain *chain, guint components)
+{
+  OclFrame *frame = ocl_chain_get_frame (chain);
+  OclStack stack = { *ocl_frame_get_geometry (frame) };
+  OclFormat *format = &stack.geometry.format;
+  gboolean weighs = format->is_rgb && components == 1;
+  OclStage unpack = {
+    .kind = OCL_STAGE_BLOCK,
+    .source = unpack_cl,
+    .function = "unpack",
+    .args = { ocl_from (), ocl_to () },
+    .output = &stack.geometry,
+  };
+
+  format->n_components = MIN (format->n_components, components);
+  format->is_rgb &= !weighs;
+  if (weighs || !is_plain (format)) {
+    ocl_geometry_lay_out (&stack.geometry, weighs ? sizeof (float) : format->sample_bytes);
+    ocl_frame_keep (frame); /* the filter's last stage goes on from it */
+    frame = ocl_chain_branch (chain, &unpack);
+  }
+  stack.buffer = ocl_chain_realize (chain, frame);
+  return stack;
+}
+
+OclStack
+ocl_stack_of_luma (OclChain *chain)
+{
+  return stack_of (chain, 1);
+}
+
+OclStack
+ocl_stack_of_colour (OclChain *chain)
+{
+  return stack_of (chain, OCL_ALPHA);
+}
+
+guint
+ocl_stack_count (const OclStack *stack)
+{
+  return stack->geometry.format.n_components * stack->geometry.fields;
+}
+
+OclSheet
+ocl_stack_get (const OclStack *stack, guint index)
+{
+  const OclGeometry *geometry = &stack->geometry;
+  gint fields = geometry->fields, field = (gint) index % fields;
+  gint bytes = geometry->format.sample_bytes;
+  guint c = index / fields;
+  const OclPlane *plane = &geometry->planes[geometry->format.plane[c]];
+  gint stride = plane->stride_bytes / bytes;
+
+  return (OclSheet){ stack->buffer, bytes,
+    { plane->offset_bytes / bytes + field * stride, fields * stride,
+        ocl_geometry_get_columns (geometry, c),
+        ocl_count_pieces (ocl_geometry_get_rows (geometry, c) - field, fields) } };
+}
+
+OclFrame *
+ocl_stack_wrap (OclChain *chain, const OclStack *stack)
+{
+  return ocl_chain_wrap (chain, &stack->geometry, stack->buffer);
+}

@@ -1,0 +1,308 @@
+/* Any OpenCL call may fail, at once or after it was queued: one clear error, and no garbage. */
+#include "tests/fixtures/scratch.h"
+#include "tests/spy/spy.h"
+#include "tests/harness/pipeline.h"
+
+#define N_FRAMES 3
+#define FAILURE CL_OUT_OF_HOST_MEMORY
+
+/* The second head writes into memory of its own, as most decoders do. */
+static const char *const heads[] = { "identity", "identity drop-allocation=true" };
+#define N_HEADS G_N_ELEMENTS (heads)
+
+/* Downstream elements that ignore a failed map, or never map at all. */
+static const char *const tails[] = {
+  "videoconvert ! video/x-raw, format=Y444 ! fakesink",
+  "filesink location=/dev/null",
+  "fakesink",
+  "queue ! fakesink",
+};
+
+static Trial *
+trial_between (const char *head, const char *tail)
+{
+  return trial_new (TRIAL_SOURCE " ! %s ! " ENHANCE_CHAIN " ! %s", N_FRAMES, head, tail);
+}
+
+/* A failure is either made good, with every frame right, or ends in one error that names it. */
+static void
+judge (Trial *trial, const GPtrArray *wanted, const char *what, const char *call, const char *code)
+{
+  gboolean ended = trial_play (trial);
+
+  trial_stop (trial);
+  fail_unless (frames_matching (wanted, 0, trial->frames) == trial->frames->len,
+      "%s: a wrong frame was shown as good (%s)", what, test_conditions ());
+  if (ended) {
+    fail_unless (trial->frames->len == wanted->len, "%s: %u of %u frames came, and no error (%s)",
+        what, trial->frames->len, wanted->len, test_conditions ());
+    return;
+  }
+
+  const char *error = trial->errors->pdata[0];
+  fail_unless (trial->errors->len == 1, "%s: \"%s\" and then \"%s\" (%s)", what, error,
+      (const char *) trial->errors->pdata[trial->errors->len - 1], test_conditions ());
+  fail_unless (strstr (error, call) && strstr (error, code), "%s: the error is \"%s\" (%s)", what,
+      error, test_conditions ());
+}
+
+/* A new pipeline must work while the failed one still exists. */
+static void
+assert_recovery (Trial *failed, const GPtrArray *wanted, const char *what)
+{
+  spy_reset ();
+  g_autoptr (GPtrArray) found = frames_of (N_FRAMES, ENHANCE_CHAIN);
+  assert_same_frames (wanted, found);
+  trial_free (failed);
+  assert_all_released (what);
+}
+
+static Trial *
+fail_call (
+    const char *head, const GPtrArray *wanted, const char *call, guint nth, gboolean for_good)
+{
+  g_autofree char *what = g_strdup_printf ("%s %u%s", call, nth, for_good ? " and later" : "");
+  Trial *trial = trial_between (head, "fakesink name=watched");
+
+  spy_reset ();
+  spy_fail (call, nth, FAILURE, for_good);
+  judge (trial, wanted, what, call, "CL_OUT_OF_HOST_MEMORY");
+  return trial;
+}
+
+/* A run in which the device keeps ahead of the host makes none of these. */
+static gboolean
+is_part_of_a_wait (const char *call)
+{
+  return g_str_equal (call, "clRetainEvent") || g_str_equal (call, "clWaitForEvents");
+}
+
+/* Fails each call of a healthy run whose name has @part in it, in a run of its own. */
+static void
+fail_in_turn (const char *head, const char *part)
+{
+  g_autoptr (GPtrArray) wanted = frames_of (N_FRAMES, ENHANCE_CHAIN);
+
+  spy_reset ();
+  g_ptr_array_unref (trial_finish (trial_between (head, "fakesink name=watched")));
+  g_autoptr (GPtrArray) calls = spy_calls ();
+  g_autofree guint *counts = g_new (guint, calls->len);
+  for (guint i = 0; i < calls->len; i++)
+    counts[i] = spy_count (calls->pdata[i]);
+  fail_unless (spy_count ("clEnqueueNDRangeKernel") >= N_FRAMES);
+
+  for (guint i = 0; i < calls->len; i++) {
+    const char *call = calls->pdata[i];
+
+    for (guint nth = 1; strstr (call, part) && nth <= counts[i]; nth++) {
+      Trial *trial = fail_call (head, wanted, call, nth, test_random_int (0, 1));
+
+      fail_unless (nth > 1 || spy_has_struck () || is_part_of_a_wait (call),
+          "%s was not called again", call);
+      if (nth == counts[i])
+        assert_recovery (trial, wanted, call);
+      else
+        trial_free (trial);
+      assert_all_released (call);
+    }
+  }
+}
+
+/* Each way to transfer meets one of the heads, and in the whole matrix both. Returns the head. */
+static const char *
+begin_case (int index)
+{
+  use_transfer (index);
+  return heads[(test_seed () + index + index / N_TRANSFERS) % N_HEADS];
+}
+
+/* Hundreds of contexts are affordable only with the disk cache. */
+GST_START_TEST (every_call_fails_in_turn)
+{
+  test_random_branch (__i__);
+  scratch_use_as_cache ();
+  fail_in_turn (begin_case (__i__), "cl");
+}
+GST_END_TEST;
+
+GST_START_TEST (every_call_of_a_build_from_source_fails_in_turn)
+{
+  fail_in_turn (heads[0], "Program");
+}
+GST_END_TEST;
+
+GST_START_TEST (device_is_lost_at_every_command)
+{
+  const char *head = begin_case (__i__);
+
+  scratch_use_as_cache ();
+  g_autoptr (GPtrArray) wanted = frames_of (N_FRAMES, ENHANCE_CHAIN);
+
+  for (guint nth = 1;; nth++) {
+    g_autofree char *what = g_strdup_printf ("loss at command %u", nth);
+    Trial *trial = trial_between (head, "queue ! fakesink name=watched");
+
+    spy_reset ();
+    spy_lose_device (nth);
+    judge (trial, wanted, what, "cl", "CL_OUT_OF_RESOURCES");
+    if (!spy_has_struck ()) {
+      fail_unless (nth > N_FRAMES);
+      trial_free (trial);
+      break;
+    }
+    assert_recovery (trial, wanted, what);
+  }
+}
+GST_END_TEST;
+
+static GstPadProbeReturn
+lose_device_at_last_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer user_data)
+{
+  if (GST_PAD_PROBE_INFO_BUFFER (probe)->offset == N_FRAMES - 1)
+    spy_lose_device (spy_count_commands () + 1);
+  return GST_PAD_PROBE_OK;
+}
+
+GST_START_TEST (loss_on_the_last_frame_comes_before_the_end)
+{
+  use_transfer (__i__);
+  for (gsize i = 0; i < G_N_ELEMENTS (tails); i++) {
+    g_autoptr (Trial) trial = trial_between ("identity name=head", tails[i]);
+    g_autoptr (GstPad) pad = gst_element_get_static_pad (trial_element (trial, "head"), "src");
+
+    spy_reset ();
+    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, lose_device_at_last_frame, NULL, NULL);
+    const char *error = trial_expect_error (trial);
+    assert_mentions (error, "CL_OUT_OF_RESOURCES");
+  }
+}
+GST_END_TEST;
+
+/* The download is the one call that a downstream element makes, through its map. */
+GST_START_TEST (failed_download_of_the_last_frame_comes_before_the_end)
+{
+  const char *call = __i__ ? "clEnqueueReadBuffer" : "clEnqueueMapBuffer";
+
+  use_transfer (__i__);
+  for (gsize i = 0; i < 2; i++) {
+    spy_reset ();
+    g_ptr_array_unref (trial_finish (trial_between (heads[0], tails[i])));
+    guint last = spy_count (call);
+
+    g_autoptr (Trial) trial = trial_between (heads[0], tails[i]);
+    spy_reset ();
+    spy_fail (call, last, FAILURE, TRUE);
+    const char *error = trial_expect_error (trial);
+    assert_mentions (error, call);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (failed_pipeline_can_play_again)
+{
+  use_transfer (__i__);
+  g_autoptr (GPtrArray) wanted = frames_of (N_FRAMES, ENHANCE_CHAIN);
+  Trial *trial = trial_between (heads[0], "fakesink name=watched");
+
+  spy_reset ();
+  spy_lose_device (1);
+  trial_expect_error (trial);
+  g_ptr_array_set_size (trial->errors, 0);
+
+  g_autoptr (GPtrArray) found = trial_finish (trial);
+  assert_same_frames (wanted, found);
+}
+GST_END_TEST;
+
+/* Devices are listed once in a process, so each of these needs a process of its own. */
+static const char *const listing_calls[] = { "clGetPlatformIDs", "clGetDeviceIDs",
+  "clGetDeviceInfo" };
+
+GST_START_TEST (failed_listing_is_named_and_not_remembered)
+{
+  const char *call = listing_calls[__i__];
+  g_autoptr (Trial) trial = trial_between (heads[0], "fakesink");
+
+  spy_fail (call, 1, FAILURE, TRUE);
+  const char *error = trial_expect_error (trial);
+  assert_mentions (error, call);
+  assert_mentions (error, "CL_OUT_OF_HOST_MEMORY");
+  spy_reset ();
+  g_ptr_array_unref (frames_of (N_FRAMES, ENHANCE_CHAIN));
+}
+GST_END_TEST;
+
+GST_START_TEST (short_buffer_is_an_error_with_both_sizes_and_the_stride)
+{
+  g_autoptr (Stream) stream = stream_new ("clgamma gamma=1.2");
+  g_autoptr (GstCaps) caps =
+      gst_caps_from_string ("video/x-raw, format=RGB, width=33, height=7, framerate=1/1");
+  g_autoptr (GError) error = NULL;
+
+  stream_push_buffer (stream, gst_buffer_new_allocate (NULL, 693, NULL), caps);
+  fail_unless (stream_pull (stream, &error) == NULL && error != NULL);
+  assert_mentions (error->message, "693");
+  assert_mentions (error->message, "700");
+  assert_mentions (error->message, "100");
+}
+GST_END_TEST;
+
+/* Else "every call" would quietly leave out those that the plugin comes to use. */
+GST_START_TEST (spy_sees_every_call_of_the_plugin)
+{
+  const char *command[] = { "nm", "-D", "-u", "-j", "--without-symbol-versions",
+    g_getenv ("GST_CL_TEST_LIBRARY"), NULL };
+  g_autofree char *output = NULL;
+  guint n_calls = 0;
+
+  fail_unless (g_spawn_sync (
+      NULL, (char **) command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, NULL, NULL, NULL));
+  g_auto (GStrv) symbols = g_strsplit (output, "\n", 0);
+  for (char **symbol = symbols; *symbol; symbol++) {
+    if (!g_str_has_prefix (*symbol, "cl") || !g_ascii_isupper ((*symbol)[2]))
+      continue;
+    fail_unless (spy_intercepts (*symbol), "add %s to spy.c", *symbol);
+    n_calls++;
+  }
+  fail_unless (n_calls > 0);
+}
+GST_END_TEST;
+
+/* filesink unmaps even what it could not map. */
+static void
+excuse_filesink (void)
+{
+  gst_check_add_log_filter ("GStreamer", G_LOG_LEVEL_CRITICAL,
+      g_regex_new ("^gst_memory_unmap: assertion 'mem != NULL'", 0, 0, NULL), NULL, NULL, NULL);
+}
+
+static Suite *
+faults_suite (void)
+{
+  Suite *suite = suite_create ("faults");
+  TCase *tests = test_case_new (suite);
+
+  scratch_add_to (tests);
+  tcase_add_checked_fixture (tests, excuse_filesink, NULL);
+  tcase_add_test (tests, spy_sees_every_call_of_the_plugin);
+  tcase_add_test (tests, short_buffer_is_an_error_with_both_sizes_and_the_stride);
+  if (test_scope () == SCOPE_SMALL)
+    return suite;
+  /* It is slow, so by default a plain build takes one way to transfer, and a sanitized the other.
+   */
+  int first = test_scope () == SCOPE_FULL ? 0 : (int) (test_seed () + SANITIZED) % N_TRANSFERS;
+  tcase_add_loop_test (
+      tests, every_call_fails_in_turn, first, first + test_count (1, 1, N_TRANSFERS * N_HEADS));
+  tcase_add_test (tests, every_call_of_a_build_from_source_fails_in_turn);
+  tcase_add_loop_test (
+      tests, device_is_lost_at_every_command, 0, N_TRANSFERS * test_count (1, 1, N_HEADS));
+  tcase_add_loop_test (tests, loss_on_the_last_frame_comes_before_the_end, 0, N_TRANSFERS);
+  tcase_add_loop_test (
+      tests, failed_download_of_the_last_frame_comes_before_the_end, 0, N_TRANSFERS);
+  tcase_add_loop_test (tests, failed_pipeline_can_play_again, 0, N_TRANSFERS);
+  tcase_add_loop_test (
+      tests, failed_listing_is_named_and_not_remembered, 0, G_N_ELEMENTS (listing_calls));
+  return suite;
+}
+
+GST_CHECK_MAIN (faults);

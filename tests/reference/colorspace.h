@@ -1,0 +1,13 @@
+/* What clcolorspace should give, in doubles. */
+#pragma once
+
+#include "tests/harness/harness.h"
+
+typedef struct {
+  const char *method;
+  double peak_nits;
+  GstVideoRectangle picture; /* between the borders; all of the output if its width is 0 */
+} Conversion;
+
+/* The result is unrounded. Both sides state their chroma siting. */
+Picture *convert_picture (const Picture *input, const GstVideoInfo *output, Conversion conversion);

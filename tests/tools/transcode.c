@@ -1,0 +1,326 @@
+/* gst-cl-transcode as a command: its options, names and reports, and how it fails. */
+#define _GNU_SOURCE /* for pseudo-terminals */
+#include "tests/fixtures/transcode.h"
+
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define CLIP(frames) VIDEO (frames, SMALL) " ! matroskamux"
+#define NOISY_H264 \
+  "videotestsrc num-buffers=50 pattern=snow ! video/x-raw, framerate=25/1, " SMALL H264
+/* Five frames a second: a job that is still running when the test gets to it. */
+#define SLOWLY "--filters=identity sleep-time=200000"
+
+static void
+write_text (const char *path, const char *text)
+{
+  fail_unless (g_file_set_contents (path, text, -1, NULL));
+}
+
+static const char *const mistakes[][2] = {
+  { "--filters=clgamma gamma=50", "a number from 0.01 to 10" },
+  { "--filters=clgamma gama=1", "no property \"gama\"" },
+  { "--filters=clgamma clsepia", "Put a \"!\" between" },
+  { "--filters=", "Filter 1 of the description is missing" },
+  { "--filters=clgamma ! fakesink", "fakesink is not a filter" },
+  { "--filters=video/x-raw,format=NV12 ! video/x-raw,format=RGBA", "no format in common" },
+  { "--size=641x480", "even numbers" },
+  { "--size=640", "1280x720" },
+  { "--quality=101", "0 to 100" },
+  { "--codec=mpeg9", "h264, h265, vp9, av1" },
+  { "--format=mkv", "use --container" },
+  { "--container=mkv", "contradicts" },
+  { "--compare", "needs --filters" },
+  { "--device=nonesuch", "nonesuch" },
+  { "--nonesuch", "--help" },
+  { "third.mkv", "an input and an output" },
+};
+
+GST_START_TEST (mistakes_in_the_command_stop_it_before_any_work)
+{
+  make_file ("in.mkv", CLIP (2));
+  for (gsize i = 0; i < G_N_ELEMENTS (mistakes); i++)
+    assert_refuses (2, mistakes[i][1], WORDS (mistakes[i][0], "in.mkv", "out.mp4"));
+  assert_refuses (2, "mp4, m4v, mov, mkv, webm", WORDS ("in.mkv", "out.avi"));
+  assert_refuses (2, "no extension", WORDS ("in.mkv", "out"));
+  assert_refuses (2, "cannot hold h264", WORDS ("--codec=h264", "in.mkv", "out.webm"));
+}
+GST_END_TEST;
+
+GST_START_TEST (plugin_that_was_scanned_in_the_process_is_no_obstacle)
+{
+  make_file ("in.mkv", CLIP (2));
+  g_setenv ("GST_REGISTRY", scratch_path ("registry.bin"), TRUE);
+  g_setenv ("GST_REGISTRY_FORK", "no", TRUE);
+  g_setenv ("GST_PLUGIN_SYSTEM_PATH_1_0", "", TRUE);
+
+  /* With no other plugin to scan this is quick, and gets as far as checking the command. */
+  g_auto (Outcome) outcome = transcode (WORDS ("-f", "clgamma gamma=50", "in.mkv", "out.mp4"));
+  assert_mentions (outcome.errors, "while scanning");
+  fail_if (strstr (outcome.errors, "GLib"), "%s", outcome.errors);
+  ck_assert_int_eq (outcome.status, 2);
+}
+GST_END_TEST;
+
+GST_START_TEST (filter_that_objects_only_to_a_stream_fails_the_file)
+{
+  make_file ("in.mkv", CLIP (2));
+  assert_refuses (1, "Give an odd size", WORDS ("-f", "clmorphology size=4", "in.mkv", "out.mp4"));
+  assert_refuses (
+      1, "Put clcolorspace", WORDS ("-f", "video/x-raw,format=RGBA", "in.mkv", "out.mp4"));
+}
+GST_END_TEST;
+
+GST_START_TEST (missing_encoder_names_its_package)
+{
+  make_file ("in.mkv", CLIP (2));
+  g_setenv ("GST_PLUGIN_SYSTEM_PATH_1_0", "plugins", TRUE);
+  g_setenv ("GST_PLUGIN_PATH_1_0", "", TRUE);
+  g_setenv ("GST_REGISTRY_1_0", "registry.bin", TRUE);
+  g_unsetenv ("GST_PLUGIN_LOADING_WHITELIST");
+
+  /* A GStreamer that has the muxer, and nothing else. */
+  g_autoptr (GstPlugin) muxers = gst_registry_find_plugin (gst_registry_get (), "isomp4");
+  fail_unless (g_mkdir ("plugins", 0700) == 0);
+  fail_unless (symlink (gst_plugin_get_filename (muxers), "plugins/libgstisomp4.so") == 0);
+
+  g_auto (Outcome) outcome = transcode (WORDS ("in.mkv", "out.mp4"));
+  fail_unless_equals_int (outcome.status, 2);
+  assert_mentions (outcome.errors, "gstreamer1.0-plugins-ugly");
+}
+GST_END_TEST;
+
+GST_START_TEST (bad_input_is_explained)
+{
+  write_text ("text", "These are some words, and no picture at all.\n");
+  write_text ("empty", "");
+  write_text ("gif", "GIF89a, and whatever may follow that signature");
+  make_file ("sound", "audiotestsrc num-buffers=3 ! wavenc");
+  fail_unless (mkfifo ("pipe", 0600) == 0);
+  assert_refuses (1, g_strerror (ENOENT), WORDS ("absent", "out.mp4"));
+  assert_refuses (1, g_strerror (EISDIR), WORDS (".", "out.mp4"));
+  assert_refuses (1, "a pipe", WORDS ("pipe", "out.mp4"));
+  assert_refuses (1, "GIF is not supported", WORDS ("gif", "out.mp4"));
+  assert_refuses (1, "not a video", WORDS ("text", "out.mp4"));
+  assert_refuses (1, "not a video", WORDS ("empty", "out.mp4"));
+  assert_refuses (1, "no video", WORDS ("sound", "out.mp4"));
+}
+GST_END_TEST;
+
+static const struct {
+  const char *muxer;
+  gboolean declares_duration;
+} containers[] = { { "mp4mux" }, { "mp4mux faststart=true", TRUE },
+  { "mp4mux fragment-duration=200" }, { "matroskamux", TRUE }, { "avimux" }, { "mpegtsmux" },
+  { "flvmux", TRUE } };
+
+GST_START_TEST (truncated_input_fails_and_the_earlier_output_stays)
+{
+  g_autofree char *line = g_strconcat (NOISY_H264 " ! ", containers[__i__].muxer, NULL);
+  GStatBuf whole;
+
+  fail_unless (g_stat (make_file ("in", line), &whole) == 0);
+  assert_transcodes (NULL, WORDS ("in", "out.mp4"));
+  fail_unless (truncate ("in", whole.st_size / 2 | 1) == 0);
+  assert_refuses (1, "cut short", WORDS ("--overwrite", "in", "out.mp4"));
+  if (!containers[__i__].declares_duration)
+    return;
+  /* As a download leaves it that reserved the whole size. */
+  fail_unless (truncate ("in", whole.st_size) == 0);
+  assert_refuses (1, "in: ", WORDS ("--overwrite", "in", "out.mp4"));
+}
+GST_END_TEST;
+
+GST_START_TEST (full_disk_fails_with_the_cause)
+{
+  const char *output = __i__ ? "out.mkv" : "out.mp4";
+
+  make_file ("in.mp4", NOISY_H264 " ! mp4mux");
+  write_text (output, "earlier");
+
+  g_autofree char *before = describe_files ();
+  g_auto (Outcome) outcome = child_finish (
+      child_start (WORDS ("bash", "-c", "ulimit -f 8 && exec \"$@\"", "-", transcode_program (),
+                       "--overwrite", "--gst-disable-registry-update", "in.mp4", output),
+          -1));
+  g_autofree char *after = describe_files ();
+  fail_unless (outcome.status == 1, "status %d: %s", outcome.status, outcome.errors);
+  assert_mentions (outcome.errors, output);
+  assert_mentions (outcome.errors, g_strerror (EFBIG));
+  fail_unless_equals_string (after, before);
+}
+GST_END_TEST;
+
+static const int signals[] = { SIGINT, SIGTERM, SIGHUP };
+
+GST_START_TEST (signal_ends_the_batch_and_leaves_the_files_as_they_were)
+{
+  fail_unless (g_mkdir ("out", 0700) == 0);
+  write_text ("out/a.mp4", "earlier");
+  make_file ("a.mkv", CLIP (500));
+  make_file ("b.mkv", CLIP (1));
+  signal (SIGHUP, SIG_DFL); /* in case the tests run under nohup */
+
+  g_autofree char *before = describe_files ();
+  Child child =
+      transcode_start (WORDS (SLOWLY, "--overwrite", "--output-dir=out", "a.mkv", "b.mkv"), -1);
+  wait_for_files ("out", 2);
+  g_usleep (test_random_int (0, 300000)); /* at any stage of the start */
+  kill (child.pid, signals[__i__]);
+
+  g_auto (Outcome) outcome = child_finish (child);
+  g_autofree char *after = describe_files ();
+  fail_unless_equals_int (outcome.status, -signals[__i__]);
+  assert_mentions (outcome.errors, g_strsignal (signals[__i__]));
+  fail_unless_equals_string (after, before);
+}
+GST_END_TEST;
+
+GST_START_TEST (second_writer_is_refused_and_a_killed_one_is_cleared_away)
+{
+  make_file ("long.mkv", CLIP (500));
+  make_file ("short.mkv", CLIP (2));
+
+  Child child = transcode_start (WORDS (SLOWLY, "long.mkv", "out/a.mp4"), -1);
+  wait_for_files ("out", 1);
+  g_auto (Outcome) rival = transcode (WORDS ("short.mkv", "out/a.mp4"));
+  kill (child.pid, SIGKILL);
+
+  g_auto (Outcome) killed = child_finish (child);
+  fail_unless_equals_int (killed.status, -SIGKILL);
+  fail_unless_equals_int (rival.status, 1);
+  assert_mentions (rival.errors, "Another process is writing");
+  fail_if (g_file_test ("out/a.mp4", G_FILE_TEST_EXISTS));
+
+  assert_transcodes (NULL, WORDS ("short.mkv", "out/a.mp4"));
+  g_autoptr (GPtrArray) files = files_in ("out");
+  fail_unless_equals_int (files->len, 1);
+  picture_free (assert_shape ("out/a.mp4", (Shape){ 64, 48, 1, 1, 2 }));
+}
+GST_END_TEST;
+
+GST_START_TEST (nothing_is_replaced_unasked_and_an_input_never)
+{
+  make_file ("a.mkv", CLIP (2));
+  make_file ("b.mp4", VIDEO (3, SMALL) H264 " ! mp4mux");
+  write_text ("earlier.mp4", "earlier");
+  fail_unless (symlink ("b.mp4", "a.mp4") == 0 && g_mkdir ("folder.mp4", 0700) == 0);
+  assert_refuses (1, "--overwrite", WORDS ("a.mkv", "earlier.mp4"));
+  assert_refuses (1, "is a folder", WORDS ("--overwrite", "a.mkv", "folder.mp4"));
+  assert_refuses (1, g_strerror (ENOTDIR), WORDS ("a.mkv", "earlier.mp4/out.mp4"));
+  assert_refuses (2, "would replace the input", WORDS ("--overwrite", "a.mkv", "./a.mkv"));
+  assert_refuses (2, "would replace the input b.mp4",
+      WORDS ("--overwrite", "--output-dir=.", "a.mkv", "b.mp4"));
+  assert_refuses (2, "would both be written", WORDS ("--output-dir=out", "a.mkv", "a.mp4"));
+  assert_transcodes (NULL, WORDS ("--overwrite", "a.mkv", "earlier.mp4"));
+  picture_free (assert_shape ("earlier.mp4", (Shape){ 64, 48, 1, 1, 2 }));
+}
+GST_END_TEST;
+
+GST_START_TEST (any_name_works_and_a_bad_file_does_not_stop_the_batch)
+{
+  g_autofree char *padding = g_strnfill (220, 'n');
+  g_autofree char *stem = g_strconcat ("-a ! \"c\" 'd' $e %s%d\\ #?\n\xff\xc3\xa9", padding, NULL);
+  g_autofree char *input = g_strconcat (stem, ".x", NULL);
+  g_autofree char *output = g_strconcat ("%d \xff/", stem, ".mkv", NULL);
+  g_autofree char *lines = g_strdup_printf (
+      "{\"ok\":false,\"input\":\"absent\",\"output\":\"%%d "
+      "\\udcff/absent.mkv\",\"error\":\"%s.\"}\n"
+      "{\"ok\":true,\"input\":\"-a ! \\\"c\\\" 'd' $e %%s%%d\\\\ #?\\u000a\\udcff\xc3\xa9%s.x\",",
+      g_strerror (ENOENT), padding);
+
+  make_file (input, CLIP (5));
+  g_auto (Outcome) outcome = transcode (
+      WORDS ("--json", "--container=mkv", "--output-dir=%d \xff", "--", "absent", input));
+  fail_unless_equals_int (outcome.status, 1);
+  assert_mentions (outcome.errors, "1 of 2 files failed");
+  fail_unless (g_str_has_prefix (outcome.output, lines), "%s", outcome.output);
+  assert_mentions (outcome.output,
+      "\"codec\":\"h264\",\"format\":\"I420\",\"width\":64,\"height\":48,\"frames\":5,"
+      "\"duration\":0.2,\"audio_tracks\":0,\"subtitle_tracks\":0,\"device\":null,\"elapsed\":");
+  fail_unless (g_str_has_suffix (outcome.output, ",\"thumbnails\":[],\"notes\":[]}\n"));
+  picture_free (assert_shape (output, (Shape){ 64, 48, 1, 1, 5 }));
+}
+GST_END_TEST;
+
+GST_START_TEST (terminal_shows_speed_and_time_left)
+{
+  int screen = posix_openpt (O_RDWR | O_NOCTTY);
+  g_autoptr (GString) shown = g_string_new (NULL);
+
+  fail_unless (screen >= 0 && grantpt (screen) == 0 && unlockpt (screen) == 0);
+  make_file ("in.mkv", CLIP (500));
+
+  int terminal = open (ptsname (screen), O_WRONLY | O_NOCTTY);
+  Child child = transcode_start (WORDS (SLOWLY, "in.mkv", "out.mp4"), terminal);
+  close (terminal);
+  while (!g_regex_match_simple (
+      "\r\\[#* +\\] +\\d+%  \\d+ frames  [\\d.]+ frames/s  \\d+:\\d\\d:\\d\\d left", shown->str, 0,
+      0)) {
+    char text[256];
+    ssize_t size = read (screen, text, sizeof text);
+
+    fail_unless (size > 0, "it ended after showing: %.2000s", shown->str);
+    g_string_append_len (shown, text, size);
+  }
+  kill (child.pid, SIGINT);
+
+  g_auto (Outcome) outcome = child_finish (child);
+  fail_unless_equals_int (outcome.status, -SIGINT);
+  close (screen);
+}
+GST_END_TEST;
+
+GST_START_TEST (man_page_and_manual_have_every_option_of_the_help)
+{
+  const char *docs = g_getenv ("GST_CL_TEST_DOCS");
+  g_autofree char *man_path =
+      g_build_filename (docs, "../tools/transcode/gst-cl-transcode.1", NULL);
+  g_autofree char *manual_path = g_build_filename (docs, "transcode.md", NULL);
+  g_autofree char *roff = read_file (man_path, NULL), *manual = read_file (manual_path, NULL);
+  g_autoptr (GString) man = g_string_new (roff);
+  g_auto (Outcome) help = transcode (WORDS ("--help"));
+  g_autoptr (GRegex) option = g_regex_new ("--(?!help-)[a-z-]+", 0, 0, NULL);
+  g_autoptr (GMatchInfo) match = NULL;
+
+  fail_unless_equals_int (help.status, 0);
+  g_string_replace (man, "\\-", "-", 0);
+  fail_unless (g_regex_match (option, help.output, 0, &match));
+  do {
+    g_autofree char *name = g_match_info_fetch (match, 0);
+
+    fail_unless (strstr (man->str, name) && strstr (manual, name), "%s is not documented", name);
+  } while (g_match_info_next (match, NULL));
+}
+GST_END_TEST;
+
+static Suite *
+transcode_suite (void)
+{
+  Suite *suite = suite_create ("transcode");
+  TCase *tests = transcode_case_new (suite);
+
+  if (!tests || test_scope () == SCOPE_SMALL)
+    return suite;
+  tcase_add_test (tests, mistakes_in_the_command_stop_it_before_any_work);
+  tcase_add_test (tests, plugin_that_was_scanned_in_the_process_is_no_obstacle);
+  tcase_add_test (tests, filter_that_objects_only_to_a_stream_fails_the_file);
+  tcase_add_test (tests, missing_encoder_names_its_package);
+  tcase_add_test (tests, bad_input_is_explained);
+  tcase_add_loop_test (
+      tests, truncated_input_fails_and_the_earlier_output_stays, 0, G_N_ELEMENTS (containers));
+  tcase_add_loop_test (tests, full_disk_fails_with_the_cause, 0, 2);
+  tcase_add_loop_test (
+      tests, signal_ends_the_batch_and_leaves_the_files_as_they_were, 0, G_N_ELEMENTS (signals));
+  tcase_add_test (tests, second_writer_is_refused_and_a_killed_one_is_cleared_away);
+  tcase_add_test (tests, nothing_is_replaced_unasked_and_an_input_never);
+  tcase_add_test (tests, any_name_works_and_a_bad_file_does_not_stop_the_batch);
+  tcase_add_test (tests, terminal_shows_speed_and_time_left);
+  tcase_add_test (tests, man_page_and_manual_have_every_option_of_the_help);
+  return suite;
+}
+
+GST_CHECK_MAIN (transcode);

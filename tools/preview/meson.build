@@ -1,0 +1,28 @@
+gtk_dep = dependency('gtk+-3.0', version: '>= 3.22',
+  required: get_option('preview').disable_auto_if(meson.is_subproject()))
+if not gtk_dep.found()
+  subdir_done()
+endif
+
+preview_program = executable('gst-cl-preview',
+  '../common/start.c',
+  'input.c',
+  'line.c',
+  'mailbox.c',
+  'main.c',
+  'renderer.c',
+  'setting.c',
+  'widgets/control.c',
+  'widgets/notice.c',
+  'widgets/panel.c',
+  'widgets/slider.c',
+  'widgets/times.c',
+  'widgets/transport.c',
+  'widgets/view.c',
+  'window.c',
+  include_directories: root_include,
+  dependencies: [plugin_static_dep, gtk_dep, gst_app_dep],
+  install: true,
+)
+install_man('gst-cl-preview.1')
+custom_target(kwargs: precompiler_copy)

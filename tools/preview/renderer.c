@@ -1,0 +1,380 @@
+/* Takes frames through the filters, and makes pictures of them before and after. */
+#include "renderer.h"
+
+#include "mailbox.h"
+
+#include "opencl/device/error.h"
+#include "opencl/device/profile-totals.h"
+
+#include <gst/app/app.h>
+
+enum {
+  /* A repeat gives temporal filters this much of their past, or what fits into the time. */
+  MOST_FRAMES = 8,
+  FEWEST_FRAMES = 2,
+  REPEAT_US = 250000,
+
+  TIMES_INTERVAL_US = 500000,
+};
+
+/* Marks the frames that only fill the history. */
+#define UNSHOWN GST_BUFFER_FLAG_DECODE_ONLY
+
+#define PICTURE_FORMAT (G_BYTE_ORDER == G_LITTLE_ENDIAN ? "BGRx" : "xRGB")
+#define PAINTER "(preview)"
+
+/* The videoconverts mostly pass frames on. The second also keeps the filters' last kernel apart
+ * from the painter's, so that the times are those of the launch line. */
+static const char head[] = "appsrc name=source format=time handle-segment-change=true max-bytes=0"
+                           " ! tee name=tee ! videoconvert";
+static const char screen[] = "videoconvert ! clcolorspace name=\"" PAINTER "\""
+                             " ! video/x-raw, format=%s, colorimetry=sRGB"
+                             " ! appsink name=sink sync=false async=false enable-last-sample=false";
+
+typedef struct {
+  Renderer *renderer;
+  Side side;
+  Mailbox *pictures;
+  guint frames; /* atomic: that have come since the tally began, shown or not */
+} Screen;
+
+struct _Renderer {
+  const Listener *listener;
+  GstElement *pipeline, *source;
+  guint watch;
+  Screen screens[N_SIDES];
+  Mailbox *hunger;
+  enum { STOPPED, BUSY, HUNGRY, FAILED } state;
+
+  GQueue frames; /* GstSample, the newest last */
+  gboolean has_new_frame, wants_repeat;
+  guint64 breaks; /* the segment's base: a new segment empties the filters' history */
+
+  guint batch; /* frames in the last push */
+  gint64 pushed_at_us, frame_us;
+
+  OclTally *tally;
+  gint64 timed_at_us;
+};
+
+static void
+push (Renderer *renderer, GstSample *frame, gboolean shown)
+{
+  g_autoptr (GstBuffer) buffer = gst_buffer_copy (gst_sample_get_buffer (frame));
+  g_autoptr (GstSample) sample = NULL;
+  GstSegment segment = *gst_sample_get_segment (frame);
+
+  /* A still picture may come in bytes. */
+  if (segment.format != GST_FORMAT_TIME)
+    gst_segment_init (&segment, GST_FORMAT_TIME);
+  segment.base = renderer->breaks;
+  segment.position = segment.start;
+  /* At a stop, the source would end the stream for good. */
+  segment.stop = segment.duration = GST_CLOCK_TIME_NONE;
+  if (!shown)
+    GST_BUFFER_FLAG_SET (buffer, UNSHOWN);
+  sample = gst_sample_new (buffer, gst_sample_get_caps (frame), &segment, NULL);
+  gst_app_src_push_sample (GST_APP_SRC (renderer->source), sample);
+}
+
+static void
+feed (Renderer *renderer)
+{
+  guint held = renderer->frames.length, count = 1;
+
+  if (renderer->state == STOPPED && held > 0) {
+    renderer->state = BUSY;
+    /* An element that fails to start posts its own error. */
+    gst_element_set_state (renderer->pipeline, GST_STATE_PLAYING);
+  }
+  if (renderer->state != HUNGRY || !(renderer->has_new_frame || renderer->wants_repeat))
+    return;
+  if (renderer->wants_repeat) {
+    count = MIN (held, MAX (REPEAT_US / (renderer->frame_us + 1), FEWEST_FRAMES));
+    renderer->breaks++;
+    /* Those times were of other settings, and this may be the last work for long. */
+    g_array_unref (ocl_tally_take (renderer->tally));
+    g_atomic_int_set (&renderer->screens[SIDE_AFTER].frames, 0);
+    renderer->timed_at_us = 0;
+  }
+  for (guint i = held - count; i < held; i++)
+    push (renderer, g_queue_peek_nth (&renderer->frames, i), i + 1 == held);
+  renderer->state = BUSY;
+  renderer->has_new_frame = renderer->wants_repeat = FALSE;
+  renderer->batch = count;
+  renderer->pushed_at_us = g_get_monotonic_time ();
+}
+
+static void
+on_hunger (GstSample *unused, gpointer user_data)
+{
+  Renderer *renderer = user_data;
+
+  if (renderer->state != BUSY)
+    return;
+  renderer->state = HUNGRY;
+  if (renderer->batch > 0)
+    renderer->frame_us = (g_get_monotonic_time () - renderer->pushed_at_us) / renderer->batch;
+  renderer->batch = 0;
+  feed (renderer);
+}
+
+static void
+on_need_data (GstAppSrc *source, guint length, gpointer hunger)
+{
+  mailbox_post (hunger, NULL);
+}
+
+/* Whether @frame goes on from @last, with no seek between them. */
+static gboolean
+follows (GstSample *frame, GstSample *last)
+{
+  return gst_sample_get_segment (frame)->start == gst_sample_get_segment (last)->start &&
+      gst_sample_get_buffer (frame)->pts > gst_sample_get_buffer (last)->pts;
+}
+
+void
+renderer_add_frame (GstSample *frame, gpointer user_data)
+{
+  Renderer *renderer = user_data;
+  GQueue *frames = &renderer->frames;
+
+  if (frames->length > 0 && !follows (frame, g_queue_peek_tail (frames))) {
+    g_queue_clear_full (frames, (GDestroyNotify) gst_sample_unref);
+    renderer->breaks++;
+  }
+  if (frames->length == MOST_FRAMES)
+    gst_sample_unref (g_queue_pop_head (frames));
+  g_queue_push_tail (frames, gst_sample_ref (frame));
+  renderer->has_new_frame = TRUE;
+  feed (renderer);
+}
+
+void
+renderer_repeat (Renderer *renderer)
+{
+  renderer->wants_repeat = renderer->frames.length > 0;
+  feed (renderer);
+}
+
+static void
+stop (Renderer *renderer)
+{
+  gst_element_set_state (renderer->pipeline, GST_STATE_NULL);
+  renderer->state = STOPPED;
+  renderer->batch = 0;
+}
+
+void
+renderer_restart (Renderer *renderer, gboolean always)
+{
+  if (!always && renderer->state != FAILED)
+    return;
+  stop (renderer);
+  renderer_repeat (renderer);
+}
+
+/* GStreamer calls this an internal error of the source. */
+static gboolean
+is_misfit (GstMessage *error)
+{
+  const GstStructure *details = NULL;
+  gint flow;
+
+  gst_message_parse_error_details (error, &details);
+  return details && gst_structure_get_int (details, "flow-return", &flow) &&
+      flow == GST_FLOW_NOT_NEGOTIATED;
+}
+
+static void
+explain_misfit (Renderer *renderer)
+{
+  g_autofree char *caps =
+      gst_caps_to_string (gst_sample_get_caps (g_queue_peek_tail (&renderer->frames)));
+  g_autoptr (GError) error = g_error_new (GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+      "They cannot take the input's frames, or turn them into the caps among them. Put "
+      "clcolorspace before caps of another size or format.\nThe input is %s",
+      caps);
+  g_autoptr (GstMessage) message = gst_message_new_error (NULL, error, NULL);
+
+  renderer->listener->complain (renderer->listener->user_data, "Filters", message);
+}
+
+static gboolean
+on_message (GstBus *bus, GstMessage *message, gpointer user_data)
+{
+  Renderer *renderer = user_data;
+  GstMessageType type = GST_MESSAGE_TYPE (message);
+
+  /* Later errors only echo the first. */
+  if (renderer->state == FAILED || (type != GST_MESSAGE_ERROR && type != GST_MESSAGE_WARNING))
+    return G_SOURCE_CONTINUE;
+  if (type == GST_MESSAGE_ERROR) {
+    stop (renderer);
+    renderer->state = FAILED;
+  }
+  if (type == GST_MESSAGE_ERROR && is_misfit (message))
+    explain_misfit (renderer);
+  else
+    renderer->listener->complain (
+        renderer->listener->user_data, GST_MESSAGE_SRC_NAME (message), message);
+  return G_SOURCE_CONTINUE;
+}
+
+static GstPadProbeReturn
+on_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer user_data)
+{
+  Screen *self = user_data;
+  gboolean shown = !GST_BUFFER_FLAG_IS_SET (GST_PAD_PROBE_INFO_BUFFER (probe), UNSHOWN);
+
+  g_atomic_int_inc (&self->frames);
+  return shown ? GST_PAD_PROBE_OK : GST_PAD_PROBE_DROP;
+}
+
+static GstFlowReturn
+on_picture (GstAppSink *sink, gpointer pictures)
+{
+  g_autoptr (GstSample) sample = gst_app_sink_try_pull_sample (sink, 0);
+  GstMapInfo map;
+
+  /* The first map waits for the device, which the window must not. The filter posts a failure. */
+  if (sample && gst_buffer_map (gst_sample_get_buffer (sample), &map, GST_MAP_READ)) {
+    gst_buffer_unmap (gst_sample_get_buffer (sample), &map);
+    mailbox_post (pictures, g_steal_pointer (&sample));
+  }
+  return GST_FLOW_OK;
+}
+
+static void
+report_times (Renderer *renderer)
+{
+  g_autoptr (GArray) rows = ocl_tally_take (renderer->tally);
+  guint frames = g_atomic_int_and (&renderer->screens[SIDE_AFTER].frames, 0);
+
+  for (guint i = rows->len; i-- > 0;) {
+    const OclProfileEntry *sum = &g_array_index (rows, OclTallyRow, i).sum;
+
+    if (sum->queue != OCL_QUEUE_COMPUTE || g_strcmp0 (sum->owners, PAINTER) == 0)
+      g_array_remove_index (rows, i);
+  }
+  if (frames == 0)
+    return;
+  renderer->listener->show_times (renderer->listener->user_data, rows, frames);
+  renderer->timed_at_us = g_get_monotonic_time ();
+}
+
+static void
+show (GstSample *picture, gpointer user_data)
+{
+  const Screen *self = user_data;
+  Renderer *renderer = self->renderer;
+
+  renderer->listener->show (renderer->listener->user_data, self->side, picture);
+  if (self->side == SIDE_AFTER &&
+      g_get_monotonic_time () - renderer->timed_at_us >= TIMES_INTERVAL_US)
+    report_times (renderer);
+}
+
+static GstElement *
+add_bin (Renderer *renderer, const char *description, GError **error)
+{
+  GstElement *bin = gst_parse_bin_from_description_full (
+      description, TRUE, NULL, GST_PARSE_FLAG_FATAL_ERRORS, error);
+
+  if (bin)
+    gst_bin_add (GST_BIN (renderer->pipeline), bin);
+  return bin;
+}
+
+static gboolean
+link_elements (GstElement *from, GstElement *to, GstElement *culprit, GError **error)
+{
+  if (gst_element_link (from, to))
+    return TRUE;
+  g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
+      "%s does not fit its neighbours. Each filter must take and give video; put videoconvert "
+      "between two that share no format.",
+      GST_OBJECT_NAME (culprit));
+  return FALSE;
+}
+
+static gboolean
+add_screen (Renderer *renderer, Side side, GstElement *after, GError **error)
+{
+  g_autofree char *description = g_strdup_printf (screen, PICTURE_FORMAT);
+  GstElement *bin = add_bin (renderer, description, error);
+  g_autoptr (GstElement) sink = bin ? gst_bin_get_by_name (GST_BIN (bin), "sink") : NULL;
+  g_autoptr (GstPad) entry = bin ? gst_element_get_static_pad (bin, "sink") : NULL;
+  GstAppSinkCallbacks callbacks = { .new_sample = on_picture };
+
+  if (!bin)
+    return FALSE;
+  gst_app_sink_set_callbacks (
+      GST_APP_SINK (sink), &callbacks, renderer->screens[side].pictures, NULL);
+  gst_pad_add_probe (entry, GST_PAD_PROBE_TYPE_BUFFER, on_frame, &renderer->screens[side], NULL);
+  return link_elements (after, bin, after, error);
+}
+
+static gboolean
+build (Renderer *renderer, const GPtrArray *filters, GError **error)
+{
+  GstElement *bin = add_bin (renderer, head, error), *last = bin;
+  g_autoptr (GstElement) tee = bin ? gst_bin_get_by_name (GST_BIN (bin), "tee") : NULL;
+  GstAppSrcCallbacks callbacks = { .need_data = on_need_data };
+
+  if (!bin)
+    return FALSE;
+  renderer->source = gst_bin_get_by_name (GST_BIN (bin), "source");
+  gst_app_src_set_callbacks (GST_APP_SRC (renderer->source), &callbacks, renderer->hunger, NULL);
+  for (guint i = 0; i < filters->len; i++) {
+    GstElement *filter = filters->pdata[i];
+
+    for (guint j = 0; j < i; j++) {
+      if (g_str_equal (GST_OBJECT_NAME (filters->pdata[j]), GST_OBJECT_NAME (filter))) {
+        g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT, "Two filters are named \"%s\". Rename one.",
+            GST_OBJECT_NAME (filter));
+        return FALSE;
+      }
+    }
+    gst_bin_add (GST_BIN (renderer->pipeline), filter);
+    if (!link_elements (last, filter, filter, error))
+      return FALSE;
+    last = filter;
+  }
+  /* With no queue, the tee serves the slow side first, and both pictures arrive together. */
+  return add_screen (renderer, SIDE_AFTER, last, error) &&
+      add_screen (renderer, SIDE_BEFORE, tee, error);
+}
+
+Renderer *
+renderer_new (const GPtrArray *filters, const Listener *listener, GError **error)
+{
+  Renderer *renderer = g_new (Renderer, 1);
+
+  *renderer = (Renderer){ listener, gst_object_ref_sink (gst_pipeline_new (NULL)),
+    .tally = ocl_tally_new () };
+  for (Side side = 0; side < N_SIDES; side++)
+    renderer->screens[side] =
+        (Screen){ renderer, side, mailbox_new (show, &renderer->screens[side]) };
+  /* Made last, so served last: the times are taken before the next frame goes in. */
+  renderer->hunger = mailbox_new (on_hunger, renderer);
+  renderer->watch = gst_bus_add_watch (GST_ELEMENT_BUS (renderer->pipeline), on_message, renderer);
+  if (!build (renderer, filters, error))
+    g_clear_pointer (&renderer, renderer_free);
+  return renderer;
+}
+
+void
+renderer_free (Renderer *renderer)
+{
+  stop (renderer);
+  g_source_remove (renderer->watch);
+  gst_clear_object (&renderer->source);
+  gst_object_unref (renderer->pipeline);
+  for (Side side = 0; side < N_SIDES; side++)
+    mailbox_free (renderer->screens[side].pictures);
+  mailbox_free (renderer->hunger);
+  g_queue_clear_full (&renderer->frames, (GDestroyNotify) gst_sample_unref);
+  ocl_tally_free (renderer->tally);
+  g_free (renderer);
+}
