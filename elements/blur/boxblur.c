@@ -44,8 +44,8 @@ add_tiled (OclChain *chain, int radius)
 static void
 add_from_table (OclChain *chain, int radius)
 {
-  OclStack colour = ocl_stack_of_colour (chain);
-  OclStack table = ocl_stack_new (chain, &colour, sizeof (guint32));
+  OclPlanes colour = ocl_planes_of_colour (chain);
+  OclPlanes table = ocl_planes_new (chain, &colour, sizeof (guint32));
   const OclFormat *format = &colour.geometry.format;
   guint lanes = ocl_chain_get_limits (chain).gpu_shape ? 1 : 8;
   float unit = (float) (1 << (MEAN_BITS - format->depth));
@@ -56,18 +56,18 @@ add_from_table (OclChain *chain, int radius)
     .args = { ocl_place (), [2] = ocl_int (radius), ocl_float (1 / unit) },
   };
 
-  for (guint i = 0; i < ocl_stack_count (&colour); i++) {
-    OclSheet from = ocl_stack_get (&colour, i), sums = ocl_stack_get (&table, i);
-    OclSheet means = ocl_sheet_new (chain, from.layout.width, from.layout.height, sizeof (guint32));
-    OclCall call = ocl_sheet_describe_call (chain, boxblur_cl, "mean_along", &from, lanes, 128);
+  for (guint i = 0; i < ocl_planes_count (&colour); i++) {
+    OclPlane from = ocl_planes_get (&colour, i), sums = ocl_planes_get (&table, i);
+    OclPlane means = ocl_plane_new (chain, from.extent.width, from.extent.height, sizeof (guint32));
+    OclCall call = ocl_plane_describe_call (chain, boxblur_cl, "mean_along", &from, lanes, 128);
     int along = radius >> format->sub_x[i / colour.geometry.fields];
 
-    ocl_sheet_call (chain, &call, 1, from.layout.height, ocl_reads_sheet (&from),
-        ocl_writes_sheet (&means), ocl_value (cl_int, along),
+    ocl_plane_call (chain, &call, 1, from.extent.height, ocl_reads_plane (&from),
+        ocl_writes_plane (&means), ocl_value (cl_int, along),
         ocl_value (cl_float, unit / (float) (2 * along + 1)));
-    ocl_sheet_scan_columns (chain, &means, &sums);
+    ocl_plane_scan_columns (chain, &means, &sums);
   }
-  stage.args[1] = ocl_frame (ocl_stack_wrap (chain, &table));
+  stage.args[1] = ocl_frame (ocl_planes_wrap (chain, &table));
   ocl_chain_add (chain, &stage);
 }
 

@@ -58,7 +58,7 @@ OWN (box_from_table) (vfloat own, Place place, Image table, int radius, float pe
 /* A group makes a row of window sums times @scale, as integers. A sum is the one before it, plus
  * the sample that comes in, less the one that leaves: so the row is a prefix sum of those changes. */
 KERNEL
-mean_along (global const Sample *restrict input, Sheet from, global uint *restrict output, Sheet to,
+mean_along (global const Sample *restrict input, Plane from, global uint *restrict output, Plane to,
     int radius, float scale)
 {
   enum { RUN = 8 };

@@ -57,50 +57,50 @@ make_derivative (double alpha, double gain)
   return (Filter){ (float) q, 0, (float) -k, (float) k };
 }
 
-/* The columns of a sheet, with the moments at the ends of their bands. These serve every filter of
+/* The columns of a plane, with the moments at the ends of their bands. These serve every filter of
  * one q. */
 typedef struct {
-  OclSheet samples, carries;
+  OclPlane samples, carries;
   OclCall call;
   gsize items;
   int bands;
 } Columns;
 
 static Columns
-take_moments (OclChain *chain, OclSheet from, float q)
+take_moments (OclChain *chain, OclPlane from, float q)
 {
   gboolean gpu = ocl_chain_get_limits (chain).gpu_shape;
   guint lanes = gpu ? 1 : CPU_LANES;
-  int width = from.layout.width, bands = ocl_count_pieces (from.layout.height, BAND);
-  OclSheet shares = ocl_sheet_new (chain, GST_ROUND_UP_N (width, lanes), 4 * bands, sizeof (float));
-  Columns columns = { from, ocl_sheet_new (chain, shares.layout.width, 4 * bands, sizeof (float)),
-    ocl_sheet_describe_call (chain, deriche_cl, "deriche_shares", &from, lanes, 64),
+  int width = from.extent.width, bands = ocl_count_pieces (from.extent.height, BAND);
+  OclPlane shares = ocl_plane_new (chain, GST_ROUND_UP_N (width, lanes), 4 * bands, sizeof (float));
+  Columns columns = { from, ocl_plane_new (chain, shares.extent.width, 4 * bands, sizeof (float)),
+    ocl_plane_describe_call (chain, deriche_cl, "deriche_shares", &from, lanes, 64),
     ocl_count_pieces (width, gpu ? 1 : CPU_LANES * CPU_VECTORS), bands };
   double fade = pow (q, BAND);
 
-  ocl_sheet_call (chain, &columns.call, columns.items, bands, ocl_reads_sheet (&from),
-      ocl_writes_sheet (&shares), ocl_value (cl_float, q));
+  ocl_plane_call (chain, &columns.call, columns.items, bands, ocl_reads_plane (&from),
+      ocl_writes_plane (&shares), ocl_value (cl_float, q));
   columns.call.kernel = "deriche_carries";
-  ocl_sheet_call (chain, &columns.call, columns.items, bands > 0 ? 2 : 0, ocl_reads_sheet (&from),
-      ocl_reads (shares.buffer), ocl_writes_sheet (&columns.carries), ocl_value (cl_float, q),
+  ocl_plane_call (chain, &columns.call, columns.items, bands > 0 ? 2 : 0, ocl_reads_plane (&from),
+      ocl_reads (shares.buffer), ocl_writes_plane (&columns.carries), ocl_value (cl_float, q),
       ocl_value (cl_float, fade > 1e-15 ? (float) fade : 0));
   columns.call.kernel = "deriche_bands";
   return columns;
 }
 
 static void
-filter_and_transpose (OclChain *chain, const Columns *from, const OclSheet *to, Filter filter)
+filter_and_transpose (OclChain *chain, const Columns *from, const OclPlane *to, Filter filter)
 {
-  ocl_sheet_call (chain, &from->call, from->items, from->bands, ocl_reads_sheet (&from->samples),
-      ocl_reads_sheet (&from->carries), ocl_writes_sheet (to), ocl_value (cl_float, filter.q),
+  ocl_plane_call (chain, &from->call, from->items, from->bands, ocl_reads_plane (&from->samples),
+      ocl_reads_plane (&from->carries), ocl_writes_plane (to), ocl_value (cl_float, filter.q),
       ocl_value (cl_float, filter.plain), ocl_value (cl_float, filter.above),
       ocl_value (cl_float, filter.below));
 }
 
 static void
-filter_sheet (OclChain *chain, const Columns *from, OclSheet to, Filter along, Filter down)
+filter_sheet (OclChain *chain, const Columns *from, OclPlane to, Filter along, Filter down)
 {
-  OclSheet turned = ocl_sheet_new (chain, to.layout.height, to.layout.width, sizeof (float));
+  OclPlane turned = ocl_plane_new (chain, to.extent.height, to.extent.width, sizeof (float));
   Columns rows;
 
   filter_and_transpose (chain, from, &turned, down);
@@ -111,20 +111,20 @@ filter_sheet (OclChain *chain, const Columns *from, OclSheet to, Filter along, F
 static void
 add_smooth (OclChain *chain, double alpha)
 {
-  OclStack colour = ocl_stack_of_colour (chain);
-  OclStack smooth = ocl_stack_new (chain, &colour, sizeof (float));
+  OclPlanes colour = ocl_planes_of_colour (chain);
+  OclPlanes smooth = ocl_planes_new (chain, &colour, sizeof (float));
   OclStage stage = { OCL_STAGE_COMPONENT, .source = deriche_cl, .function = "deriche_smooth" };
 
-  for (guint i = 0; i < ocl_stack_count (&colour); i++) {
+  for (guint i = 0; i < ocl_planes_count (&colour); i++) {
     guint c = i / colour.geometry.fields;
     Filter along = make_smoother (ldexp (alpha, colour.geometry.format.sub_x[c]));
     Filter down = make_smoother (ldexp (alpha, colour.geometry.format.sub_y[c]));
-    Columns columns = take_moments (chain, ocl_stack_get (&colour, i), down.q);
+    Columns columns = take_moments (chain, ocl_planes_get (&colour, i), down.q);
 
-    filter_sheet (chain, &columns, ocl_stack_get (&smooth, i), along, down);
+    filter_sheet (chain, &columns, ocl_planes_get (&smooth, i), along, down);
   }
   stage.args[0] = ocl_place ();
-  stage.args[1] = ocl_frame (ocl_stack_wrap (chain, &smooth));
+  stage.args[1] = ocl_frame (ocl_planes_wrap (chain, &smooth));
   ocl_chain_add (chain, &stage);
 }
 
@@ -134,24 +134,24 @@ add_from_gradient (OclChain *chain, const Settings *settings)
   gboolean edges = settings->mode == MODE_EDGES;
   Filter smoother = make_smoother (settings->alpha);
   Filter derivative = make_derivative (settings->alpha, edges ? SOBEL_STEP_RESPONSE : 1);
-  OclStack luma = ocl_stack_of_luma (chain);
-  OclStack along = ocl_stack_new (chain, &luma, sizeof (float));
-  OclStack down = ocl_stack_new (chain, &luma, sizeof (float));
+  OclPlanes luma = ocl_planes_of_luma (chain);
+  OclPlanes along = ocl_planes_new (chain, &luma, sizeof (float));
+  OclPlanes down = ocl_planes_new (chain, &luma, sizeof (float));
   OclStage stage = { OCL_STAGE_GREY, .source = deriche_cl, .function = "deriche_gradient" };
 
-  for (guint i = 0; i < ocl_stack_count (&luma); i++) {
-    Columns columns = take_moments (chain, ocl_stack_get (&luma, i), smoother.q);
+  for (guint i = 0; i < ocl_planes_count (&luma); i++) {
+    Columns columns = take_moments (chain, ocl_planes_get (&luma, i), smoother.q);
 
-    filter_sheet (chain, &columns, ocl_stack_get (&along, i), derivative, smoother);
-    filter_sheet (chain, &columns, ocl_stack_get (&down, i), smoother, derivative);
+    filter_sheet (chain, &columns, ocl_planes_get (&along, i), derivative, smoother);
+    filter_sheet (chain, &columns, ocl_planes_get (&down, i), smoother, derivative);
   }
   if (edges) {
     edges_add (chain, &along, &down, settings->thresholds);
     return;
   }
   stage.args[0] = ocl_place ();
-  stage.args[1] = ocl_frame (ocl_stack_wrap (chain, &along));
-  stage.args[2] = ocl_frame (ocl_stack_wrap (chain, &down));
+  stage.args[1] = ocl_frame (ocl_planes_wrap (chain, &along));
+  stage.args[2] = ocl_frame (ocl_planes_wrap (chain, &down));
   ocl_chain_add (chain, &stage);
 }
 

@@ -33,9 +33,9 @@ enum { BAND = 32, VECTORS = GPU_SHAPE ? 1 : 8 }; /* as in deriche.c */
 #define EACH_ROW(i) _Pragma ("unroll 4") for (int i = 0; i < BAND; i++)
 #endif
 
-#define EACH_COLUMN(x, sheet)                                                        \
+#define EACH_COLUMN(x, plane)                                                        \
   for (int x = get_global_id (0) * VECTORS * LANES;                                  \
-       x < min ((int) (get_global_id (0) + 1) * VECTORS * LANES, sheet.width); x += LANES)
+       x < min ((int) (get_global_id (0) + 1) * VECTORS * LANES, plane.width); x += LANES)
 
 typedef struct {
   vfloat plain, weighted;
@@ -49,31 +49,31 @@ take_in (Moments sums, vfloat sample, float q)
 
 /* The addend keeps sums that fade into black from being denormal, which is slow on a CPU. */
 INLINE vfloat
-read_input (global const Sample *input, Sheet sheet, int x, int y)
+read_input (global const Sample *input, Plane plane, int x, int y)
 {
-  return CONVERT (float, read_column (input, sheet, x, y)) + 1e-15f;
+  return CONVERT (float, read_column (input, plane, x, y)) + 1e-15f;
 }
 
-/* A sheet of moments has four rows for each band. */
+/* A plane of moments has four rows for each band. */
 INLINE Moments
-read_moments (global const float *moments, Sheet sheet, int x, int band, int upwards)
+read_moments (global const float *moments, Plane plane, int x, int band, int upwards)
 {
-  moments += index_of (sheet, x, 4 * band + 2 * upwards);
+  moments += index_of (plane, x, 4 * band + 2 * upwards);
   return (Moments){ AT (global const, vfloat, moments),
-    AT (global const, vfloat, moments + sheet.stride) };
+    AT (global const, vfloat, moments + plane.stride) };
 }
 
 INLINE void
-write_moments (global float *moments, Sheet sheet, int x, int band, int upwards, Moments sums)
+write_moments (global float *moments, Plane plane, int x, int band, int upwards, Moments sums)
 {
-  moments += index_of (sheet, x, 4 * band + 2 * upwards);
+  moments += index_of (plane, x, 4 * band + 2 * upwards);
   AT (global, vfloat, moments) = sums.plain;
-  AT (global, vfloat, moments + sheet.stride) = sums.weighted;
+  AT (global, vfloat, moments + plane.stride) = sums.weighted;
 }
 
 KERNEL
-deriche_shares (global const Sample *restrict input, Sheet from, global float *restrict shares,
-    Sheet bands, float q)
+deriche_shares (global const Sample *restrict input, Plane from, global float *restrict shares,
+    Plane bands, float q)
 {
   int band = get_global_id (1);
 
@@ -93,8 +93,8 @@ deriche_shares (global const Sample *restrict input, Sheet from, global float *r
 
 /* @fade is q^BAND. Beyond an edge, the sample at the edge goes on for ever. */
 KERNEL
-deriche_carries (global const Sample *restrict input, Sheet from,
-    global const float *restrict shares, global float *restrict carries, Sheet bands, float q,
+deriche_carries (global const Sample *restrict input, Plane from,
+    global const float *restrict shares, global float *restrict carries, Plane bands, float q,
     float fade)
 {
   enum { AHEAD = GPU_SHAPE ? 16 : 1 }; /* shares that are loaded before the first is needed */
@@ -119,8 +119,8 @@ deriche_carries (global const Sample *restrict input, Sheet from,
 
 /* The filter is @plain q^|n|, plus |n| q^|n| times @above or @below. */
 KERNEL
-deriche_bands (global const Sample *restrict input, Sheet from, global const float *restrict carries,
-    Sheet bands, global float *restrict output, Sheet to, float q, float plain, float above,
+deriche_bands (global const Sample *restrict input, Plane from, global const float *restrict carries,
+    Plane bands, global float *restrict output, Plane to, float q, float plain, float above,
     float below)
 {
   int band = get_global_id (1);

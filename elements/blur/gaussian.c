@@ -28,10 +28,10 @@ add_tiled (OclChain *chain, double sigma)
     .kind = OCL_STAGE_COMPONENT,
     .source = gaussian_cl,
     .function = "gaussian",
-    .args = { ocl_place (), ocl_input (), ocl_bell_get_arg (sigma), ocl_bell_get_arg (sigma / 2),
-        ocl_bell_get_arg (sigma / 4) },
+    .args = { ocl_place (), ocl_input (), ocl_gaussian_get_arg (sigma),
+        ocl_gaussian_get_arg (sigma / 2), ocl_gaussian_get_arg (sigma / 4) },
     .constants = { { "TILED", TRUE } },
-    .tiling = { "gaussian_down", ocl_bell_get_tile_radius (sigma),
+    .tiling = { "gaussian_down", ocl_gaussian_get_tile_radius (sigma),
         format->n_components + needs_cover (format), { 0, 1, 2, OCL_ALPHA, 1 } },
     .reads_sparingly = TRUE,
     .neutral = sigma == 0,
@@ -43,12 +43,12 @@ add_tiled (OclChain *chain, double sigma)
 static void
 add_wide (OclChain *chain, double sigma)
 {
-  int radius = ocl_bell_get_radius (sigma);
-  g_autoptr (GBytes) weights = ocl_bell_get_table (sigma);
+  int radius = ocl_gaussian_get_radius (sigma);
+  g_autoptr (GBytes) weights = ocl_gaussian_get_table (sigma);
   OclGeometry floats = *ocl_chain_get_geometry (chain);
   OclStage down = {
     .kind = OCL_STAGE_COMPONENT,
-    .library = ocl_bell_get_library (),
+    .library = ocl_gaussian_get_library (),
     .source = gaussian_cl,
     .function = "gaussian_wide_down",
     .args = { ocl_place (), ocl_input (), ocl_floats (weights), ocl_int (radius) },
@@ -80,8 +80,8 @@ describe (gconstpointer snapshot, OclChain *chain)
   double sigma = ((const Settings *) snapshot)->sigma;
 
   /* Subsampled chroma rounds its radius up to whole samples. */
-  ocl_chain_set_reach (chain, GST_ROUND_UP_2 (ocl_bell_get_radius (sigma)));
-  if (ocl_bell_get_tile_radius (sigma))
+  ocl_chain_set_reach (chain, GST_ROUND_UP_2 (ocl_gaussian_get_radius (sigma)));
+  if (ocl_gaussian_get_tile_radius (sigma))
     add_tiled (chain, sigma);
   else
     add_wide (chain, sigma);

@@ -72,7 +72,7 @@ OWN (gaussian_wide_down) (vfloat own, Place place, Image input, global const flo
 {
   vfloat sum;
 
-  SUM_BELL (sum, table, radius, SUB_Y (input.format, place.component),
+  SUM_GAUSSIAN (sum, table, radius, SUB_Y (input.format, place.component),
       OWN (weighted) (input, (Place){ place.x, place.y + d, place.component }, ONLY_COVER))
   return sum;
 }
@@ -82,12 +82,12 @@ OWN (gaussian_wide) (vfloat own, Place place, Image sums, Image cover, global co
     int radius)
 {
   int c = place.component;
-  vfloat sum = sum_bell_along (sums, c, place, table, radius);
+  vfloat sum = sum_gaussian_along (sums, c, place, table, radius);
 
   if (!HAS_ALPHA (sums.format) || c == ALPHA)
     return sum;
   return OWN (unweighted) (sum,
-      sum_bell_along (cover, SUB_X (sums.format, c) ? c : ALPHA, place, table, radius), own);
+      sum_gaussian_along (cover, SUB_X (sums.format, c) ? c : ALPHA, place, table, radius), own);
 }
 
 #endif

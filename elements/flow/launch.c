@@ -114,7 +114,7 @@ flow_call_count_groups (const OclCall *call)
 void
 flow_launch_with (OclChain *chain, OclCall call, const OclKernelArg *args)
 {
-  ocl_sheet_call_with (chain, &call, call.items[0], call.items[1], args);
+  ocl_plane_call_with (chain, &call, call.items[0], call.items[1], args);
 }
 
 OclGeometry

@@ -54,7 +54,7 @@ describe_snippet (GstCLCombine *self, OclChain *chain, const GPtrArray *inputs, 
   const GstSegment *segment = &GST_AGGREGATOR_PAD (self->parent.parent.srcpad)->segment;
   g_autoptr (GPtrArray) others = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_frame_unref);
   g_autoptr (GError) error = NULL;
-  g_autoptr (GstCLTake) take = gst_cl_live_take (self->live, time,
+  g_autoptr (GstCLCodeSnapshot) take = gst_cl_live_take_snapshot (self->live, time,
       gst_segment_to_stream_time (segment, GST_FORMAT_TIME, time), &self->parent.info, &error);
 
   /* An input keeps its number while it, or an earlier one, has no frame yet. */
@@ -62,7 +62,7 @@ describe_snippet (GstCLCombine *self, OclChain *chain, const GPtrArray *inputs, 
     g_ptr_array_add (
         others, ocl_frame_ref (inputs->pdata[i] ? inputs->pdata[i] : ocl_chain_get_frame (chain)));
   if (take)
-    gst_cl_take_describe (take, others, chain);
+    gst_cl_code_snapshot_describe (take, others, chain);
   else
     ocl_chain_fail (chain, error->code, "%s", error->message);
 }

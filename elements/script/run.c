@@ -39,11 +39,11 @@ evaluate (const Run *run, const Expr *expr)
   if (expr->level != LEVEL_HOST)
     return expr->number;
   if (expr->kind == EXPR_PARAMETER)
-    return run->moment->values[expr->slot];
+    return run->inputs->values[expr->slot];
   if (expr->kind == EXPR_FRAME)
-    return run->moment->frame & G_MAXINT32;
+    return run->inputs->frame & G_MAXINT32;
   if (expr->kind == EXPR_TIME)
-    return run->moment->seconds;
+    return run->inputs->seconds;
   if (expr->step)
     return measure (run, expr);
   for (guint i = 0; i < G_N_ELEMENTS (operands) && expr->operands[i]; i++)
@@ -162,12 +162,12 @@ run_step (Run *run, const Step *step)
 }
 
 void
-script_describe (gconstpointer code, const GstCLMoment *moment, OclChain *chain)
+script_describe (gconstpointer code, const GstCLCodeInputs *inputs, OclChain *chain)
 {
   const Script *script = code;
   const Program *program = &script->program;
   g_autofree double *numbers = g_new (double, program->expressions->len);
-  Run run = { script, moment, chain, numbers };
+  Run run = { script, inputs, chain, numbers };
 
   FOR_EACH (Expr, expr, program->expressions)
     numbers[expr->index] = evaluate (&run, expr);

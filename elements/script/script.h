@@ -15,7 +15,7 @@ typedef struct {
 /* One frame's run. */
 typedef struct {
   const Script *script;
-  const GstCLMoment *moment;
+  const GstCLCodeInputs *inputs;
   OclChain *chain;
   double *numbers; /* by the index of their expression, for those that the host knows */
   gint64 reach;
@@ -33,7 +33,7 @@ void script_clear (gpointer script);
 /* Completes the sources of the steps, and interns them. */
 void script_link (Script *script);
 
-void script_describe (gconstpointer code, const GstCLMoment *moment, OclChain *chain);
+void script_describe (gconstpointer code, const GstCLCodeInputs *inputs, OclChain *chain);
 
 void run_fail (Run *run, Position at, const char *format, ...) G_GNUC_PRINTF (3, 4);
 OclBuffer *run_get_buffer (Run *run, const Step *step);

@@ -30,7 +30,7 @@ enum {
 #define GAIN_TO_SWITCH 1.25
 
 typedef struct {
-  Standing standing;
+  DeviceStats known;
   double samples[SAMPLES];
   guint count;      /* since the work was last shared out anew, or reviewed */
   double shared_us; /* its time while sharing; 0 if unknown */
@@ -79,7 +79,7 @@ static void
 reset (Balance *balance)
 {
   EACH_DEVICE (device, balance) {
-    device->standing.time_us = device->shared_us = 0;
+    device->known.time_us = device->shared_us = 0;
     device->count = 0;
   }
   balance->ticket++;
@@ -102,8 +102,8 @@ balance_retire (Balance *balance, guint device)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&balance->lock);
 
-  balance->devices[device].standing.retired = TRUE;
-  balance->devices[device].standing.share = 0;
+  balance->devices[device].known.retired = TRUE;
+  balance->devices[device].known.share = 0;
   reset (balance);
 }
 
@@ -113,7 +113,7 @@ count_working (const Balance *balance)
   guint count = 0;
 
   EACH_DEVICE (device, balance)
-    count += !device->standing.retired;
+    count += !device->known.retired;
   return count;
 }
 
@@ -124,9 +124,9 @@ share_equally (Balance *balance, guint first, guint count)
   guint rank = 0;
 
   EACH_DEVICE (device, balance) {
-    if (device->standing.retired)
+    if (device->known.retired)
       continue;
-    device->standing.share = rank >= first && rank < first + count ? 1.0 / count : 0;
+    device->known.share = rank >= first && rank < first + count ? 1.0 / count : 0;
     rank++;
   }
 }
@@ -135,7 +135,7 @@ static void
 give_all (Balance *balance, const Device *chosen)
 {
   EACH_DEVICE (device, balance)
-    device->standing.share = device == chosen;
+    device->known.share = device == chosen;
 }
 
 /* clswitch */
@@ -147,8 +147,8 @@ stay_with_fastest (Balance *balance, gboolean settled)
   double least_us = G_MAXDOUBLE;
 
   EACH_DEVICE (device, balance) {
-    gboolean favoured = settled && device->standing.share > 0;
-    double time_us = device->standing.time_us / (favoured ? GAIN_TO_SWITCH : 1);
+    gboolean favoured = settled && device->known.share > 0;
+    double time_us = device->known.time_us / (favoured ? GAIN_TO_SWITCH : 1);
 
     if (time_us > 0 && time_us < least_us) {
       fastest = device;
@@ -225,7 +225,7 @@ share_by_speed (Balance *balance, gboolean trial)
   double total = sum_weights (balance, trial);
 
   EACH_DEVICE (device, balance)
-    device->standing.share = get_weight (balance, device, trial) / total;
+    device->known.share = get_weight (balance, device, trial) / total;
   balance->alone = FALSE;
   start_timing (balance);
 }
@@ -237,7 +237,7 @@ has_fresh_times (const Balance *balance)
   guint needed = SAMPLES_PER_REVIEW + (balance->alone ? SAMPLES : 0);
 
   EACH_DEVICE (device, balance) {
-    if (device->standing.share > 0 && device->count < needed)
+    if (device->known.share > 0 && device->count < needed)
       return FALSE;
   }
   return TRUE;
@@ -262,15 +262,15 @@ review_alone (Balance *balance)
   gboolean overtaken = FALSE;
 
   if (balance->alone_us == 0)
-    balance->alone_us = leader->standing.time_us;
+    balance->alone_us = leader->known.time_us;
   EACH_DEVICE (device, balance)
     overtaken |=
-        device != leader && device->shared_us > 0 && device->shared_us < leader->standing.time_us;
+        device != leader && device->shared_us > 0 && device->shared_us < leader->known.time_us;
 
   if (due || overtaken)
     share_by_speed (balance, TRUE);
   else if (sum_weights (balance, FALSE) > 1 &&
-      leader->standing.time_us > balance->shared_us * GAIN_TO_SHIFT)
+      leader->known.time_us > balance->shared_us * GAIN_TO_SHIFT)
     share_by_speed (balance, FALSE);
 }
 
@@ -281,9 +281,9 @@ review_shared (Balance *balance, gboolean live)
   gboolean due = g_get_monotonic_time () >= balance->next_trial_us;
 
   EACH_DEVICE (device, balance) {
-    if (device->standing.share > 0)
-      device->shared_us = device->standing.time_us;
-    now_us = MAX (now_us, device->standing.share * device->shared_us);
+    if (device->known.share > 0)
+      device->shared_us = device->known.time_us;
+    now_us = MAX (now_us, device->known.share * device->shared_us);
   }
   total = sum_weights (balance, FALSE);
   balance->shared_us = find_leader (balance)->shared_us / total;
@@ -327,7 +327,7 @@ balance_share (Balance *balance, Policy policy, guint most, gboolean live, doubl
 
   balance->frame++;
   for (guint i = 0; i < balance->n_devices; i++)
-    shares[i] = balance->devices[i].standing.share;
+    shares[i] = balance->devices[i].known.share;
   return balance->ticket;
 }
 
@@ -345,20 +345,20 @@ balance_note (Balance *balance, guint ticket, guint index, double fraction, gint
   double sorted[SAMPLES];
   guint known;
 
-  device->standing.frames++;
+  device->known.frames++;
   if (ticket != balance->ticket)
     return;
   device->samples[device->count++ % SAMPLES] = (double) MAX (time_us, 1) / fraction;
   known = MIN (device->count, SAMPLES);
   memcpy (sorted, device->samples, sizeof sorted);
   qsort (sorted, known, sizeof *sorted, compare_doubles);
-  device->standing.time_us = sorted[(known - 1) / 2];
+  device->known.time_us = sorted[(known - 1) / 2];
 }
 
-Standing
-balance_get_standing (Balance *balance, guint device)
+DeviceStats
+balance_get_stats (Balance *balance, guint device)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&balance->lock);
 
-  return balance->devices[device].standing;
+  return balance->devices[device].known;
 }

@@ -35,6 +35,6 @@ typedef struct {
   double time_us; /* for a whole frame; 0 if it is not known yet */
   guint64 frames; /* that it has worked on */
   gboolean retired;
-} Standing;
+} DeviceStats;
 
-Standing balance_get_standing (Balance *balance, guint device);
+DeviceStats balance_get_stats (Balance *balance, guint device);

@@ -10,38 +10,38 @@ typedef struct {
   guint deepest; /* a shallow history may hold results that came from a deep one */
 } Record;
 
-Turn *
-turn_ref (Turn *turn)
+Request *
+request_ref (Request *request)
 {
-  return g_atomic_rc_box_acquire (turn);
+  return g_atomic_rc_box_acquire (request);
 }
 
 static void
-turn_clear (gpointer data)
+request_clear (gpointer data)
 {
-  Turn *turn = data;
+  Request *request = data;
 
-  gst_buffer_unref (turn->buffer);
-  g_ptr_array_unref (turn->snapshots);
+  gst_buffer_unref (request->buffer);
+  g_ptr_array_unref (request->snapshots);
 }
 
 void
-turn_unref (Turn *turn)
+request_unref (Request *request)
 {
-  g_atomic_rc_box_release_full (turn, turn_clear);
+  g_atomic_rc_box_release_full (request, request_clear);
 }
 
-Turn *
-turn_copy (const Turn *turn)
+Request *
+request_copy (const Request *request)
 {
-  GstBuffer *buffer = gst_buffer_copy_deep (turn->buffer);
-  Turn *copy = g_atomic_rc_box_dup (sizeof *turn, (Turn *) turn);
+  GstBuffer *buffer = gst_buffer_copy_deep (request->buffer);
+  Request *copy = g_atomic_rc_box_dup (sizeof *request, (Request *) request);
   GstMeta *parent;
 
   while (buffer && (parent = gst_buffer_get_meta (buffer, GST_PARENT_BUFFER_META_API_TYPE)))
     gst_buffer_remove_meta (buffer, parent);
   /* A buffer that cannot be copied cannot be read either, which whoever reads it reports. */
-  copy->buffer = buffer ? buffer : gst_buffer_ref (turn->buffer);
+  copy->buffer = buffer ? buffer : gst_buffer_ref (request->buffer);
   g_ptr_array_ref (copy->snapshots);
   return copy;
 }
@@ -80,11 +80,11 @@ is_filter (gconstpointer element, gconstpointer unused)
   return GST_CL_IS_FILTER (element);
 }
 
-Sequence *
-sequence_new (const char *description, GstObject *parent, GError **error)
+FilterList *
+filter_list_new (const char *description, GstObject *parent, GError **error)
 {
   g_autoptr (GPtrArray) elements = gst_cl_description_parse (description, error);
-  Sequence *sequence;
+  FilterList *list;
 
   for (guint i = 0; elements && i < elements->len; i++) {
     if (!check_element (elements, i, error))
@@ -97,59 +97,59 @@ sequence_new (const char *description, GstObject *parent, GError **error)
         "The description has only caps. Put clcolorspace before them.");
     return NULL;
   }
-  sequence = g_atomic_rc_box_new (Sequence);
-  *sequence = (Sequence){ g_ptr_array_ref (elements), g_ptr_array_new (),
+  list = g_atomic_rc_box_new (FilterList);
+  *list = (FilterList){ g_ptr_array_ref (elements), g_ptr_array_new (),
     g_array_new (FALSE, TRUE, sizeof (Record)) };
   for (guint i = 0; i < elements->len; i++) {
     gst_object_set_parent (elements->pdata[i], parent);
     if (GST_CL_IS_FILTER (elements->pdata[i]))
-      g_ptr_array_add (sequence->filters, elements->pdata[i]);
+      g_ptr_array_add (list->filters, elements->pdata[i]);
   }
-  g_array_set_size (sequence->records, sequence->filters->len);
-  return sequence;
+  g_array_set_size (list->records, list->filters->len);
+  return list;
 }
 
 void
-sequence_orphan (Sequence *sequence)
+filter_list_orphan (FilterList *list)
 {
-  for (guint i = 0; i < sequence->elements->len; i++) {
-    gst_element_set_bus (sequence->elements->pdata[i], NULL);
-    gst_object_unparent (sequence->elements->pdata[i]);
+  for (guint i = 0; i < list->elements->len; i++) {
+    gst_element_set_bus (list->elements->pdata[i], NULL);
+    gst_object_unparent (list->elements->pdata[i]);
   }
 }
 
-Sequence *
-sequence_ref (Sequence *sequence)
+FilterList *
+filter_list_ref (FilterList *list)
 {
-  return g_atomic_rc_box_acquire (sequence);
+  return g_atomic_rc_box_acquire (list);
 }
 
 static void
-sequence_clear (gpointer data)
+filter_list_clear (gpointer data)
 {
-  Sequence *sequence = data;
+  FilterList *list = data;
 
-  g_array_unref (sequence->records);
-  g_ptr_array_unref (sequence->filters);
-  g_ptr_array_unref (sequence->elements);
+  g_array_unref (list->records);
+  g_ptr_array_unref (list->filters);
+  g_ptr_array_unref (list->elements);
 }
 
 void
-sequence_unref (Sequence *sequence)
+filter_list_unref (FilterList *list)
 {
-  g_atomic_rc_box_release_full (sequence, sequence_clear);
+  g_atomic_rc_box_release_full (list, filter_list_clear);
 }
 
 void
-sequence_stop (Sequence *sequence)
+filter_list_stop (FilterList *list)
 {
-  for (guint i = 0; i < sequence->filters->len; i++) {
-    Record *record = &g_array_index (sequence->records, Record, i);
+  for (guint i = 0; i < list->filters->len; i++) {
+    Record *record = &g_array_index (list->records, Record, i);
 
     g_clear_pointer (&record->scratch, ocl_chain_free);
     *record = (Record){ NULL };
     /* It was never started, but it has sides, and may count frames or watch a file. */
-    GST_BASE_TRANSFORM_GET_CLASS (sequence->filters->pdata[i])->stop (sequence->filters->pdata[i]);
+    GST_BASE_TRANSFORM_GET_CLASS (list->filters->pdata[i])->stop (list->filters->pdata[i]);
   }
 }
 
@@ -178,30 +178,30 @@ pass_caps (GstElement *element, GstCaps *caps)
 
 /* What could come out of element @index, if the last one gives @caps. */
 static GstCaps *
-pass_caps_back (const Sequence *sequence, gint index, GstCaps *caps)
+pass_caps_back (const FilterList *list, gint index, GstCaps *caps)
 {
   caps = gst_cl_format_in_any_memory (caps);
-  for (gint i = (gint) sequence->elements->len - 1; i > index; i--)
-    caps = pass_caps (sequence->elements->pdata[i], caps);
+  for (gint i = (gint) list->elements->len - 1; i > index; i--)
+    caps = pass_caps (list->elements->pdata[i], caps);
   return caps;
 }
 
 GstCaps *
-sequence_transform_caps (const Sequence *sequence, GstPadDirection direction, GstCaps *caps)
+filter_list_transform_caps (const FilterList *list, GstPadDirection direction, GstCaps *caps)
 {
   if (direction == GST_PAD_SRC)
-    return pass_caps_back (sequence, -1, caps);
+    return pass_caps_back (list, -1, caps);
   caps = gst_cl_format_in_any_memory (caps);
-  for (guint i = 0; i < sequence->elements->len; i++)
-    caps = pass_caps (sequence->elements->pdata[i], caps);
+  for (guint i = 0; i < list->elements->len; i++)
+    caps = pass_caps (list->elements->pdata[i], caps);
   return caps;
 }
 
 /* Returns the caps that element @index makes of @in, on the way to one of @outputs, or NULL. */
 static GstCaps *
-choose_step (const Sequence *sequence, guint index, GstCaps *in, GstCaps *outputs)
+choose_step (const FilterList *list, guint index, GstCaps *in, GstCaps *outputs)
 {
-  GstElement *element = sequence->elements->pdata[index];
+  GstElement *element = list->elements->pdata[index];
   g_autoptr (GstCaps) possible = NULL;
   g_autoptr (GstCaps) wanted = NULL;
   g_autoptr (GstCaps) candidates = NULL;
@@ -209,33 +209,33 @@ choose_step (const Sequence *sequence, guint index, GstCaps *in, GstCaps *output
   if (!get_converter (element))
     return gst_caps_ref (in);
   possible = pass_caps (element, gst_caps_ref (in));
-  wanted = pass_caps_back (sequence, (gint) index, outputs);
+  wanted = pass_caps_back (list, (gint) index, outputs);
   candidates = gst_caps_intersect_full (wanted, possible, GST_CAPS_INTERSECT_FIRST);
   return gst_caps_is_empty (candidates) ? NULL : get_converter (element)->choose (in, candidates);
 }
 
 /* Returns the last caps, or NULL. */
 static GstCaps *
-choose_all (const Sequence *sequence, GstCaps *in, GstCaps *outputs, gboolean sets_sides)
+choose_all (const FilterList *list, GstCaps *in, GstCaps *outputs, gboolean sets_sides)
 {
   GstCaps *caps = gst_caps_ref (in);
 
-  for (guint i = 0; caps && i < sequence->elements->len; i++) {
+  for (guint i = 0; caps && i < list->elements->len; i++) {
     g_autoptr (GstCaps) from = caps;
 
-    caps = choose_step (sequence, i, from, outputs);
+    caps = choose_step (list, i, from, outputs);
     if (caps && !gst_caps_is_fixed (caps))
       gst_clear_caps (&caps);
-    if (caps && sets_sides && GST_CL_IS_FILTER (sequence->elements->pdata[i]))
-      gst_cl_filter_set_sides (sequence->elements->pdata[i], from, caps);
+    if (caps && sets_sides && GST_CL_IS_FILTER (list->elements->pdata[i]))
+      gst_cl_filter_set_sides (list->elements->pdata[i], from, caps);
   }
   return caps;
 }
 
 GstCaps *
-sequence_choose_caps (const Sequence *sequence, GstCaps *caps, GstCaps *candidates)
+filter_list_choose_caps (const FilterList *list, GstCaps *caps, GstCaps *candidates)
 {
-  g_autoptr (GstCaps) chosen = choose_all (sequence, caps, candidates, FALSE);
+  g_autoptr (GstCaps) chosen = choose_all (list, caps, candidates, FALSE);
   g_autoptr (GstCaps) either =
       chosen ? gst_cl_format_in_any_memory (chosen) : gst_caps_new_empty ();
   GstCaps *fitting = gst_caps_intersect_full (either, candidates, GST_CAPS_INTERSECT_FIRST);
@@ -244,9 +244,9 @@ sequence_choose_caps (const Sequence *sequence, GstCaps *caps, GstCaps *candidat
 }
 
 gboolean
-sequence_set_caps (Sequence *sequence, GstCaps *in, GstCaps *out)
+filter_list_set_caps (FilterList *list, GstCaps *in, GstCaps *out)
 {
-  g_autoptr (GstCaps) last = choose_all (sequence, in, out, TRUE);
+  g_autoptr (GstCaps) last = choose_all (list, in, out, TRUE);
 
   return last != NULL;
 }
@@ -268,7 +268,7 @@ add_needs (Needs *needs, Record *record, const GstCLFilterInfo *info, const OclO
   if (outcome->stateful)
     needs->serial = info->name;
   if (outcome->history == OCL_HISTORY_STATE)
-    needs->rooted = info->name;
+    needs->immovable = info->name;
   needs->reach_changed |= outcome->reach != record->reach;
   record->reach = outcome->reach;
   record->deepest = MAX (record->deepest, outcome->depth);
@@ -278,33 +278,33 @@ add_needs (Needs *needs, Record *record, const GstCLFilterInfo *info, const OclO
   needs->works |= outcome->reads_input || info->attach;
 }
 
-Turn *
-sequence_take_turn (
-    Sequence *sequence, const GstCLImport *import, const GstSegment *segment, GError **error)
+Request *
+filter_list_make_request (
+    FilterList *list, const GstCLImport *import, const GstSegment *segment, GError **error)
 {
-  g_autoptr (Turn) turn = g_atomic_rc_box_new0 (Turn);
+  g_autoptr (Request) request = g_atomic_rc_box_new0 (Request);
   g_autoptr (OclFrame) frame = ocl_frame_ref (import->frame);
 
-  turn->buffer = gst_buffer_ref (import->buffer);
-  turn->info = *import->info;
-  turn->snapshots = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_snapshot_unref);
-  for (guint i = 0; i < sequence->filters->len; i++) {
-    Record *record = &g_array_index (sequence->records, Record, i);
+  request->buffer = gst_buffer_ref (import->buffer);
+  request->info = *import->info;
+  request->snapshots = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_snapshot_unref);
+  for (guint i = 0; i < list->filters->len; i++) {
+    Record *record = &g_array_index (list->records, Record, i);
     GstCLSnapshot *snapshot = gst_cl_filter_take_snapshot (
-        sequence->filters->pdata[i], import->buffer, segment, import->interlaced, error);
+        list->filters->pdata[i], import->buffer, segment, import->interlaced, error);
     g_auto (OclOutcome) outcome = { NULL };
 
     if (!snapshot)
       return NULL;
-    g_ptr_array_add (turn->snapshots, snapshot);
+    g_ptr_array_add (request->snapshots, snapshot);
     if (!record->scratch)
       record->scratch = ocl_chain_new ();
     if (!gst_cl_snapshot_describe (
             snapshot, record->scratch, &(OclChainInput){ frame, .dry = TRUE }, &outcome, error))
       return NULL;
-    add_needs (&turn->needs, record, snapshot->info, &outcome, i + 1 == sequence->filters->len);
+    add_needs (&request->needs, record, snapshot->info, &outcome, i + 1 == list->filters->len);
     ocl_frame_unref (frame);
     frame = ocl_frame_ref (outcome.frame);
   }
-  return g_steal_pointer (&turn);
+  return g_steal_pointer (&request);
 }

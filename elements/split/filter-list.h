@@ -15,7 +15,7 @@ typedef struct {
 
   /* NULL, or the name of a filter that needs whole frames, that needs all frames in turn, and
    * whose history cannot leave its device. */
-  const char *whole, *serial, *rooted;
+  const char *whole, *serial, *immovable;
 } Needs;
 
 /* A frame and the settings for it. Counted and immutable. */
@@ -24,44 +24,44 @@ typedef struct {
   GstVideoInfo info;
   GPtrArray *snapshots; /* GstCLSnapshot, one for each filter */
   Needs needs;
-} Turn;
+} Request;
 
-Turn *turn_ref (Turn *turn);
-void turn_unref (Turn *turn);
+Request *request_ref (Request *request);
+void request_unref (Request *request);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Turn, turn_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Request, request_unref)
 
-/* Returns a turn that does not keep @turn's buffer, which may be one of a camera's few. */
-Turn *turn_copy (const Turn *turn);
+/* Returns a request that does not keep @request's buffer, which may be one of a camera's few. */
+Request *request_copy (const Request *request);
 
 /* Counted. Its elements never change, and the rest is for the streaming thread. */
 typedef struct {
   GPtrArray *elements; /* the filters, and a capsfilter for any caps between them */
   GPtrArray *filters;  /* GstCLFilter */
   GArray *records;
-} Sequence;
+} FilterList;
 
-/* The elements become children of @parent, until sequence_orphan (). */
-Sequence *sequence_new (const char *description, GstObject *parent, GError **error);
-void sequence_orphan (Sequence *sequence);
+/* The elements become children of @parent, until filter_list_orphan (). */
+FilterList *filter_list_new (const char *description, GstObject *parent, GError **error);
+void filter_list_orphan (FilterList *list);
 
-Sequence *sequence_ref (Sequence *sequence);
-void sequence_unref (Sequence *sequence);
+FilterList *filter_list_ref (FilterList *list);
+void filter_list_unref (FilterList *list);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Sequence, sequence_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (FilterList, filter_list_unref)
 
 /* Returns all that the other end could have while the pad of @direction has @caps. Any thread. */
-GstCaps *sequence_transform_caps (
-    const Sequence *sequence, GstPadDirection direction, GstCaps *caps);
+GstCaps *filter_list_transform_caps (
+    const FilterList *list, GstPadDirection direction, GstCaps *caps);
 
 /* Returns the best output among @candidates for the input @caps, or empty caps. */
-GstCaps *sequence_choose_caps (const Sequence *sequence, GstCaps *caps, GstCaps *candidates);
+GstCaps *filter_list_choose_caps (const FilterList *list, GstCaps *caps, GstCaps *candidates);
 
-gboolean sequence_set_caps (Sequence *sequence, GstCaps *in, GstCaps *out);
+gboolean filter_list_set_caps (FilterList *list, GstCaps *in, GstCaps *out);
 
 /* Drops all that came from a stream. */
-void sequence_stop (Sequence *sequence);
+void filter_list_stop (FilterList *list);
 
 /* Syncs the controllers to the buffer of @import, and finds the needs with no work for a device. */
-Turn *sequence_take_turn (
-    Sequence *sequence, const GstCLImport *import, const GstSegment *segment, GError **error);
+Request *filter_list_make_request (
+    FilterList *list, const GstCLImport *import, const GstSegment *segment, GError **error);

@@ -16,13 +16,13 @@ typedef struct {
 struct _Delivery {
   GstBaseTransform *base;
   GstCLRunner *runner;
-  Team *team;
+  Scheduler *scheduler;
   GstVideoInfo info; /* of the output */
   GThread *thread;
 
-  /* Held to use the team, and until the job is in the queue. It is taken before `lock`, and its
-   * holder waits only for devices. */
-  GMutex team_lock;
+  /* Held to use the scheduler, and until the job is in the queue. It is taken before `lock`, and
+   * its holder waits only for devices. */
+  GMutex scheduler_lock;
 
   GMutex lock;
   GCond changed;
@@ -36,218 +36,219 @@ job_free (Job *job)
 {
   g_autoptr (GstBuffer) unsent = work_finish (&job->work);
 
-  g_clear_pointer (&job->work.turn, turn_unref);
+  g_clear_pointer (&job->work.request, request_unref);
   gst_clear_buffer (&job->input);
   g_free (job);
 }
 
 /* A device has failed at the first job. All start again, so that the history is one of those. */
 static gboolean
-redo_jobs (Delivery *delivery, GError **error)
+redo_jobs (OutputQueue *queue, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&delivery->team_lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queue->scheduler_lock);
 
-  team_forget (delivery->team);
-  for (const GList *link = delivery->jobs.head; link; link = link->next) {
+  scheduler_forget (queue->scheduler);
+  for (const GList *link = queue->jobs.head; link; link = link->next) {
     Work *work = &((Job *) link->data)->work;
     g_autoptr (GstBuffer) spoilt = work_finish (work);
 
-    if (work->turn && !team_dispatch (delivery->team, work, error))
+    if (work->request && !scheduler_dispatch (queue->scheduler, work, error))
       return FALSE;
   }
   return TRUE;
 }
 
 static gboolean
-hand_on_products (Delivery *delivery, const Job *job, GstBuffer *output, GError **error)
+hand_on_products (OutputQueue *queue, const Job *job, GstBuffer *output, GError **error)
 {
-  const Part *part = job->work.parts->pdata[0];
+  const Task *task = job->work.tasks->pdata[0];
 
-  for (guint i = 0; i < part->outcomes->len; i++) {
-    const GstCLFilterInfo *info = ((GstCLSnapshot *) part->turn->snapshots->pdata[i])->info;
-    const OclOutcome *outcome = &g_array_index (part->outcomes, OclOutcome, i);
+  for (guint i = 0; i < task->outcomes->len; i++) {
+    const GstCLFilterInfo *info = ((GstCLSnapshot *) task->request->snapshots->pdata[i])->info;
+    const OclOutcome *outcome = &g_array_index (task->outcomes, OclOutcome, i);
 
     if (info->attach)
       info->attach (output, outcome);
-    if (!gst_cl_reporter_add (delivery->runner->reporter, info->report, outcome->products,
-            job->input, &delivery->base->segment, error))
+    if (!gst_cl_reporter_add (queue->runner->reporter, info->report, outcome->products, job->input,
+            &queue->base->segment, error))
       return FALSE;
   }
   return TRUE;
 }
 
 static GstBuffer *
-complete (Delivery *delivery, Job *job, GError **error)
+complete (OutputQueue *queue, Job *job, GError **error)
 {
   Work *work = &job->work;
   g_autoptr (GstBuffer) output = NULL;
   gboolean whole;
 
-  if (!work->turn)
+  if (!work->request)
     return g_steal_pointer (&job->input);
   while (work_wait (work)) {
-    if (!redo_jobs (delivery, error))
+    if (!redo_jobs (queue, error))
       return NULL;
   }
-  team_note (delivery->team, work);
+  scheduler_note (queue->scheduler, work);
 
   whole = !work->joined;
   output = whole ? gst_buffer_new () : work_finish (work);
   if (whole)
-    gst_buffer_append_memory (output, g_steal_pointer (&((Part *) work->parts->pdata[0])->memory));
-  gst_cl_copy_metadata (output, &delivery->info,
-      &(GstCLImport){ .buffer = job->input, .info = &work->turn->info, .crops = job->crops },
+    gst_buffer_append_memory (output, g_steal_pointer (&((Task *) work->tasks->pdata[0])->memory));
+  gst_cl_copy_metadata (output, &queue->info,
+      &(GstCLImport){ .buffer = job->input, .info = &work->request->info, .crops = job->crops },
       FALSE);
-  if (whole && !hand_on_products (delivery, job, output, error))
+  if (whole && !hand_on_products (queue, job, output, error))
     return NULL;
   return g_steal_pointer (&output);
 }
 
 static GstFlowReturn
-deliver (Delivery *delivery, Job *job)
+deliver (OutputQueue *queue, Job *job)
 {
-  GstCLOrigin *origin = delivery->runner->origin;
+  GstCLElementLink *link = queue->runner->link;
   g_autoptr (GError) error = NULL;
-  GstBuffer *output = gst_cl_origin_has_failed (origin) ? NULL : complete (delivery, job, &error);
+  GstBuffer *output = gst_cl_element_link_has_failed (link) ? NULL : complete (queue, job, &error);
 
   if (error)
-    gst_cl_origin_fail (origin, error);
+    gst_cl_element_link_fail (link, error);
   /* Downstream may block for long, and upstream may be waiting for the input. */
   gst_clear_buffer (&(GstBuffer *){ work_finish (&job->work) });
-  g_clear_pointer (&job->work.turn, turn_unref);
+  g_clear_pointer (&job->work.request, request_unref);
   gst_clear_buffer (&job->input);
-  return output ? gst_pad_push (delivery->base->srcpad, output) : GST_FLOW_ERROR;
+  return output ? gst_pad_push (queue->base->srcpad, output) : GST_FLOW_ERROR;
 }
 
 static gpointer
 run (gpointer data)
 {
-  Delivery *delivery = data;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&delivery->lock);
+  OutputQueue *queue = data;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queue->lock);
 
-  while (!delivery->stopping || delivery->jobs.length > 0) {
-    Job *job = g_queue_peek_head (&delivery->jobs);
+  while (!queue->stopping || queue->jobs.length > 0) {
+    Job *job = g_queue_peek_head (&queue->jobs);
     GstFlowReturn flow;
 
     if (!job) {
-      g_cond_wait (&delivery->changed, &delivery->lock);
+      g_cond_wait (&queue->changed, &queue->lock);
       continue;
     }
-    g_mutex_unlock (&delivery->lock);
-    flow = deliver (delivery, job);
-    g_mutex_lock (&delivery->lock);
-    g_free (g_queue_pop_head (&delivery->jobs));
-    delivery->flow_is_known &= flow == delivery->flow;
-    delivery->flow = flow;
-    g_cond_broadcast (&delivery->changed);
+    g_mutex_unlock (&queue->lock);
+    flow = deliver (queue, job);
+    g_mutex_lock (&queue->lock);
+    g_free (g_queue_pop_head (&queue->jobs));
+    queue->flow_is_known &= flow == queue->flow;
+    queue->flow = flow;
+    g_cond_broadcast (&queue->changed);
   }
   return NULL;
 }
 
-Delivery *
-delivery_new (GstBaseTransform *base, GstCLRunner *runner, Team *team)
+OutputQueue *
+output_queue_new (GstBaseTransform *base, GstCLRunner *runner, Scheduler *scheduler)
 {
-  Delivery *delivery = g_new (Delivery, 1);
+  OutputQueue *queue = g_new (OutputQueue, 1);
 
-  *delivery = (Delivery){ base, runner, team };
-  g_mutex_init (&delivery->team_lock);
-  g_mutex_init (&delivery->lock);
-  g_cond_init (&delivery->changed);
-  delivery->thread = g_thread_new ("cl-delivery", run, delivery);
-  return delivery;
+  *queue = (OutputQueue){ base, runner, scheduler };
+  g_mutex_init (&queue->scheduler_lock);
+  g_mutex_init (&queue->lock);
+  g_cond_init (&queue->changed);
+  queue->thread = g_thread_new ("cl-output", run, queue);
+  return queue;
 }
 
 void
-delivery_free (Delivery *delivery)
+output_queue_free (OutputQueue *queue)
 {
-  g_mutex_lock (&delivery->lock);
-  delivery->stopping = TRUE;
-  g_cond_broadcast (&delivery->changed);
-  g_mutex_unlock (&delivery->lock);
-  g_thread_join (delivery->thread);
-  g_mutex_clear (&delivery->team_lock);
-  g_mutex_clear (&delivery->lock);
-  g_cond_clear (&delivery->changed);
-  g_free (delivery);
+  g_mutex_lock (&queue->lock);
+  queue->stopping = TRUE;
+  g_cond_broadcast (&queue->changed);
+  g_mutex_unlock (&queue->lock);
+  g_thread_join (queue->thread);
+  g_mutex_clear (&queue->scheduler_lock);
+  g_mutex_clear (&queue->lock);
+  g_cond_clear (&queue->changed);
+  g_free (queue);
 }
 
 void
-delivery_set_output (Delivery *delivery, const GstVideoInfo *info)
+output_queue_set_output (OutputQueue *queue, const GstVideoInfo *info)
 {
-  delivery->info = *info;
+  queue->info = *info;
 }
 
 guint
-delivery_get_capacity (const Delivery *delivery)
+output_queue_get_capacity (const OutputQueue *queue)
 {
   /* One is being pushed. */
   return 1 +
-      MAX (GST_CL_FRAMES_IN_FLIGHT, FRAMES_PER_DEVICE * team_get_frames_abreast (delivery->team));
+      MAX (GST_CL_FRAMES_IN_FLIGHT,
+          FRAMES_PER_DEVICE * scheduler_get_parallel_frames (queue->scheduler));
 }
 
 static void
-wait_for_fewer (Delivery *delivery, guint count)
+wait_for_fewer (OutputQueue *queue, guint count)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&delivery->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queue->lock);
 
-  while (delivery->jobs.length >= count)
-    g_cond_wait (&delivery->changed, &delivery->lock);
+  while (queue->jobs.length >= count)
+    g_cond_wait (&queue->changed, &queue->lock);
 }
 
 static gboolean
-start_job (Delivery *delivery, Job *job, GstFlowReturn *flow, GError **error)
+start_job (OutputQueue *queue, Job *job, GstFlowReturn *flow, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&delivery->team_lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queue->scheduler_lock);
 
-  if (job->work.turn && !team_dispatch (delivery->team, &job->work, error))
+  if (job->work.request && !scheduler_dispatch (queue->scheduler, &job->work, error))
     return FALSE;
-  g_mutex_lock (&delivery->lock);
-  g_queue_push_tail (&delivery->jobs, job);
-  *flow = delivery->flow;
-  delivery->flow_is_known = TRUE;
-  g_cond_broadcast (&delivery->changed);
-  g_mutex_unlock (&delivery->lock);
+  g_mutex_lock (&queue->lock);
+  g_queue_push_tail (&queue->jobs, job);
+  *flow = queue->flow;
+  queue->flow_is_known = TRUE;
+  g_cond_broadcast (&queue->changed);
+  g_mutex_unlock (&queue->lock);
   return TRUE;
 }
 
 GstFlowReturn
-delivery_add (Delivery *delivery, const GstCLImport *import, const Work *work)
+output_queue_add (OutputQueue *queue, const GstCLImport *import, const Work *work)
 {
   Job *job = g_new (Job, 1);
   g_autoptr (GError) error = NULL;
   GstFlowReturn flow;
 
   *job = (Job){ *work, gst_buffer_ref (import->buffer), import->crops };
-  wait_for_fewer (delivery, delivery_get_capacity (delivery));
-  if (start_job (delivery, job, &flow, &error))
+  wait_for_fewer (queue, output_queue_get_capacity (queue));
+  if (start_job (queue, job, &flow, &error))
     return flow;
   job_free (job);
   /* The frames before it may be good. */
-  delivery_drain (delivery);
-  gst_cl_origin_fail (delivery->runner->origin, error);
+  output_queue_drain (queue);
+  gst_cl_element_link_fail (queue->runner->link, error);
   return GST_FLOW_ERROR;
 }
 
 void
-delivery_drain (Delivery *delivery)
+output_queue_drain (OutputQueue *queue)
 {
-  wait_for_fewer (delivery, 1);
+  wait_for_fewer (queue, 1);
 }
 
 void
-delivery_forget (Delivery *delivery)
+output_queue_forget (OutputQueue *queue)
 {
-  delivery_drain (delivery);
-  team_forget (delivery->team);
+  output_queue_drain (queue);
+  scheduler_forget (queue->scheduler);
 }
 
 GstFlowReturn
-delivery_take_flow (Delivery *delivery)
+output_queue_take_flow (OutputQueue *queue)
 {
   GstFlowReturn flow;
 
-  delivery_drain (delivery);
-  flow = delivery->flow_is_known ? GST_FLOW_OK : delivery->flow;
-  delivery->flow = GST_FLOW_OK;
+  output_queue_drain (queue);
+  flow = queue->flow_is_known ? GST_FLOW_OK : queue->flow;
+  queue->flow = GST_FLOW_OK;
   return flow;
 }

@@ -4,28 +4,30 @@
 
 #include "scheduler.h"
 
-typedef struct _Delivery Delivery;
+typedef struct _Delivery OutputQueue;
 
 /* Pushes on @base's source pad, and posts errors through @runner. All three must outlast it. */
-Delivery *delivery_new (GstBaseTransform *base, GstCLRunner *runner, Team *team);
-void delivery_free (Delivery *delivery);
+OutputQueue *output_queue_new (GstBaseTransform *base, GstCLRunner *runner, Scheduler *scheduler);
+void output_queue_free (OutputQueue *queue);
 
 /* Nothing may be in flight. */
-void delivery_set_output (Delivery *delivery, const GstVideoInfo *info);
+void output_queue_set_output (OutputQueue *queue, const GstVideoInfo *info);
 
-/* Starts @work, whose turn it takes over, on the buffer of @import. With no turn, the buffer goes
- * on as it is. Waits while too many frames are in flight, and returns the latest push's result. */
-GstFlowReturn delivery_add (Delivery *delivery, const GstCLImport *import, const Work *work);
+/* Starts @work, whose request it takes over, on the buffer of @import. With no request, the buffer
+ * goes on as it is. Waits while too many frames are in flight, and returns the latest push's
+ * result. */
+GstFlowReturn output_queue_add (OutputQueue *queue, const GstCLImport *import, const Work *work);
 
 /* Any thread: how many frames may be in flight. */
-guint delivery_get_capacity (const Delivery *delivery);
+guint output_queue_get_capacity (const OutputQueue *queue);
 
 /* Waits until all frames have been pushed. A flush downstream ends that wait. */
-void delivery_drain (Delivery *delivery);
+void output_queue_drain (OutputQueue *queue);
 
 /* Drains, and empties the history. */
-void delivery_forget (Delivery *delivery);
+void output_queue_forget (OutputQueue *queue);
 
-/* Drains and starts afresh. Returns the last push's result, unless delivery_add () has returned it.
+/* Drains and starts afresh. Returns the last push's result, unless output_queue_add () has returned
+ * it.
  */
-GstFlowReturn delivery_take_flow (Delivery *delivery);
+GstFlowReturn output_queue_take_flow (OutputQueue *queue);

@@ -3,7 +3,7 @@
  *
  * A strip is only a shorter frame. The rows that a device owns are right at every filter, so when
  * the cuts move, the history is put together again from its owners. Devices that take frames in
- * turn catch up on those that they missed. */
+ * request catch up on those that they missed. */
 #include "scheduler.h"
 
 #include <math.h>
@@ -23,7 +23,7 @@ typedef struct {
 } Cut;
 
 typedef struct {
-  Lane *lane;
+  Worker *worker;
   gboolean retired;
   guint missed;  /* frames since its history was up to date, or NEVER */
   double credit; /* towards its next whole frame */
@@ -35,13 +35,13 @@ struct _Team {
   guint size, n_filters;
   Balance *balance;
   double *shares;
-  const char *explained; /* the filter that was last said to keep the work on one device */
-  gint policy, abreast;  /* atomic */
+  const char *explained;        /* the filter that was last said to keep the work on one device */
+  gint policy, parallel_frames; /* atomic */
 
   /* The frame before. */
   GArray *cuts; /* Cut; none if there is no history */
-  gboolean took_turns, spread;
-  GPtrArray *recent; /* Turn, oldest first, while devices take turns */
+  gboolean alternated, spread;
+  GPtrArray *recent; /* Request, oldest first, while devices take turns */
 };
 
 const GError *
@@ -49,11 +49,11 @@ work_wait (const Work *work)
 {
   const GError *error = NULL;
 
-  for (guint i = 0; work->parts && i < work->parts->len; i++) {
-    Part *part = work->parts->pdata[i];
+  for (guint i = 0; work->tasks && i < work->tasks->len; i++) {
+    Task *task = work->tasks->pdata[i];
 
-    part_wait (part);
-    error = error ? error : part->error;
+    task_wait (task);
+    error = error ? error : task->error;
   }
   return error;
 }
@@ -62,7 +62,7 @@ GstBuffer *
 work_finish (Work *work)
 {
   work_wait (work);
-  g_clear_pointer (&work->parts, g_ptr_array_unref);
+  g_clear_pointer (&work->tasks, g_ptr_array_unref);
   if (work->joined)
     gst_buffer_unmap (work->joined, &work->map);
   return g_steal_pointer (&work->joined);
@@ -100,74 +100,75 @@ open_devices (GstElement *element, const char *names, GError **error)
   return devices ? g_steal_pointer (&contexts) : NULL;
 }
 
-Team *
-team_new (
-    GstElement *element, GstCLOrigin *origin, const char *devices, guint n_filters, GError **error)
+Scheduler *
+scheduler_new (GstElement *element, GstCLElementLink *link, const char *devices, guint n_filters,
+    GError **error)
 {
   g_autoptr (GPtrArray) contexts = open_devices (element, devices, error);
-  Team *team;
+  Scheduler *scheduler;
 
   if (!contexts)
     return NULL;
   if (contexts->len > 1)
-    gst_cl_origin_set_outlives_device (origin);
-  team = g_new (Team, 1);
-  *team = (Team){ element, g_new0 (Member, contexts->len), contexts->len, n_filters,
+    gst_cl_element_link_set_outlives_device (link);
+  scheduler = g_new (Scheduler, 1);
+  *scheduler = (Scheduler){ element, g_new0 (Member, contexts->len), contexts->len, n_filters,
     balance_new (contexts->len), g_new0 (double, contexts->len), .policy = POLICY_FIRST,
-    .abreast = 1, .cuts = g_array_new (FALSE, FALSE, sizeof (Cut)),
-    .recent = g_ptr_array_new_with_free_func ((GDestroyNotify) turn_unref) };
-  for (guint i = 0; i < team->size; i++)
-    team->members[i].lane = lane_new (contexts->pdata[i], origin, n_filters, team->size == 1);
-  return team;
+    .parallel_frames = 1, .cuts = g_array_new (FALSE, FALSE, sizeof (Cut)),
+    .recent = g_ptr_array_new_with_free_func ((GDestroyNotify) request_unref) };
+  for (guint i = 0; i < scheduler->size; i++)
+    scheduler->members[i].worker =
+        worker_new (contexts->pdata[i], link, n_filters, scheduler->size == 1);
+  return scheduler;
 }
 
 void
-team_free (Team *team)
+scheduler_free (Scheduler *scheduler)
 {
-  g_ptr_array_unref (team->recent);
-  for (guint i = 0; i < team->size; i++)
-    lane_free (team->members[i].lane);
-  g_array_unref (team->cuts);
-  balance_free (team->balance);
-  g_free (team->shares);
-  g_free (team->members);
-  g_free (team);
+  g_ptr_array_unref (scheduler->recent);
+  for (guint i = 0; i < scheduler->size; i++)
+    worker_free (scheduler->members[i].worker);
+  g_array_unref (scheduler->cuts);
+  balance_free (scheduler->balance);
+  g_free (scheduler->shares);
+  g_free (scheduler->members);
+  g_free (scheduler);
 }
 
 OclContext *
-team_get_home (const Team *team)
+scheduler_get_primary (const Scheduler *scheduler)
 {
-  return lane_get_context (team->members[0].lane);
+  return worker_get_context (scheduler->members[0].worker);
 }
 
 guint
-team_get_size (const Team *team)
+scheduler_get_size (const Scheduler *scheduler)
 {
-  return team->size;
+  return scheduler->size;
 }
 
 void
-team_forget (Team *team)
+scheduler_forget (Scheduler *scheduler)
 {
-  for (guint i = 0; i < team->size; i++) {
-    lane_forget (team->members[i].lane);
-    team->members[i].missed = NEVER;
+  for (guint i = 0; i < scheduler->size; i++) {
+    worker_forget (scheduler->members[i].worker);
+    scheduler->members[i].missed = NEVER;
   }
-  g_array_set_size (team->cuts, 0);
-  g_ptr_array_set_size (team->recent, 0);
+  g_array_set_size (scheduler->cuts, 0);
+  g_ptr_array_set_size (scheduler->recent, 0);
 }
 
 /* Gives up the devices that have failed. Fails if no other could do better. */
 static gboolean
-retire_failed (Team *team, GError **error)
+retire_failed (Scheduler *scheduler, GError **error)
 {
   guint working = 0;
 
-  for (guint i = 0; i < team->size; i++)
-    working += !team->members[i].retired;
-  for (guint i = 0; i < team->size; i++) {
-    Member *member = &team->members[i];
-    const GError *cause = member->retired ? NULL : lane_get_error (member->lane);
+  for (guint i = 0; i < scheduler->size; i++)
+    working += !scheduler->members[i].retired;
+  for (guint i = 0; i < scheduler->size; i++) {
+    Member *member = &scheduler->members[i];
+    const GError *cause = member->retired ? NULL : worker_get_error (member->worker);
 
     if (!cause)
       continue;
@@ -175,29 +176,29 @@ retire_failed (Team *team, GError **error)
       g_propagate_error (error, g_error_copy (cause));
       return FALSE;
     }
-    warn (team->element, ocl_context_get_device (lane_get_context (member->lane)), cause);
+    warn (scheduler->element, ocl_context_get_device (worker_get_context (member->worker)), cause);
     member->retired = TRUE;
-    balance_retire (team->balance, i);
-    team_forget (team);
+    balance_retire (scheduler->balance, i);
+    scheduler_forget (scheduler);
   }
   return TRUE;
 }
 
 static void
-explain (Team *team, const Needs *needs)
+explain (Scheduler *scheduler, const Needs *needs)
 {
-  const char *filter = needs->rooted ? needs->rooted : needs->whole;
+  const char *filter = needs->immovable ? needs->immovable : needs->whole;
 
-  if (team->size == 1 || team->explained == filter)
+  if (scheduler->size == 1 || scheduler->explained == filter)
     return;
-  team->explained = filter;
-  if (needs->rooted)
-    GST_ELEMENT_INFO (team->element, STREAM, FAILED,
+  scheduler->explained = filter;
+  if (needs->immovable)
+    GST_ELEMENT_INFO (scheduler->element, STREAM, FAILED,
         ("The filters run on one device, since %s keeps a state there from frame to frame.",
             filter),
         (NULL));
   else
-    GST_ELEMENT_INFO (team->element, STREAM, FAILED,
+    GST_ELEMENT_INFO (scheduler->element, STREAM, FAILED,
         ("The filters run on one device, since %s needs whole frames and %s needs all of them in "
          "turn.",
             filter, needs->serial),
@@ -205,7 +206,7 @@ explain (Team *team, const Needs *needs)
 }
 
 static gboolean
-choose_policy (Team *team, const Work *work, Policy *policy, GError **error)
+choose_policy (Scheduler *scheduler, const Work *work, Policy *policy, GError **error)
 {
   static const Policy named[] = {
     [MODE_STRIPS] = POLICY_STRIPS,
@@ -214,7 +215,7 @@ choose_policy (Team *team, const Work *work, Policy *policy, GError **error)
     [MODE_BENCHMARK] = POLICY_ROTATE,
     [MODE_FORCED] = POLICY_FIRST,
   };
-  const Needs *needs = &work->turn->needs;
+  const Needs *needs = &work->request->needs;
 
   if (work->mode == MODE_STRIPS && needs->whole) {
     g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
@@ -233,38 +234,39 @@ choose_policy (Team *team, const Work *work, Policy *policy, GError **error)
   /* Frames cost no overlap, but are no sooner done, and each device repeats the history's work. */
   if (work->mode == MODE_SPLIT_AUTO)
     *policy = !needs->whole && (work->live || needs->depth > 0) ? POLICY_STRIPS : POLICY_FRAMES;
-  if (*policy != POLICY_FIRST && (needs->rooted || (*policy == POLICY_FRAMES && needs->serial))) {
-    explain (team, needs);
+  if (*policy != POLICY_FIRST &&
+      (needs->immovable || (*policy == POLICY_FRAMES && needs->serial))) {
+    explain (scheduler, needs);
     *policy = POLICY_FIRST;
   }
   return TRUE;
 }
 
 static guint
-count_sharers (const Team *team)
+count_sharers (const Scheduler *scheduler)
 {
   guint count = 0;
 
-  for (guint i = 0; i < team->size; i++)
-    count += team->shares[i] > 0;
+  for (guint i = 0; i < scheduler->size; i++)
+    count += scheduler->shares[i] > 0;
   return count;
 }
 
 /* Each device with a share gets at least one of the frame's units. */
 static void
-cut_strips (const Team *team, gint height, gint reach, GArray *cuts)
+cut_strips (const Scheduler *scheduler, gint height, gint reach, GArray *cuts)
 {
-  gint units = (height - 1) / UNIT_ROWS + 1, left = (gint) count_sharers (team), first = 0;
+  gint units = (height - 1) / UNIT_ROWS + 1, left = (gint) count_sharers (scheduler), first = 0;
   gint overlap = GST_ROUND_UP_N (reach, UNIT_ROWS);
   double total = 0;
 
-  for (guint i = 0; i < team->size; i++) {
+  for (guint i = 0; i < scheduler->size; i++) {
     Cut cut = { i };
     gint end;
 
-    if (team->shares[i] == 0)
+    if (scheduler->shares[i] == 0)
       continue;
-    total += team->shares[i];
+    total += scheduler->shares[i];
     left--;
     end = left > 0 ? (gint) lround (total * height / UNIT_ROWS) : units;
     end = CLAMP (end, first + 1, units - left);
@@ -284,133 +286,134 @@ add_whole (GArray *cuts, guint member, gint height)
 
 /* Spreads each device's frames as evenly as its share allows. */
 static guint
-choose_next (Team *team)
+choose_next (Scheduler *scheduler)
 {
   Member *next = NULL;
 
-  for (guint i = 0; i < team->size; i++) {
-    Member *member = &team->members[i];
+  for (guint i = 0; i < scheduler->size; i++) {
+    Member *member = &scheduler->members[i];
 
-    member->credit = team->shares[i] > 0 ? member->credit + team->shares[i] : 0;
-    if (team->shares[i] > 0 && (!next || member->credit > next->credit))
+    member->credit = scheduler->shares[i] > 0 ? member->credit + scheduler->shares[i] : 0;
+    if (scheduler->shares[i] > 0 && (!next || member->credit > next->credit))
       next = member;
   }
   g_assert (next);
   next->credit--;
-  return next - team->members;
+  return next - scheduler->members;
 }
 
-static OclHolder *
-get_holders (const Team *team, const GArray *cuts, guint filter, const GstVideoInfo *info)
+static OclHistorySite *
+get_sites (const Scheduler *scheduler, const GArray *cuts, guint filter, const GstVideoInfo *info)
 {
-  OclHolder *holders = g_new (OclHolder, cuts->len);
+  OclHistorySite *sites = g_new (OclHistorySite, cuts->len);
 
   for (guint i = 0; i < cuts->len; i++) {
     const Cut *cut = &g_array_index (cuts, Cut, i);
-    const Lane *lane = team->members[cut->member].lane;
+    const Worker *worker = scheduler->members[cut->member].worker;
 
-    holders[i] = (OclHolder){ lane_get_chain (lane, filter), lane_get_context (lane), cut->held,
-      cut->owned, strip_get_geometry (info, cut->held, FALSE) };
+    sites[i] = (OclHistorySite){ worker_get_chain (worker, filter), worker_get_context (worker),
+      cut->held, cut->owned, strip_get_geometry (info, cut->held, FALSE) };
   }
-  return holders;
+  return sites;
 }
 
-/* Returns FALSE if a lane has failed, before or now. */
+/* Returns FALSE if a worker has failed, before or now. */
 static gboolean
-move_history (Team *team, const GArray *cuts, const GstVideoInfo *info, gboolean only_feedback,
-    gint64 *time_us)
+move_history (Scheduler *scheduler, const GArray *cuts, const GstVideoInfo *info,
+    gboolean only_feedback, gint64 *time_us)
 {
   g_autoptr (GError) error = NULL;
   OclContext *culprit = NULL;
   gint64 start_us;
 
-  for (guint i = 0; i < team->size; i++) {
-    lane_drain (team->members[i].lane);
-    if (!team->members[i].retired && lane_get_error (team->members[i].lane))
+  for (guint i = 0; i < scheduler->size; i++) {
+    worker_drain (scheduler->members[i].worker);
+    if (!scheduler->members[i].retired && worker_get_error (scheduler->members[i].worker))
       return FALSE;
   }
   start_us = g_get_monotonic_time ();
-  for (guint filter = 0; filter < team->n_filters && !error; filter++) {
-    g_autofree OclHolder *from = get_holders (team, team->cuts, filter, info);
-    g_autofree OclHolder *to = get_holders (team, cuts, filter, info);
+  for (guint filter = 0; filter < scheduler->n_filters && !error; filter++) {
+    g_autofree OclHistorySite *from = get_sites (scheduler, scheduler->cuts, filter, info);
+    g_autofree OclHistorySite *to = get_sites (scheduler, cuts, filter, info);
 
-    ocl_history_move (from, team->cuts->len, to, cuts->len, only_feedback, &culprit, &error);
+    ocl_history_transfer (
+        from, scheduler->cuts->len, to, cuts->len, only_feedback, &culprit, &error);
   }
   *time_us = only_feedback ? g_get_monotonic_time () - start_us : 0;
-  for (guint i = 0; i < team->size; i++) {
-    if (error && lane_get_context (team->members[i].lane) == culprit)
-      lane_fail (team->members[i].lane, error);
-    team->members[i].missed = NEVER;
+  for (guint i = 0; i < scheduler->size; i++) {
+    if (error && worker_get_context (scheduler->members[i].worker) == culprit)
+      worker_fail (scheduler->members[i].worker, error);
+    scheduler->members[i].missed = NEVER;
   }
   for (guint i = 0; i < cuts->len; i++)
-    team->members[g_array_index (cuts, Cut, i).member].missed = 0;
+    scheduler->members[g_array_index (cuts, Cut, i).member].missed = 0;
   return !error;
 }
 
 /* Sees that those who make @cuts have the history, or can catch up on it. */
 static gboolean
-hand_over (Team *team, Work *work, const GArray *cuts, gboolean take_turns)
+hand_over (Scheduler *scheduler, Work *work, const GArray *cuts, gboolean alternate)
 {
-  const Turn *turn = work->turn;
+  const Request *request = work->request;
   g_autoptr (GArray) all = NULL;
 
-  if (team->cuts->len == 0 || (take_turns && team->took_turns))
+  if (scheduler->cuts->len == 0 || (alternate && scheduler->alternated))
     return TRUE;
-  if (take_turns) {
+  if (alternate) {
     all = g_array_new (FALSE, FALSE, sizeof (Cut));
-    for (guint i = 0; i < team->size; i++) {
-      if (!team->members[i].retired)
-        add_whole (all, i, turn->info.height);
+    for (guint i = 0; i < scheduler->size; i++) {
+      if (!scheduler->members[i].retired)
+        add_whole (all, i, request->info.height);
     }
-    return move_history (team, all, &turn->info, FALSE, &work->exchange_us);
+    return move_history (scheduler, all, &request->info, FALSE, &work->exchange_us);
   }
-  if (cuts->len != team->cuts->len ||
-      memcmp (cuts->data, team->cuts->data, cuts->len * sizeof (Cut)) != 0 ||
-      (cuts->len > 1 && turn->needs.reach_changed))
-    return move_history (team, cuts, &turn->info, FALSE, &work->exchange_us);
-  return cuts->len == 1 || !team->spread ||
-      move_history (team, cuts, &turn->info, TRUE, &work->exchange_us);
+  if (cuts->len != scheduler->cuts->len ||
+      memcmp (cuts->data, scheduler->cuts->data, cuts->len * sizeof (Cut)) != 0 ||
+      (cuts->len > 1 && request->needs.reach_changed))
+    return move_history (scheduler, cuts, &request->info, FALSE, &work->exchange_us);
+  return cuts->len == 1 || !scheduler->spread ||
+      move_history (scheduler, cuts, &request->info, TRUE, &work->exchange_us);
 }
 
 static void
-push_part (Team *team, Work *work, const Cut *cut)
+push_task (Scheduler *scheduler, Work *work, const Cut *cut)
 {
-  Member *member = &team->members[cut->member];
-  Part *part = part_new (member->lane, work->turn, cut->held, cut->owned);
-  guint known = team->recent->len;
+  Member *member = &scheduler->members[cut->member];
+  Task *task = task_new (member->worker, work->request, cut->held, cut->owned);
+  guint known = scheduler->recent->len;
 
-  part->output = work->joined ? work->map.data : NULL;
-  part->forgets = member->missed > known;
+  task->output = work->joined ? work->map.data : NULL;
+  task->forgets = member->missed > known;
   for (guint i = known - MIN (member->missed, known); i < known; i++)
-    g_ptr_array_add (part->missed, turn_ref (team->recent->pdata[i]));
-  g_ptr_array_add (work->parts, part);
-  lane_push (part);
+    g_ptr_array_add (task->missed, request_ref (scheduler->recent->pdata[i]));
+  g_ptr_array_add (work->tasks, task);
+  worker_push (task);
 }
 
 static void
-push_parts (Team *team, Work *work, const GArray *cuts, gboolean take_turns)
+push_tasks (Scheduler *scheduler, Work *work, const GArray *cuts, gboolean alternate)
 {
-  const Needs *needs = &work->turn->needs;
+  const Needs *needs = &work->request->needs;
 
-  if (!take_turns)
-    g_ptr_array_set_size (team->recent, 0);
-  work->parts = g_ptr_array_new_with_free_func ((GDestroyNotify) part_free);
+  if (!alternate)
+    g_ptr_array_set_size (scheduler->recent, 0);
+  work->tasks = g_ptr_array_new_with_free_func ((GDestroyNotify) task_free);
   for (guint i = 0; i < cuts->len; i++)
-    push_part (team, work, &g_array_index (cuts, Cut, i));
+    push_task (scheduler, work, &g_array_index (cuts, Cut, i));
 
-  for (guint i = 0; i < team->size; i++)
-    team->members[i].missed += team->members[i].missed != NEVER;
+  for (guint i = 0; i < scheduler->size; i++)
+    scheduler->members[i].missed += scheduler->members[i].missed != NEVER;
   for (guint i = 0; i < cuts->len; i++)
-    team->members[g_array_index (cuts, Cut, i).member].missed = 0;
-  if (take_turns && needs->depth > 0)
-    g_ptr_array_add (team->recent, turn_copy (work->turn));
-  if (team->recent->len > needs->depth)
-    g_ptr_array_remove_range (team->recent, 0, team->recent->len - needs->depth);
-  g_array_set_size (team->cuts, 0);
+    scheduler->members[g_array_index (cuts, Cut, i).member].missed = 0;
+  if (alternate && needs->depth > 0)
+    g_ptr_array_add (scheduler->recent, request_copy (work->request));
+  if (scheduler->recent->len > needs->depth)
+    g_ptr_array_remove_range (scheduler->recent, 0, scheduler->recent->len - needs->depth);
+  g_array_set_size (scheduler->cuts, 0);
   if (needs->history != OCL_HISTORY_NONE)
-    g_array_append_vals (team->cuts, cuts->data, cuts->len);
-  team->took_turns = take_turns;
-  team->spread = needs->spreads;
+    g_array_append_vals (scheduler->cuts, cuts->data, cuts->len);
+  scheduler->alternated = alternate;
+  scheduler->spread = needs->spreads;
 }
 
 static gboolean
@@ -426,67 +429,69 @@ map_joined (Work *work, GError **error)
 }
 
 gboolean
-team_dispatch (Team *team, Work *work, GError **error)
+scheduler_dispatch (Scheduler *scheduler, Work *work, GError **error)
 {
   g_autoptr (GArray) cuts = g_array_new (FALSE, FALSE, sizeof (Cut));
-  gint height = work->turn->info.height;
-  gboolean take_turns;
+  gint height = work->request->info.height;
+  gboolean alternate;
   Policy policy;
 
-  if (!choose_policy (team, work, &policy, error))
+  if (!choose_policy (scheduler, work, &policy, error))
     return FALSE;
   do {
-    if (!retire_failed (team, error))
+    if (!retire_failed (scheduler, error))
       return FALSE;
-    work->ticket = balance_share (team->balance, policy,
-        policy == POLICY_STRIPS ? (guint) (height - 1) / UNIT_ROWS + 1 : team->size, work->live,
-        team->shares);
-    take_turns = policy == POLICY_FRAMES && count_sharers (team) > 1;
+    work->ticket = balance_share (scheduler->balance, policy,
+        policy == POLICY_STRIPS ? (guint) (height - 1) / UNIT_ROWS + 1 : scheduler->size,
+        work->live, scheduler->shares);
+    alternate = policy == POLICY_FRAMES && count_sharers (scheduler) > 1;
     g_array_set_size (cuts, 0);
     if (policy == POLICY_STRIPS)
-      cut_strips (team, height, work->turn->needs.reach, cuts);
+      cut_strips (scheduler, height, work->request->needs.reach, cuts);
     else
-      add_whole (cuts, choose_next (team), height);
-  } while (!hand_over (team, work, cuts, take_turns));
+      add_whole (cuts, choose_next (scheduler), height);
+  } while (!hand_over (scheduler, work, cuts, alternate));
 
   if (cuts->len > 1 && !map_joined (work, error))
     return FALSE;
-  push_parts (team, work, cuts, take_turns);
-  g_atomic_int_set (&team->policy, policy);
-  g_atomic_int_set (&team->abreast, policy == POLICY_FRAMES ? (gint) team->size : 1);
+  push_tasks (scheduler, work, cuts, alternate);
+  g_atomic_int_set (&scheduler->policy, policy);
+  g_atomic_int_set (
+      &scheduler->parallel_frames, policy == POLICY_FRAMES ? (gint) scheduler->size : 1);
   return TRUE;
 }
 
 void
-team_retime (Team *team)
+scheduler_retime (Scheduler *scheduler)
 {
-  balance_reset (team->balance);
+  balance_reset (scheduler->balance);
 }
 
 void
-team_note (Team *team, const Work *work)
+scheduler_note (Scheduler *scheduler, const Work *work)
 {
-  for (guint k = 0; k < work->parts->len; k++) {
-    const Part *part = work->parts->pdata[k];
-    double fraction = (double) (part->owned.end - part->owned.first) / work->turn->info.height;
+  for (guint k = 0; k < work->tasks->len; k++) {
+    const Task *task = work->tasks->pdata[k];
+    double fraction = (double) (task->owned.end - task->owned.first) / work->request->info.height;
 
-    for (guint i = 0; i < team->size; i++) {
-      if (team->members[i].lane == part->lane)
-        balance_note (team->balance, work->ticket, i, fraction, part->time_us + work->exchange_us);
+    for (guint i = 0; i < scheduler->size; i++) {
+      if (scheduler->members[i].worker == task->worker)
+        balance_note (
+            scheduler->balance, work->ticket, i, fraction, task->time_us + work->exchange_us);
     }
   }
 }
 
 guint
-team_get_frames_abreast (Team *team)
+scheduler_get_parallel_frames (Scheduler *scheduler)
 {
-  return g_atomic_int_get (&team->abreast);
+  return g_atomic_int_get (&scheduler->parallel_frames);
 }
 
 GstStructure *
-team_get_stats (Team *team)
+scheduler_get_stats (Scheduler *scheduler)
 {
-  Policy policy = g_atomic_int_get (&team->policy);
+  Policy policy = g_atomic_int_get (&scheduler->policy);
   GstStructure *stats = gst_structure_new ("stats", "mode", G_TYPE_STRING,
       policy == POLICY_STRIPS       ? "strips"
           : policy == POLICY_FRAMES ? "frames"
@@ -494,17 +499,18 @@ team_get_stats (Team *team)
       NULL);
   GValue list = G_VALUE_INIT;
 
-  gst_value_array_init (&list, team->size);
-  for (guint i = 0; i < team->size; i++) {
-    const OclDevice *device = ocl_context_get_device (lane_get_context (team->members[i].lane));
-    Standing standing = balance_get_standing (team->balance, i);
+  gst_value_array_init (&list, scheduler->size);
+  for (guint i = 0; i < scheduler->size; i++) {
+    const OclDevice *device =
+        ocl_context_get_device (worker_get_context (scheduler->members[i].worker));
+    DeviceStats known = balance_get_stats (scheduler->balance, i);
     GValue entry = G_VALUE_INIT;
 
     g_value_take_boxed (g_value_init (&entry, GST_TYPE_STRUCTURE),
         gst_structure_new ("device", "index", G_TYPE_UINT, device->index, "name", G_TYPE_STRING,
-            device->name, "share", G_TYPE_DOUBLE, standing.share, "time", G_TYPE_UINT64,
-            (guint64) (standing.time_us * GST_USECOND), "frames", G_TYPE_UINT64, standing.frames,
-            "failed", G_TYPE_BOOLEAN, standing.retired, NULL));
+            device->name, "share", G_TYPE_DOUBLE, known.share, "time", G_TYPE_UINT64,
+            (guint64) (known.time_us * GST_USECOND), "frames", G_TYPE_UINT64, known.frames,
+            "failed", G_TYPE_BOOLEAN, known.retired, NULL));
     gst_value_array_append_and_take_value (&list, &entry);
   }
   gst_structure_take_value (stats, "devices", &list);

@@ -16,48 +16,48 @@ typedef enum {
 
 /* The work on one frame. */
 typedef struct {
-  Turn *turn;
+  Request *request;
   Mode mode;
   gboolean live;
   GstBufferPool *pool; /* for strips to be put together in; not owned */
 
-  /* From team_dispatch (). */
-  GPtrArray *parts;  /* Part */
-  GstBuffer *joined; /* for strips, and mapped until the parts are dropped */
+  /* From scheduler_dispatch (). */
+  GPtrArray *tasks;  /* Task */
+  GstBuffer *joined; /* for strips, and mapped until the tasks are dropped */
   GstMapInfo map;
   guint ticket;
   gint64 exchange_us;
 } Work;
 
-/* Waits for the parts, and returns the first error among them, or NULL. */
+/* Waits for the tasks, and returns the first error among them, or NULL. */
 const GError *work_wait (const Work *work);
 
-/* Waits for the parts, and drops them. Returns the frame that strips have made, or NULL. */
+/* Waits for the tasks, and drops them. Returns the frame that strips have made, or NULL. */
 GstBuffer *work_finish (Work *work);
 
-typedef struct _Team Team;
+typedef struct _Team Scheduler;
 
 /* Opens @devices. One that cannot be opened is a warning on @element, as long as another can. */
-Team *team_new (
-    GstElement *element, GstCLOrigin *origin, const char *devices, guint n_filters, GError **error);
-void team_free (Team *team);
+Scheduler *scheduler_new (GstElement *element, GstCLElementLink *link, const char *devices,
+    guint n_filters, GError **error);
+void scheduler_free (Scheduler *scheduler);
 
 /* The first device's. Any thread. */
-OclContext *team_get_home (const Team *team);
-guint team_get_size (const Team *team);
+OclContext *scheduler_get_primary (const Scheduler *scheduler);
+guint scheduler_get_size (const Scheduler *scheduler);
 
 /* Starts @work, which may first have to wait for the frames before it. */
-gboolean team_dispatch (Team *team, Work *work, GError **error);
+gboolean scheduler_dispatch (Scheduler *scheduler, Work *work, GError **error);
 
-/* Waits for all parts, and empties the history. */
-void team_forget (Team *team);
+/* Waits for all tasks, and empties the history. */
+void scheduler_forget (Scheduler *scheduler);
 
 /* Any thread: times the devices anew, and takes note of finished work. */
-void team_retime (Team *team);
-void team_note (Team *team, const Work *work);
+void scheduler_retime (Scheduler *scheduler);
+void scheduler_note (Scheduler *scheduler, const Work *work);
 
 /* Any thread: how many frames are worked on side by side. */
-guint team_get_frames_abreast (Team *team);
+guint scheduler_get_parallel_frames (Scheduler *scheduler);
 
 /* Any thread. */
-GstStructure *team_get_stats (Team *team);
+GstStructure *scheduler_get_stats (Scheduler *scheduler);

@@ -25,57 +25,57 @@ static gboolean
 stop (GstBaseTransform *base)
 {
   GstCLDistributor *self = SELF (base);
-  g_autoptr (Sequence) sequence = NULL;
-  Delivery *delivery;
-  Team *team;
+  g_autoptr (FilterList) list = NULL;
+  OutputQueue *queue;
+  Scheduler *scheduler;
 
-  if (self->delivery)
-    delivery_drain (self->delivery);
+  if (self->queue)
+    output_queue_drain (self->queue);
   GST_OBJECT_LOCK (self);
   gst_clear_structure (&self->last_stats);
-  if (self->team)
-    self->last_stats = team_get_stats (self->team);
-  sequence = g_steal_pointer (&self->running);
-  team = g_steal_pointer (&self->team);
-  delivery = g_steal_pointer (&self->delivery);
+  if (self->scheduler)
+    self->last_stats = scheduler_get_stats (self->scheduler);
+  list = g_steal_pointer (&self->running);
+  scheduler = g_steal_pointer (&self->scheduler);
+  queue = g_steal_pointer (&self->queue);
   GST_OBJECT_UNLOCK (self);
 
-  g_clear_pointer (&delivery, delivery_free);
-  g_clear_pointer (&team, team_free);
-  if (sequence)
-    sequence_stop (sequence);
+  g_clear_pointer (&queue, output_queue_free);
+  g_clear_pointer (&scheduler, scheduler_free);
+  if (list)
+    filter_list_stop (list);
   drop_strip_pool (self);
   gst_cl_runner_stop (&self->runner);
   return TRUE;
 }
 
 static gboolean
-open_team (GstCLDistributor *self, GError **error)
+open_scheduler (GstCLDistributor *self, GError **error)
 {
   g_autoptr (GstBus) bus = gst_element_get_bus (GST_ELEMENT (self));
   g_autofree char *devices = NULL;
-  Team *team;
+  Scheduler *scheduler;
 
   GST_OBJECT_LOCK (self);
   devices = g_strdup (self->devices);
-  if (self->sequence)
-    self->running = sequence_ref (self->sequence);
+  if (self->list)
+    self->running = filter_list_ref (self->list);
   else
-    *error = g_error_copy (self->mistake);
+    *error = g_error_copy (self->parse_error);
   GST_OBJECT_UNLOCK (self);
   if (!self->running)
     return FALSE;
-  team = team_new (
-      GST_ELEMENT (self), self->runner.origin, devices, self->running->filters->len, error);
-  if (!team)
+  scheduler = scheduler_new (
+      GST_ELEMENT (self), self->runner.link, devices, self->running->filters->len, error);
+  if (!scheduler)
     return FALSE;
   for (guint i = 0; i < self->running->filters->len; i++)
     gst_element_set_bus (self->running->filters->pdata[i], bus);
 
   GST_OBJECT_LOCK (self);
-  self->team = team;
-  self->delivery = delivery_new (&self->parent, &self->runner, team);
-  self->runner.sharing.context = ocl_context_ref (team_get_home (team));
+  self->scheduler = scheduler;
+  self->queue = output_queue_new (&self->parent, &self->runner, scheduler);
+  self->runner.sharing.context = ocl_context_ref (scheduler_get_primary (scheduler));
   GST_OBJECT_UNLOCK (self);
   return TRUE;
 }
@@ -87,11 +87,11 @@ start (GstBaseTransform *base)
   g_autoptr (GError) error = NULL;
 
   gst_video_info_init (&self->info);
-  self->runner.origin = gst_cl_origin_new (GST_ELEMENT (self));
-  self->runner.reporter = gst_cl_reporter_new (GST_ELEMENT (self), self->runner.origin);
-  if (open_team (self, &error))
+  self->runner.link = gst_cl_element_link_new (GST_ELEMENT (self));
+  self->runner.reporter = gst_cl_reporter_new (GST_ELEMENT (self), self->runner.link);
+  if (open_scheduler (self, &error))
     return TRUE;
-  gst_cl_origin_fail (self->runner.origin, error);
+  gst_cl_element_link_fail (self->runner.link, error);
   stop (base);
   return FALSE;
 }
@@ -99,10 +99,10 @@ start (GstBaseTransform *base)
 static GstCaps *
 transform_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps, GstCaps *filter)
 {
-  g_autoptr (Sequence) sequence = distributor_get_sequence (SELF (base));
+  g_autoptr (FilterList) list = distributor_get_filter_list (SELF (base));
   /* With a wrong description it still links, so that starting can say what is wrong. */
-  g_autoptr (GstCaps) other = sequence ? sequence_transform_caps (sequence, direction, caps)
-                                       : gst_cl_format_make_caps (TRUE);
+  g_autoptr (GstCaps) other =
+      list ? filter_list_transform_caps (list, direction, caps) : gst_cl_format_make_caps (TRUE);
 
   return filter ? gst_caps_intersect_full (filter, other, GST_CAPS_INTERSECT_FIRST)
                 : g_steal_pointer (&other);
@@ -113,7 +113,7 @@ fixate_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps, G
 {
   g_autoptr (GstCaps) candidates = other;
 
-  return sequence_choose_caps (SELF (base)->running, caps, candidates);
+  return filter_list_choose_caps (SELF (base)->running, caps, candidates);
 }
 
 /* Pinned memory saves a copy. Without a bus our memory saves none of a strip's, and to get it takes
@@ -121,7 +121,8 @@ fixate_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps, G
 static gboolean
 prefers_cl_memory (const GstCLDistributor *self)
 {
-  return team_get_size (self->team) == 1 || !ocl_context_shares_memory (team_get_home (self->team));
+  return scheduler_get_size (self->scheduler) == 1 ||
+      !ocl_context_shares_memory (scheduler_get_primary (self->scheduler));
 }
 
 static gboolean
@@ -130,7 +131,7 @@ make_strip_pool (GstCLDistributor *self, GstCaps *caps, const GstVideoInfo *info
   drop_strip_pool (self);
   if (self->promises_cl_memory || prefers_cl_memory (self)) {
     self->strip_pool =
-        gst_cl_buffer_pool_new (team_get_home (self->team), self->runner.origin, caps);
+        gst_cl_buffer_pool_new (scheduler_get_primary (self->scheduler), self->runner.link, caps);
   } else {
     GstStructure *config;
 
@@ -177,15 +178,15 @@ set_caps (GstBaseTransform *base, GstCaps *in_caps, GstCaps *out_caps)
   GstCLDistributor *self = SELF (base);
   GstVideoInfo in, out;
 
-  delivery_drain (self->delivery);
+  output_queue_drain (self->queue);
   if (!gst_cl_runner_read_caps (&self->runner, in_caps, &in) ||
       !gst_cl_runner_read_caps (&self->runner, out_caps, &out) ||
-      !sequence_set_caps (self->running, in_caps, out_caps))
+      !filter_list_set_caps (self->running, in_caps, out_caps))
     return FALSE;
   if (!has_same_frames (&self->info, &in))
-    delivery_forget (self->delivery);
-  team_retime (self->team);
-  delivery_set_output (self->delivery, &out);
+    output_queue_forget (self->queue);
+  scheduler_retime (self->scheduler);
+  output_queue_set_output (self->queue, &out);
   self->info = in;
   self->live = is_live (base);
   self->promises_cl_memory =
@@ -227,10 +228,10 @@ add_latency (GstCLDistributor *self, GstQuery *query)
 
   gst_query_parse_latency (query, &live, &least, &most);
   GST_OBJECT_LOCK (self);
-  if (self->team) {
-    least += team_get_frames_abreast (self->team) * self->frame_duration;
+  if (self->scheduler) {
+    least += scheduler_get_parallel_frames (self->scheduler) * self->frame_duration;
     if (GST_CLOCK_TIME_IS_VALID (most))
-      most += delivery_get_capacity (self->delivery) * self->frame_duration;
+      most += output_queue_get_capacity (self->queue) * self->frame_duration;
   }
   GST_OBJECT_UNLOCK (self);
   gst_query_set_latency (query, live, least, most);
@@ -242,7 +243,7 @@ query (GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
   GstCLDistributor *self = SELF (base);
 
   if (direction == GST_PAD_SINK && GST_QUERY_IS_SERIALIZED (query))
-    delivery_drain (self->delivery);
+    output_queue_drain (self->queue);
   if (gst_cl_sharing_answer (&self->runner.sharing, query))
     return TRUE;
   if (!parent_class->query (base, direction, query))
@@ -256,12 +257,12 @@ query (GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
 static gboolean
 finish (GstCLDistributor *self)
 {
-  GstFlowReturn flow = delivery_take_flow (self->delivery);
+  GstFlowReturn flow = output_queue_take_flow (self->queue);
 
   gst_cl_reporter_drain (self->runner.reporter);
   /* With several devices, every result has reached the host. */
-  if (gst_cl_origin_has_failed (self->runner.origin) ||
-      (team_get_size (self->team) == 1 && !gst_cl_runner_finish (&self->runner)))
+  if (gst_cl_element_link_has_failed (self->runner.link) ||
+      (scheduler_get_size (self->scheduler) == 1 && !gst_cl_runner_finish (&self->runner)))
     return FALSE;
   /* The last frames were refused too late for upstream to hear of it. */
   if (flow == GST_FLOW_NOT_LINKED || flow < GST_FLOW_EOS)
@@ -276,10 +277,10 @@ sink_event (GstBaseTransform *base, GstEvent *event)
   GstEventType type = GST_EVENT_TYPE (event);
 
   if (GST_EVENT_IS_SERIALIZED (event))
-    delivery_drain (self->delivery);
+    output_queue_drain (self->queue);
   if (gst_cl_event_breaks_history (event, &base->segment)) {
-    delivery_forget (self->delivery);
-    delivery_take_flow (self->delivery);
+    output_queue_forget (self->queue);
+    output_queue_take_flow (self->queue);
   }
   if ((type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT_DONE) && !finish (self)) {
     gst_event_unref (event);
@@ -288,7 +289,7 @@ sink_event (GstBaseTransform *base, GstEvent *event)
   return parent_class->sink_event (base, event);
 }
 
-/* Fills in @work, and leaves it with no turn if @input can go on as it is. */
+/* Fills in @work, and leaves it with no request if @input can go on as it is. */
 static gboolean
 plan_work (
     GstCLDistributor *self, GstBuffer *input, GstCLImport *import, Work *work, GError **error)
@@ -301,15 +302,16 @@ plan_work (
   import->buffer = input;
   if (GST_BUFFER_FLAG_IS_SET (input, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size (input) == 0)
     return TRUE;
-  if (!gst_cl_import_begin (import, team_get_home (self->team), &self->info, input, error))
+  if (!gst_cl_import_begin (
+          import, scheduler_get_primary (self->scheduler), &self->info, input, error))
     return FALSE;
-  work->turn = sequence_take_turn (self->running, import, &self->parent.segment, error);
-  if (!work->turn)
+  work->request = filter_list_make_request (self->running, import, &self->parent.segment, error);
+  if (!work->request)
     return FALSE;
-  if (!work->turn->needs.works && !import->crops && !import->needs_video_meta &&
+  if (!work->request->needs.works && !import->crops && !import->needs_video_meta &&
       !(import->copies && self->promises_cl_memory)) {
-    g_clear_pointer (&work->turn, turn_unref);
-    delivery_forget (self->delivery);
+    g_clear_pointer (&work->request, request_unref);
+    output_queue_forget (self->queue);
   }
   return TRUE;
 }
@@ -322,21 +324,21 @@ generate_output (GstBaseTransform *base, GstBuffer **output)
   g_autoptr (GstBuffer) input = g_steal_pointer (&base->queued_buf);
   g_auto (GstCLImport) import = { NULL };
   g_autoptr (GError) error = NULL;
-  guint abreast = team_get_frames_abreast (self->team);
+  guint parallel_frames = scheduler_get_parallel_frames (self->scheduler);
   GstFlowReturn flow;
   Work work;
 
   if (!input)
     return GST_FLOW_OK;
-  if (gst_cl_origin_has_failed (self->runner.origin))
+  if (gst_cl_element_link_has_failed (self->runner.link))
     return GST_FLOW_ERROR;
   if (!plan_work (self, input, &import, &work, &error)) {
-    delivery_drain (self->delivery);
-    gst_cl_origin_fail (self->runner.origin, error);
+    output_queue_drain (self->queue);
+    gst_cl_element_link_fail (self->runner.link, error);
     return GST_FLOW_ERROR;
   }
-  flow = delivery_add (self->delivery, &import, &work);
-  if (team_get_frames_abreast (self->team) != abreast)
+  flow = output_queue_add (self->queue, &import, &work);
+  if (scheduler_get_parallel_frames (self->scheduler) != parallel_frames)
     announce_latency (self);
   return flow;
 }

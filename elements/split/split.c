@@ -42,35 +42,35 @@ static void child_proxy_init (gpointer interface, gpointer unused);
 G_DEFINE_ABSTRACT_TYPE_WITH_CODE (GstCLDistributor, gst_cl_distributor, GST_TYPE_BASE_TRANSFORM,
     G_IMPLEMENT_INTERFACE (GST_TYPE_CHILD_PROXY, child_proxy_init))
 
-Sequence *
-distributor_get_sequence (GstCLDistributor *self)
+FilterList *
+distributor_get_filter_list (GstCLDistributor *self)
 {
-  Sequence *sequence;
+  FilterList *list;
 
   GST_OBJECT_LOCK (self);
-  sequence = self->running ? self->running : self->sequence;
-  if (sequence)
-    sequence_ref (sequence);
+  list = self->running ? self->running : self->list;
+  if (list)
+    filter_list_ref (list);
   GST_OBJECT_UNLOCK (self);
-  return sequence;
+  return list;
 }
 
 static GObject *
 get_child_by_index (GstChildProxy *proxy, guint index)
 {
-  g_autoptr (Sequence) sequence = distributor_get_sequence (SELF (proxy));
+  g_autoptr (FilterList) list = distributor_get_filter_list (SELF (proxy));
 
-  if (!sequence || index >= sequence->filters->len)
+  if (!list || index >= list->filters->len)
     return NULL;
-  return gst_object_ref (sequence->filters->pdata[index]);
+  return gst_object_ref (list->filters->pdata[index]);
 }
 
 static guint
 get_children_count (GstChildProxy *proxy)
 {
-  g_autoptr (Sequence) sequence = distributor_get_sequence (SELF (proxy));
+  g_autoptr (FilterList) list = distributor_get_filter_list (SELF (proxy));
 
-  return sequence ? sequence->filters->len : 0;
+  return list ? list->filters->len : 0;
 }
 
 static void
@@ -83,35 +83,35 @@ child_proxy_init (gpointer interface, gpointer unused)
 }
 
 static void
-announce_children (GstCLDistributor *self, const Sequence *sequence,
+announce_children (GstCLDistributor *self, const FilterList *list,
     void (*announce) (GstChildProxy *, GObject *, const char *))
 {
-  for (guint i = 0; sequence && i < sequence->filters->len; i++)
-    announce (GST_CHILD_PROXY (self), sequence->filters->pdata[i],
-        GST_OBJECT_NAME (sequence->filters->pdata[i]));
+  for (guint i = 0; list && i < list->filters->len; i++)
+    announce (
+        GST_CHILD_PROXY (self), list->filters->pdata[i], GST_OBJECT_NAME (list->filters->pdata[i]));
 }
 
-/* A property cannot fail, so a mistake waits for the start. */
+/* A property cannot fail, so a parse_error waits for the start. */
 static void
 set_filters (GstCLDistributor *self, const char *description)
 {
-  GError *mistake = NULL;
-  g_autoptr (Sequence) sequence = sequence_new (description, GST_OBJECT (self), &mistake);
-  g_autoptr (Sequence) old = NULL;
+  GError *parse_error = NULL;
+  g_autoptr (FilterList) list = filter_list_new (description, GST_OBJECT (self), &parse_error);
+  g_autoptr (FilterList) old = NULL;
 
   GST_OBJECT_LOCK (self);
   g_free (self->description);
-  g_clear_error (&self->mistake);
-  old = self->sequence;
+  g_clear_error (&self->parse_error);
+  old = self->list;
   self->description = g_strdup (description);
-  self->sequence = sequence ? sequence_ref (sequence) : NULL;
-  self->mistake = mistake;
+  self->list = list ? filter_list_ref (list) : NULL;
+  self->parse_error = parse_error;
   GST_OBJECT_UNLOCK (self);
 
   announce_children (self, old, gst_child_proxy_child_removed);
   if (old)
-    sequence_orphan (old);
-  announce_children (self, sequence, gst_child_proxy_child_added);
+    filter_list_orphan (old);
+  announce_children (self, list, gst_child_proxy_child_added);
 }
 
 static void
@@ -145,8 +145,8 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
     g_value_set_string (value, self->devices);
   else if (id == PROP_MODE)
     g_value_set_enum (value, (gint) (self->mode - KIND (self)->first_mode));
-  else if (self->team)
-    g_value_take_boxed (value, team_get_stats (self->team));
+  else if (self->scheduler)
+    g_value_take_boxed (value, scheduler_get_stats (self->scheduler));
   else
     g_value_set_boxed (value, self->last_stats);
   GST_OBJECT_UNLOCK (self);
@@ -157,10 +157,10 @@ finalize (GObject *object)
 {
   GstCLDistributor *self = SELF (object);
 
-  if (self->sequence)
-    sequence_orphan (self->sequence);
-  g_clear_pointer (&self->sequence, sequence_unref);
-  g_clear_error (&self->mistake);
+  if (self->list)
+    filter_list_orphan (self->list);
+  g_clear_pointer (&self->list, filter_list_unref);
+  g_clear_error (&self->parse_error);
   gst_clear_structure (&self->last_stats);
   g_free (self->description);
   g_free (self->devices);

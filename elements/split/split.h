@@ -9,15 +9,15 @@ typedef struct {
   /* Under the object lock. */
   char *description, *devices;
   Mode mode;
-  Sequence *sequence; /* NULL if the description is wrong */
-  GError *mistake;    /* and then what is */
+  FilterList *list;    /* NULL if the description is wrong */
+  GError *parse_error; /* and then what is */
   GstStructure *last_stats;
   GstClockTime frame_duration;
 
   /* From start to stop, which set the first three under the object lock. */
-  Sequence *running;
-  Team *team;
-  Delivery *delivery;
+  FilterList *running;
+  Scheduler *scheduler;
+  OutputQueue *queue;
   GstCLRunner runner; /* on the first device, with no pool */
 
   /* For the streaming thread. */
@@ -30,4 +30,4 @@ typedef struct {
 void distributor_init_streaming (GstBaseTransformClass *klass);
 
 /* Returns a reference to the filters that run, or else to those that would, or NULL. */
-Sequence *distributor_get_sequence (GstCLDistributor *self);
+FilterList *distributor_get_filter_list (GstCLDistributor *self);

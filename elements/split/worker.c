@@ -1,12 +1,12 @@
-/* One device, and the threads that run parts of frames on it, in order. One thread queues the work
- * and another waits for it, so that one part goes up while the one before comes down. */
+/* One device, and the threads that run tasks of frames on it, in order. One thread queues the work
+ * and another waits for it, so that one task goes up while the one before comes down. */
 #include "worker.h"
 
 #include "gst/memory/history-meta.h"
 
 struct _Lane {
   OclContext *context;
-  GstCLOrigin *origin;
+  GstCLElementLink *link;
   gboolean alone;
   GPtrArray *chains; /* OclChain, one for each filter */
   GThreadPool *submitter, *collector;
@@ -31,278 +31,280 @@ strip_get_geometry (const GstVideoInfo *info, OclRows rows, gboolean interlaced)
   return gst_cl_format_get_geometry (&strip, interlaced);
 }
 
-Part *
-part_new (Lane *lane, Turn *turn, OclRows held, OclRows owned)
+Task *
+task_new (Worker *worker, Request *request, OclRows held, OclRows owned)
 {
-  Part *part = g_new (Part, 1);
+  Task *task = g_new (Task, 1);
 
-  *part = (Part){ lane, turn_ref (turn), held, owned,
-    .missed = g_ptr_array_new_with_free_func ((GDestroyNotify) turn_unref),
+  *task = (Task){ worker, request_ref (request), held, owned,
+    .missed = g_ptr_array_new_with_free_func ((GDestroyNotify) request_unref),
     .outcomes = g_array_new (FALSE, TRUE, sizeof (OclOutcome)) };
-  g_array_set_clear_func (part->outcomes, (GDestroyNotify) ocl_outcome_clear);
-  return part;
+  g_array_set_clear_func (task->outcomes, (GDestroyNotify) ocl_outcome_clear);
+  return task;
 }
 
 void
-part_wait (Part *part)
+task_wait (Task *task)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&part->lane->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&task->worker->lock);
 
-  while (!part->done)
-    g_cond_wait (&part->lane->progress, &part->lane->lock);
+  while (!task->done)
+    g_cond_wait (&task->worker->progress, &task->worker->lock);
 }
 
 void
-part_free (Part *part)
+task_free (Task *task)
 {
-  g_clear_pointer (&part->last_kernel, ocl_event_unref);
-  g_clear_pointer (&part->memory, gst_memory_unref);
-  g_clear_error (&part->error);
-  g_array_unref (part->outcomes);
-  g_ptr_array_unref (part->missed);
-  turn_unref (part->turn);
-  g_free (part);
+  g_clear_pointer (&task->last_kernel, ocl_event_unref);
+  g_clear_pointer (&task->memory, gst_memory_unref);
+  g_clear_error (&task->error);
+  g_array_unref (task->outcomes);
+  g_ptr_array_unref (task->missed);
+  request_unref (task->request);
+  g_free (task);
 }
 
-/* Takes @turn through every filter, and leaves their outcomes in the part. Returns the result. */
+/* Takes @request through every filter, and leaves their outcomes in the task. Returns the result.
+ */
 static OclFrame *
-describe (Part *part, const Turn *turn)
+describe (Task *task, const Request *request)
 {
-  Lane *lane = part->lane;
+  Worker *worker = task->worker;
   g_auto (GstCLImport) import = { NULL };
   OclChainInput input = { NULL };
 
-  g_array_set_size (part->outcomes, 0);
-  if (!gst_cl_import_begin (&import, lane->context, &turn->info, turn->buffer, &part->error))
+  g_array_set_size (task->outcomes, 0);
+  if (!gst_cl_import_begin (
+          &import, worker->context, &request->info, request->buffer, &task->error))
     return NULL;
-  if (part->output) {
-    OclGeometry geometry = strip_get_geometry (&turn->info, part->held, import.interlaced);
+  if (task->output) {
+    OclGeometry geometry = strip_get_geometry (&request->info, task->held, import.interlaced);
 
-    gst_cl_import_narrow (&import, part->held.first, &geometry);
-    input.strip = (OclStrip){ part->held.first, turn->info.height };
+    gst_cl_import_narrow (&import, task->held.first, &geometry);
+    input.strip = (OclStrip){ task->held.first, request->info.height };
   }
-  if (!gst_cl_import_fill (&import, turn->needs.works, &part->error))
+  if (!gst_cl_import_fill (&import, request->needs.works, &task->error))
     return NULL;
 
   input.frame = import.frame;
-  for (guint i = 0; i < turn->snapshots->len; i++) {
+  for (guint i = 0; i < request->snapshots->len; i++) {
     OclOutcome outcome;
 
     /* Only one device could use these, and all must see the same past. */
-    input.past = lane->alone ? gst_cl_history_meta_get (turn->buffer, input.frame) : NULL;
+    input.past = worker->alone ? gst_cl_history_meta_get (request->buffer, input.frame) : NULL;
     if (!gst_cl_snapshot_describe (
-            turn->snapshots->pdata[i], lane->chains->pdata[i], &input, &outcome, &part->error))
+            request->snapshots->pdata[i], worker->chains->pdata[i], &input, &outcome, &task->error))
       return NULL;
-    g_array_append_val (part->outcomes, outcome);
+    g_array_append_val (task->outcomes, outcome);
     input.frame = outcome.frame;
   }
   return input.frame;
 }
 
 static void
-forget (Lane *lane)
+forget (Worker *worker)
 {
-  for (guint i = 0; i < lane->chains->len; i++)
-    ocl_chain_forget (lane->chains->pdata[i]);
+  for (guint i = 0; i < worker->chains->len; i++)
+    ocl_chain_forget (worker->chains->pdata[i]);
 }
 
 static void
-launch (Part *part)
+launch (Task *task)
 {
-  Lane *lane = part->lane;
-  gsize pixels = (gsize) part->turn->info.width * (part->held.end - part->held.first);
+  Worker *worker = task->worker;
+  gsize pixels = (gsize) task->request->info.width * (task->held.end - task->held.first);
   OclFrame *result;
 
-  if (part->forgets)
-    forget (lane);
+  if (task->forgets)
+    forget (worker);
   /* Memory is reused only at its exact size. */
-  if (lane->last_pixels && pixels != lane->last_pixels)
-    ocl_context_trim (lane->context);
-  lane->last_pixels = pixels;
+  if (worker->last_pixels && pixels != worker->last_pixels)
+    ocl_context_trim (worker->context);
+  worker->last_pixels = pixels;
   /* Of these, only what a history keeps is ever computed. */
-  for (guint i = 0; i < part->missed->len; i++) {
-    if (!describe (part, part->missed->pdata[i]))
+  for (guint i = 0; i < task->missed->len; i++) {
+    if (!describe (task, task->missed->pdata[i]))
       return;
   }
-  result = describe (part, part->turn);
-  if (!result || !ocl_frame_realize (result, &part->error) || part->output)
+  result = describe (task, task->request);
+  if (!result || !ocl_frame_realize (result, &task->error) || task->output)
     return;
-  part->memory =
-      gst_cl_memory_new (lane->context, lane->origin, ocl_frame_get_geometry (result)->size_bytes);
-  gst_cl_memory_set_frame (part->memory, result);
-  gst_cl_memory_launch (part->memory, !lane->alone, &part->error);
-  part->last_kernel = ocl_events_newest (lane->context, OCL_QUEUE_COMPUTE);
+  task->memory = gst_cl_memory_new (
+      worker->context, worker->link, ocl_frame_get_geometry (result)->size_bytes);
+  gst_cl_memory_set_frame (task->memory, result);
+  gst_cl_memory_launch (task->memory, !worker->alone, &task->error);
+  task->last_kernel = ocl_events_newest (worker->context, OCL_QUEUE_COMPUTE);
 }
 
 static void
-fetch_strip (Part *part, OclFrame *result)
+fetch_strip (Task *task, OclFrame *result)
 {
-  const GstVideoInfo *info = &part->turn->info;
+  const GstVideoInfo *info = &task->request->info;
   OclGeometry whole = gst_cl_format_get_geometry (info, FALSE);
   OclSpan spans[OCL_MAX_COMPONENTS];
   guint count =
-      ocl_geometry_get_spans (ocl_frame_get_geometry (result), part->owned.first - part->held.first,
-          &whole, part->owned.first, part->owned.end - part->owned.first, spans);
+      ocl_geometry_get_spans (ocl_frame_get_geometry (result), task->owned.first - task->held.first,
+          &whole, task->owned.first, task->owned.end - task->owned.first, spans);
 
-  ocl_buffer_extract (ocl_frame_realize (result, NULL), spans, count, part->output, &part->error);
+  ocl_buffer_extract (ocl_frame_realize (result, NULL), spans, count, task->output, &task->error);
 }
 
 static void
-fetch_frame (Part *part, OclFrame *result)
+fetch_frame (Task *task, OclFrame *result)
 {
-  ocl_buffer_read (ocl_frame_realize (result, NULL), &part->error);
-  for (guint i = 0; i < part->outcomes->len; i++) {
-    const GstCLSnapshot *snapshot = part->turn->snapshots->pdata[i];
-    const GPtrArray *products = g_array_index (part->outcomes, OclOutcome, i).products;
+  ocl_buffer_read (ocl_frame_realize (result, NULL), &task->error);
+  for (guint i = 0; i < task->outcomes->len; i++) {
+    const GstCLSnapshot *snapshot = task->request->snapshots->pdata[i];
+    const GPtrArray *products = g_array_index (task->outcomes, OclOutcome, i).products;
 
-    for (guint k = 0; snapshot->info->report && k < products->len && !part->error; k++)
-      ocl_buffer_read (((OclProduct *) products->pdata[k])->buffer, &part->error);
+    for (guint k = 0; snapshot->info->report && k < products->len && !task->error; k++)
+      ocl_buffer_read (((OclProduct *) products->pdata[k])->buffer, &task->error);
   }
 }
 
 static void
-fetch (Part *part)
+fetch (Task *task)
 {
-  OclFrame *result = g_array_index (part->outcomes, OclOutcome, part->outcomes->len - 1).frame;
+  OclFrame *result = g_array_index (task->outcomes, OclOutcome, task->outcomes->len - 1).frame;
 
-  if (part->output)
-    fetch_strip (part, result);
-  else if (part->lane->alone)
-    ocl_event_wait (part->lane->context, part->last_kernel, &part->error);
+  if (task->output)
+    fetch_strip (task, result);
+  else if (task->worker->alone)
+    ocl_event_wait (task->worker->context, task->last_kernel, &task->error);
   else
-    fetch_frame (part, result);
+    fetch_frame (task, result);
 }
 
 static void
 collect (gpointer data, gpointer user_data)
 {
-  Part *part = data;
-  Lane *lane = user_data;
+  Task *task = data;
+  Worker *worker = user_data;
   gint64 now_us;
 
-  if (!part->error)
-    fetch (part);
-  if (part->error)
-    lane_fail (lane, part->error);
+  if (!task->error)
+    fetch (task);
+  if (task->error)
+    worker_fail (worker, task->error);
   now_us = g_get_monotonic_time ();
-  part->time_us = now_us - MAX (part->begun_us, lane->last_end_us);
-  lane->last_end_us = now_us;
+  task->time_us = now_us - MAX (task->begun_us, worker->last_end_us);
+  worker->last_end_us = now_us;
 
-  g_mutex_lock (&lane->lock);
-  part->done = TRUE;
-  lane->unfinished--;
-  g_cond_broadcast (&lane->progress);
-  g_mutex_unlock (&lane->lock);
+  g_mutex_lock (&worker->lock);
+  task->done = TRUE;
+  worker->unfinished--;
+  g_cond_broadcast (&worker->progress);
+  g_mutex_unlock (&worker->lock);
 }
 
 static void
 submit (gpointer data, gpointer user_data)
 {
-  Part *part = data;
-  Lane *lane = user_data;
-  const GError *earlier = lane_get_error (lane);
+  Task *task = data;
+  Worker *worker = user_data;
+  const GError *earlier = worker_get_error (worker);
 
-  part->begun_us = g_get_monotonic_time ();
+  task->begun_us = g_get_monotonic_time ();
   if (earlier)
-    part->error = g_error_copy (earlier);
+    task->error = g_error_copy (earlier);
   else
-    launch (part);
-  if (part->error)
-    lane_fail (lane, part->error);
-  if (lane->collector)
-    g_thread_pool_push (lane->collector, part, NULL);
+    launch (task);
+  if (task->error)
+    worker_fail (worker, task->error);
+  if (worker->collector)
+    g_thread_pool_push (worker->collector, task, NULL);
   else
-    collect (part, lane);
+    collect (task, worker);
 }
 
-Lane *
-lane_new (OclContext *context, GstCLOrigin *origin, guint n_filters, gboolean alone)
+Worker *
+worker_new (OclContext *context, GstCLElementLink *link, guint n_filters, gboolean alone)
 {
-  Lane *lane = g_new0 (Lane, 1);
+  Worker *worker = g_new0 (Worker, 1);
 
-  lane->context = ocl_context_ref (context);
-  lane->origin = origin;
-  lane->alone = alone;
-  lane->chains = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_chain_free);
+  worker->context = ocl_context_ref (context);
+  worker->link = link;
+  worker->alone = alone;
+  worker->chains = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_chain_free);
   for (guint i = 0; i < n_filters; i++)
-    g_ptr_array_add (lane->chains, ocl_chain_new ());
-  g_mutex_init (&lane->lock);
-  g_cond_init (&lane->progress);
-  lane->submitter = g_thread_pool_new (submit, lane, 1, TRUE, NULL);
+    g_ptr_array_add (worker->chains, ocl_chain_new ());
+  g_mutex_init (&worker->lock);
+  g_cond_init (&worker->progress);
+  worker->submitter = g_thread_pool_new (submit, worker, 1, TRUE, NULL);
   /* Without a bus there is little to overlap, and a driver that runs kernels inside the call that
    * queues them would keep a second thread from seeing when they end. */
   if (alone || !ocl_context_shares_memory (context))
-    lane->collector = g_thread_pool_new (collect, lane, 1, TRUE, NULL);
-  return lane;
+    worker->collector = g_thread_pool_new (collect, worker, 1, TRUE, NULL);
+  return worker;
 }
 
 void
-lane_free (Lane *lane)
+worker_free (Worker *worker)
 {
-  g_thread_pool_free (lane->submitter, FALSE, TRUE);
-  if (lane->collector)
-    g_thread_pool_free (lane->collector, FALSE, TRUE);
-  g_ptr_array_unref (lane->chains);
-  ocl_context_trim (lane->context);
-  ocl_context_unref (lane->context);
-  g_clear_error (&lane->error);
-  g_mutex_clear (&lane->lock);
-  g_cond_clear (&lane->progress);
-  g_free (lane);
+  g_thread_pool_free (worker->submitter, FALSE, TRUE);
+  if (worker->collector)
+    g_thread_pool_free (worker->collector, FALSE, TRUE);
+  g_ptr_array_unref (worker->chains);
+  ocl_context_trim (worker->context);
+  ocl_context_unref (worker->context);
+  g_clear_error (&worker->error);
+  g_mutex_clear (&worker->lock);
+  g_cond_clear (&worker->progress);
+  g_free (worker);
 }
 
 OclContext *
-lane_get_context (const Lane *lane)
+worker_get_context (const Worker *worker)
 {
-  return lane->context;
+  return worker->context;
 }
 
 void
-lane_push (Part *part)
+worker_push (Task *task)
 {
-  Lane *lane = part->lane;
+  Worker *worker = task->worker;
 
-  g_mutex_lock (&lane->lock);
-  lane->unfinished++;
-  g_mutex_unlock (&lane->lock);
-  g_thread_pool_push (lane->submitter, part, NULL);
+  g_mutex_lock (&worker->lock);
+  worker->unfinished++;
+  g_mutex_unlock (&worker->lock);
+  g_thread_pool_push (worker->submitter, task, NULL);
 }
 
 void
-lane_drain (Lane *lane)
+worker_drain (Worker *worker)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lane->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&worker->lock);
 
-  while (lane->unfinished > 0)
-    g_cond_wait (&lane->progress, &lane->lock);
+  while (worker->unfinished > 0)
+    g_cond_wait (&worker->progress, &worker->lock);
 }
 
 OclChain *
-lane_get_chain (const Lane *lane, guint filter)
+worker_get_chain (const Worker *worker, guint filter)
 {
-  return lane->chains->pdata[filter];
+  return worker->chains->pdata[filter];
 }
 
 void
-lane_forget (Lane *lane)
+worker_forget (Worker *worker)
 {
-  lane_drain (lane);
-  forget (lane);
+  worker_drain (worker);
+  forget (worker);
 }
 
 void
-lane_fail (Lane *lane, const GError *error)
+worker_fail (Worker *worker, const GError *error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lane->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&worker->lock);
 
-  if (!lane->error)
-    lane->error = g_error_copy (error);
+  if (!worker->error)
+    worker->error = g_error_copy (error);
 }
 
 const GError *
-lane_get_error (Lane *lane)
+worker_get_error (Worker *worker)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lane->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&worker->lock);
 
-  return lane->error;
+  return worker->error;
 }

@@ -1,20 +1,20 @@
-/* One device, and the threads that run parts of frames on it, in order. */
+/* One device, and the threads that run tasks of frames on it, in order. */
 #pragma once
 
 #include "filter-list.h"
 
 #include "opencl/chain/history-transfer.h"
 
-typedef struct _Lane Lane;
+typedef struct _Lane Worker;
 
 /* One device's work on one frame. */
 typedef struct {
-  Lane *lane;
-  Turn *turn;
+  Worker *worker;
+  Request *request;
   OclRows held, owned;
   guint8 *output;    /* where a strip's owned rows go; NULL for a whole frame */
-  gboolean forgets;  /* the lane's history is out of date */
-  GPtrArray *missed; /* Turn: the frames that the lane has to catch up on first */
+  gboolean forgets;  /* the worker's history is out of date */
+  GPtrArray *missed; /* Request: the frames that the worker has to catch up on first */
 
   /* Once it is done. */
   GError *error;
@@ -26,34 +26,34 @@ typedef struct {
   gint64 begun_us;
   OclEvent *last_kernel;
   gboolean done;
-} Part;
+} Task;
 
-/* Takes a reference to @turn. */
-Part *part_new (Lane *lane, Turn *turn, OclRows held, OclRows owned);
+/* Takes a reference to @request. */
+Task *task_new (Worker *worker, Request *request, OclRows held, OclRows owned);
 
-/* Waits until a part that has been pushed is done. */
-void part_wait (Part *part);
-void part_free (Part *part);
+/* Waits until a task that has been pushed is done. */
+void task_wait (Task *task);
+void task_free (Task *task);
 
 /* Unless it is @alone, a whole frame is done only once it is on the host, where no later failure of
  * the device can take it away. */
-Lane *lane_new (OclContext *context, GstCLOrigin *origin, guint n_filters, gboolean alone);
-void lane_free (Lane *lane);
+Worker *worker_new (OclContext *context, GstCLElementLink *link, guint n_filters, gboolean alone);
+void worker_free (Worker *worker);
 
-OclContext *lane_get_context (const Lane *lane);
+OclContext *worker_get_context (const Worker *worker);
 
-void lane_push (Part *part);
+void worker_push (Task *task);
 
-/* Waits until all parts are done. Until the next push, the caller may use the chains. */
-void lane_drain (Lane *lane);
-OclChain *lane_get_chain (const Lane *lane, guint filter);
+/* Waits until all tasks are done. Until the next push, the caller may use the chains. */
+void worker_drain (Worker *worker);
+OclChain *worker_get_chain (const Worker *worker, guint filter);
 
 /* Drains it, and empties its history. */
-void lane_forget (Lane *lane);
+void worker_forget (Worker *worker);
 
-/* After its first error, which the lane owns, all of its parts fail with that. */
-void lane_fail (Lane *lane, const GError *error);
-const GError *lane_get_error (Lane *lane);
+/* After its first error, which the worker owns, all of its tasks fail with that. */
+void worker_fail (Worker *worker, const GError *error);
+const GError *worker_get_error (Worker *worker);
 
 /* Of the @rows of a picture of @info. */
 OclGeometry strip_get_geometry (const GstVideoInfo *info, OclRows rows, gboolean interlaced);

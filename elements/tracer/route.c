@@ -142,7 +142,7 @@ static gboolean
 has_kernels (const Node *node, const GArray *rows)
 {
   for (guint i = 0; node->owners && i < rows->len; i++) {
-    const char *joined = g_array_index (rows, OclTallyRow, i).sum.owners;
+    const char *joined = g_array_index (rows, OclProfileTotal, i).sum.owners;
     g_auto (GStrv) owners = g_strsplit (joined ? joined : "", OCL_OWNER_SEPARATOR, -1);
 
     for (char **owner = owners; *owner; owner++) {

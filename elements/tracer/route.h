@@ -21,7 +21,7 @@ typedef struct {
   guint64 frames;
 } RoundTrip;
 
-/* Returns the RoundTrip so far, and starts afresh. @rows, of OclTallyRow, tell which of our
+/* Returns the RoundTrip so far, and starts afresh. @rows, of OclProfileTotal, tell which of our
  * elements have run kernels: the others only pass frames on. */
 GArray *route_take_round_trips (Route *route, const GArray *rows);
 

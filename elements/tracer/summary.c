@@ -14,12 +14,12 @@ plural (guint64 count)
 }
 
 static void
-write_kernels (GString *text, const OclTallyRow *rows, guint count)
+write_kernels (GString *text, const OclProfileTotal *rows, guint count)
 {
   guint64 launches = 0, total_ns = 0;
 
   g_string_append (text, "  Launches    Total ms     Mean us      Min us  Elements [stages]\n");
-  for (const OclTallyRow *row = rows; row < rows + count; row++) {
+  for (const OclProfileTotal *row = rows; row < rows + count; row++) {
     const OclProfileEntry *sum = &row->sum;
 
     if (sum->queue != OCL_QUEUE_COMPUTE)
@@ -35,12 +35,12 @@ write_kernels (GString *text, const OclTallyRow *rows, guint count)
 }
 
 static void
-write_transfers (GString *text, const OclTallyRow *rows, guint count, OclQueue queue)
+write_transfers (GString *text, const OclProfileTotal *rows, guint count, OclQueue queue)
 {
   guint64 transfers = 0, bytes = 0, total_ns = 0;
   gboolean maps = FALSE;
 
-  for (const OclTallyRow *row = rows; row < rows + count; row++) {
+  for (const OclProfileTotal *row = rows; row < rows + count; row++) {
     maps |= row->sum.queue != OCL_QUEUE_COMPUTE && row->sum.bytes == 0;
     if (row->sum.queue == queue && row->sum.bytes > 0) {
       transfers += row->count;
@@ -62,7 +62,7 @@ static gboolean
 has_work (const GArray *rows)
 {
   for (guint i = 0; i < rows->len; i++) {
-    const OclProfileEntry *sum = &g_array_index (rows, OclTallyRow, i).sum;
+    const OclProfileEntry *sum = &g_array_index (rows, OclProfileTotal, i).sum;
 
     if (sum->queue == OCL_QUEUE_COMPUTE || sum->bytes > 0)
       return TRUE;
@@ -79,7 +79,7 @@ summary_write (const GArray *rows, const GArray *trips)
     return NULL;
   text = g_string_new (NULL);
   for (guint first = 0, count; first < rows->len; first += count) {
-    const OclTallyRow *own = &g_array_index (rows, OclTallyRow, first);
+    const OclProfileTotal *own = &g_array_index (rows, OclProfileTotal, first);
 
     count = 1;
     while (first + count < rows->len && own[count].sum.device_index == own->sum.device_index)

@@ -8,7 +8,7 @@
 
 typedef struct {
   GstTracer parent;
-  OclTally *tally;
+  OclProfileTotals *totals;
   Route *route;
 
   /* Pipelines share their devices, so they are summed up together, when none is left running. */
@@ -23,7 +23,7 @@ G_DEFINE_TYPE (GstCLTracer, gst_cl_tracer, GST_TYPE_TRACER)
 static void
 sum_up (GstCLTracer *self)
 {
-  g_autoptr (GArray) rows = ocl_tally_take (self->tally);
+  g_autoptr (GArray) rows = ocl_profile_totals_take (self->totals);
   g_autoptr (GArray) trips = route_take_round_trips (self->route, rows);
   g_autofree char *summary = summary_write (rows, trips);
 
@@ -108,7 +108,7 @@ finalize (GObject *object)
   g_hash_table_unref (self->started);
   g_mutex_clear (&self->lock);
   route_free (self->route);
-  ocl_tally_free (self->tally);
+  ocl_profile_totals_free (self->totals);
   G_OBJECT_CLASS (gst_cl_tracer_parent_class)->finalize (object);
 }
 
@@ -124,7 +124,7 @@ gst_cl_tracer_init (GstCLTracer *self)
 {
   GstTracer *tracer = GST_TRACER (self);
 
-  self->tally = ocl_tally_new ();
+  self->totals = ocl_profile_totals_new ();
   self->route = route_new ();
   g_mutex_init (&self->lock);
   self->started = g_hash_table_new_full (NULL, NULL, gst_object_unref, NULL);

@@ -31,14 +31,14 @@ static const GstCLProperty properties[] = {
 static void
 add_tiled (OclChain *chain, const Settings *settings, OclArg gain, OclArg rest)
 {
-  gint center = ocl_bell_get_tile_radius (settings->center);
-  gint surround = ocl_bell_get_tile_radius (settings->surround);
+  gint center = ocl_gaussian_get_tile_radius (settings->center);
+  gint surround = ocl_gaussian_get_tile_radius (settings->surround);
   OclStage stage = {
     .kind = OCL_STAGE_GREY,
     .source = onoff_cl,
     .function = "onoff",
-    .args = { ocl_place (), ocl_input (), ocl_bell_get_arg (settings->center),
-        ocl_bell_get_arg (settings->surround), gain, rest },
+    .args = { ocl_place (), ocl_input (), ocl_gaussian_get_arg (settings->center),
+        ocl_gaussian_get_arg (settings->surround), gain, rest },
     .constants = { { "TILED", TRUE }, { "CENTER_RADIUS", center },
         { "SURROUND_RADIUS", surround } },
     .tiling = { "onoff_down", MAX (center, surround), 2, { 0, 0 } },
@@ -55,11 +55,11 @@ blur_down (OclChain *chain, GBytes *table, double sigma)
   OclGeometry floats = *ocl_chain_get_geometry (chain);
   OclStage stage = {
     .kind = OCL_STAGE_COMPONENT,
-    .library = ocl_bell_get_library (),
+    .library = ocl_gaussian_get_library (),
     .source = onoff_cl,
     .function = "onoff_wide_down",
     .args = { ocl_place (), ocl_input (), ocl_floats (table),
-        ocl_int (ocl_bell_get_radius (sigma)) },
+        ocl_int (ocl_gaussian_get_radius (sigma)) },
     .constants = { { "TILED", FALSE } },
     .output = &floats,
   };
@@ -73,18 +73,18 @@ blur_down (OclChain *chain, GBytes *table, double sigma)
 static void
 add_wide (OclChain *chain, const Settings *settings, OclArg gain, OclArg rest)
 {
-  g_autoptr (GBytes) center = ocl_bell_get_table (settings->center);
-  g_autoptr (GBytes) surround = ocl_bell_get_table (settings->surround);
+  g_autoptr (GBytes) center = ocl_gaussian_get_table (settings->center);
+  g_autoptr (GBytes) surround = ocl_gaussian_get_table (settings->surround);
   OclFrame *center_sums = blur_down (chain, center, settings->center);
   OclFrame *surround_sums = blur_down (chain, surround, settings->surround);
   OclStage stage = {
     .kind = OCL_STAGE_GREY,
-    .library = ocl_bell_get_library (),
+    .library = ocl_gaussian_get_library (),
     .source = onoff_cl,
     .function = "onoff_wide",
     .args = { ocl_place (), ocl_frame (center_sums), ocl_floats (center),
-        ocl_int (ocl_bell_get_radius (settings->center)), ocl_frame (surround_sums),
-        ocl_floats (surround), ocl_int (ocl_bell_get_radius (settings->surround)), gain, rest },
+        ocl_int (ocl_gaussian_get_radius (settings->center)), ocl_frame (surround_sums),
+        ocl_floats (surround), ocl_int (ocl_gaussian_get_radius (settings->surround)), gain, rest },
     .constants = { { "TILED", FALSE } },
   };
 
@@ -99,8 +99,8 @@ describe (gconstpointer snapshot, OclChain *chain)
   OclArg gain = ocl_float (settings->polarity == POLARITY_OFF ? -settings->gain : settings->gain);
   OclArg rest = ocl_float (settings->polarity == POLARITY_BOTH ? 0.5 : 0);
 
-  ocl_chain_set_reach (chain, ocl_bell_get_radius (widest));
-  if (ocl_bell_get_tile_radius (widest))
+  ocl_chain_set_reach (chain, ocl_gaussian_get_radius (widest));
+  if (ocl_gaussian_get_tile_radius (widest))
     add_tiled (chain, settings, gain, rest);
   else
     add_wide (chain, settings, gain, rest);

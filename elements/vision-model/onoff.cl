@@ -29,7 +29,7 @@ OWN (onoff_wide_down) (vfloat unused, Place place, Image input, global const flo
 {
   vfloat sum;
 
-  SUM_BELL (sum, table, radius, 0, luma_near (input, place, 0, d))
+  SUM_GAUSSIAN (sum, table, radius, 0, luma_near (input, place, 0, d))
   return sum;
 }
 
@@ -38,8 +38,8 @@ OWN (onoff_wide) (vfloat y, Place place, Image center, global const float *cente
     int center_radius, Image surround, global const float *surround_table, int surround_radius,
     float gain, float rest)
 {
-  return multiply_add (sum_bell_along (center, 0, place, center_table, center_radius)
-          - sum_bell_along (surround, 0, place, surround_table, surround_radius),
+  return multiply_add (sum_gaussian_along (center, 0, place, center_table, center_radius)
+          - sum_gaussian_along (surround, 0, place, surround_table, surround_radius),
       gain, (vfloat) (rest));
 }
 

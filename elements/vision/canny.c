@@ -15,7 +15,7 @@ static const GstCLProperty properties[] = {
 static void
 describe (gconstpointer snapshot, OclChain *chain)
 {
-  OclStack luma = ocl_stack_of_luma (chain);
+  OclPlanes luma = ocl_planes_of_luma (chain);
 
   edges_add (chain, &luma, NULL, ((const Settings *) snapshot)->thresholds);
 }

@@ -26,7 +26,7 @@ typedef local int *Sets;
 #define PARENT(sets, name) ((sets) + ((name) & (INNER - 1)))
 #define ALONE (ITEMS == 1)
 #else
-/* A pixel's name is its index in the sheet. */
+/* A pixel's name is its index in the plane. */
 typedef global int *Sets;
 #define PARENT(sets, name) ((sets) + (name))
 #define ALONE false
@@ -104,12 +104,12 @@ enum { ACROSS, DOWN, FALLING, RISING };
 #define TAN_22_5 (13573 / 32768.0f)
 
 INLINE void
-get_gradient (global const Sample *first, global const Sample *second, Sheet sheet, int x, int y,
+get_gradient (global const Sample *first, global const Sample *second, Plane plane, int x, int y,
     int far_from_sides, vfloat *gx, vfloat *gy)
 {
 #define READ(samples, dx, dy)                                                   \
-  CONVERT (float, far_from_sides ? read_column (samples, sheet, x + dx, y + dy) \
-                                 : read_samples (samples, sheet, x + dx, y + dy))
+  CONVERT (float, far_from_sides ? read_column (samples, plane, x + dx, y + dy) \
+                                 : read_samples (samples, plane, x + dx, y + dy))
 #if SOBEL
   vfloat falling = READ (first, 1, 1) - READ (first, -1, -1);
   vfloat rising = READ (first, 1, -1) - READ (first, -1, 1);
@@ -157,9 +157,9 @@ name_of (int cell)
 }
 
 INLINE int
-index_of_cell (Sheet sheet, int cell)
+index_of_cell (Plane plane, int cell)
 {
-  return index_of (sheet, get_group_id (0) * TILE_WIDTH + (uint) cell % PITCH - 1,
+  return index_of (plane, get_group_id (0) * TILE_WIDTH + (uint) cell % PITCH - 1,
       get_group_id (1) * TILE_HEIGHT + (uint) cell / PITCH - 1);
 }
 
@@ -167,7 +167,7 @@ index_of_cell (Sheet sheet, int cell)
  * rim and no strong pixel stay weak, and get parents. */
 INLINE void
 follow_in_tile (local const uchar *grades, local const ushort *weak, int count, Sets sets,
-    global uchar *marks, Sheet sheet, global int *parents)
+    global uchar *marks, Plane plane, global int *parents)
 {
   EACH_SHARE (k, count, 1) {
     int cell = weak[k], around[9];
@@ -180,7 +180,7 @@ follow_in_tile (local const uchar *grades, local const ushort *weak, int count, 
   }
   SHARE ();
   EACH_SHARE (k, count, 1) {
-    int root = find_root (sets, name_of (weak[k])), index = index_of_cell (sheet, weak[k]);
+    int root = find_root (sets, name_of (weak[k])), index = index_of_cell (plane, weak[k]);
 
     if (root == STRONG_ROOT) {
       marks[index] = STRONG;
@@ -188,15 +188,15 @@ follow_in_tile (local const uchar *grades, local const ushort *weak, int count, 
       marks[index] = NONE;
     } else {
       marks[index] = WEAK;
-      parents[index] = index_of_cell (sheet, root);
+      parents[index] = index_of_cell (plane, root);
     }
   }
 }
 
 /* A group marks a tile. */
 KERNEL
-mark_ridges (global const Sample *second, global const Sample *first, Sheet from,
-    global uchar *restrict marks, Sheet to, global int *restrict parents, float low, float high)
+mark_ridges (global const Sample *second, global const Sample *first, Plane from,
+    global uchar *restrict marks, Plane to, global int *restrict parents, float low, float high)
 {
   local float strengths[CELLS], directions[CELLS];
   local uchar grades[CELLS];
@@ -257,7 +257,7 @@ mark_ridges (global const Sample *second, global const Sample *first, Sheet from
 
 /* A group joins the weak pixels on a tile's rim to their neighbours in other tiles. */
 KERNEL
-join_edges (global const uchar *restrict marks, Sheet sheet, Sets sets)
+join_edges (global const uchar *restrict marks, Plane plane, Sets sets)
 {
   EACH_SHARE (k, 2 * (TILE_WIDTH + TILE_HEIGHT - 2), 1) {
     int aside = k - 2 * TILE_WIDTH, around[9];
@@ -266,32 +266,32 @@ join_edges (global const uchar *restrict marks, Sheet sheet, Sets sets)
     int x = get_group_id (0) * TILE_WIDTH + column, y = get_group_id (1) * TILE_HEIGHT + row;
     int outside = 1 << ITSELF;
 
-    if (x >= sheet.width || y >= sheet.height || marks[index_of (sheet, x, y)] != WEAK)
+    if (x >= plane.width || y >= plane.height || marks[index_of (plane, x, y)] != WEAK)
       continue;
     EACH (i, 9) {
       int dx = NEIGHBOUR_X (i), dy = NEIGHBOUR_Y (i);
-      int exists = (uint) (x + dx) < sheet.width && (uint) (y + dy) < sheet.height;
+      int exists = (uint) (x + dx) < plane.width && (uint) (y + dy) < plane.height;
 
-      around[i] = exists ? marks[index_of (sheet, x + dx, y + dy)] : NONE;
+      around[i] = exists ? marks[index_of (plane, x + dx, y + dy)] : NONE;
       outside |= ((uint) (column + dx) >= TILE_WIDTH || (uint) (row + dy) >= TILE_HEIGHT) << i;
     }
     EACH_LINK (i, choose_links (around) & outside) {
-      unite (sets, index_of (sheet, x, y),
-          i == ITSELF ? STRONG_ROOT : index_of (sheet, x + NEIGHBOUR_X (i), y + NEIGHBOUR_Y (i)));
+      unite (sets, index_of (plane, x, y),
+          i == ITSELF ? STRONG_ROOT : index_of (plane, x + NEIGHBOUR_X (i), y + NEIGHBOUR_Y (i)));
     }
   }
 }
 
 /* A work-item has a word of a row, or alone in its group all of it. */
 KERNEL
-settle_edges (global uchar *marks, Sheet sheet, Sets sets)
+settle_edges (global uchar *marks, Plane plane, Sets sets)
 {
-  for (int x = 4 * get_global_id (0); x < sheet.width; x += 4 * get_global_size (0)) {
-    int word = index_of (sheet, x, get_global_id (1));
+  for (int x = 4 * get_global_id (0); x < plane.width; x += 4 * get_global_size (0)) {
+    int word = index_of (plane, x, get_global_id (1));
 
     if (!(*(global const uint *) (marks + word) & WEAK * 0x01010101))
       continue;
-    for (int own = word; own < word + min (4, sheet.width - x); own++) {
+    for (int own = word; own < word + min (4, plane.width - x); own++) {
       if (marks[own] == WEAK)
         marks[own] = find_root (sets, own) == STRONG_ROOT ? STRONG : NONE;
     }

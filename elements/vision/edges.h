@@ -20,4 +20,4 @@ typedef struct {
 /* Makes the frame white edges on black. The gradient is Sobel's of the luma in @first, or, with a
  * @second, the two hold its x and y parts, in codes. */
 void edges_add (
-    OclChain *chain, const OclStack *first, const OclStack *second, EdgeThresholds thresholds);
+    OclChain *chain, const OclPlanes *first, const OclPlanes *second, EdgeThresholds thresholds);

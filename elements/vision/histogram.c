@@ -23,18 +23,18 @@ add_equalize (OclChain *chain, OclCall *call, OclBuffer *bins)
 {
   const OclGeometry *geometry = ocl_chain_get_geometry (chain);
   /* The curve reaches the stage as a small frame. */
-  OclStack shape = { { .format = { .n_components = 1, .depth = 8 },
+  OclPlanes shape = { { .format = { .n_components = 1, .depth = 8 },
       .width = BINS / 4,
       .height = 4,
       .fields = geometry->fields } };
-  OclStack curve = ocl_stack_new (chain, &shape, sizeof (float));
+  OclPlanes curve = ocl_planes_new (chain, &shape, sizeof (float));
   OclStage stage = { OCL_STAGE_LUMA, .source = histogram_cl, .function = "equalize" };
 
   call->kernel = "make_curve";
-  ocl_sheet_call (chain, call, 1, 1, ocl_reads (bins), ocl_writes (curve.buffer),
+  ocl_plane_call (chain, call, 1, 1, ocl_reads (bins), ocl_writes (curve.buffer),
       ocl_value (cl_uint, (guint) geometry->width * geometry->height));
   stage.args[0] = ocl_from ();
-  stage.args[1] = ocl_frame (ocl_stack_wrap (chain, &curve));
+  stage.args[1] = ocl_frame (ocl_planes_wrap (chain, &curve));
   ocl_chain_add (chain, &stage);
 }
 
@@ -47,24 +47,24 @@ describe (gconstpointer snapshot, OclChain *chain)
     return;
 
   OclLimits limits = ocl_chain_get_limits (chain);
-  OclStack luma = ocl_stack_of_luma (chain);
+  OclPlanes luma = ocl_planes_of_luma (chain);
   OclLevels levels = ocl_geometry_get_levels (&luma.geometry);
   OclBuffer *next_bins = ocl_chain_new_buffer (chain, BINS * sizeof (cl_uint));
   OclBuffer *bins = ocl_chain_swap_spare (chain, next_bins);
-  OclSheet sheet = ocl_stack_get (&luma, 0);
-  OclCall call = ocl_sheet_describe_call (chain, histogram_cl, "clear_bins", &sheet,
-      limits.gpu_shape ? 4 / sheet.sample_bytes : 8, BINS);
+  OclPlane plane = ocl_planes_get (&luma, 0);
+  OclCall call = ocl_plane_describe_call (chain, histogram_cl, "clear_bins", &plane,
+      limits.gpu_shape ? 4 / plane.sample_bytes : 8, BINS);
 
   if (!bins) {
     bins = ocl_chain_new_buffer (chain, BINS * sizeof (cl_uint));
-    ocl_sheet_call (chain, &call, 1, 1, ocl_writes (bins));
+    ocl_plane_call (chain, &call, 1, 1, ocl_writes (bins));
   }
   call.kernel = "count_bins";
-  for (guint i = 0; i < ocl_stack_count (&luma); i++) {
-    sheet = ocl_stack_get (&luma, i);
-    ocl_sheet_call (chain, &call, 1,
-        MIN (GROUPS_PER_UNIT * limits.compute_units, (guint) sheet.layout.height),
-        ocl_reads_sheet (&sheet), ocl_writes (bins), ocl_writes (next_bins),
+  for (guint i = 0; i < ocl_planes_count (&luma); i++) {
+    plane = ocl_planes_get (&luma, i);
+    ocl_plane_call (chain, &call, 1,
+        MIN (GROUPS_PER_UNIT * limits.compute_units, (guint) plane.extent.height),
+        ocl_reads_plane (&plane), ocl_writes (bins), ocl_writes (next_bins),
         ocl_value (cl_float, (float) levels.black),
         ocl_value (cl_float, (float) ((BINS - 1) / levels.span)));
   }

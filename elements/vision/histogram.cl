@@ -34,7 +34,7 @@ clear_bins (global uint *bins)
 /* Each group counts some rows in local memory. The first also clears the next frame's bins, which
  * saves that frame a launch. */
 KERNEL
-count_bins (global const Sample *restrict luma, Sheet sheet, volatile global uint *bins,
+count_bins (global const Sample *restrict luma, Plane plane, volatile global uint *bins,
     global uint *restrict next_bins, float black, float gain)
 {
   enum { AHEAD = GPU_SHAPE ? 4 : 1 }; /* rows that are loaded before the first is needed */
@@ -44,16 +44,16 @@ count_bins (global const Sample *restrict luma, Sheet sheet, volatile global uin
     EACH_SHARE (bin, BINS, 1) next_bins[bin] = 0;
   EACH_SHARE (i, BINS * COPIES, 1) counts[i] = 0;
   SHARE ();
-  for (int y = get_group_id (1) * AHEAD; y < sheet.height; y += get_num_groups (1) * AHEAD)
-    EACH_SHARE (x, sheet.width, LANES) {
+  for (int y = get_group_id (1) * AHEAD; y < plane.height; y += get_num_groups (1) * AHEAD)
+    EACH_SHARE (x, plane.width, LANES) {
       Samples samples[AHEAD];
 
-      EACH (row, AHEAD) samples[row] = read_column (luma, sheet, x, y + row);
-      EACH (row, AHEAD) if (y + row < sheet.height) {
+      EACH (row, AHEAD) samples[row] = read_column (luma, plane, x, y + row);
+      EACH (row, AHEAD) if (y + row < plane.height) {
         vint bin = CONVERT (int, (CONVERT (float, samples[row]) - black) * gain + 0.5f);
 
         bin = bin < 0 ? (vint) (0) : bin < BINS ? bin : (vint) (BINS - 1);
-        EACH (i, LANES) if (x + i < sheet.width) {
+        EACH (i, LANES) if (x + i < plane.width) {
           if (ITEMS > 1)
             atomic_inc (counts + LANE (int, bin, i) * COPIES + get_local_id (0) % COPIES);
           else

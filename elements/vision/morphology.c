@@ -61,27 +61,27 @@ add_repeated (OclChain *chain, int operation, int radius)
     ocl_chain_add (chain, &stage);
 }
 
-static OclStack
-find_extremes (OclChain *chain, const OclStack *input, int radius, gboolean greatest)
+static OclPlanes
+find_extremes (OclChain *chain, const OclPlanes *input, int radius, gboolean greatest)
 {
   gboolean gpu = ocl_chain_get_limits (chain).gpu_shape;
   guint bytes = input->geometry.format.sample_bytes, lanes = gpu ? 4 : 16 / bytes;
-  OclStack result = ocl_stack_new (chain, input, bytes);
+  OclPlanes result = ocl_planes_new (chain, input, bytes);
   int run = MIN (2 * radius + 1, RUN);
 
-  for (guint i = 0; i < ocl_stack_count (input); i++) {
-    OclSheet from = ocl_stack_get (input, i), to = ocl_stack_get (&result, i);
-    int width = from.layout.width, height = from.layout.height;
-    OclSheet rows = ocl_sheet_new (chain, width, height, bytes);
+  for (guint i = 0; i < ocl_planes_count (input); i++) {
+    OclPlane from = ocl_planes_get (input, i), to = ocl_planes_get (&result, i);
+    int width = from.extent.width, height = from.extent.height;
+    OclPlane rows = ocl_plane_new (chain, width, height, bytes);
     OclCall along =
-        ocl_sheet_describe_call (chain, morphology_cl, "extreme_along", &from, gpu ? 1 : lanes, 64);
-    OclCall down = ocl_sheet_describe_call (chain, morphology_cl, "extreme_down", &from, lanes, 64);
+        ocl_plane_describe_call (chain, morphology_cl, "extreme_along", &from, gpu ? 1 : lanes, 64);
+    OclCall down = ocl_plane_describe_call (chain, morphology_cl, "extreme_down", &from, lanes, 64);
 
     along.constants[3] = down.constants[3] = (OclConstant){ "GREATEST", greatest };
-    ocl_sheet_call (chain, &along, ocl_count_pieces (width, SPAN) * along.group[0], height,
-        ocl_reads_sheet (&from), ocl_writes_sheet (&rows), ocl_value (cl_int, radius));
-    ocl_sheet_call (chain, &down, ocl_count_pieces (width, (gsize) lanes * (gpu ? 1 : CPU_VECTORS)),
-        ocl_count_pieces (height, run), ocl_reads_sheet (&rows), ocl_writes_sheet (&to),
+    ocl_plane_call (chain, &along, ocl_count_pieces (width, SPAN) * along.group[0], height,
+        ocl_reads_plane (&from), ocl_writes_plane (&rows), ocl_value (cl_int, radius));
+    ocl_plane_call (chain, &down, ocl_count_pieces (width, (gsize) lanes * (gpu ? 1 : CPU_VECTORS)),
+        ocl_count_pieces (height, run), ocl_reads_plane (&rows), ocl_writes_plane (&to),
         ocl_value (cl_int, radius), ocl_value (cl_int, run));
   }
   return result;
@@ -90,17 +90,17 @@ find_extremes (OclChain *chain, const OclStack *input, int radius, gboolean grea
 static void
 add_large (OclChain *chain, int operation, int radius)
 {
-  OclStack luma = ocl_stack_of_luma (chain);
-  OclStack first = find_extremes (chain, &luma, radius, operation == DILATE || operation == CLOSE);
-  OclStack last = operation < OPEN
+  OclPlanes luma = ocl_planes_of_luma (chain);
+  OclPlanes first = find_extremes (chain, &luma, radius, operation == DILATE || operation == CLOSE);
+  OclPlanes last = operation < OPEN
       ? first
       : find_extremes (chain, operation == GRADIENT ? &luma : &first, radius, operation != CLOSE);
   OclStage stage = {
     .kind = OCL_STAGE_LUMA,
     .source = morphology_cl,
     .function = "morphology",
-    .args = { ocl_place (), ocl_frame (ocl_stack_wrap (chain, &last)),
-        ocl_frame (ocl_stack_wrap (chain, &first)), ocl_int (operation == GRADIENT) },
+    .args = { ocl_place (), ocl_frame (ocl_planes_wrap (chain, &last)),
+        ocl_frame (ocl_planes_wrap (chain, &first)), ocl_int (operation == GRADIENT) },
   };
 
   ocl_chain_add (chain, &stage);

@@ -61,8 +61,8 @@ pick (Samples a, Samples b)
 /* A group makes SPAN samples of a row. Each step joins four windows into one up to four times as
  * wide, so the widest takes four steps. */
 KERNEL
-extreme_along (global const Sample *restrict input, Sheet from, global Sample *restrict output,
-    Sheet to, int radius)
+extreme_along (global const Sample *restrict input, Plane from, global Sample *restrict output,
+    Plane to, int radius)
 {
   enum { ROOM = SPAN + MAX_SIZE + 1 + 2 * LANES };
   local Sample memory[2 * ROOM];
@@ -94,8 +94,8 @@ extreme_along (global const Sample *restrict input, Sheet from, global Sample *r
 /* A work-item makes up to RUN rows of a vector, as van Herk does: their windows share a core, and
  * each adds some rows above it and some below. @run is at most the window's size. */
 KERNEL
-extreme_down (global const Sample *restrict input, Sheet from, global Sample *restrict output,
-    Sheet to, int radius, int run)
+extreme_down (global const Sample *restrict input, Plane from, global Sample *restrict output,
+    Plane to, int radius, int run)
 {
   enum { RUN = 32, VECTORS = GPU_SHAPE ? 1 : 16 }; /* as in morphology.c */
   int y = get_global_id (1) * run, first = get_global_id (0) * VECTORS * LANES;

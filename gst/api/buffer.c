@@ -6,7 +6,7 @@
 
 #include <gst/opencl/interop.h>
 
-G_STATIC_ASSERT (GST_CL_MEM_PADDING >= OCL_BLOCK_SLACK_BYTES);
+G_STATIC_ASSERT (GST_CL_MEM_PADDING >= OCL_SLACK_BYTES);
 
 /* Sets @standard to @info in GStreamer's default layout. */
 static gboolean
@@ -51,8 +51,8 @@ gst_cl_buffer_new_wrapped (GstCLContext *context, const GstVideoInfo *info, cl_m
     return NULL;
   }
   for (guint p = 0; p < GST_VIDEO_INFO_N_PLANES (info); p++)
-    foreign.planes[p] =
-        (OclPlane){ info->offset[p] <= G_MAXINT ? (gint) info->offset[p] : -1, info->stride[p] };
+    foreign.planes[p] = (OclPlaneLayout){ info->offset[p] <= G_MAXINT ? (gint) info->offset[p] : -1,
+      info->stride[p] };
   pixels = ocl_foreign_borrow (inner, &foreign, &geometry, error);
   if (!pixels)
     return NULL;

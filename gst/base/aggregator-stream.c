@@ -16,17 +16,17 @@ typedef struct {
   GstBuffer *lead; /* the head of its queue */
   GstCLSpan span;
   GError *error;
-} Turn;
+} Cycle;
 
 static void
-turn_clear (Turn *turn)
+cycle_clear (Cycle *cycle)
 {
-  g_ptr_array_unref (turn->pads);
-  gst_clear_buffer (&turn->lead);
-  g_clear_error (&turn->error);
+  g_ptr_array_unref (cycle->pads);
+  gst_clear_buffer (&cycle->lead);
+  g_clear_error (&cycle->error);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Turn, turn_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Cycle, cycle_clear)
 
 static gboolean
 add_pad (GstElement *element, GstPad *pad, gpointer pads)
@@ -71,46 +71,46 @@ gst_cl_aggregator_get_next_time (GstAggregator *base)
 }
 
 static gboolean
-must_wait_for (const Turn *turn, GstCLAggregatorPad *pad)
+must_wait_for (const Cycle *cycle, GstCLAggregatorPad *pad)
 {
-  return !turn->timeout && !gst_aggregator_pad_is_eos (&pad->parent);
+  return !cycle->timeout && !gst_aggregator_pad_is_eos (&pad->parent);
 }
 
 static gboolean
-show (Turn *turn, GstCLAggregatorPad *pad, GstBuffer *head)
+show (Cycle *cycle, GstCLAggregatorPad *pad, GstBuffer *head)
 {
   g_auto (GstCLImport) import = { NULL };
 
   return pad->head_is_shown ||
       gst_cl_aggregator_pad_show (
-          pad, turn->self->runner.sharing.context, head, &import, &turn->error);
+          pad, cycle->self->runner.sharing.context, head, &import, &cycle->error);
 }
 
 /* Sets the leader, unless data must be waited for or a buffer had to be passed over first. */
 static void
-choose_leader (Turn *turn)
+choose_leader (Cycle *cycle)
 {
   GstCLAggregatorPad *in_gap = NULL;
 
-  for (guint i = 0; i < turn->pads->len; i++) {
-    GstCLAggregatorPad *pad = turn->pads->pdata[i];
+  for (guint i = 0; i < cycle->pads->len; i++) {
+    GstCLAggregatorPad *pad = cycle->pads->pdata[i];
     g_autoptr (GstBuffer) head = gst_aggregator_pad_peek_buffer (&pad->parent);
 
-    if (!head && must_wait_for (turn, pad))
+    if (!head && must_wait_for (cycle, pad))
       return;
     if (head && gst_cl_buffer_is_empty_gap (head)) {
       in_gap = in_gap ? in_gap : pad;
     } else if (head) {
-      turn->span = gst_cl_aggregator_pad_get_span (pad, head);
+      cycle->span = gst_cl_aggregator_pad_get_span (pad, head);
       /* Another input has led through this frame's time. */
-      if (pad != turn->self->last_leader && GST_CLOCK_TIME_IS_VALID (turn->span.start) &&
-          turn->span.start + SLACK < turn->self->made_until) {
-        show (turn, pad, head);
+      if (pad != cycle->self->last_leader && GST_CLOCK_TIME_IS_VALID (cycle->span.start) &&
+          cycle->span.start + SLACK < cycle->self->made_until) {
+        show (cycle, pad, head);
         gst_cl_aggregator_pad_drop_head (pad);
         return;
       }
-      turn->leader = pad;
-      turn->lead = g_steal_pointer (&head);
+      cycle->leader = pad;
+      cycle->lead = g_steal_pointer (&head);
       return;
     }
   }
@@ -121,21 +121,21 @@ choose_leader (Turn *turn)
 /* Brings @pad one step nearer to the leader's time, and returns whether it is there. A frame stays
  * in its queue while later outputs need it, so that its successor is not waited for. */
 static gboolean
-follow (Turn *turn, GstCLAggregatorPad *pad)
+follow (Cycle *cycle, GstCLAggregatorPad *pad)
 {
   g_autoptr (GstBuffer) head = gst_aggregator_pad_peek_buffer (&pad->parent);
-  GstClockTime now = turn->span.start + SLACK;
-  gboolean timed = GST_CLOCK_TIME_IS_VALID (turn->span.start);
+  GstClockTime now = cycle->span.start + SLACK;
+  gboolean timed = GST_CLOCK_TIME_IS_VALID (cycle->span.start);
   GstCLSpan span;
 
   if (!head)
-    return !must_wait_for (turn, pad) ||
+    return !must_wait_for (cycle, pad) ||
         (timed && GST_CLOCK_TIME_IS_VALID (pad->shown_until) && pad->shown_until > now);
   span = gst_cl_aggregator_pad_get_span (pad, head);
   timed &= GST_CLOCK_TIME_IS_VALID (span.start);
   if (timed && span.start > now)
     return TRUE;
-  if (!show (turn, pad, head))
+  if (!show (cycle, pad, head))
     return FALSE;
   /* A frame that is over, or has no duration, is the one unless the next has begun. */
   if (!timed || span.end > now || span.start + 2 * SLACK > now)
@@ -145,14 +145,15 @@ follow (Turn *turn, GstCLAggregatorPad *pad)
 }
 
 static void
-drop_spent_frames (const Turn *turn)
+drop_spent_frames (const Cycle *cycle)
 {
-  for (guint i = 0; i < turn->pads->len; i++) {
-    GstCLAggregatorPad *pad = turn->pads->pdata[i];
+  for (guint i = 0; i < cycle->pads->len; i++) {
+    GstCLAggregatorPad *pad = cycle->pads->pdata[i];
 
     if (pad->head_is_shown &&
-        (!GST_CLOCK_TIME_IS_VALID (turn->span.end) || !GST_CLOCK_TIME_IS_VALID (pad->shown_until) ||
-            pad->shown_until <= turn->span.end + SLACK))
+        (!GST_CLOCK_TIME_IS_VALID (cycle->span.end) ||
+            !GST_CLOCK_TIME_IS_VALID (pad->shown_until) ||
+            pad->shown_until <= cycle->span.end + SLACK))
       gst_cl_aggregator_pad_drop_head (pad);
   }
 }
@@ -188,44 +189,44 @@ match_frame (const GstCLAggregatorPad *first, const GstCLAggregatorPad *pad, GEr
 }
 
 static gboolean
-describe (Turn *turn, const GstCLAggregatorPad *first, GstClockTime time, OclOutcome *outcome)
+describe (Cycle *cycle, const GstCLAggregatorPad *first, GstClockTime time, OclOutcome *outcome)
 {
-  GstCLAggregator *self = turn->self;
+  GstCLAggregator *self = cycle->self;
   g_autoptr (GPtrArray) inputs = g_ptr_array_new_with_free_func (unref_input);
 
-  for (guint i = 0; i < turn->pads->len; i++) {
-    const GstCLAggregatorPad *pad = turn->pads->pdata[i];
+  for (guint i = 0; i < cycle->pads->len; i++) {
+    const GstCLAggregatorPad *pad = cycle->pads->pdata[i];
 
-    g_ptr_array_add (inputs, pad->frame ? match_frame (first, pad, &turn->error) : NULL);
-    if (turn->error)
+    g_ptr_array_add (inputs, pad->frame ? match_frame (first, pad, &cycle->error) : NULL);
+    if (cycle->error)
       return FALSE;
   }
   ocl_chain_begin (self->chain,
       &(OclChainInput){ first->frame, .owner = gst_cl_get_profile_name (GST_ELEMENT (self)) });
   ((GstCLAggregatorClass *) G_OBJECT_GET_CLASS (self))->describe (self, self->chain, inputs, time);
-  return ocl_chain_end (self->chain, outcome, &turn->error);
+  return ocl_chain_end (self->chain, outcome, &cycle->error);
 }
 
-/* Returns the turn's span as positions in the output's segment, which moves on to it. */
+/* Returns the cycle's span as positions in the output's segment, which moves on to it. */
 static GstCLSpan
-advance (const Turn *turn)
+advance (const Cycle *cycle)
 {
-  GstSegment *segment = &GST_AGGREGATOR_PAD (turn->self->parent.srcpad)->segment;
+  GstSegment *segment = &GST_AGGREGATOR_PAD (cycle->self->parent.srcpad)->segment;
   GstClockTime start = 0, end = 0, stream_time;
 
-  if (!GST_CLOCK_TIME_IS_VALID (turn->span.start))
-    return turn->span;
-  GST_OBJECT_LOCK (turn->self);
-  gst_segment_position_from_running_time_full (segment, GST_FORMAT_TIME, turn->span.start, &start);
-  gst_segment_position_from_running_time_full (segment, GST_FORMAT_TIME, turn->span.end, &end);
+  if (!GST_CLOCK_TIME_IS_VALID (cycle->span.start))
+    return cycle->span;
+  GST_OBJECT_LOCK (cycle->self);
+  gst_segment_position_from_running_time_full (segment, GST_FORMAT_TIME, cycle->span.start, &start);
+  gst_segment_position_from_running_time_full (segment, GST_FORMAT_TIME, cycle->span.end, &end);
   segment->position = end;
   stream_time = gst_segment_to_stream_time (segment, GST_FORMAT_TIME, MIN (start, end));
-  GST_OBJECT_UNLOCK (turn->self);
+  GST_OBJECT_UNLOCK (cycle->self);
 
   if (GST_CLOCK_TIME_IS_VALID (stream_time))
-    gst_object_sync_values (GST_OBJECT (turn->self), stream_time);
-  turn->self->made_until = MAX (turn->span.end, turn->span.start + 2 * SLACK);
-  turn->self->last_leader = turn->leader;
+    gst_object_sync_values (GST_OBJECT (cycle->self), stream_time);
+  cycle->self->made_until = MAX (cycle->span.end, cycle->span.start + 2 * SLACK);
+  cycle->self->last_leader = cycle->leader;
   return (GstCLSpan){ MIN (start, end), MAX (start, end) };
 }
 
@@ -243,23 +244,23 @@ negotiate (GstCLAggregator *self, GstCaps *caps)
 }
 
 static GstFlowReturn
-make_output (Turn *turn, GstBuffer **output)
+make_output (Cycle *cycle, GstBuffer **output)
 {
-  GstCLAggregator *self = turn->self;
-  const GstCLAggregatorPad *first = turn->pads->pdata[0];
+  GstCLAggregator *self = cycle->self;
+  const GstCLAggregatorPad *first = cycle->pads->pdata[0];
   g_auto (GstCLImport) import = { NULL };
   g_auto (OclOutcome) outcome = { NULL };
   GstCLSpan times;
 
   if (!gst_cl_aggregator_pad_show (
-          turn->leader, self->runner.sharing.context, turn->lead, &import, &turn->error))
+          cycle->leader, self->runner.sharing.context, cycle->lead, &import, &cycle->error))
     return GST_FLOW_ERROR;
   for (guint i = 1; !first->frame; i++)
-    first = turn->pads->pdata[i];
+    first = cycle->pads->pdata[i];
   if (!negotiate (self, first->frame_caps))
     return GST_PAD_IS_FLUSHING (self->parent.srcpad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
-  times = advance (turn);
-  if (!describe (turn, first, times.start, &outcome))
+  times = advance (cycle);
+  if (!describe (cycle, first, times.start, &outcome))
     return GST_FLOW_ERROR;
 
   *output = gst_cl_runner_wrap (&self->runner, outcome.frame);
@@ -268,50 +269,50 @@ make_output (Turn *turn, GstBuffer **output)
   GST_BUFFER_DTS (*output) = GST_CLOCK_TIME_NONE;
   if (times.end > times.start)
     GST_BUFFER_DURATION (*output) = times.end - times.start;
-  return gst_cl_runner_launch (&self->runner, self->parent.srcpad, *output, FALSE, &turn->error)
+  return gst_cl_runner_launch (&self->runner, self->parent.srcpad, *output, FALSE, &cycle->error)
       ? GST_FLOW_OK
       : GST_FLOW_ERROR;
 }
 
 static GstFlowReturn
-take_turn (Turn *turn, GstBuffer **output)
+run_cycle (Cycle *cycle, GstBuffer **output)
 {
   gboolean ended = TRUE, matched = TRUE;
   GstFlowReturn flow;
 
-  for (guint i = 0; i < turn->pads->len; i++) {
-    GstCLAggregatorPad *pad = turn->pads->pdata[i];
+  for (guint i = 0; i < cycle->pads->len; i++) {
+    GstCLAggregatorPad *pad = cycle->pads->pdata[i];
 
     if (g_atomic_int_compare_and_exchange (&pad->flushed, TRUE, FALSE))
       gst_cl_aggregator_pad_forget (pad);
     ended &= gst_aggregator_pad_is_eos (&pad->parent);
   }
   if (ended)
-    return gst_cl_runner_finish (&turn->self->runner) ? GST_FLOW_EOS : GST_FLOW_ERROR;
+    return gst_cl_runner_finish (&cycle->self->runner) ? GST_FLOW_EOS : GST_FLOW_ERROR;
 
-  choose_leader (turn);
-  for (guint i = 0; turn->leader && i < turn->pads->len && !turn->error; i++)
-    matched &= turn->pads->pdata[i] == turn->leader || follow (turn, turn->pads->pdata[i]);
-  if (!turn->leader || !matched)
+  choose_leader (cycle);
+  for (guint i = 0; cycle->leader && i < cycle->pads->len && !cycle->error; i++)
+    matched &= cycle->pads->pdata[i] == cycle->leader || follow (cycle, cycle->pads->pdata[i]);
+  if (!cycle->leader || !matched)
     return GST_FLOW_OK;
-  flow = make_output (turn, output);
-  drop_spent_frames (turn);
+  flow = make_output (cycle, output);
+  drop_spent_frames (cycle);
   return flow;
 }
 
 GstFlowReturn
 gst_cl_aggregator_aggregate (GstAggregator *base, gboolean timeout)
 {
-  g_auto (Turn) turn = { GST_CL_AGGREGATOR (base), list_pads (base), timeout };
-  GstCLOrigin *origin = turn.self->runner.origin;
+  g_auto (Cycle) cycle = { GST_CL_AGGREGATOR (base), list_pads (base), timeout };
+  GstCLElementLink *link = cycle.self->runner.link;
   g_autoptr (GstBuffer) output = NULL;
   GstFlowReturn flow =
-      gst_cl_origin_has_failed (origin) ? GST_FLOW_ERROR : take_turn (&turn, &output);
+      gst_cl_element_link_has_failed (link) ? GST_FLOW_ERROR : run_cycle (&cycle, &output);
 
-  if (turn.error) {
-    gst_cl_origin_fail (origin, turn.error);
+  if (cycle.error) {
+    gst_cl_element_link_fail (link, cycle.error);
     return GST_FLOW_ERROR;
   }
-  gst_clear_buffer (&turn.lead); /* a camera may need it back while the push blocks */
+  gst_clear_buffer (&cycle.lead); /* a camera may need it back while the push blocks */
   return output ? gst_aggregator_finish_buffer (base, g_steal_pointer (&output)) : flow;
 }

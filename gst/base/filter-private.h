@@ -22,7 +22,7 @@ void gst_cl_snapshot_unref (GstCLSnapshot *snapshot);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLSnapshot, gst_cl_snapshot_unref)
 
-/* Runs one turn of @chain. */
+/* Runs one cycle of @chain. */
 gboolean gst_cl_snapshot_describe (const GstCLSnapshot *snapshot, OclChain *chain,
     const OclChainInput *input, OclOutcome *outcome, GError **error);
 

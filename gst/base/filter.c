@@ -167,12 +167,12 @@ generate_output (GstBaseTransform *base, GstBuffer **output)
 
   if (!input)
     return GST_FLOW_OK;
-  if (gst_cl_origin_has_failed (self->runner.origin))
+  if (gst_cl_element_link_has_failed (self->runner.link))
     return GST_FLOW_ERROR;
   *output = gst_cl_filter_process (self, input, &error);
   if (*output)
     return GST_FLOW_OK;
-  gst_cl_origin_fail (self->runner.origin, error);
+  gst_cl_element_link_fail (self->runner.link, error);
   return GST_FLOW_ERROR;
 }
 

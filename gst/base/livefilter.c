@@ -58,7 +58,7 @@ start (GstBaseTransform *base)
     return FALSE;
   if (gst_cl_live_start (LIVE (base), &error))
     return TRUE;
-  gst_cl_origin_fail (GST_CL_FILTER (base)->runner.origin, error);
+  gst_cl_element_link_fail (GST_CL_FILTER (base)->runner.link, error);
   stop (base);
   return FALSE;
 }
@@ -66,19 +66,19 @@ start (GstBaseTransform *base)
 static GstCLSnapshot *
 take_snapshot (GstCLFilter *self, GstBuffer *buffer, GError **error)
 {
-  GstCLTake *take = gst_cl_live_take (
+  GstCLCodeSnapshot *take = gst_cl_live_take_snapshot (
       LIVE (self), GST_BUFFER_PTS (buffer), self->stream_time, &self->from.info, error);
 
   if (!take)
     return NULL;
   return gst_cl_snapshot_new (
-      GST_CL_FILTER_GET_INFO (self), take, (GDestroyNotify) gst_cl_take_free);
+      GST_CL_FILTER_GET_INFO (self), take, (GDestroyNotify) gst_cl_code_snapshot_free);
 }
 
 void
 gst_cl_live_filter_describe (gconstpointer snapshot, OclChain *chain)
 {
-  gst_cl_take_describe (snapshot, NULL, chain);
+  gst_cl_code_snapshot_describe (snapshot, NULL, chain);
 }
 
 static void

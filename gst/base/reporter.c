@@ -6,7 +6,7 @@ enum { MAX_WAITING = 256 };
 
 struct _GstCLReporter {
   GstElement *element;
-  GstCLOrigin *origin;
+  GstCLElementLink *link;
   GThreadPool *worker;
 };
 
@@ -27,7 +27,7 @@ post (gpointer data, gpointer user_data)
   GstStructure *fields = bytes ? report->report (product, bytes, &error) : NULL;
 
   if (error)
-    gst_cl_origin_fail (reporter->origin, error);
+    gst_cl_element_link_fail (reporter->link, error);
   if (!fields)
     return;
   gst_structure_set (fields, "timestamp", G_TYPE_UINT64, report->timestamp, "duration",
@@ -38,9 +38,9 @@ post (gpointer data, gpointer user_data)
 }
 
 GstCLReporter *
-gst_cl_reporter_new (GstElement *element, GstCLOrigin *origin)
+gst_cl_reporter_new (GstElement *element, GstCLElementLink *link)
 {
-  return g_memdup2 (&(GstCLReporter){ element, origin }, sizeof (GstCLReporter));
+  return g_memdup2 (&(GstCLReporter){ element, link }, sizeof (GstCLReporter));
 }
 
 void

@@ -11,8 +11,8 @@ typedef GstStructure *(*GstCLReportFunc) (
 
 typedef struct _GstCLReporter GstCLReporter;
 
-/* @element and @origin must outlast it. */
-GstCLReporter *gst_cl_reporter_new (GstElement *element, GstCLOrigin *origin);
+/* @element and @link must outlast it. */
+GstCLReporter *gst_cl_reporter_new (GstElement *element, GstCLElementLink *link);
 
 /* Drains it first. */
 void gst_cl_reporter_free (GstCLReporter *reporter);

@@ -19,7 +19,7 @@ gst_cl_runner_stop (GstCLRunner *runner)
   drop_pool (runner);
   for (guint i = 0; i < GST_CL_FRAMES_IN_FLIGHT; i++)
     g_clear_pointer (&runner->in_flight[i], ocl_event_unref);
-  g_clear_pointer (&runner->origin, gst_cl_origin_close);
+  g_clear_pointer (&runner->link, gst_cl_element_link_close);
   gst_cl_sharing_close (&runner->sharing);
 }
 
@@ -28,14 +28,14 @@ gst_cl_runner_start (GstCLRunner *runner)
 {
   g_autoptr (GError) error = NULL;
 
-  runner->origin = gst_cl_origin_new (runner->sharing.element);
-  runner->reporter = gst_cl_reporter_new (runner->sharing.element, runner->origin);
+  runner->link = gst_cl_element_link_new (runner->sharing.element);
+  runner->reporter = gst_cl_reporter_new (runner->sharing.element, runner->link);
   if (gst_cl_sharing_open (&runner->sharing, &error)) {
-    gst_cl_origin_set_device (
-        runner->origin, ocl_context_get_device (runner->sharing.context)->name);
+    gst_cl_element_link_set_device (
+        runner->link, ocl_context_get_device (runner->sharing.context)->name);
     return TRUE;
   }
-  gst_cl_origin_fail (runner->origin, error);
+  gst_cl_element_link_fail (runner->link, error);
   gst_cl_runner_stop (runner);
   return FALSE;
 }
@@ -80,7 +80,7 @@ gst_cl_runner_read_caps (GstCLRunner *runner, GstCaps *caps, GstVideoInfo *info)
   g_autoptr (GError) error = NULL;
 
   if (!read_caps (runner, caps, info, &error))
-    gst_cl_origin_fail (runner->origin, error);
+    gst_cl_element_link_fail (runner->link, error);
   return !error;
 }
 
@@ -91,7 +91,7 @@ gst_cl_runner_set_output (GstCLRunner *runner, GstCaps *caps)
   if (runner->pool)
     ocl_context_trim (runner->sharing.context);
   drop_pool (runner);
-  runner->pool = gst_cl_buffer_pool_new (runner->sharing.context, runner->origin, caps);
+  runner->pool = gst_cl_buffer_pool_new (runner->sharing.context, runner->link, caps);
   return runner->pool && gst_buffer_pool_set_active (runner->pool, TRUE);
 }
 
@@ -104,10 +104,10 @@ gst_cl_runner_propose_allocation (GstCLRunner *runner, GstQuery *query)
   GstCaps *caps;
 
   gst_query_parse_allocation (query, &caps, &wants_pool);
-  if (!runner->origin || !caps || !gst_video_info_from_caps (&info, caps))
+  if (!runner->link || !caps || !gst_video_info_from_caps (&info, caps))
     return FALSE;
   if (wants_pool)
-    pool = gst_cl_buffer_pool_new (runner->sharing.context, runner->origin, caps);
+    pool = gst_cl_buffer_pool_new (runner->sharing.context, runner->link, caps);
   gst_query_add_allocation_pool (query, pool, info.size, 0, 0);
   gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
   return TRUE;
@@ -180,6 +180,6 @@ gst_cl_runner_finish (GstCLRunner *runner)
 
   gst_cl_reporter_drain (runner->reporter);
   if (!ocl_events_finish (runner->sharing.context, &error))
-    gst_cl_origin_fail (runner->origin, error);
+    gst_cl_element_link_fail (runner->link, error);
   return !error;
 }

@@ -15,7 +15,7 @@ typedef struct {
   GstCLSharing sharing;
 
   /* From start to stop. */
-  GstCLOrigin *origin;
+  GstCLElementLink *link;
   GstCLReporter *reporter;
   GstBufferPool *pool;
   OclEvent *in_flight[GST_CL_FRAMES_IN_FLIGHT];

@@ -53,51 +53,51 @@ gst_cl_get_profile_name (GstElement *element)
   return g_intern_string (name);
 }
 
-GstCLOrigin *
-gst_cl_origin_new (GstElement *element)
+GstCLElementLink *
+gst_cl_element_link_new (GstElement *element)
 {
-  GstCLOrigin *origin = g_atomic_rc_box_new0 (GstCLOrigin);
+  GstCLElementLink *link = g_atomic_rc_box_new0 (GstCLElementLink);
 
   gst_cl_debug_init ();
   if (element)
     pipeline_remember (element, NULL);
-  g_weak_ref_init (&origin->element, element);
-  return origin;
+  g_weak_ref_init (&link->element, element);
+  return link;
 }
 
 void
-gst_cl_origin_set_device (GstCLOrigin *origin, const char *name)
+gst_cl_element_link_set_device (GstCLElementLink *link, const char *name)
 {
-  origin->device = name;
+  link->device = name;
 }
 
-GstCLOrigin *
-gst_cl_origin_ref (GstCLOrigin *origin)
+GstCLElementLink *
+gst_cl_element_link_ref (GstCLElementLink *link)
 {
-  return g_atomic_rc_box_acquire (origin);
+  return g_atomic_rc_box_acquire (link);
 }
 
 static void
-origin_clear (gpointer origin)
+link_clear (gpointer link)
 {
-  g_weak_ref_clear (&((GstCLOrigin *) origin)->element);
+  g_weak_ref_clear (&((GstCLElementLink *) link)->element);
 }
 
 void
-gst_cl_origin_unref (GstCLOrigin *origin)
+gst_cl_element_link_unref (GstCLElementLink *link)
 {
-  g_atomic_rc_box_release_full (origin, origin_clear);
+  g_atomic_rc_box_release_full (link, link_clear);
 }
 
 void
-gst_cl_origin_close (GstCLOrigin *origin)
+gst_cl_element_link_close (GstCLElementLink *link)
 {
-  g_weak_ref_set (&origin->element, NULL);
-  gst_cl_origin_unref (origin);
+  g_weak_ref_set (&link->element, NULL);
+  gst_cl_element_link_unref (link);
 }
 
 void
-gst_cl_origin_fail (GstCLOrigin *origin, const GError *error)
+gst_cl_element_link_fail (GstCLElementLink *link, const GError *error)
 {
   const struct {
     GQuark domain;
@@ -109,13 +109,13 @@ gst_cl_origin_fail (GstCLOrigin *origin, const GError *error)
     [OCL_ERROR_LIMIT] = { GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT },
     [OCL_ERROR_INPUT] = { GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT },
   };
-  g_autoptr (GstElement) element = g_weak_ref_get (&origin->element);
+  g_autoptr (GstElement) element = g_weak_ref_get (&link->element);
   /* What follows the first line, such as a build log, is detail. */
   gsize length = strcspn (error->message, "\n");
 
-  if (!g_atomic_int_compare_and_exchange (&origin->failed, FALSE, TRUE) || !element ||
+  if (!g_atomic_int_compare_and_exchange (&link->failed, FALSE, TRUE) || !element ||
       (error->code == OCL_ERROR_CALL &&
-          pipeline_remember (element, origin->device ? origin->device : error->message))) {
+          pipeline_remember (element, link->device ? link->device : error->message))) {
     GST_WARNING_OBJECT (element, "%s", error->message);
     return;
   }
@@ -126,32 +126,32 @@ gst_cl_origin_fail (GstCLOrigin *origin, const GError *error)
 }
 
 gboolean
-gst_cl_origin_has_failed (GstCLOrigin *origin)
+gst_cl_element_link_has_failed (GstCLElementLink *link)
 {
-  return g_atomic_int_get (&origin->failed);
+  return g_atomic_int_get (&link->failed);
 }
 
 void
-gst_cl_origin_note_map (GstCLOrigin *origin)
+gst_cl_element_link_note_map (GstCLElementLink *link)
 {
-  g_atomic_int_set (&origin->frames_expected, FRAMES_EXPECTED_AFTER_MAP);
+  g_atomic_int_set (&link->frames_expected, FRAMES_EXPECTED_AFTER_MAP);
 }
 
 gboolean
-gst_cl_origin_expects_map (GstCLOrigin *origin)
+gst_cl_element_link_expects_map (GstCLElementLink *link)
 {
-  return g_atomic_int_get (&origin->frames_expected) > 0 &&
-      g_atomic_int_add (&origin->frames_expected, -1) > 0;
+  return g_atomic_int_get (&link->frames_expected) > 0 &&
+      g_atomic_int_add (&link->frames_expected, -1) > 0;
 }
 
 void
-gst_cl_origin_set_outlives_device (GstCLOrigin *origin)
+gst_cl_element_link_set_outlives_device (GstCLElementLink *link)
 {
-  origin->outlives_device = TRUE;
+  link->outlives_device = TRUE;
 }
 
 gboolean
-gst_cl_origin_outlives_device (const GstCLOrigin *origin)
+gst_cl_element_link_outlives_device (const GstCLElementLink *link)
 {
-  return origin->outlives_device;
+  return link->outlives_device;
 }

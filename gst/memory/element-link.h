@@ -15,33 +15,33 @@ void gst_cl_debug_init (void);
  * listens. */
 const char *gst_cl_get_profile_name (GstElement *element);
 
-typedef struct _GstCLOrigin GstCLOrigin;
+typedef struct _GstCLOrigin GstCLElementLink;
 
 /* Holds no reference to @element. With NULL, errors are only logged. */
-GstCLOrigin *gst_cl_origin_new (GstElement *element);
+GstCLElementLink *gst_cl_element_link_new (GstElement *element);
 
 /* Before any frame. Only the first failed call on that device in a pipeline is then posted. @name
  * lasts as long as the process. */
-void gst_cl_origin_set_device (GstCLOrigin *origin, const char *name);
+void gst_cl_element_link_set_device (GstCLElementLink *link, const char *name);
 
-GstCLOrigin *gst_cl_origin_ref (GstCLOrigin *origin);
-void gst_cl_origin_unref (GstCLOrigin *origin);
+GstCLElementLink *gst_cl_element_link_ref (GstCLElementLink *link);
+void gst_cl_element_link_unref (GstCLElementLink *link);
 
 /* The element has stopped: drops its reference, and later errors are only logged. */
-void gst_cl_origin_close (GstCLOrigin *origin);
+void gst_cl_element_link_close (GstCLElementLink *link);
 
 /* Posts @error, of the domain OCL_ERROR, unless one has been posted. */
-void gst_cl_origin_fail (GstCLOrigin *origin, const GError *error);
+void gst_cl_element_link_fail (GstCLElementLink *link, const GError *error);
 
-gboolean gst_cl_origin_has_failed (GstCLOrigin *origin);
+gboolean gst_cl_element_link_has_failed (GstCLElementLink *link);
 
 /* One of the element's frames has been mapped on the host. */
-void gst_cl_origin_note_map (GstCLOrigin *origin);
+void gst_cl_element_link_note_map (GstCLElementLink *link);
 
 /* Call once for each frame. Returns whether recent ones were mapped, so that this one will be. */
-gboolean gst_cl_origin_expects_map (GstCLOrigin *origin);
+gboolean gst_cl_element_link_expects_map (GstCLElementLink *link);
 
 /* The element has other devices to go on with, so its memory is to stay usable on the host when its
  * own fails. Call it before any memory is made. */
-void gst_cl_origin_set_outlives_device (GstCLOrigin *origin);
-gboolean gst_cl_origin_outlives_device (const GstCLOrigin *origin);
+void gst_cl_element_link_set_outlives_device (GstCLElementLink *link);
+gboolean gst_cl_element_link_outlives_device (const GstCLElementLink *link);

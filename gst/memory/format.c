@@ -127,7 +127,7 @@ gst_cl_format_get_geometry (const GstVideoInfo *info, gboolean interlaced)
   for (guint p = 0; p < planes; p++) {
     gsize end = p + 1 < planes ? info->offset[p + 1] : info->size;
 
-    geometry.planes[p] = (OclPlane){ (gint) info->offset[p], info->stride[p],
+    geometry.planes[p] = (OclPlaneLayout){ (gint) info->offset[p], info->stride[p],
       (gint) ((end - info->offset[p]) / info->stride[p]) };
   }
   return geometry;

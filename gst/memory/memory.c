@@ -10,12 +10,12 @@ typedef struct {
 
   /* The rest is unused in a share, which goes to its parent. */
   OclContext *context;
-  GstCLOrigin *origin;
+  GstCLElementLink *link;
   GMutex lock;
   OclFrame *frame;   /* NULL if the host has written since */
   OclBuffer *buffer; /* NULL if the frame has not been asked for its own yet */
   guint write_maps;
-  guint8 *rescued; /* in place of both, when the device has failed and the origin goes on */
+  guint8 *rescued; /* in place of both, when the device has failed and the link goes on */
 } Memory;
 
 G_DECLARE_FINAL_TYPE (GstCLAllocator, gst_cl_allocator, GST_CL, ALLOCATOR, GstAllocator)
@@ -70,7 +70,7 @@ map_buffer (Memory *self, gboolean writes, GError **error)
   if (!need_buffer (self, error))
     return NULL;
   if (self->frame)
-    gst_cl_origin_note_map (self->origin);
+    gst_cl_element_link_note_map (self->link);
   if (!writes)
     return (gpointer) ocl_buffer_read (self->buffer, error);
 
@@ -107,7 +107,7 @@ map_root (Memory *self, gboolean writes, GError **error)
   gboolean has_contents = self->frame || self->buffer;
   guint8 *data = self->rescued ? self->rescued : map_buffer (self, writes, error);
 
-  if (!data && gst_cl_origin_outlives_device (self->origin))
+  if (!data && gst_cl_element_link_outlives_device (self->link))
     data = rescue (self, has_contents);
   self->write_maps += data && writes;
   return data;
@@ -121,7 +121,7 @@ memory_map (GstMemory *memory, GstMapInfo *info, gsize maxsize)
   gpointer data = map_root (self, (info->flags & GST_MAP_WRITE) != 0, &error);
 
   if (!data)
-    gst_cl_origin_fail (self->origin, error);
+    gst_cl_element_link_fail (self->link, error);
   return data;
 }
 
@@ -151,7 +151,7 @@ static GstMemory *
 memory_copy (GstMemory *memory, gssize offset, gssize size)
 {
   Memory *self = get_root (memory);
-  Memory *copy = (Memory *) gst_cl_memory_new (self->context, self->origin, memory->maxsize);
+  Memory *copy = (Memory *) gst_cl_memory_new (self->context, self->link, memory->maxsize);
   g_autoptr (GError) error = NULL;
 
   copy->base.offset = memory->offset + offset;
@@ -168,7 +168,7 @@ memory_copy (GstMemory *memory, gssize offset, gssize size)
   g_mutex_unlock (&self->lock);
   if (!error)
     return &copy->base;
-  gst_cl_origin_fail (self->origin, error);
+  gst_cl_element_link_fail (self->link, error);
   gst_memory_unref (&copy->base);
   return NULL;
 }
@@ -181,7 +181,7 @@ allocator_free (GstAllocator *allocator, GstMemory *memory)
   if (self->context) {
     gst_cl_memory_set_frame (memory, NULL);
     g_mutex_clear (&self->lock);
-    gst_cl_origin_unref (self->origin);
+    gst_cl_element_link_unref (self->link);
     ocl_context_unref (self->context);
   }
   g_free (self);
@@ -213,7 +213,7 @@ make_allocator (gpointer unused)
 }
 
 GstMemory *
-gst_cl_memory_new (OclContext *context, GstCLOrigin *origin, gsize size)
+gst_cl_memory_new (OclContext *context, GstCLElementLink *link, gsize size)
 {
   static GOnce allocator = G_ONCE_INIT;
   Memory *self = g_new0 (Memory, 1);
@@ -221,7 +221,7 @@ gst_cl_memory_new (OclContext *context, GstCLOrigin *origin, gsize size)
   gst_memory_init (
       &self->base, 0, g_once (&allocator, make_allocator, NULL), NULL, size, 0, 0, size);
   self->context = ocl_context_ref (context);
-  self->origin = gst_cl_origin_ref (origin);
+  self->link = gst_cl_element_link_ref (link);
   g_mutex_init (&self->lock);
   return &self->base;
 }
@@ -229,13 +229,13 @@ gst_cl_memory_new (OclContext *context, GstCLOrigin *origin, gsize size)
 GstBuffer *
 gst_cl_buffer_new_from_frame (OclFrame *frame, GstMemory *beside)
 {
-  GstCLOrigin *origin =
-      beside ? gst_cl_origin_ref (get_root (beside)->origin) : gst_cl_origin_new (NULL);
+  GstCLElementLink *link =
+      beside ? gst_cl_element_link_ref (get_root (beside)->link) : gst_cl_element_link_new (NULL);
   GstMemory *memory = gst_cl_memory_new (
-      ocl_frame_get_context (frame), origin, ocl_frame_get_geometry (frame)->size_bytes);
+      ocl_frame_get_context (frame), link, ocl_frame_get_geometry (frame)->size_bytes);
   GstBuffer *buffer = gst_buffer_new ();
 
-  gst_cl_origin_unref (origin);
+  gst_cl_element_link_unref (link);
   gst_cl_memory_set_frame (memory, frame);
   gst_buffer_append_memory (buffer, memory);
   return buffer;
@@ -335,6 +335,6 @@ gst_cl_memory_launch (GstMemory *memory, gboolean download, GError **error)
   locker = g_mutex_locker_new (&self->lock);
   if (!need_buffer (self, error))
     return FALSE;
-  download |= gst_cl_origin_expects_map (self->origin);
+  download |= gst_cl_element_link_expects_map (self->link);
   return !download || ocl_buffer_start_download (self->buffer, error);
 }

@@ -11,7 +11,7 @@
 #define GST_CL_MEMORY_TYPE "CLMemory"
 
 /* It has no storage until it is given a frame, or mapped. */
-GstMemory *gst_cl_memory_new (OclContext *context, GstCLOrigin *origin, gsize size);
+GstMemory *gst_cl_memory_new (OclContext *context, GstCLElementLink *link, gsize size);
 
 /* A buffer of one memory that holds @frame. It reports failures to the element that our memory
  * @beside does, or with NULL only to the log. */

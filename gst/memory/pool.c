@@ -9,7 +9,7 @@ G_DECLARE_FINAL_TYPE (GstCLBufferPool, gst_cl_buffer_pool, GST_CL, BUFFER_POOL, 
 struct _GstCLBufferPool {
   GstBufferPool parent;
   OclContext *context;
-  GstCLOrigin *origin;
+  GstCLElementLink *link;
   GstVideoInfo info;
   gsize size;
 };
@@ -47,7 +47,7 @@ alloc_buffer (GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquireParam
   GstVideoInfo *info = &self->info;
 
   *buffer = gst_buffer_new ();
-  gst_buffer_append_memory (*buffer, gst_cl_memory_new (self->context, self->origin, self->size));
+  gst_buffer_append_memory (*buffer, gst_cl_memory_new (self->context, self->link, self->size));
   gst_buffer_add_video_meta_full (*buffer, GST_VIDEO_FRAME_FLAG_NONE, GST_VIDEO_INFO_FORMAT (info),
       info->width, info->height, GST_VIDEO_INFO_N_PLANES (info), info->offset, info->stride);
   return GST_FLOW_OK;
@@ -68,7 +68,7 @@ finalize (GObject *object)
 {
   GstCLBufferPool *self = GST_CL_BUFFER_POOL (object);
 
-  gst_cl_origin_unref (self->origin);
+  gst_cl_element_link_unref (self->link);
   ocl_context_unref (self->context);
   G_OBJECT_CLASS (gst_cl_buffer_pool_parent_class)->finalize (object);
 }
@@ -91,14 +91,14 @@ gst_cl_buffer_pool_init (GstCLBufferPool *self)
 }
 
 GstBufferPool *
-gst_cl_buffer_pool_new (OclContext *context, GstCLOrigin *origin, GstCaps *caps)
+gst_cl_buffer_pool_new (OclContext *context, GstCLElementLink *link, GstCaps *caps)
 {
   GstCLBufferPool *self = gst_object_ref_sink (g_object_new (gst_cl_buffer_pool_get_type (), NULL));
   g_autoptr (GstBufferPool) pool = GST_BUFFER_POOL (self);
   GstStructure *config = gst_buffer_pool_get_config (pool);
 
   self->context = ocl_context_ref (context);
-  self->origin = gst_cl_origin_ref (origin);
+  self->link = gst_cl_element_link_ref (link);
   gst_buffer_pool_config_set_params (config, caps, 0, 0, 0);
   gst_buffer_pool_config_add_option (config, GST_BUFFER_POOL_OPTION_VIDEO_META);
   return gst_buffer_pool_set_config (pool, config) ? g_steal_pointer (&pool) : NULL;

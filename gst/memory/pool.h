@@ -5,4 +5,4 @@
 
 /* Returns an inactive pool that is configured for @caps, or NULL if they are not video. It has no
  * upper bound, since an encoder or an application may hold any number of frames. */
-GstBufferPool *gst_cl_buffer_pool_new (OclContext *context, GstCLOrigin *origin, GstCaps *caps);
+GstBufferPool *gst_cl_buffer_pool_new (OclContext *context, GstCLElementLink *link, GstCaps *caps);

@@ -23,8 +23,8 @@ typedef struct {
 
 struct _GstCLTake {
   Version *version;
-  GstCLMoment moment;
-  GstCLRehearsal *rehearsal; /* of the next version, or NULL */
+  GstCLCodeInputs inputs;
+  GstCLPrebuild *prebuild; /* of the next version, or NULL */
 };
 
 struct _GstCLLive {
@@ -43,7 +43,7 @@ struct _GstCLLive {
 
   GMutex lock;
   Version *current, *next;
-  GstCLRehearsal *rehearsal;
+  GstCLPrebuild *prebuild;
   GError *warning;
   gboolean prefers_file; /* `location` was set after `source` */
   gboolean changed;      /* a property has, since the last job began */
@@ -173,31 +173,32 @@ compile_now (GstCLLive *live, char **text, GError **error)
 static void
 describe (gconstpointer data, GPtrArray *others, OclChain *chain)
 {
-  const GstCLTake *take = data;
-  GstCLMoment moment = take->moment;
+  const GstCLCodeSnapshot *take = data;
+  GstCLCodeInputs inputs = take->inputs;
 
-  moment.others = others;
-  take->version->language->describe (take->version->code, &moment, chain);
+  inputs.others = others;
+  take->version->language->describe (take->version->code, &inputs, chain);
 }
 
 static gboolean
-rehearse (GstCLLive *live, Version *version, GError **error)
+prebuild_version (GstCLLive *live, Version *version, GError **error)
 {
-  g_autoptr (GstCLRehearsal) rehearsal = gst_cl_rehearsal_new ();
+  g_autoptr (GstCLPrebuild) prebuild = gst_cl_prebuild_new ();
   g_autofree double *values =
       gst_cl_parameters_read (live->element, version->parameters, GST_CLOCK_TIME_NONE);
   gboolean good;
 
   g_mutex_lock (&live->lock);
-  live->rehearsal = rehearsal;
+  live->prebuild = prebuild;
   if (live->stopping)
-    gst_cl_rehearsal_close (rehearsal);
+    gst_cl_prebuild_close (prebuild);
   g_mutex_unlock (&live->lock);
 
-  good = gst_cl_rehearsal_run (rehearsal, describe, &(GstCLTake){ version, { values } }, error);
+  good =
+      gst_cl_prebuild_run (prebuild, describe, &(GstCLCodeSnapshot){ version, { values } }, error);
 
   g_mutex_lock (&live->lock);
-  live->rehearsal = NULL;
+  live->prebuild = NULL;
   g_mutex_unlock (&live->lock);
   return good;
 }
@@ -223,7 +224,7 @@ prepare_next (GstCLLive *live, const Job *job, GError **error)
   g_free (live->seen);
   live->seen = g_strdup (text);
   version = text ? compile (live, job, text, error) : NULL;
-  return version && rehearse (live, version, error) ? g_steal_pointer (&version) : NULL;
+  return version && prebuild_version (live, version, error) ? g_steal_pointer (&version) : NULL;
 }
 
 /* It holds no reference to the element, and so leaves messages to the streaming thread. */
@@ -304,7 +305,7 @@ gst_cl_live_start (GstCLLive *live, GError **error)
 
 /* Collects what the worker has finished, gives it more to do, and starts @take. */
 static void
-meet_worker (GstCLLive *live, GstCLTake *take)
+meet_worker (GstCLLive *live, GstCLCodeSnapshot *take)
 {
   g_autoptr (Version) old = NULL;
   g_autoptr (GError) warning = NULL;
@@ -320,7 +321,7 @@ meet_worker (GstCLLive *live, GstCLTake *take)
   starts_job = !live->busy && (live->changed || now_us >= live->next_poll_us);
   live->busy |= starts_job;
   take->version = g_atomic_rc_box_acquire (live->current);
-  take->rehearsal = live->rehearsal ? gst_cl_rehearsal_ref (live->rehearsal) : NULL;
+  take->prebuild = live->prebuild ? gst_cl_prebuild_ref (live->prebuild) : NULL;
   g_mutex_unlock (&live->lock);
 
   if (old) {
@@ -335,43 +336,43 @@ meet_worker (GstCLLive *live, GstCLTake *take)
   }
 }
 
-GstCLTake *
-gst_cl_live_take (GstCLLive *live, GstClockTime timestamp, GstClockTime stream_time,
+GstCLCodeSnapshot *
+gst_cl_live_take_snapshot (GstCLLive *live, GstClockTime timestamp, GstClockTime stream_time,
     const GstVideoInfo *video, GError **error)
 {
-  GstCLTake *take;
+  GstCLCodeSnapshot *take;
 
   if (!live->worker && !gst_cl_live_start (live, error))
     return NULL;
-  take = g_new0 (GstCLTake, 1);
+  take = g_new0 (GstCLCodeSnapshot, 1);
   meet_worker (live, take);
 
   if (!GST_CLOCK_TIME_IS_VALID (live->first_timestamp))
     live->first_timestamp = timestamp;
-  take->moment.frame = live->frames++;
-  take->moment.seconds = GST_CLOCK_TIME_IS_VALID (timestamp)
+  take->inputs.frame = live->frames++;
+  take->inputs.seconds = GST_CLOCK_TIME_IS_VALID (timestamp)
       ? (double) GST_CLOCK_DIFF (live->first_timestamp, timestamp) / GST_SECOND
-      : video->fps_n > 0 ? (double) take->moment.frame * video->fps_d / video->fps_n
+      : video->fps_n > 0 ? (double) take->inputs.frame * video->fps_d / video->fps_n
                          : 0;
-  take->moment.values =
+  take->inputs.values =
       gst_cl_parameters_read (live->element, take->version->parameters, stream_time);
   return take;
 }
 
 void
-gst_cl_take_free (GstCLTake *take)
+gst_cl_code_snapshot_free (GstCLCodeSnapshot *take)
 {
-  g_clear_pointer (&take->rehearsal, gst_cl_rehearsal_unref);
+  g_clear_pointer (&take->prebuild, gst_cl_prebuild_unref);
   version_unref (take->version);
-  g_free ((gpointer) take->moment.values);
+  g_free ((gpointer) take->inputs.values);
   g_free (take);
 }
 
 void
-gst_cl_take_describe (const GstCLTake *take, GPtrArray *others, OclChain *chain)
+gst_cl_code_snapshot_describe (const GstCLCodeSnapshot *take, GPtrArray *others, OclChain *chain)
 {
-  if (take->rehearsal)
-    gst_cl_rehearsal_observe (take->rehearsal, describe, take, others, chain);
+  if (take->prebuild)
+    gst_cl_prebuild_observe (take->prebuild, describe, take, others, chain);
   else
     describe (take, others, chain);
 }
@@ -381,8 +382,8 @@ gst_cl_live_stop (GstCLLive *live)
 {
   g_mutex_lock (&live->lock);
   live->stopping = TRUE;
-  if (live->rehearsal)
-    gst_cl_rehearsal_close (live->rehearsal);
+  if (live->prebuild)
+    gst_cl_prebuild_close (live->prebuild);
   g_mutex_unlock (&live->lock);
   if (live->worker)
     g_thread_pool_free (g_steal_pointer (&live->worker), FALSE, TRUE);

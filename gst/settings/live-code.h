@@ -30,7 +30,7 @@ typedef struct {
   guint frame;
   double seconds;    /* since the first frame */
   GPtrArray *others; /* the further input frames, or NULL */
-} GstCLMoment;
+} GstCLCodeInputs;
 
 typedef struct {
   const GstCLProperty *properties; /* they include GST_CL_LIVE_PROPERTIES */
@@ -42,7 +42,7 @@ typedef struct {
       GArray *parameters, GError **error);
   GDestroyNotify clear_code;
 
-  void (*describe) (gconstpointer code, const GstCLMoment *moment, OclChain *chain);
+  void (*describe) (gconstpointer code, const GstCLCodeInputs *inputs, OclChain *chain);
 } GstCLLanguage;
 
 typedef struct _GstCLLive GstCLLive;
@@ -61,14 +61,15 @@ gboolean gst_cl_live_start (GstCLLive *live, GError **error);
 void gst_cl_live_stop (GstCLLive *live);
 
 /* The code and its values for one frame. It is immutable. */
-typedef struct _GstCLTake GstCLTake;
+typedef struct _GstCLTake GstCLCodeSnapshot;
 
 /* For the streaming thread. Fails only if there is no good version yet; a bad edit posts a warning.
  * The frame rate of @video stands in for missing timestamps. */
-GstCLTake *gst_cl_live_take (GstCLLive *live, GstClockTime timestamp, GstClockTime stream_time,
-    const GstVideoInfo *video, GError **error);
-void gst_cl_take_free (GstCLTake *take);
+GstCLCodeSnapshot *gst_cl_live_take_snapshot (GstCLLive *live, GstClockTime timestamp,
+    GstClockTime stream_time, const GstVideoInfo *video, GError **error);
+void gst_cl_code_snapshot_free (GstCLCodeSnapshot *take);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLTake, gst_cl_take_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLCodeSnapshot, gst_cl_code_snapshot_free)
 
-void gst_cl_take_describe (const GstCLTake *take, GPtrArray *others, OclChain *chain);
+void gst_cl_code_snapshot_describe (
+    const GstCLCodeSnapshot *take, GPtrArray *others, OclChain *chain);

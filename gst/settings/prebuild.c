@@ -32,82 +32,82 @@ scene_clear (gpointer data)
   ocl_frame_unref (scene->output);
 }
 
-GstCLRehearsal *
-gst_cl_rehearsal_new (void)
+GstCLPrebuild *
+gst_cl_prebuild_new (void)
 {
-  GstCLRehearsal *rehearsal = g_atomic_rc_box_new0 (GstCLRehearsal);
+  GstCLPrebuild *prebuild = g_atomic_rc_box_new0 (GstCLPrebuild);
 
-  g_mutex_init (&rehearsal->lock);
-  g_cond_init (&rehearsal->changed);
-  rehearsal->scenes = g_array_new (FALSE, FALSE, sizeof (Scene));
-  g_array_set_clear_func (rehearsal->scenes, scene_clear);
-  return rehearsal;
+  g_mutex_init (&prebuild->lock);
+  g_cond_init (&prebuild->changed);
+  prebuild->scenes = g_array_new (FALSE, FALSE, sizeof (Scene));
+  g_array_set_clear_func (prebuild->scenes, scene_clear);
+  return prebuild;
 }
 
-GstCLRehearsal *
-gst_cl_rehearsal_ref (GstCLRehearsal *rehearsal)
+GstCLPrebuild *
+gst_cl_prebuild_ref (GstCLPrebuild *prebuild)
 {
-  return g_atomic_rc_box_acquire (rehearsal);
+  return g_atomic_rc_box_acquire (prebuild);
 }
 
 static void
-rehearsal_clear (gpointer data)
+prebuild_clear (gpointer data)
 {
-  GstCLRehearsal *rehearsal = data;
+  GstCLPrebuild *prebuild = data;
 
-  g_array_unref (rehearsal->scenes);
-  g_cond_clear (&rehearsal->changed);
-  g_mutex_clear (&rehearsal->lock);
+  g_array_unref (prebuild->scenes);
+  g_cond_clear (&prebuild->changed);
+  g_mutex_clear (&prebuild->lock);
 }
 
 void
-gst_cl_rehearsal_unref (GstCLRehearsal *rehearsal)
+gst_cl_prebuild_unref (GstCLPrebuild *prebuild)
 {
-  g_atomic_rc_box_release_full (rehearsal, rehearsal_clear);
+  g_atomic_rc_box_release_full (prebuild, prebuild_clear);
 }
 
 void
-gst_cl_rehearsal_close (GstCLRehearsal *rehearsal)
+gst_cl_prebuild_close (GstCLPrebuild *prebuild)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&rehearsal->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&prebuild->lock);
 
-  rehearsal->closed = TRUE;
-  g_cond_broadcast (&rehearsal->changed);
+  prebuild->closed = TRUE;
+  g_cond_broadcast (&prebuild->changed);
 }
 
 /* Takes over @input. Returns FALSE if its device has a scene already. */
 static gboolean
-add_scene (GstCLRehearsal *rehearsal, OclFrame *input, GPtrArray *others, const OclChain *chain)
+add_scene (GstCLPrebuild *prebuild, OclFrame *input, GPtrArray *others, const OclChain *chain)
 {
   OclFrame *output = ocl_chain_get_frame (chain);
   g_autoptr (OclFrame) owned = input;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&rehearsal->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&prebuild->lock);
   Scene scene;
 
-  for (guint i = 0; i < rehearsal->scenes->len; i++) {
-    if (ocl_frame_get_context (g_array_index (rehearsal->scenes, Scene, i).input) ==
+  for (guint i = 0; i < prebuild->scenes->len; i++) {
+    if (ocl_frame_get_context (g_array_index (prebuild->scenes, Scene, i).input) ==
         ocl_frame_get_context (input))
       return FALSE;
   }
-  if (rehearsal->closed)
+  if (prebuild->closed)
     return FALSE;
   ocl_frame_watch (output);
   scene = (Scene){ g_steal_pointer (&owned), others ? g_ptr_array_ref (others) : NULL,
     ocl_frame_ref (output), ocl_chain_get_owner (chain) };
-  g_array_append_val (rehearsal->scenes, scene);
+  g_array_append_val (prebuild->scenes, scene);
   return TRUE;
 }
 
 void
-gst_cl_rehearsal_observe (GstCLRehearsal *rehearsal, GstCLSceneFunc describe, gconstpointer data,
+gst_cl_prebuild_observe (GstCLPrebuild *prebuild, GstCLSceneFunc describe, gconstpointer data,
     GPtrArray *others, OclChain *chain)
 {
   OclFrame *input = ocl_chain_is_dry (chain) ? NULL : ocl_frame_clone (ocl_chain_get_frame (chain));
 
   describe (data, others, chain);
   /* When a device comes round again, its last frame has been launched, and all have had a turn. */
-  if (input && !add_scene (rehearsal, input, others, chain))
-    gst_cl_rehearsal_close (rehearsal);
+  if (input && !add_scene (prebuild, input, others, chain))
+    gst_cl_prebuild_close (prebuild);
 }
 
 static gboolean
@@ -115,10 +115,10 @@ play (const Scene *scene, GstCLSceneFunc describe, gconstpointer data, GError **
 {
   g_autoptr (GPtrArray) sequel = ocl_frame_unwatch (scene->output);
   g_autoptr (OclChain) chain = ocl_chain_new ();
-  g_autoptr (OclBackstage) backstage =
-      ocl_backstage_enter (ocl_frame_get_context (scene->input), error);
+  g_autoptr (OclBuildQueue) build_queue =
+      ocl_build_queue_enter (ocl_frame_get_context (scene->input), error);
 
-  if (!backstage)
+  if (!build_queue)
     return FALSE;
   for (int turn = 0; turn < TURNS; turn++) {
     g_autoptr (OclFrame) input = ocl_frame_clone (scene->input);
@@ -137,16 +137,16 @@ play (const Scene *scene, GstCLSceneFunc describe, gconstpointer data, GError **
 }
 
 gboolean
-gst_cl_rehearsal_run (
-    GstCLRehearsal *rehearsal, GstCLSceneFunc describe, gconstpointer data, GError **error)
+gst_cl_prebuild_run (
+    GstCLPrebuild *prebuild, GstCLSceneFunc describe, gconstpointer data, GError **error)
 {
-  g_mutex_lock (&rehearsal->lock);
-  while (!rehearsal->closed)
-    g_cond_wait (&rehearsal->changed, &rehearsal->lock);
-  g_mutex_unlock (&rehearsal->lock);
+  g_mutex_lock (&prebuild->lock);
+  while (!prebuild->closed)
+    g_cond_wait (&prebuild->changed, &prebuild->lock);
+  g_mutex_unlock (&prebuild->lock);
 
-  for (guint i = 0; i < rehearsal->scenes->len; i++) {
-    if (!play (&g_array_index (rehearsal->scenes, Scene, i), describe, data, error))
+  for (guint i = 0; i < prebuild->scenes->len; i++) {
+    if (!play (&g_array_index (prebuild->scenes, Scene, i), describe, data, error))
       return FALSE;
   }
   return TRUE;

@@ -4,24 +4,24 @@
 
 #include "opencl/chain/chain.h"
 
-typedef struct _GstCLRehearsal GstCLRehearsal;
+typedef struct _GstCLRehearsal GstCLPrebuild;
 
 /* @others are the further input frames, or NULL. */
 typedef void (*GstCLSceneFunc) (gconstpointer data, GPtrArray *others, OclChain *chain);
 
-GstCLRehearsal *gst_cl_rehearsal_new (void);
-GstCLRehearsal *gst_cl_rehearsal_ref (GstCLRehearsal *rehearsal);
-void gst_cl_rehearsal_unref (GstCLRehearsal *rehearsal);
+GstCLPrebuild *gst_cl_prebuild_new (void);
+GstCLPrebuild *gst_cl_prebuild_ref (GstCLPrebuild *prebuild);
+void gst_cl_prebuild_unref (GstCLPrebuild *prebuild);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLRehearsal, gst_cl_rehearsal_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLPrebuild, gst_cl_prebuild_unref)
 
 /* For the stream: calls @describe, the present version, and notes what comes before and after. */
-void gst_cl_rehearsal_observe (GstCLRehearsal *rehearsal, GstCLSceneFunc describe,
-    gconstpointer data, GPtrArray *others, OclChain *chain);
+void gst_cl_prebuild_observe (GstCLPrebuild *prebuild, GstCLSceneFunc describe, gconstpointer data,
+    GPtrArray *others, OclChain *chain);
 
 /* Waits until a frame has been observed on each device, and runs @describe on those. */
-gboolean gst_cl_rehearsal_run (
-    GstCLRehearsal *rehearsal, GstCLSceneFunc describe, gconstpointer data, GError **error);
+gboolean gst_cl_prebuild_run (
+    GstCLPrebuild *prebuild, GstCLSceneFunc describe, gconstpointer data, GError **error);
 
 /* Ends that wait, since no more frames will come. */
-void gst_cl_rehearsal_close (GstCLRehearsal *rehearsal);
+void gst_cl_prebuild_close (GstCLPrebuild *prebuild);

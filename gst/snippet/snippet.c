@@ -131,20 +131,20 @@ unify (OclChain *chain, GPtrArray *frames)
 }
 
 void
-snippet_describe (gconstpointer code, const GstCLMoment *moment, OclChain *chain)
+snippet_describe (gconstpointer code, const GstCLCodeInputs *inputs, OclChain *chain)
 {
   const Snippet *snippet = code;
   OclStrip strip = ocl_chain_get_strip (chain);
   GPtrArray *past = snippet->depth_kept ? ocl_chain_get_past (chain, snippet->depth_kept) : NULL;
   g_autoptr (GPtrArray) read = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_frame_unref);
-  guint n_others = moment->others ? moment->others->len : 0;
-  g_autoptr (GPtrArray) others = n_others > 0 ? unify (chain, moment->others) : NULL;
+  guint n_others = inputs->others ? inputs->others->len : 0;
+  g_autoptr (GPtrArray) others = n_others > 0 ? unify (chain, inputs->others) : NULL;
   OclStage stage = {
     .kind = OCL_STAGE_BLOCK,
     .library = snippet->library,
     .source = snippet->source,
     .function = "snippet",
-    .args = { ocl_from (), ocl_int ((gint32) moment->frame), ocl_float (moment->seconds),
+    .args = { ocl_from (), ocl_int ((gint32) inputs->frame), ocl_float (inputs->seconds),
         ocl_int (strip.first_row), ocl_int (strip.full_height) },
     .constants = { { "HAS_INPUT", snippet->reads_around }, { "DEPTH_KEPT", snippet->depth_read },
         { "HAS_FEEDBACK", snippet->reads_feedback }, { "OTHERS", n_others } },
@@ -165,7 +165,7 @@ snippet_describe (gconstpointer code, const GstCLMoment *moment, OclChain *chain
     ocl_chain_set_feedback_in_place (chain);
   if (n_others > 0)
     *arg++ = ocl_frames (others);
-  add_values (snippet, moment->values, arg);
+  add_values (snippet, inputs->values, arg);
 
   /* A pixel's result goes into the chroma of its whole block. */
   ocl_chain_set_reach (

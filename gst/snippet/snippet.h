@@ -20,4 +20,4 @@ typedef struct {
 gpointer snippet_compile (const char *origin, const char *text, gconstpointer settings,
     GArray *parameters, GError **error);
 void snippet_clear (gpointer code);
-void snippet_describe (gconstpointer code, const GstCLMoment *moment, OclChain *chain);
+void snippet_describe (gconstpointer code, const GstCLCodeInputs *inputs, OclChain *chain);

@@ -6,7 +6,7 @@
 enum { SLOT_INPUT, SLOT_RESULT, FIRST_OWN_SLOT };
 
 struct _OclChain {
-  GArray *habits;
+  GArray *last_active;
   GHashTable *inner; /* chains, by their keys */
   gboolean entered;  /* in this turn of the chain that it is in */
 

@@ -8,14 +8,14 @@ typedef struct {
   const char *function;
   OclConstant constants[OCL_MAX_CONSTANTS];
   gint tile_radius;
-} Habit;
+} LastActive;
 
 OclChain *
 ocl_chain_new (void)
 {
   OclChain *chain = g_new0 (OclChain, 1);
 
-  chain->habits = g_array_new (FALSE, FALSE, sizeof (Habit));
+  chain->last_active = g_array_new (FALSE, FALSE, sizeof (LastActive));
   chain->inner = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) ocl_chain_free);
   chain->slots = g_ptr_array_new ();
   chain->frames = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_frame_unref);
@@ -28,7 +28,7 @@ void
 ocl_chain_free (OclChain *chain)
 {
   ocl_chain_forget (chain);
-  g_array_unref (chain->habits);
+  g_array_unref (chain->last_active);
   g_hash_table_unref (chain->inner);
   g_ptr_array_unref (chain->slots);
   g_ptr_array_unref (chain->frames);
@@ -166,14 +166,14 @@ ocl_chain_branch (OclChain *chain, const OclStage *stage)
   return ocl_chain_apply (chain, chain->outcome.frame, stage);
 }
 
-static Habit *
-find_habit (const OclChain *chain, const char *function)
+static LastActive *
+find_last_active (const OclChain *chain, const char *function)
 {
-  for (guint i = 0; i < chain->habits->len; i++) {
-    Habit *habit = &g_array_index (chain->habits, Habit, i);
+  for (guint i = 0; i < chain->last_active->len; i++) {
+    LastActive *last = &g_array_index (chain->last_active, LastActive, i);
 
-    if (g_str_equal (habit->function, function))
-      return habit;
+    if (g_str_equal (last->function, function))
+      return last;
   }
   return NULL;
 }
@@ -181,21 +181,21 @@ find_habit (const OclChain *chain, const char *function)
 void
 ocl_chain_add (OclChain *chain, const OclStage *stage)
 {
-  Habit *habit = find_habit (chain, stage->function);
+  LastActive *last = find_last_active (chain, stage->function);
   OclStage added = *stage;
 
   if (stage->neutral) {
-    if (!habit)
+    if (!last)
       return;
-    memcpy (added.constants, habit->constants, sizeof added.constants);
-    added.tiling.radius = habit->tile_radius;
+    memcpy (added.constants, last->constants, sizeof added.constants);
+    added.tiling.radius = last->tile_radius;
   } else {
-    if (!habit) {
-      g_array_append_vals (chain->habits, &(Habit){ stage->function }, 1);
-      habit = &g_array_index (chain->habits, Habit, chain->habits->len - 1);
+    if (!last) {
+      g_array_append_vals (chain->last_active, &(LastActive){ stage->function }, 1);
+      last = &g_array_index (chain->last_active, LastActive, chain->last_active->len - 1);
     }
-    memcpy (habit->constants, stage->constants, sizeof habit->constants);
-    habit->tile_radius = stage->tiling.radius;
+    memcpy (last->constants, stage->constants, sizeof last->constants);
+    last->tile_radius = stage->tiling.radius;
   }
   ocl_chain_set_frame (chain, ocl_chain_branch (chain, &added));
 }

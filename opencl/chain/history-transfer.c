@@ -4,26 +4,26 @@
 #include "chain-private.h"
 
 typedef struct {
-  const OclHolder *from;
+  const OclHistorySite *from;
   guint n_from;
   OclContext **culprit;
 } Move;
 
 static GPtrArray *
-get_list (const OclHolder *holder, guint slot)
+get_list (const OclHistorySite *holder, guint slot)
 {
   return slot < holder->chain->slots->len ? holder->chain->slots->pdata[slot] : NULL;
 }
 
 /* Whether @to gets frames just as the one owner has them. */
 static gboolean
-stays_whole (const Move *move, const OclHolder *to)
+stays_whole (const Move *move, const OclHistorySite *to)
 {
   return move->n_from == 1 && to->held.first == 0 && to->held.end == move->from->held.end;
 }
 
 static gboolean
-fetch_rows (const Move *move, const OclHolder *from, OclFrame *frame, const OclHolder *to,
+fetch_rows (const Move *move, const OclHistorySite *from, OclFrame *frame, const OclHistorySite *to,
     guint8 *pixels, GError **error)
 {
   gint first = MAX (from->owned.first, to->held.first), end = MIN (from->owned.end, to->held.end);
@@ -44,7 +44,7 @@ fetch_rows (const Move *move, const OclHolder *from, OclFrame *frame, const OclH
 
 /* Returns @to's rows of the frame that is @age frames old in @slot. */
 static OclFrame *
-gather_frame (const Move *move, guint slot, guint age, const OclHolder *to, GError **error)
+gather_frame (const Move *move, guint slot, guint age, const OclHistorySite *to, GError **error)
 {
   const OclGeometry *model = ocl_frame_get_geometry (get_list (move->from, slot)->pdata[age]);
   OclGeometry geometry = stays_whole (move, to) ? *model : to->geometry;
@@ -53,7 +53,7 @@ gather_frame (const Move *move, guint slot, guint age, const OclHolder *to, GErr
 
   *move->culprit = to->context;
   for (guint i = 0; pixels && i < move->n_from; i++) {
-    const OclHolder *from = &move->from[i];
+    const OclHistorySite *from = &move->from[i];
 
     if (!fetch_rows (move, from, get_list (from, slot)->pdata[age], to, pixels, error))
       return NULL;
@@ -67,8 +67,8 @@ gather_frame (const Move *move, guint slot, guint age, const OclHolder *to, GErr
 
 /* Puts a list for each slot into @next, a chain that only holds them. */
 static gboolean
-gather (
-    const Move *move, const OclHolder *to, gboolean only_feedback, OclChain *next, GError **error)
+gather (const Move *move, const OclHistorySite *to, gboolean only_feedback, OclChain *next,
+    GError **error)
 {
   next->remembered = stays_whole (move, to) ? move->from->chain->remembered : to->geometry;
   next->remembered.fields = 1;
@@ -98,8 +98,8 @@ gather (
 }
 
 gboolean
-ocl_history_move (const OclHolder *from, guint n_from, const OclHolder *to, guint n_to,
-    gboolean only_feedback, OclContext **culprit, GError **error)
+ocl_history_transfer (const OclHistorySite *from, guint n_from, const OclHistorySite *to,
+    guint n_to, gboolean only_feedback, OclContext **culprit, GError **error)
 {
   g_autoptr (GPtrArray) gathered = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_chain_free);
   Move move = { from, n_from, culprit };

@@ -15,11 +15,11 @@ typedef struct {
   OclRows held;         /* with the overlap */
   OclRows owned;        /* those that it gets right; all holders' together are the picture */
   OclGeometry geometry; /* of the held rows, if any holder has less than the whole picture */
-} OclHolder;
+} OclHistorySite;
 
 /* Gives each of @to the history of its held rows, or with @only_feedback just the last result. A
  * chain may be in both lists. History that is not OCL_HISTORY_ROWS moves only between whole
  * pictures, and state does not move. Waits for the devices. On failure, *@culprit is the one that
  * failed. */
-gboolean ocl_history_move (const OclHolder *from, guint n_from, const OclHolder *to, guint n_to,
-    gboolean only_feedback, OclContext **culprit, GError **error);
+gboolean ocl_history_transfer (const OclHistorySite *from, guint n_from, const OclHistorySite *to,
+    guint n_to, gboolean only_feedback, OclContext **culprit, GError **error);

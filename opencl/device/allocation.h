@@ -5,16 +5,16 @@
 #include "event.h"
 
 /* Kernels load whole vectors, which may reach this far past the end of a frame's last row. */
-#define OCL_BLOCK_SLACK_BYTES 2048
+#define OCL_SLACK_BYTES 2048
 
 typedef enum {
-  OCL_BLOCK_DEVICE,  /* `mem` only */
-  OCL_BLOCK_STAGING, /* `host` only, pinned while the limit on pinned memory allows */
-  OCL_BLOCK_SHARED,  /* both, over the same bytes */
-} OclBlockKind;
+  OCL_ALLOCATION_DEVICE,  /* `mem` only */
+  OCL_ALLOCATION_STAGING, /* `host` only, pinned while the limit on pinned memory allows */
+  OCL_ALLOCATION_SHARED,  /* both, over the same bytes */
+} OclAllocationKind;
 
 typedef struct {
-  OclBlockKind kind;
+  OclAllocationKind kind;
   gsize size;
   cl_mem mem;
   guint8 *host;
@@ -23,29 +23,29 @@ typedef struct {
   OclQueue last_queue;
   guint64 freed_at; /* the context's count of takes then */
   GList link;
-} OclBlock;
+} OclAllocation;
 
-/* Returns a block with undefined contents, which earlier commands may still be using. @first_use
- * is the queue that will write it, or OCL_N_QUEUES for the host. */
-OclBlock *ocl_block_take (
-    OclContext *context, OclBlockKind kind, gsize size, OclQueue first_use, GError **error);
+/* Returns a allocation with undefined contents, which earlier commands may still be using.
+ * @first_use is the queue that will write it, or OCL_N_QUEUES for the host. */
+OclAllocation *ocl_allocation_take (
+    OclContext *context, OclAllocationKind kind, gsize size, OclQueue first_use, GError **error);
 
-void ocl_block_give_back (OclContext *context, OclBlock *block);
+void ocl_allocation_give_back (OclContext *context, OclAllocation *allocation);
 
-/* Frees the idle blocks that have lain while @age others were taken. */
-void ocl_blocks_trim (OclContext *context, guint64 age);
+/* Frees the idle allocations that have lain while @age others were taken. */
+void ocl_allocations_trim (OclContext *context, guint64 age);
 
-/* What a command must wait for: at most one event from each queue, for each of its blocks. */
+/* What a command must wait for: at most one event from each queue, for each of its allocations. */
 typedef struct {
   cl_uint count;
   cl_event *events; /* NULL if there are none, as OpenCL demands */
 } OclWaits;
 
-/* @storage has room for OCL_N_QUEUES * @n_blocks events. */
-OclWaits ocl_blocks_get_waits (
-    OclBlock *const *blocks, guint n_blocks, OclQueue queue, cl_event *storage);
+/* @storage has room for OCL_N_QUEUES * @n_allocations events. */
+OclWaits ocl_allocations_get_waits (
+    OclAllocation *const *allocations, guint n_allocations, OclQueue queue, cl_event *storage);
 
 /* Call this with the outcome of a clEnqueue function. It records the command as the last use of
- * @blocks, and sends it to the device. */
-gboolean ocl_blocks_submit (OclContext *context, OclBlock *const *blocks, guint n_blocks,
-    const OclCommand *command, cl_int status, cl_event handle, GError **error);
+ * @allocations, and sends it to the device. */
+gboolean ocl_allocations_submit (OclContext *context, OclAllocation *const *allocations,
+    guint n_allocations, const OclCommand *command, cl_int status, cl_event handle, GError **error);

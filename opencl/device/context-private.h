@@ -10,8 +10,9 @@ struct _OclContext {
   cl_context handle;
   cl_context adopted; /* the same if it is the application's, else NULL */
   cl_command_queue queues[OCL_N_QUEUES];
-  cl_command_queue chores; /* for maps of unused blocks, which must not wait behind any frame */
-  guint edition;           /* see choose_edition () */
+  cl_command_queue
+      map_queue; /* for maps of unused allocations, which must not wait behind any frame */
+  guint salt;    /* see choose_salt () */
   char *build_options;
   OclShape shape;
   gboolean maps; /* the host and the device use the same memory, in turns */
@@ -27,7 +28,7 @@ struct _OclContext {
   GQueue pending[OCL_N_QUEUES]; /* OclEvent, oldest first */
   GError *lost;                 /* a queued command failed, so no later result is trusted */
   gboolean hung;
-  GQueue free_blocks; /* OclBlock, most recently used first */
+  GQueue free_allocations; /* OclAllocation, most recently used first */
   guint64 takes;
   gsize pinned_bytes;
 

@@ -37,10 +37,10 @@ context_free (OclContext *context)
   ocl_events_drop (context);
   ocl_lru_free (context->constants);
   ocl_lru_free (context->programs);
-  ocl_blocks_trim (context, 0);
+  ocl_allocations_trim (context, 0);
   for (int i = 0; i < OCL_N_QUEUES && context->queues[i]; i++)
     clReleaseCommandQueue (context->queues[i]);
-  g_clear_pointer (&context->chores, clReleaseCommandQueue);
+  g_clear_pointer (&context->map_queue, clReleaseCommandQueue);
   if (context->handle)
     clReleaseContext (context->handle);
   g_free (context->build_options);
@@ -94,28 +94,28 @@ context_open (OclContext *context, GError **error)
     if (!ocl_context_check (context, "clCreateCommandQueue", status, error))
       return FALSE;
   }
-  context->chores = clCreateCommandQueue (context->handle, device->id, 0, &status);
+  context->map_queue = clCreateCommandQueue (context->handle, device->id, 0, &status);
   return ocl_context_check (context, "clCreateCommandQueue", status, error);
 }
 
 /* PoCL before 7 miscounts the users of a kernel's machine code, and aborts, if two queues run that
  * kernel at once over ranges of different sizes. It tells kernels apart by their source and
- * options, so each living context gets an edition of its own. The others all have 0. Needs the
+ * options, so each living context gets an salt of its own. The others all have 0. Needs the
  * list's lock. */
 static guint
-choose_edition (const OclDevice *device)
+choose_salt (const OclDevice *device)
 {
-  guint edition = 1;
+  guint salt = 1;
 
   if (device->pocl_version == 0 || device->pocl_version >= 7)
     return 0;
   for (const GList *link = contexts; link;) {
-    gboolean taken = ((const OclContext *) link->data)->edition == edition;
+    gboolean taken = ((const OclContext *) link->data)->salt == salt;
 
-    edition += taken;
+    salt += taken;
     link = taken ? contexts : link->next;
   }
-  return edition;
+  return salt;
 }
 
 OclContext *
@@ -136,8 +136,8 @@ ocl_context_adopt (OclDevice *device, cl_context handle, GError **error)
   context->references = 1;
   context->device = device;
   context->adopted = handle;
-  context->edition = choose_edition (device);
-  context->build_options = g_strdup_printf (BUILD_OPTIONS " -DOCL_EDITION=%u", context->edition);
+  context->salt = choose_salt (device);
+  context->build_options = g_strdup_printf (BUILD_OPTIONS " -DOCL_SALT=%u", context->salt);
   context->profiles = ocl_profile_has_listener ();
   context->programs =
       ocl_lru_new (MAX_PROGRAMS, (OclRefFunc) ocl_program_ref, (GDestroyNotify) ocl_program_unref);
@@ -221,5 +221,5 @@ ocl_context_trim (OclContext *context)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
 
   ocl_events_reap (context);
-  ocl_blocks_trim (context, 0);
+  ocl_allocations_trim (context, 0);
 }

@@ -203,7 +203,7 @@ ocl_device_of_context (cl_context context, cl_device_id id, GError **error)
 
 /* Discrete GPUs, then integrated ones, then CPUs; within a kind, by raw throughput. */
 static guint64
-merit (const OclDevice *device)
+rank (const OclDevice *device)
 {
   guint64 kind = device->is_gpu ? (device->shares_memory ? 2 : 3) : device->is_cpu;
 
@@ -251,7 +251,7 @@ ocl_device_find (const char *name, GError **error)
   for (guint i = 0; i < devices->len; i++) {
     OclDevice *device = devices->pdata[i];
 
-    if (answers_to (device, wanted) && (!best || merit (device) > merit (best)))
+    if (answers_to (device, wanted) && (!best || rank (device) > rank (best)))
       best = device;
     g_string_append_printf (real, "%s%u: %s", i ? "; " : "", i, device->name);
   }
@@ -264,9 +264,9 @@ ocl_device_find (const char *name, GError **error)
 }
 
 static gint
-compare_merit (gconstpointer a, gconstpointer b)
+compare_rank (gconstpointer a, gconstpointer b)
 {
-  guint64 first = merit (*(OclDevice *const *) a), second = merit (*(OclDevice *const *) b);
+  guint64 first = rank (*(OclDevice *const *) a), second = rank (*(OclDevice *const *) b);
 
   return (first < second) - (first > second);
 }
@@ -301,7 +301,7 @@ ocl_device_find_all (const char *names, GError **error)
   if (!devices)
     return NULL;
   ranked = g_ptr_array_copy ((GPtrArray *) devices, NULL, NULL);
-  g_ptr_array_sort (ranked, compare_merit);
+  g_ptr_array_sort (ranked, compare_rank);
   for (char **name = list; *name; name++) {
     if (*g_strstrip (*name) && !add_named (found, ranked, *name, error))
       return NULL;

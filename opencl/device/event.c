@@ -131,7 +131,7 @@ block_on (OclContext *context, cl_event handle)
 
 /* NVIDIA's clWaitForEvents spins on a core, and its event callbacks come milliseconds late. */
 static void
-doze (OclContext *context, gint64 waited_us)
+poll_once (OclContext *context, gint64 waited_us)
 {
   if (waited_us > (gint64) PATIENCE_S * G_USEC_PER_SEC) {
     context->hung = TRUE;
@@ -159,7 +159,7 @@ ocl_event_wait (OclContext *context, OclEvent *event, GError **error)
     if (context->maps)
       block_on (context, event->handle);
     else
-      doze (context, g_get_monotonic_time () - start_us);
+      poll_once (context, g_get_monotonic_time () - start_us);
   }
   return ocl_events_check (context, error);
 }
@@ -174,7 +174,7 @@ ocl_event_follow_alone (
 
   note_status (context, "clFlush", status);
   while (!context->lost && state > CL_COMPLETE) {
-    doze (context, g_get_monotonic_time () - start_us);
+    poll_once (context, g_get_monotonic_time () - start_us);
     note_status (context, "clGetEventInfo",
         clGetEventInfo (handle, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL));
   }

@@ -12,14 +12,14 @@ is_same_kind (const OclProfileEntry *a, const OclProfileEntry *b)
   return a->queue == b->queue && a->owners == b->owners && g_strcmp0 (a->name, b->name) == 0;
 }
 
-static OclTallyRow *
+static OclProfileTotal *
 get_row (GArray *rows, const OclProfileEntry *entry)
 {
-  OclTallyRow fresh = { *entry, .shortest_ns = G_MAXUINT64 };
+  OclProfileTotal fresh = { *entry, .shortest_ns = G_MAXUINT64 };
   guint at;
 
   for (at = 0; at < rows->len; at++) {
-    OclTallyRow *row = &g_array_index (rows, OclTallyRow, at);
+    OclProfileTotal *row = &g_array_index (rows, OclProfileTotal, at);
 
     if (row->sum.device_index > entry->device_index)
       break;
@@ -28,15 +28,15 @@ get_row (GArray *rows, const OclProfileEntry *entry)
   }
   fresh.sum.bytes = fresh.sum.duration_ns = 0;
   g_array_insert_val (rows, at, fresh);
-  return &g_array_index (rows, OclTallyRow, at);
+  return &g_array_index (rows, OclProfileTotal, at);
 }
 
 static void
 add (const OclProfileEntry *entry, gpointer user_data)
 {
-  OclTally *tally = user_data;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&tally->lock);
-  OclTallyRow *row = get_row (tally->rows, entry);
+  OclProfileTotals *totals = user_data;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&totals->lock);
+  OclProfileTotal *row = get_row (totals->rows, entry);
 
   row->count++;
   row->sum.bytes += entry->bytes;
@@ -44,32 +44,32 @@ add (const OclProfileEntry *entry, gpointer user_data)
   row->shortest_ns = MIN (row->shortest_ns, entry->duration_ns);
 }
 
-OclTally *
-ocl_tally_new (void)
+OclProfileTotals *
+ocl_profile_totals_new (void)
 {
-  OclTally *tally = g_new (OclTally, 1);
+  OclProfileTotals *totals = g_new (OclProfileTotals, 1);
 
-  g_mutex_init (&tally->lock);
-  tally->rows = g_array_new (FALSE, FALSE, sizeof (OclTallyRow));
-  ocl_profile_add_listener (add, tally);
-  return tally;
+  g_mutex_init (&totals->lock);
+  totals->rows = g_array_new (FALSE, FALSE, sizeof (OclProfileTotal));
+  ocl_profile_add_listener (add, totals);
+  return totals;
 }
 
 void
-ocl_tally_free (OclTally *tally)
+ocl_profile_totals_free (OclProfileTotals *totals)
 {
-  ocl_profile_remove_listener (add, tally);
-  g_array_unref (tally->rows);
-  g_mutex_clear (&tally->lock);
-  g_free (tally);
+  ocl_profile_remove_listener (add, totals);
+  g_array_unref (totals->rows);
+  g_mutex_clear (&totals->lock);
+  g_free (totals);
 }
 
 GArray *
-ocl_tally_take (OclTally *tally)
+ocl_profile_totals_take (OclProfileTotals *totals)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&tally->lock);
-  GArray *rows = tally->rows;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&totals->lock);
+  GArray *rows = totals->rows;
 
-  tally->rows = g_array_new (FALSE, FALSE, sizeof (OclTallyRow));
+  totals->rows = g_array_new (FALSE, FALSE, sizeof (OclProfileTotal));
   return rows;
 }

@@ -3,17 +3,18 @@
 
 #include "profile.h"
 
-typedef struct _OclTally OclTally;
+typedef struct _OclTally OclProfileTotals;
 
 typedef struct {
   OclProfileEntry sum; /* its bytes and duration are totals */
   guint64 count;
   guint64 shortest_ns;
-} OclTallyRow;
+} OclProfileTotal;
 
 /* It listens to the profile until it is freed. */
-OclTally *ocl_tally_new (void);
-void ocl_tally_free (OclTally *tally);
+OclProfileTotals *ocl_profile_totals_new (void);
+void ocl_profile_totals_free (OclProfileTotals *totals);
 
-/* Returns the OclTallyRow so far, by device and then in order of first use, and starts afresh. */
-GArray *ocl_tally_take (OclTally *tally);
+/* Returns the OclProfileTotal so far, by device and then in order of first use, and starts afresh.
+ */
+GArray *ocl_profile_totals_take (OclProfileTotals *totals);

@@ -46,7 +46,7 @@ define_list (GString *out, const char *name, const gint *values, gint count)
 }
 
 static void
-define_formats (GString *out, const OclBlueprint *blueprint)
+define_formats (GString *out, const OclKernelSpec *spec)
 {
   /* A field with one value per component becomes a number with one hex digit for each. */
   static const struct {
@@ -70,26 +70,25 @@ define_formats (GString *out, const OclBlueprint *blueprint)
   for (guint i = 0; i < G_N_ELEMENTS (fields); i++) {
     gint values[OCL_MAX_GEOMETRIES] = { 0 };
 
-    for (gint f = 0; f < blueprint->n_formats; f++) {
+    for (gint f = 0; f < spec->n_formats; f++) {
       for (guint c = 0; c < fields[i].digits; c++)
-        values[f] |= G_STRUCT_MEMBER (guint8, &blueprint->formats[f], fields[i].offset + c)
-            << 4 * c;
+        values[f] |= G_STRUCT_MEMBER (guint8, &spec->formats[f], fields[i].offset + c) << 4 * c;
     }
-    define_list (out, fields[i].name, values, blueprint->n_formats);
+    define_list (out, fields[i].name, values, spec->n_formats);
   }
 }
 
 static void
-define_tile (GString *out, const OclBlueprint *blueprint)
+define_tile (GString *out, const OclKernelSpec *spec)
 {
   static const char *const names[] = { "TILE_GRID", "TILE_START", "TILE_MARGIN", "TILE_PITCH",
     "TILE_FIRST_ITEM", "TILE_LEADER" };
   gint values[G_N_ELEMENTS (names)][OCL_MAX_TILE_PLANES] = { { 0 } };
 
-  for (gint p = 0; p < blueprint->tiling.n_planes; p++) {
-    const OclTilePlane *plane = &blueprint->division.planes[p];
+  for (gint p = 0; p < spec->tiling.n_planes; p++) {
+    const OclTilePlane *plane = &spec->work.planes[p];
 
-    values[0][p] = blueprint->tiling.grids[p];
+    values[0][p] = spec->tiling.grids[p];
     values[1][p] = plane->start;
     values[2][p] = plane->margin;
     values[3][p] = plane->pitch;
@@ -97,29 +96,29 @@ define_tile (GString *out, const OclBlueprint *blueprint)
     values[5][p] = plane->leader;
   }
   for (guint i = 0; i < G_N_ELEMENTS (names); i++)
-    define_list (out, names[i], values[i], blueprint->tiling.n_planes);
+    define_list (out, names[i], values[i], spec->tiling.n_planes);
   PRINT (out, "#define TILE_PLANES %d\n#define TILE_RADIUS %d\n#define STRIP_ROWS %d\n",
-      blueprint->tiling.n_planes, blueprint->tiling.radius, blueprint->division.strip_rows);
+      spec->tiling.n_planes, spec->tiling.radius, spec->work.strip_rows);
 }
 
 static void
-define_division (GString *out, const OclBlueprint *blueprint)
+define_work_layout (GString *out, const OclKernelSpec *spec)
 {
-  const OclDivision *division = &blueprint->division;
+  const OclWorkLayout *work = &spec->work;
   const struct {
     const char *name;
     gint value;
   } constants[] = {
-    { "LANES", division->lanes },
-    { "BLOCK_VECTORS", division->block_vectors },
-    { "BLOCK_ROWS", division->block_rows },
-    { "GROUP_WIDTH", division->group_width },
-    { "GROUP_HEIGHT", division->group_height },
-    { "TILE_WIDTH", division->tile_width },
-    { "TILE_HEIGHT", division->tile_height },
-    { "WHOLE", division->whole },
-    { "FIELDS", blueprint->fields },
-    { "SOURCE_HAS_TABLE", blueprint->steps[0].is_table },
+    { "LANES", work->lanes },
+    { "BLOCK_VECTORS", work->block_vectors },
+    { "BLOCK_ROWS", work->block_rows },
+    { "GROUP_WIDTH", work->group_width },
+    { "GROUP_HEIGHT", work->group_height },
+    { "TILE_WIDTH", work->tile_width },
+    { "TILE_HEIGHT", work->tile_height },
+    { "WHOLE", work->whole },
+    { "FIELDS", spec->fields },
+    { "SOURCE_HAS_TABLE", spec->steps[0].is_table },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (constants); i++)
@@ -133,10 +132,10 @@ include (GString *out, const char *name, const char *source)
 }
 
 static void
-include_library (GString *out, const OclBlueprint *blueprint)
+include_library (GString *out, const OclKernelSpec *spec)
 {
   include (out, "lanes.cl", lanes_cl);
-  if (blueprint->shape == OCL_SHAPE_GPU)
+  if (spec->shape == OCL_SHAPE_GPU)
     include (out, "gpu.cl", gpu_cl);
   else
     include (out, "cpu.cl", cpu_cl);
@@ -144,24 +143,24 @@ include_library (GString *out, const OclBlueprint *blueprint)
   include (out, "block.cl", block_cl);
   include (out, "colour.cl", colour_cl);
   include (out, "store.cl", store_cl);
-  if (blueprint->tiling.prepare)
+  if (spec->tiling.prepare)
     include (out, "tile.cl", tile_cl);
 }
 
 static gboolean
-is_new_library (const OclBlueprint *blueprint, gint index)
+is_new_library (const OclKernelSpec *spec, gint index)
 {
-  const char *library = blueprint->steps[index].library;
+  const char *library = spec->steps[index].library;
 
   for (gint i = 0; i < index; i++) {
-    if (g_strcmp0 (blueprint->steps[i].library, library) == 0)
+    if (g_strcmp0 (spec->steps[i].library, library) == 0)
       return FALSE;
   }
   return library != NULL;
 }
 
 static void
-include_stage (GString *out, const OclStepBlueprint *step, gint index)
+include_stage (GString *out, const OclStepSpec *step, gint index)
 {
   PRINT (out, "#define OWN(name) step%d_##name\n", index);
   for (guint i = 0; i < OCL_MAX_CONSTANTS && step->constants[i].name; i++)
@@ -173,13 +172,13 @@ include_stage (GString *out, const OclStepBlueprint *step, gint index)
 }
 
 static void
-write_parameters (GString *out, const OclBlueprint *blueprint)
+write_parameters (GString *out, const OclKernelSpec *spec)
 {
-  for (gint f = 0; f < blueprint->n_formats; f++)
+  for (gint f = 0; f < spec->n_formats; f++)
     PRINT (out, "int16 layout%d, float16 colour%d, ", f, f);
   PRINT (out, "global const uchar *restrict source");
-  for (gint i = 0; i < blueprint->n_steps; i++) {
-    const OclStepBlueprint *step = &blueprint->steps[i];
+  for (gint i = 0; i < spec->n_steps; i++) {
+    const OclStepSpec *step = &spec->steps[i];
 
     if (step->stores)
       PRINT (out, ",\n    global uchar *restrict result%d", i);
@@ -196,7 +195,7 @@ write_parameters (GString *out, const OclBlueprint *blueprint)
 
 /* Writes each argument with a comma before it. */
 static void
-write_arguments (GString *out, const OclStepBlueprint *step, gint index)
+write_arguments (GString *out, const OclStepSpec *step, gint index)
 {
   for (guint a = 0; a < OCL_MAX_ARGS && step->arg_kinds[a]; a++) {
     switch (step->arg_kinds[a]) {
@@ -223,7 +222,7 @@ write_arguments (GString *out, const OclStepBlueprint *step, gint index)
 }
 
 static void
-write_lists (GString *out, const OclStepBlueprint *step, gint index)
+write_lists (GString *out, const OclStepSpec *step, gint index)
 {
   for (guint a = 0; a < OCL_MAX_ARGS; a++) {
     if (step->arg_kinds[a] != OCL_ARG_FRAMES)
@@ -236,23 +235,23 @@ write_lists (GString *out, const OclStepBlueprint *step, gint index)
 }
 
 static void
-write_tile (GString *out, const OclBlueprint *blueprint)
+write_tile (GString *out, const OclKernelSpec *spec)
 {
-  gint index = blueprint->tile_step;
+  gint index = spec->tile_step;
 
-  PRINT (out, "  local vfloat tile_memory[%d / LANES];\n", blueprint->division.tile_floats);
+  PRINT (out, "  local vfloat tile_memory[%d / LANES];\n", spec->work.tile_floats);
   PRINT (out, "  Place place = tile_origin ();\n");
   PRINT (out, "  Tile tile = { (local float *) tile_memory, place.x, place.y };\n");
-  PRINT (out, "  if (on%d)\n    step%d_%s (tile", index, index, blueprint->tiling.prepare);
-  write_arguments (out, &blueprint->steps[index], index);
+  PRINT (out, "  if (on%d)\n    step%d_%s (tile", index, index, spec->tiling.prepare);
+  write_arguments (out, &spec->steps[index], index);
   PRINT (out, ");\n  SHARE_TILE ();\n");
 }
 
 static void
-write_step (GString *out, const OclBlueprint *blueprint, gint index)
+write_step (GString *out, const OclKernelSpec *spec, gint index)
 {
-  const OclStepBlueprint *step = &blueprint->steps[index];
-  gboolean tiled = blueprint->tiling.prepare && index == blueprint->tile_step;
+  const OclStepSpec *step = &spec->steps[index];
+  gboolean tiled = spec->tiling.prepare && index == spec->tile_step;
   /* A tiled stage seldom reads the block. With a load in each branch, the compiler sees that. */
   const char *load = tiled ? "LOAD_BLOCK (input); " : "";
 
@@ -270,52 +269,52 @@ write_step (GString *out, const OclBlueprint *blueprint, gint index)
 }
 
 static void
-write_kernel (GString *out, const OclBlueprint *blueprint)
+write_kernel (GString *out, const OclKernelSpec *spec)
 {
   PRINT (out, "#line 1 \"run_pass\"\n");
   PRINT (
       out, "kernel __attribute__ ((reqd_work_group_size (GROUP_WIDTH, GROUP_HEIGHT, 1))) void\n");
   PRINT (out, "run_pass (");
-  write_parameters (out, blueprint);
+  write_parameters (out, spec);
   PRINT (out, ")\n{\n");
-  for (gint f = 0; f < blueprint->n_formats; f++)
+  for (gint f = 0; f < spec->n_formats; f++)
     PRINT (out, "  Image image%d = make_image (%d, layout%d, colour%d);\n", f, f, f, f);
   PRINT (out, "  Image input = with_pixels (image0, source);\n");
-  PRINT (out, "  Image output = image%d;\n", blueprint->steps[blueprint->n_steps - 1].to);
-  if (blueprint->steps[0].is_table)
+  PRINT (out, "  Image output = image%d;\n", spec->steps[spec->n_steps - 1].to);
+  if (spec->steps[0].is_table)
     PRINT (out, "  input.table = table0;\n  input.has_table = 1;\n");
-  for (gint i = 0; i < blueprint->n_steps; i++)
-    write_lists (out, &blueprint->steps[i], i);
-  if (blueprint->tiling.prepare)
-    write_tile (out, blueprint);
+  for (gint i = 0; i < spec->n_steps; i++)
+    write_lists (out, &spec->steps[i], i);
+  if (spec->tiling.prepare)
+    write_tile (out, spec);
 
   PRINT (out, "  EACH_BLOCK (block, output) {\n");
-  if (!blueprint->tiling.prepare && !blueprint->resizes)
+  if (!spec->tiling.prepare && !spec->resizes)
     PRINT (out, "    LOAD_BLOCK (input);\n");
-  for (gint i = 0; i < blueprint->n_steps; i++) {
-    write_step (out, blueprint, i);
-    if (blueprint->steps[i].stores)
-      PRINT (out, "    store_block (&block, image%d, result%d);\n", blueprint->steps[i].to, i);
+  for (gint i = 0; i < spec->n_steps; i++) {
+    write_step (out, spec, i);
+    if (spec->steps[i].stores)
+      PRINT (out, "    store_block (&block, image%d, result%d);\n", spec->steps[i].to, i);
   }
   PRINT (out, "  }\n}\n");
 }
 
 char *
-ocl_blueprint_write_source (const OclBlueprint *blueprint)
+ocl_kernel_spec_write_source (const OclKernelSpec *spec)
 {
   GString *out = g_string_new (NULL);
 
-  define_division (out, blueprint);
-  define_formats (out, blueprint);
-  if (blueprint->tiling.prepare)
-    define_tile (out, blueprint);
-  include_library (out, blueprint);
-  for (gint i = 0; i < blueprint->n_steps; i++) {
-    if (is_new_library (blueprint, i))
-      include (out, "library", blueprint->steps[i].library);
-    if (!blueprint->steps[i].is_table)
-      include_stage (out, &blueprint->steps[i], i);
+  define_work_layout (out, spec);
+  define_formats (out, spec);
+  if (spec->tiling.prepare)
+    define_tile (out, spec);
+  include_library (out, spec);
+  for (gint i = 0; i < spec->n_steps; i++) {
+    if (is_new_library (spec, i))
+      include (out, "library", spec->steps[i].library);
+    if (!spec->steps[i].is_table)
+      include_stage (out, &spec->steps[i], i);
   }
-  write_kernel (out, blueprint);
+  write_kernel (out, spec);
   return g_string_free (out, FALSE);
 }

@@ -7,7 +7,7 @@
 enum { MAX_DEPTH = 12 };
 
 gboolean
-ocl_table_can_hold (const OclStage *stage, const OclGeometry *geometry)
+ocl_curve_table_can_hold (const OclStage *stage, const OclGeometry *geometry)
 {
   const OclFormat *format = &geometry->format;
 
@@ -96,7 +96,7 @@ get_table (OclContext *context, const OclStep *steps, guint count, GError **erro
 }
 
 gboolean
-ocl_table_compose (OclPass *pass, GError **error)
+ocl_curve_table_compose (OclPass *pass, GError **error)
 {
   OclStep *steps = pass->steps;
   guint kept = 0;
@@ -105,7 +105,7 @@ ocl_table_compose (OclPass *pass, GError **error)
     OclStep step = steps[first];
 
     for (end = first; end < pass->n_steps; end++) {
-      if (!ocl_table_can_hold (steps[end].stage, steps[end].output) ||
+      if (!ocl_curve_table_can_hold (steps[end].stage, steps[end].output) ||
           (end > first && steps[end - 1].result))
         break;
     }

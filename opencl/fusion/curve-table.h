@@ -4,7 +4,7 @@
 #include "pass.h"
 
 /* Whether @stage is a function of the luma code alone, on frames with few enough codes. */
-gboolean ocl_table_can_hold (const OclStage *stage, const OclGeometry *geometry);
+gboolean ocl_curve_table_can_hold (const OclStage *stage, const OclGeometry *geometry);
 
 /* Rewrites the steps of @pass, and adds references to their tables to its buffers. */
-gboolean ocl_table_compose (OclPass *pass, GError **error);
+gboolean ocl_curve_table_compose (OclPass *pass, GError **error);

@@ -148,7 +148,7 @@ ocl_frame_check_size (OclContext *context, const OclGeometry *geometry, GError *
 {
   const OclDevice *device = ocl_context_get_device (context);
   guint64 limit =
-      MIN (device->max_buffer_bytes - 4 * (guint64) OCL_BLOCK_SLACK_BYTES, OCL_MAX_FRAME_BYTES);
+      MIN (device->max_buffer_bytes - 4 * (guint64) OCL_SLACK_BYTES, OCL_MAX_FRAME_BYTES);
 
   if (geometry->size_bytes <= limit && MAX (geometry->width, geometry->height) <= OCL_MAX_SIDE)
     return TRUE;
@@ -262,7 +262,7 @@ run_extend_by_curves (Run *run)
     if (!before)
       return;
     if (g_atomic_int_get (&run_get_source (run)->kept) ||
-        !ocl_table_can_hold (&before->stage, &before->output) || !run_extend (run, before))
+        !ocl_curve_table_can_hold (&before->stage, &before->output) || !run_extend (run, before))
       break;
   }
   run_shorten (run, count);
@@ -410,7 +410,7 @@ run_launch (const Run *run, GError **error)
     g_ptr_array_add (held, results[i]);
   }
   ocl_pass_note_owners (&pass);
-  if (!ocl_table_compose (&pass, error) || !ocl_pass_launch (&pass, error))
+  if (!ocl_curve_table_compose (&pass, error) || !ocl_pass_launch (&pass, error))
     return NULL;
   for (guint i = 0; i + 1 < run->count; i++) {
     if (results[i])

@@ -11,11 +11,11 @@ typedef struct {
   OclConstant constants[OCL_MAX_CONSTANTS];
   guint8 is_table, stores;
   guint8 kind;
-  guint8 from, to; /* indexes into the blueprint's formats, as are arg_formats */
+  guint8 from, to; /* indexes into the spec's formats, as are arg_formats */
   guint8 arg_kinds[OCL_MAX_ARGS];
   guint8 arg_formats[OCL_MAX_ARGS];
   guint8 arg_buffers[OCL_MAX_ARGS];
-} OclStepBlueprint;
+} OclStepSpec;
 
 /* A plane of the tile in local memory, in floats. */
 typedef struct {
@@ -34,26 +34,26 @@ typedef struct {
   gint tile_floats;
   OclTilePlane planes[OCL_MAX_TILE_PLANES];
   gboolean whole; /* no block crosses an edge, and all of its vectors are aligned */
-} OclDivision;
+} OclWorkLayout;
 
 typedef struct {
   OclShape shape;
   gint fields;
   gboolean resizes; /* so the source has no block where the output has one */
-  OclDivision division;
+  OclWorkLayout work;
   OclTiling tiling;
   gint tile_step;
   gint n_formats; /* the first is the source's */
   OclFormat formats[OCL_MAX_GEOMETRIES];
   gint n_steps;
-  OclStepBlueprint steps[OCL_MAX_STEPS];
-} OclBlueprint;
+  OclStepSpec steps[OCL_MAX_STEPS];
+} OclKernelSpec;
 
-/* Fills in the division. @geometries are those of the blueprint's formats. */
-void ocl_blueprint_divide (
-    OclBlueprint *blueprint, const OclDevice *device, const OclGeometry *const *geometries);
+/* Fills in the work. @geometries are those of the spec's formats. */
+void ocl_kernel_spec_lay_out (
+    OclKernelSpec *spec, const OclDevice *device, const OclGeometry *const *geometries);
 
 /* Returns the source of a program with the kernel "run_pass". Its arguments are the layout and the
  * colour of each format, the source, and then for each step: its result if it stores one, and its
  * table or its flag and those of its arguments that have a value. */
-char *ocl_blueprint_write_source (const OclBlueprint *blueprint);
+char *ocl_kernel_spec_write_source (const OclKernelSpec *spec);

@@ -64,51 +64,51 @@ ocl_pass_fits (const OclPass *pass)
 }
 
 static void
-draw_step (OclBlueprint *blueprint, Geometries *set, const OclPass *pass, gint index)
+make_step_spec (OclKernelSpec *spec, Geometries *set, const OclPass *pass, gint index)
 {
   const OclStep *step = &pass->steps[index];
   const OclStage *stage = step->stage;
-  OclStepBlueprint *drawn = &blueprint->steps[index];
+  OclStepSpec *step_spec = &spec->steps[index];
 
-  drawn->from = index ? blueprint->steps[index - 1].to : 0;
-  drawn->to = geometries_add (set, step->output);
-  blueprint->resizes |=
+  step_spec->from = index ? spec->steps[index - 1].to : 0;
+  step_spec->to = geometries_add (set, step->output);
+  spec->resizes |=
       step->output->width != pass->input->width || step->output->height != pass->input->height;
-  drawn->stores = step->result != NULL;
-  drawn->is_table = step->table != NULL;
-  if (drawn->is_table)
+  step_spec->stores = step->result != NULL;
+  step_spec->is_table = step->table != NULL;
+  if (step_spec->is_table)
     return;
 
-  drawn->library = stage->library;
-  drawn->source = stage->source;
-  drawn->function = stage->function;
-  drawn->kind = stage->kind;
-  memcpy (drawn->constants, stage->constants, sizeof drawn->constants);
+  step_spec->library = stage->library;
+  step_spec->source = stage->source;
+  step_spec->function = stage->function;
+  step_spec->kind = stage->kind;
+  memcpy (step_spec->constants, stage->constants, sizeof step_spec->constants);
   for (guint a = 0; a < OCL_MAX_ARGS && stage->args[a].kind; a++) {
-    drawn->arg_kinds[a] = stage->args[a].kind;
-    drawn->arg_buffers[a] = step->buffer_counts[a];
+    step_spec->arg_kinds[a] = stage->args[a].kind;
+    step_spec->arg_buffers[a] = step->buffer_counts[a];
     if (step->geometries[a])
-      drawn->arg_formats[a] = geometries_add (set, step->geometries[a]);
+      step_spec->arg_formats[a] = geometries_add (set, step->geometries[a]);
   }
   if (stage->tiling.prepare) {
-    blueprint->tiling = stage->tiling;
-    blueprint->tile_step = index;
+    spec->tiling = stage->tiling;
+    spec->tile_step = index;
   }
 }
 
 static void
-draw (OclBlueprint *blueprint, Geometries *set, const OclPass *pass)
+make_spec (OclKernelSpec *spec, Geometries *set, const OclPass *pass)
 {
-  memset (blueprint, 0, sizeof *blueprint);
-  blueprint->shape = pass->context->shape;
-  blueprint->fields = pass->input->fields;
-  blueprint->n_steps = (gint) pass->n_steps;
-  for (gint i = 0; i < blueprint->n_steps; i++)
-    draw_step (blueprint, set, pass, i);
-  blueprint->n_formats = set->count;
+  memset (spec, 0, sizeof *spec);
+  spec->shape = pass->context->shape;
+  spec->fields = pass->input->fields;
+  spec->n_steps = (gint) pass->n_steps;
+  for (gint i = 0; i < spec->n_steps; i++)
+    make_step_spec (spec, set, pass, i);
+  spec->n_formats = set->count;
   for (gint f = 0; f < set->count; f++)
-    blueprint->formats[f] = set->items[f]->format;
-  ocl_blueprint_divide (blueprint, pass->context->device, set->items);
+    spec->formats[f] = set->items[f]->format;
+  ocl_kernel_spec_lay_out (spec, pass->context->device, set->items);
 }
 
 static ImageArgs
@@ -125,7 +125,7 @@ describe_image (const OclGeometry *geometry)
   };
 
   for (guint c = 0; c < geometry->format.n_components; c++) {
-    const OclPlane *plane = &geometry->planes[geometry->format.plane[c]];
+    const OclPlaneLayout *plane = &geometry->planes[geometry->format.plane[c]];
 
     args.layout.offsets[c] = plane->offset_bytes;
     args.layout.strides[c] = plane->stride_bytes;
@@ -200,18 +200,18 @@ ocl_pass_note_owners (OclPass *pass)
 }
 
 static char *
-write_source (gconstpointer blueprint)
+write_source (gconstpointer spec)
 {
-  return ocl_blueprint_write_source (blueprint);
+  return ocl_kernel_spec_write_source (spec);
 }
 
 static OclProgram *
-get_program (OclContext *context, const OclBlueprint *blueprint, GError **error)
+get_program (OclContext *context, const OclKernelSpec *spec, GError **error)
 {
   g_autoptr (GBytes) key = g_bytes_new_static (
-      blueprint, offsetof (OclBlueprint, steps) + blueprint->n_steps * sizeof (OclStepBlueprint));
+      spec, offsetof (OclKernelSpec, steps) + spec->n_steps * sizeof (OclStepSpec));
 
-  return ocl_program_get (context, key, write_source, blueprint, error);
+  return ocl_program_get (context, key, write_source, spec, error);
 }
 
 gboolean
@@ -221,14 +221,14 @@ ocl_pass_launch (const OclPass *pass, GError **error)
   g_autoptr (GArray) args = g_array_sized_new (FALSE, FALSE, sizeof (OclKernelArg), 32);
   g_autoptr (OclProgram) program = NULL;
   Geometries set = { { pass->input }, 1 };
-  OclBlueprint blueprint;
-  const OclDivision *division = &blueprint.division;
+  OclKernelSpec spec;
+  const OclWorkLayout *work = &spec.work;
   ImageArgs images[OCL_MAX_GEOMETRIES];
   gint field_rows = (output->height + output->fields - 1) / output->fields;
   OclLaunch launch;
 
-  draw (&blueprint, &set, pass);
-  program = get_program (pass->context, &blueprint, error);
+  make_spec (&spec, &set, pass);
+  program = get_program (pass->context, &spec, error);
   if (!program)
     return FALSE;
 
@@ -244,9 +244,9 @@ ocl_pass_launch (const OclPass *pass, GError **error)
   launch = (OclLaunch){
     .kernel = "run_pass",
     .name = pass->context->profiles ? name_for_profile (pass) : NULL,
-    .groups = { (output->width - 1) / division->tile_width + 1,
-        (field_rows - 1) / division->tile_height + 1, output->fields },
-    .group_items = { division->group_width, division->group_height, 1 },
+    .groups = { (output->width - 1) / work->tile_width + 1,
+        (field_rows - 1) / work->tile_height + 1, output->fields },
+    .group_items = { work->group_width, work->group_height, 1 },
     .args = (const OclKernelArg *) args->data,
     .n_args = args->len,
     .owners = pass->owners,

@@ -11,24 +11,24 @@ round_up (gint value, gint unit)
 
 /* A block holds whole chroma samples of every format. */
 static void
-choose_block (OclBlueprint *blueprint)
+choose_block (OclKernelSpec *spec)
 {
-  OclDivision *division = &blueprint->division;
-  gboolean gpu = blueprint->shape == OCL_SHAPE_GPU;
+  OclWorkLayout *work = &spec->work;
+  gboolean gpu = spec->shape == OCL_SHAPE_GPU;
   gboolean narrow = TRUE;
 
-  division->lanes = gpu ? 4 : 8;
-  division->block_vectors = division->block_rows = 1;
-  for (gint f = 0; f < blueprint->n_formats; f++) {
-    const OclFormat *format = &blueprint->formats[f];
+  work->lanes = gpu ? 4 : 8;
+  work->block_vectors = work->block_rows = 1;
+  for (gint f = 0; f < spec->n_formats; f++) {
+    const OclFormat *format = &spec->formats[f];
 
-    division->block_vectors = MAX (division->block_vectors, 1 << format->sub_x[1]);
-    division->block_rows = MAX (division->block_rows, 1 << format->sub_y[1]);
+    work->block_vectors = MAX (work->block_vectors, 1 << format->sub_x[1]);
+    work->block_rows = MAX (work->block_rows, 1 << format->sub_y[1]);
     narrow &= format->step[0] == 1 && format->n_components == 1;
   }
   /* With one word per work-item, a GPU has too few loads in flight to keep its memory busy. */
   if (gpu && narrow)
-    division->block_vectors = division->block_rows = 2;
+    work->block_vectors = work->block_rows = 2;
 }
 
 static gint
@@ -44,39 +44,39 @@ find_leader (const OclTiling *tiling, const OclFormat *format, gint plane)
 }
 
 static void
-lay_out_tile (OclBlueprint *blueprint)
+lay_out_tile (OclKernelSpec *spec)
 {
-  OclDivision *division = &blueprint->division;
-  const OclTiling *tiling = &blueprint->tiling;
-  const OclFormat *format = &blueprint->formats[0];
-  gint items = division->group_width * division->group_height, tasks = 0;
+  OclWorkLayout *work = &spec->work;
+  const OclTiling *tiling = &spec->tiling;
+  const OclFormat *format = &spec->formats[0];
+  gint items = work->group_width * work->group_height, tasks = 0;
 
-  division->tile_floats = 0;
+  work->tile_floats = 0;
   for (gint p = 0; p < tiling->n_planes; p++) {
-    OclTilePlane *plane = &division->planes[p];
+    OclTilePlane *plane = &work->planes[p];
     gint sub_x = format->sub_x[tiling->grids[p]];
-    gint rows = division->tile_height >> format->sub_y[tiling->grids[p]];
+    gint rows = work->tile_height >> format->sub_y[tiling->grids[p]];
 
-    plane->start = division->tile_floats;
-    plane->margin = round_up (round_up (tiling->radius, 1 << sub_x) >> sub_x, division->lanes);
-    plane->pitch = (division->tile_width >> sub_x) + 2 * plane->margin;
+    plane->start = work->tile_floats;
+    plane->margin = round_up (round_up (tiling->radius, 1 << sub_x) >> sub_x, work->lanes);
+    plane->pitch = (work->tile_width >> sub_x) + 2 * plane->margin;
     plane->first_item = tasks % items;
-    division->tile_floats += plane->pitch * rows;
+    work->tile_floats += plane->pitch * rows;
     plane->leader = find_leader (tiling, format, p);
     if (plane->leader == p)
-      tasks += round_up (plane->pitch / division->lanes * rows / division->strip_rows, WARP_ITEMS);
+      tasks += round_up (plane->pitch / work->lanes * rows / work->strip_rows, WARP_ITEMS);
   }
 }
 
 static gboolean
-is_whole (const OclDivision *division, const OclGeometry *geometry)
+is_whole (const OclWorkLayout *work, const OclGeometry *geometry)
 {
-  gint block_width = division->lanes * division->block_vectors;
+  gint block_width = work->lanes * work->block_vectors;
 
-  if (geometry->width % block_width || geometry->height % (division->block_rows * geometry->fields))
+  if (geometry->width % block_width || geometry->height % (work->block_rows * geometry->fields))
     return FALSE;
   for (guint c = 0; c < geometry->format.n_components; c++) {
-    const OclPlane *plane = &geometry->planes[geometry->format.plane[c]];
+    const OclPlaneLayout *plane = &geometry->planes[geometry->format.plane[c]];
     gint bytes = (block_width >> geometry->format.sub_x[c]) * geometry->format.step[c];
     gint alignment = MIN (bytes & -bytes, 16);
 
@@ -87,44 +87,43 @@ is_whole (const OclDivision *division, const OclGeometry *geometry)
 }
 
 void
-ocl_blueprint_divide (
-    OclBlueprint *blueprint, const OclDevice *device, const OclGeometry *const *geometries)
+ocl_kernel_spec_lay_out (
+    OclKernelSpec *spec, const OclDevice *device, const OclGeometry *const *geometries)
 {
-  OclDivision *division = &blueprint->division;
-  gboolean tiled = blueprint->tiling.prepare != NULL;
+  OclWorkLayout *work = &spec->work;
+  gboolean tiled = spec->tiling.prepare != NULL;
   gsize local_bytes = device->local_bytes;
   gint block_width;
 
-  choose_block (blueprint);
-  block_width = division->lanes * division->block_vectors;
-  division->strip_rows = 8;
-  if (blueprint->shape == OCL_SHAPE_GPU) {
-    division->group_width = WARP_ITEMS;
-    division->group_height = 4;
-    while ((size_t) division->group_width * division->group_height > device->max_group_items)
-      *(division->group_height > 1 ? &division->group_height : &division->group_width) /= 2;
-    division->tile_width = division->group_width * block_width;
-    division->tile_height = tiled ? TILE_ROWS : division->group_height * division->block_rows;
+  choose_block (spec);
+  block_width = work->lanes * work->block_vectors;
+  work->strip_rows = 8;
+  if (spec->shape == OCL_SHAPE_GPU) {
+    work->group_width = WARP_ITEMS;
+    work->group_height = 4;
+    while ((size_t) work->group_width * work->group_height > device->max_group_items)
+      *(work->group_height > 1 ? &work->group_height : &work->group_width) /= 2;
+    work->tile_width = work->group_width * block_width;
+    work->tile_height = tiled ? TILE_ROWS : work->group_height * work->block_rows;
     /* A strip of packed pixels holds all its components in registers. */
-    if (blueprint->formats[0].step[0] > 2)
-      division->strip_rows = 4;
+    if (spec->formats[0].step[0] > 2)
+      work->strip_rows = 4;
     local_bytes = MIN (local_bytes, MAX_GPU_LOCAL_BYTES);
   } else {
     /* A core runs one work-item, which walks along rows as its prefetcher expects. */
-    division->group_width = division->group_height = 1;
-    division->tile_width = tiled ? 512 : 4096;
-    division->tile_height = TILE_ROWS;
+    work->group_width = work->group_height = 1;
+    work->tile_width = tiled ? 512 : 4096;
+    work->tile_height = TILE_ROWS;
   }
 
-  lay_out_tile (blueprint);
-  while (
-      division->tile_floats * sizeof (float) > local_bytes && division->tile_width > block_width) {
-    division->tile_width /= 2;
-    division->group_width = MIN (division->group_width, division->tile_width / block_width);
-    lay_out_tile (blueprint);
+  lay_out_tile (spec);
+  while (work->tile_floats * sizeof (float) > local_bytes && work->tile_width > block_width) {
+    work->tile_width /= 2;
+    work->group_width = MIN (work->group_width, work->tile_width / block_width);
+    lay_out_tile (spec);
   }
 
-  division->whole = TRUE;
-  for (gint f = 0; f < blueprint->n_formats; f++)
-    division->whole &= is_whole (division, geometries[f]);
+  work->whole = TRUE;
+  for (gint f = 0; f < spec->n_formats; f++)
+    work->whole &= is_whole (work, geometries[f]);
 }

@@ -10,11 +10,11 @@ struct _OclBuffer {
   OclContext *context;
   gsize size;
   gboolean maps;            /* as its context does, unless it is borrowed */
-  GDestroyNotify give_back; /* of a borrowed device block */
+  GDestroyNotify give_back; /* of a borrowed device allocation */
 
-  /* Under the context's lock. Where memory is shared, both blocks are the same one. A side is
+  /* Under the context's lock. Where memory is shared, both allocations are the same one. A side is
    * current from the moment that the command which makes it so is queued. */
-  OclBlock *device, *host;
+  OclAllocation *device, *host;
   gboolean device_is_current, host_is_current;
 
   guint8 *arrived; /* atomic: the host's copy, from the end of a wait until it is out of date */
@@ -33,13 +33,14 @@ ocl_buffer_new (OclContext *context, gsize size)
 }
 
 OclBuffer *
-ocl_buffer_new_borrowed (OclContext *context, gsize size, OclBlock *block, GDestroyNotify give_back)
+ocl_buffer_new_borrowed (
+    OclContext *context, gsize size, OclAllocation *allocation, GDestroyNotify give_back)
 {
   OclBuffer *buffer = ocl_buffer_new (context, size);
 
   buffer->maps = FALSE;
   buffer->give_back = give_back;
-  buffer->device = block;
+  buffer->device = allocation;
   buffer->device_is_current = TRUE;
   return buffer;
 }
@@ -64,9 +65,9 @@ ocl_buffer_unref (OclBuffer *buffer)
   if (buffer->device || buffer->host) {
     g_mutex_lock (&context->lock);
     if (buffer->device)
-      ocl_block_give_back (context, buffer->device);
+      ocl_allocation_give_back (context, buffer->device);
     if (buffer->host && buffer->host != buffer->device)
-      ocl_block_give_back (context, buffer->host);
+      ocl_allocation_give_back (context, buffer->host);
     g_mutex_unlock (&context->lock);
   }
   g_free (buffer);
@@ -84,17 +85,17 @@ ocl_buffer_is_exclusive (OclBuffer *buffer)
   return !buffer->give_back && g_atomic_ref_count_compare (&buffer->references, 1);
 }
 
-/* Gives @side a block if it has none. */
+/* Gives @side a allocation if it has none. */
 static gboolean
-need_block (OclBuffer *buffer, OclBlock **side, OclQueue first_use, GError **error)
+need_allocation (OclBuffer *buffer, OclAllocation **side, OclQueue first_use, GError **error)
 {
   OclContext *context = buffer->context;
-  OclBlockKind kind = side == &buffer->host ? OCL_BLOCK_STAGING : OCL_BLOCK_DEVICE;
+  OclAllocationKind kind = side == &buffer->host ? OCL_ALLOCATION_STAGING : OCL_ALLOCATION_DEVICE;
 
   if (*side)
     return TRUE;
-  *side = ocl_block_take (
-      context, buffer->maps ? OCL_BLOCK_SHARED : kind, buffer->size, first_use, error);
+  *side = ocl_allocation_take (
+      context, buffer->maps ? OCL_ALLOCATION_SHARED : kind, buffer->size, first_use, error);
   if (buffer->maps)
     buffer->host = buffer->device = *side;
   return *side != NULL;
@@ -106,9 +107,9 @@ transfer (OclBuffer *buffer, OclQueue queue, GError **error)
 {
   OclContext *context = buffer->context;
   gboolean up = queue == OCL_QUEUE_UPLOAD;
-  OclBlock *blocks[] = { buffer->device, buffer->host };
+  OclAllocation *allocations[] = { buffer->device, buffer->host };
   cl_event storage[2 * OCL_N_QUEUES], handle = NULL;
-  OclWaits waits = ocl_blocks_get_waits (blocks, 2, queue, storage);
+  OclWaits waits = ocl_allocations_get_waits (allocations, 2, queue, storage);
   OclCommand command = { up ? "clEnqueueWriteBuffer" : "clEnqueueReadBuffer", queue,
     up ? "upload" : "download", buffer->size };
   cl_int status;
@@ -119,7 +120,7 @@ transfer (OclBuffer *buffer, OclQueue queue, GError **error)
   else
     status = clEnqueueReadBuffer (context->queues[queue], buffer->device->mem, CL_FALSE, 0,
         buffer->size, buffer->host->host, waits.count, waits.events, &handle);
-  return ocl_blocks_submit (context, blocks, 2, &command, status, handle, error);
+  return ocl_allocations_submit (context, allocations, 2, &command, status, handle, error);
 }
 
 /* Hands shared memory to the host or to the device. Its address is ours and never moves, so the
@@ -128,24 +129,25 @@ static gboolean
 set_mapped (OclBuffer *buffer, gboolean mapped, OclQueue queue, GError **error)
 {
   OclContext *context = buffer->context;
-  OclBlock *block = buffer->host;
+  OclAllocation *allocation = buffer->host;
   cl_event storage[OCL_N_QUEUES], handle = NULL;
-  OclWaits waits = ocl_blocks_get_waits (&block, 1, queue, storage);
+  OclWaits waits = ocl_allocations_get_waits (&allocation, 1, queue, storage);
   OclCommand command = { mapped ? "clEnqueueMapBuffer" : "clEnqueueUnmapMemObject", queue,
     mapped ? "map" : "unmap" };
   cl_int status;
 
-  if (block->mapped == mapped)
+  if (allocation->mapped == mapped)
     return TRUE;
   if (mapped)
-    clEnqueueMapBuffer (context->queues[queue], block->mem, CL_FALSE, CL_MAP_READ | CL_MAP_WRITE, 0,
-        block->size, waits.count, waits.events, &handle, &status);
+    clEnqueueMapBuffer (context->queues[queue], allocation->mem, CL_FALSE,
+        CL_MAP_READ | CL_MAP_WRITE, 0, allocation->size, waits.count, waits.events, &handle,
+        &status);
   else
-    status = clEnqueueUnmapMemObject (
-        context->queues[queue], block->mem, block->host, waits.count, waits.events, &handle);
+    status = clEnqueueUnmapMemObject (context->queues[queue], allocation->mem, allocation->host,
+        waits.count, waits.events, &handle);
   if (status == CL_SUCCESS)
-    block->mapped = mapped;
-  return ocl_blocks_submit (context, &block, 1, &command, status, handle, error);
+    allocation->mapped = mapped;
+  return ocl_allocations_submit (context, &allocation, 1, &command, status, handle, error);
 }
 
 static gboolean
@@ -153,7 +155,8 @@ upload (OclBuffer *buffer, GError **error)
 {
   gboolean stale = buffer->host_is_current && !buffer->device_is_current;
 
-  if (!need_block (buffer, &buffer->device, stale ? OCL_QUEUE_UPLOAD : OCL_QUEUE_COMPUTE, error))
+  if (!need_allocation (
+          buffer, &buffer->device, stale ? OCL_QUEUE_UPLOAD : OCL_QUEUE_COMPUTE, error))
     return FALSE;
   if (buffer->maps ? !set_mapped (buffer, FALSE, OCL_QUEUE_UPLOAD, error)
                    : stale && !transfer (buffer, OCL_QUEUE_UPLOAD, error))
@@ -167,7 +170,7 @@ download (OclBuffer *buffer, GError **error)
 {
   if (buffer->host_is_current || !buffer->device_is_current)
     return TRUE;
-  if (!need_block (buffer, &buffer->host, OCL_QUEUE_DOWNLOAD, error))
+  if (!need_allocation (buffer, &buffer->host, OCL_QUEUE_DOWNLOAD, error))
     return FALSE;
   buffer->host_is_current = buffer->maps ? set_mapped (buffer, TRUE, OCL_QUEUE_DOWNLOAD, error)
                                          : transfer (buffer, OCL_QUEUE_DOWNLOAD, error);
@@ -198,14 +201,14 @@ ocl_buffer_move_to_device (OclBuffer *buffer, GError **error)
   if (!upload (buffer, error))
     return FALSE;
   if (buffer->host && buffer->host != buffer->device) {
-    ocl_block_give_back (buffer->context, g_steal_pointer (&buffer->host));
+    ocl_allocation_give_back (buffer->context, g_steal_pointer (&buffer->host));
     buffer->host_is_current = FALSE;
     g_atomic_pointer_set (&buffer->arrived, NULL);
   }
   return TRUE;
 }
 
-OclBlock *
+OclAllocation *
 ocl_buffer_bind (OclBuffer *buffer, gboolean writes, GError **error)
 {
   if (!upload (buffer, error))
@@ -224,7 +227,7 @@ begin_host_use (OclBuffer *buffer, gboolean writes, OclEvent **events, GError **
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->context->lock);
 
-  if (!download (buffer, error) || !need_block (buffer, &buffer->host, OCL_N_QUEUES, error))
+  if (!download (buffer, error) || !need_allocation (buffer, &buffer->host, OCL_N_QUEUES, error))
     return NULL;
   if (writes) {
     /* Not on the download queue, where it would wait for the frames before. */
@@ -283,12 +286,12 @@ start_extract (OclBuffer *buffer, const OclSpan *span, guint8 *to, GError **erro
   OclContext *context = buffer->context;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
   cl_event storage[OCL_N_QUEUES], handle = NULL;
-  OclWaits waits = ocl_blocks_get_waits (&buffer->device, 1, OCL_QUEUE_DOWNLOAD, storage);
+  OclWaits waits = ocl_allocations_get_waits (&buffer->device, 1, OCL_QUEUE_DOWNLOAD, storage);
   OclCommand command = { "clEnqueueReadBuffer", OCL_QUEUE_DOWNLOAD, "download", span->size };
   cl_int status = clEnqueueReadBuffer (context->queues[OCL_QUEUE_DOWNLOAD], buffer->device->mem,
       CL_FALSE, span->from, span->size, to + span->to, waits.count, waits.events, &handle);
 
-  return ocl_blocks_submit (context, &buffer->device, 1, &command, status, handle, error);
+  return ocl_allocations_submit (context, &buffer->device, 1, &command, status, handle, error);
 }
 
 gboolean
@@ -307,7 +310,8 @@ ocl_buffer_extract (
       memcpy (to + spans[i].to, from + spans[i].from, spans[i].size);
     return from != NULL;
   }
-  /* A read into memory that is not pinned may block, and must not wait for kernels under the lock.
+  /* A read into memory that is not pinned may allocation, and must not wait for kernels under the
+   * lock.
    */
   done = ocl_event_wait (context, writer, error);
   for (guint i = 0; done && i < count; i++)

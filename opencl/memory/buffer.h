@@ -10,10 +10,11 @@ typedef struct _OclBuffer OclBuffer;
 /* Allocates nothing yet. The contents are undefined until one side writes them. */
 OclBuffer *ocl_buffer_new (OclContext *context, gsize size);
 
-/* For this folder: a buffer whose contents are in somebody else's @block, and never change. Calls
- * @give_back with the block when it is freed, without the context's lock. */
+/* For this folder: a buffer whose contents are in somebody else's @allocation, and never change.
+ * Calls
+ * @give_back with the allocation when it is freed, without the context's lock. */
 OclBuffer *ocl_buffer_new_borrowed (
-    OclContext *context, gsize size, OclBlock *block, GDestroyNotify give_back);
+    OclContext *context, gsize size, OclAllocation *allocation, GDestroyNotify give_back);
 
 /* Returns a buffer that holds @data, and that all who ask for the same bytes share. */
 OclBuffer *ocl_buffer_new_constant (OclContext *context, GBytes *data, GError **error);
@@ -47,4 +48,4 @@ gboolean ocl_buffer_start_download (OclBuffer *buffer, GError **error);
 gboolean ocl_buffer_move_to_device (OclBuffer *buffer, GError **error);
 
 /* For this folder, with the context's lock held: readies @buffer for a kernel. */
-OclBlock *ocl_buffer_bind (OclBuffer *buffer, gboolean writes, GError **error);
+OclAllocation *ocl_buffer_bind (OclBuffer *buffer, gboolean writes, GError **error);

@@ -7,7 +7,7 @@
 enum { ALIGNMENT_BYTES = 128 };
 
 typedef struct {
-  OclBlock block;
+  OclAllocation allocation;
   OclContext *context;
   OclReleaseFunc release;
   gpointer user_data;
@@ -21,11 +21,11 @@ typedef struct {
   void *host;
 } Facts;
 
-/* Needs the lock. Returns a reference to the command that all others on @block come before. */
+/* Needs the lock. Returns a reference to the command that all others on @allocation come before. */
 static cl_event
-retain_last_use (OclContext *context, const OclBlock *block, GError **error)
+retain_last_use (OclContext *context, const OclAllocation *allocation, GError **error)
 {
-  cl_event handle = ocl_event_get_unfinished (block->last_use[block->last_queue]);
+  cl_event handle = ocl_event_get_unfinished (allocation->last_use[allocation->last_queue]);
 
   if (handle && !ocl_context_check (context, "clRetainEvent", clRetainEvent (handle), error))
     return NULL;
@@ -41,17 +41,17 @@ end_loan (gpointer data)
   cl_event done;
 
   g_mutex_lock (&context->lock);
-  done = retain_last_use (context, &loan->block, &error);
+  done = retain_last_use (context, &loan->allocation, &error);
   g_mutex_unlock (&context->lock);
   if (error)
-    ocl_event_wait (context, loan->block.last_use[loan->block.last_queue], NULL);
+    ocl_event_wait (context, loan->allocation.last_use[loan->allocation.last_queue], NULL);
   if (loan->release)
-    loan->release (loan->block.mem, done, loan->user_data);
+    loan->release (loan->allocation.mem, done, loan->user_data);
   if (done)
     clReleaseEvent (done);
-  clReleaseMemObject (loan->block.mem);
+  clReleaseMemObject (loan->allocation.mem);
   for (int i = 0; i < OCL_N_QUEUES; i++)
-    g_clear_pointer (&loan->block.last_use[i], ocl_event_unref);
+    g_clear_pointer (&loan->allocation.last_use[i], ocl_event_unref);
   g_free (loan);
 }
 
@@ -91,7 +91,7 @@ static gboolean
 check_planes (const OclForeign *foreign, const OclGeometry *geometry, gsize size, GError **error)
 {
   for (guint p = 0; p < ocl_geometry_count_planes (geometry); p++) {
-    const OclPlane *plane = &foreign->planes[p];
+    const OclPlaneLayout *plane = &foreign->planes[p];
     gint64 row_bytes = (gint64) ocl_format_get_row_bytes (&geometry->format, p, geometry->width);
     gint rows = ocl_geometry_get_rows (geometry, ocl_format_get_coarsest (&geometry->format, p));
     gint64 end = plane->offset_bytes + (gint64) (rows - 1) * plane->stride_bytes + row_bytes;
@@ -117,59 +117,59 @@ can_read_in_place (const OclForeign *foreign, const OclGeometry *geometry, const
         foreign->planes[p].stride_bytes != geometry->planes[p].stride_bytes)
       return FALSE;
   }
-  return facts->size >= geometry->size_bytes + OCL_BLOCK_SLACK_BYTES &&
+  return facts->size >= geometry->size_bytes + OCL_SLACK_BYTES &&
       GPOINTER_TO_SIZE (facts->host) % ALIGNMENT_BYTES == 0 &&
       !(facts->flags & (CL_MEM_WRITE_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS));
 }
 
-/* Makes @ready the first use of @block, so that ours wait for it and its failure is seen. */
+/* Makes @ready the first use of @allocation, so that ours wait for it and its failure is seen. */
 static gboolean
-follow (OclContext *context, OclBlock *block, cl_event ready, GError **error)
+follow (OclContext *context, OclAllocation *allocation, cl_event ready, GError **error)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
   OclCommand command = { "clEnqueueMarkerWithWaitList", OCL_QUEUE_UPLOAD, "wait" };
   cl_event handle = NULL;
   cl_int status = clEnqueueMarkerWithWaitList (context->queues[command.queue], 1, &ready, &handle);
 
-  return ocl_blocks_submit (context, &block, 1, &command, status, handle, error);
+  return ocl_allocations_submit (context, &allocation, 1, &command, status, handle, error);
 }
 
-/* Needs the lock. Copies @rows rows of a plane from the first of @blocks to the second. */
+/* Needs the lock. Copies @rows rows of a plane from the first of @allocations to the second. */
 static gboolean
-copy_rows (OclContext *context, OclBlock *const *blocks, OclPlane from, OclPlane to,
-    gsize row_bytes, gsize rows, GError **error)
+copy_rows (OclContext *context, OclAllocation *const *allocations, OclPlaneLayout from,
+    OclPlaneLayout to, gsize row_bytes, gsize rows, GError **error)
 {
   OclCommand command = { "clEnqueueCopyBufferRect", OCL_QUEUE_COMPUTE, "copy" };
   cl_event storage[2 * OCL_N_QUEUES], handle = NULL;
-  OclWaits waits = ocl_blocks_get_waits (blocks, 2, command.queue, storage);
+  OclWaits waits = ocl_allocations_get_waits (allocations, 2, command.queue, storage);
   const size_t source[3] = { from.offset_bytes }, target[3] = { to.offset_bytes };
   const size_t region[3] = { row_bytes, rows, 1 };
-  cl_int status = clEnqueueCopyBufferRect (context->queues[command.queue], blocks[0]->mem,
-      blocks[1]->mem, source, target, region, from.stride_bytes, 0, to.stride_bytes, 0, waits.count,
-      waits.events, &handle);
+  cl_int status = clEnqueueCopyBufferRect (context->queues[command.queue], allocations[0]->mem,
+      allocations[1]->mem, source, target, region, from.stride_bytes, 0, to.stride_bytes, 0,
+      waits.count, waits.events, &handle);
 
-  return ocl_blocks_submit (context, blocks, 2, &command, status, handle, error);
+  return ocl_allocations_submit (context, allocations, 2, &command, status, handle, error);
 }
 
 static gboolean
-copy_planes (Loan *loan, const OclPlane *planes, const OclGeometry *geometry, OclBuffer *copy,
+copy_planes (Loan *loan, const OclPlaneLayout *planes, const OclGeometry *geometry, OclBuffer *copy,
     GError **error)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&loan->context->lock);
-  OclBlock *blocks[] = { &loan->block, ocl_buffer_bind (copy, TRUE, error) };
-  gboolean queued = blocks[1] != NULL;
+  OclAllocation *allocations[] = { &loan->allocation, ocl_buffer_bind (copy, TRUE, error) };
+  gboolean queued = allocations[1] != NULL;
 
   for (guint p = 0; queued && p < ocl_geometry_count_planes (geometry); p++) {
-    OclPlane from = planes[p], to = geometry->planes[p];
+    OclPlaneLayout from = planes[p], to = geometry->planes[p];
     gsize row_bytes = ocl_format_get_row_bytes (&geometry->format, p, geometry->width);
     gint rows = ocl_geometry_get_rows (geometry, ocl_format_get_coarsest (&geometry->format, p));
 
-    queued = copy_rows (loan->context, blocks, from, to, row_bytes, rows, error);
+    queued = copy_rows (loan->context, allocations, from, to, row_bytes, rows, error);
     /* An interlaced frame's spare row of chroma repeats its field's last. */
     if (queued && p > 0 && rows < to.rows) {
       from.offset_bytes += MAX (rows - 2, 0) * from.stride_bytes;
       to.offset_bytes += rows * to.stride_bytes;
-      queued = copy_rows (loan->context, blocks, from, to, row_bytes, 1, error);
+      queued = copy_rows (loan->context, allocations, from, to, row_bytes, 1, error);
     }
   }
   return queued;
@@ -192,10 +192,10 @@ ocl_foreign_borrow (
     return NULL;
   }
   loan = g_new (Loan, 1);
-  *loan = (Loan){ { .kind = OCL_BLOCK_DEVICE, .size = facts.size, .mem = foreign->mem }, context,
-    foreign->release, foreign->user_data };
-  borrowed = ocl_buffer_new_borrowed (context, geometry->size_bytes, &loan->block, end_loan);
-  if (foreign->ready && !follow (context, &loan->block, foreign->ready, error))
+  *loan = (Loan){ { .kind = OCL_ALLOCATION_DEVICE, .size = facts.size, .mem = foreign->mem },
+    context, foreign->release, foreign->user_data };
+  borrowed = ocl_buffer_new_borrowed (context, geometry->size_bytes, &loan->allocation, end_loan);
+  if (foreign->ready && !follow (context, &loan->allocation, foreign->ready, error))
     return NULL;
   if (can_read_in_place (foreign, geometry, &facts))
     return g_steal_pointer (&borrowed);
@@ -210,15 +210,15 @@ ocl_foreign_lend (OclContext *context, OclBuffer *buffer, cl_event *ready, GErro
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
   g_autoptr (GError) problem = NULL;
-  const OclBlock *block = ocl_buffer_bind (buffer, FALSE, error);
+  const OclAllocation *allocation = ocl_buffer_bind (buffer, FALSE, error);
 
   /* A command that has ended gives no event, so its failure has to be told here. */
   ocl_events_reap (context);
-  if (!block || !ocl_events_check (context, error))
+  if (!allocation || !ocl_events_check (context, error))
     return NULL;
-  *ready = retain_last_use (context, block, &problem);
+  *ready = retain_last_use (context, allocation, &problem);
   if (!problem)
-    return block->mem;
+    return allocation->mem;
   g_propagate_error (error, g_steal_pointer (&problem));
   return NULL;
 }

@@ -9,9 +9,9 @@ typedef void (*OclReleaseFunc) (cl_mem mem, cl_event done, gpointer user_data);
 /* Somebody else's frame. */
 typedef struct {
   cl_mem mem;
-  OclPlane planes[OCL_MAX_COMPONENTS]; /* offsets and strides, of any alignment */
-  cl_event ready;                      /* or NULL */
-  OclReleaseFunc release;              /* or NULL */
+  OclPlaneLayout planes[OCL_MAX_COMPONENTS]; /* offsets and strides, of any alignment */
+  cl_event ready;                            /* or NULL */
+  OclReleaseFunc release;                    /* or NULL */
   gpointer user_data;
 } OclForeign;
 

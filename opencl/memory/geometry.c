@@ -67,11 +67,11 @@ ocl_geometry_lay_out (OclGeometry *geometry, guint sample_bytes)
   format->shift = format->big_endian = 0;
   geometry->size_bytes = 0;
   for (guint c = 0; c < OCL_MAX_COMPONENTS; c++) {
-    OclPlane *plane = &geometry->planes[c];
+    OclPlaneLayout *plane = &geometry->planes[c];
     gint row_bytes;
 
     format->plane[c] = format->offset[c] = format->step[c] = 0;
-    *plane = (OclPlane){ 0 };
+    *plane = (OclPlaneLayout){ 0 };
     if (c >= format->n_components) {
       format->sub_x[c] = format->sub_y[c] = 0;
       continue;
@@ -106,7 +106,7 @@ ocl_geometry_get_spans (const OclGeometry *from, gint from_row, const OclGeometr
 
   for (guint c = 0; c < from->format.n_components; c++) {
     guint p = from->format.plane[c], sub = from->format.sub_y[c];
-    const OclPlane *source = &from->planes[p], *target = &to->planes[p];
+    const OclPlaneLayout *source = &from->planes[p], *target = &to->planes[p];
     gsize stride = source->stride_bytes;
     gint taken = from_row >> sub, put = to_row >> sub;
 

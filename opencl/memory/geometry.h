@@ -38,14 +38,14 @@ typedef struct {
   gint offset_bytes;
   gint stride_bytes;
   gint rows; /* that there is room for */
-} OclPlane;
+} OclPlaneLayout;
 
 typedef struct {
   OclFormat format;
   OclColour colour;
   gint width, height;
   gint fields; /* 2 if even and odd rows are separate pictures, else 1 */
-  OclPlane planes[OCL_MAX_COMPONENTS];
+  OclPlaneLayout planes[OCL_MAX_COMPONENTS];
   gint unused;
   guint64 size_bytes;
 } OclGeometry;
@@ -79,6 +79,6 @@ typedef struct {
 } OclSpan;
 
 /* Finds @rows rows in two frames that differ only in height, and returns the number of spans. Both
- * first rows start a block of chroma, and the rows end with one or with both frames. */
+ * first rows start a allocation of chroma, and the rows end with one or with both frames. */
 guint ocl_geometry_get_spans (const OclGeometry *from, gint from_row, const OclGeometry *to,
     gint to_row, gint rows, OclSpan spans[OCL_MAX_COMPONENTS]);

@@ -8,19 +8,19 @@
 enum { SUBSAMPLINGS = 3 };
 
 gint
-ocl_bell_get_radius (double sigma)
+ocl_gaussian_get_radius (double sigma)
 {
   return (gint) ceil (3 * sigma);
 }
 
 gint
-ocl_bell_get_tile_radius (double sigma)
+ocl_gaussian_get_tile_radius (double sigma)
 {
   /* Each is a program, so there are few. */
   static const gint classes[] = { 1, 3, 6, 9, 12 };
 
   for (guint i = 0; i < G_N_ELEMENTS (classes); i++) {
-    if (ocl_bell_get_radius (sigma) <= classes[i])
+    if (ocl_gaussian_get_radius (sigma) <= classes[i])
       return classes[i];
   }
   return 0;
@@ -29,7 +29,7 @@ ocl_bell_get_tile_radius (double sigma)
 static void
 fill (double sigma, float *weights)
 {
-  gint radius = ocl_bell_get_radius (sigma);
+  gint radius = ocl_gaussian_get_radius (sigma);
   double total = 1;
 
   for (gint i = 1; i <= radius; i++)
@@ -40,19 +40,19 @@ fill (double sigma, float *weights)
 }
 
 OclArg
-ocl_bell_get_arg (double sigma)
+ocl_gaussian_get_arg (double sigma)
 {
   OclArg arg = { OCL_ARG_FLOAT16, .reals = { 0 } };
 
-  g_assert (ocl_bell_get_tile_radius (sigma) > 0);
+  g_assert (ocl_gaussian_get_tile_radius (sigma) > 0);
   fill (sigma, arg.reals);
   return arg;
 }
 
 GBytes *
-ocl_bell_get_table (double sigma)
+ocl_gaussian_get_table (double sigma)
 {
-  gsize length = ocl_bell_get_radius (sigma) + 1;
+  gsize length = ocl_gaussian_get_radius (sigma) + 1;
   float *table = g_malloc0_n (SUBSAMPLINGS * length, sizeof (float));
 
   for (gint sub = 0; sub < SUBSAMPLINGS; sub++)
@@ -61,7 +61,7 @@ ocl_bell_get_table (double sigma)
 }
 
 const char *
-ocl_bell_get_library (void)
+ocl_gaussian_get_library (void)
 {
   return gaussian_cl;
 }

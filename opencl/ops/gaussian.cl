@@ -1,8 +1,8 @@
 /* Gaussian sums of any radius. A blur that is too wide for a tile takes two launches, with a frame
- * of floats between them. @table is from ocl_bell_get_table (), and @radius is in pixels. */
+ * of floats between them. @table is from ocl_gaussian_get_table (), and @radius is in pixels. */
 
 /* Sets @sum to the weighted sum of @read, which uses the offset `d`, on a grid subsampled by @sub. */
-#define SUM_BELL(sum, table, radius, sub, read)                           \
+#define SUM_GAUSSIAN(sum, table, radius, sub, read)                           \
   {                                                                       \
     global const float *weights = (table) + (sub) * ((radius) + 1);       \
     int d = 0;                                                            \
@@ -16,10 +16,10 @@
   }
 
 INLINE vfloat
-sum_bell_along (Image image, int c, Place place, global const float *table, int radius)
+sum_gaussian_along (Image image, int c, Place place, global const float *table, int radius)
 {
   vfloat sum;
 
-  SUM_BELL (sum, table, radius, SUB_X (image.format, c), sample_at (image, c, place.x + d, place.y))
+  SUM_GAUSSIAN (sum, table, radius, SUB_X (image.format, c), sample_at (image, c, place.x + d, place.y))
   return sum;
 }

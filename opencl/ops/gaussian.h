@@ -4,17 +4,17 @@
 #include "opencl/fusion/stage.h"
 
 /* ceil (3 sigma) */
-gint ocl_bell_get_radius (double sigma);
+gint ocl_gaussian_get_radius (double sigma);
 
 /* The radius of the size class that a tile uses for it, or 0 if it is too wide for a tile. */
-gint ocl_bell_get_tile_radius (double sigma);
+gint ocl_gaussian_get_tile_radius (double sigma);
 
 /* For a tile: the centre and one side, and then zeros. */
-OclArg ocl_bell_get_arg (double sigma);
+OclArg ocl_gaussian_get_arg (double sigma);
 
-/* For ocl_bell_library: the centre and one side for subsampling by 1, 2 and 4, each padded to the
- * radius plus one. */
-GBytes *ocl_bell_get_table (double sigma);
+/* For ocl_gaussian_library: the centre and one side for subsampling by 1, 2 and 4, each padded to
+ * the radius plus one. */
+GBytes *ocl_gaussian_get_table (double sigma);
 
 /* Sums of any radius: see gaussian.cl. */
-const char *ocl_bell_get_library (void);
+const char *ocl_gaussian_get_library (void);

@@ -22,8 +22,8 @@ get_library (void)
 }
 
 OclCall
-ocl_sheet_describe_call (const OclChain *chain, const char *source, const char *kernel,
-    const OclSheet *input, guint lanes, guint items)
+ocl_plane_describe_call (const OclChain *chain, const char *source, const char *kernel,
+    const OclPlane *input, guint lanes, guint items)
 {
   items = ocl_reduce_get_group_items (chain, items);
   return (OclCall){
@@ -37,7 +37,7 @@ ocl_sheet_describe_call (const OclChain *chain, const char *source, const char *
 }
 
 void
-ocl_sheet_call_with (
+ocl_plane_call_with (
     OclChain *chain, const OclCall *call, gsize columns, gsize rows, const OclKernelArg *args)
 {
   OclCall whole = *call;
@@ -49,34 +49,34 @@ ocl_sheet_call_with (
     ocl_chain_call (chain, &whole);
 }
 
-OclStack
-ocl_stack_new (OclChain *chain, const OclStack *model, guint sample_bytes)
+OclPlanes
+ocl_planes_new (OclChain *chain, const OclPlanes *model, guint sample_bytes)
 {
-  OclStack stack = { model->geometry };
+  OclPlanes planes = { model->geometry };
   OclContext *context = ocl_frame_get_context (ocl_chain_get_frame (chain));
   g_autoptr (GError) error = NULL;
 
-  stack.geometry.format.depth = MIN (stack.geometry.format.depth, 8 * sample_bytes);
-  ocl_geometry_lay_out (&stack.geometry, sample_bytes);
-  if (!ocl_frame_check_size (context, &stack.geometry, &error))
+  planes.geometry.format.depth = MIN (planes.geometry.format.depth, 8 * sample_bytes);
+  ocl_geometry_lay_out (&planes.geometry, sample_bytes);
+  if (!ocl_frame_check_size (context, &planes.geometry, &error))
     ocl_chain_fail (chain, error->code, "%s", error->message);
-  stack.buffer = ocl_chain_new_buffer (chain, stack.geometry.size_bytes);
-  return stack;
+  planes.buffer = ocl_chain_new_buffer (chain, planes.geometry.size_bytes);
+  return planes;
 }
 
-OclSheet
-ocl_sheet_new (OclChain *chain, gint width, gint height, guint sample_bytes)
+OclPlane
+ocl_plane_new (OclChain *chain, gint width, gint height, guint sample_bytes)
 {
-  OclStack model = { { .format = { .n_components = 1, .depth = 8 },
+  OclPlanes model = { { .format = { .n_components = 1, .depth = 8 },
       .width = MAX (width, 1),
       .height = MAX (height, 1),
       .fields = 1 } };
-  OclStack stack = ocl_stack_new (chain, &model, sample_bytes);
-  OclSheet sheet = ocl_stack_get (&stack, 0);
+  OclPlanes planes = ocl_planes_new (chain, &model, sample_bytes);
+  OclPlane plane = ocl_planes_get (&planes, 0);
 
-  sheet.layout.width = width;
-  sheet.layout.height = height;
-  return sheet;
+  plane.extent.width = width;
+  plane.extent.height = height;
+  return plane;
 }
 
 static gboolean
@@ -89,68 +89,68 @@ is_plain (const OclFormat *format)
   return format->depth == 8 * format->sample_bytes && !format->big_endian;
 }
 
-static OclStack
-stack_of (OclChain *chain, guint components)
+static OclPlanes
+planes_of (OclChain *chain, guint components)
 {
   OclFrame *frame = ocl_chain_get_frame (chain);
-  OclStack stack = { *ocl_frame_get_geometry (frame) };
-  OclFormat *format = &stack.geometry.format;
+  OclPlanes planes = { *ocl_frame_get_geometry (frame) };
+  OclFormat *format = &planes.geometry.format;
   gboolean weighs = format->is_rgb && components == 1;
   OclStage unpack = {
     .kind = OCL_STAGE_BLOCK,
     .source = unpack_cl,
     .function = "unpack",
     .args = { ocl_from (), ocl_to () },
-    .output = &stack.geometry,
+    .output = &planes.geometry,
   };
 
   format->n_components = MIN (format->n_components, components);
   format->is_rgb &= !weighs;
   if (weighs || !is_plain (format)) {
-    ocl_geometry_lay_out (&stack.geometry, weighs ? sizeof (float) : format->sample_bytes);
+    ocl_geometry_lay_out (&planes.geometry, weighs ? sizeof (float) : format->sample_bytes);
     ocl_frame_keep (frame); /* the filter's last stage goes on from it */
     frame = ocl_chain_branch (chain, &unpack);
   }
-  stack.buffer = ocl_chain_realize (chain, frame);
-  return stack;
+  planes.buffer = ocl_chain_realize (chain, frame);
+  return planes;
 }
 
-OclStack
-ocl_stack_of_luma (OclChain *chain)
+OclPlanes
+ocl_planes_of_luma (OclChain *chain)
 {
-  return stack_of (chain, 1);
+  return planes_of (chain, 1);
 }
 
-OclStack
-ocl_stack_of_colour (OclChain *chain)
+OclPlanes
+ocl_planes_of_colour (OclChain *chain)
 {
-  return stack_of (chain, OCL_ALPHA);
+  return planes_of (chain, OCL_ALPHA);
 }
 
 guint
-ocl_stack_count (const OclStack *stack)
+ocl_planes_count (const OclPlanes *planes)
 {
-  return stack->geometry.format.n_components * stack->geometry.fields;
+  return planes->geometry.format.n_components * planes->geometry.fields;
 }
 
-OclSheet
-ocl_stack_get (const OclStack *stack, guint index)
+OclPlane
+ocl_planes_get (const OclPlanes *planes, guint index)
 {
-  const OclGeometry *geometry = &stack->geometry;
+  const OclGeometry *geometry = &planes->geometry;
   gint fields = geometry->fields, field = (gint) index % fields;
   gint bytes = geometry->format.sample_bytes;
   guint c = index / fields;
-  const OclPlane *plane = &geometry->planes[geometry->format.plane[c]];
-  gint stride = plane->stride_bytes / bytes;
+  const OclPlaneLayout *layout = &geometry->planes[geometry->format.plane[c]];
+  gint stride = layout->stride_bytes / bytes;
 
-  return (OclSheet){ stack->buffer, bytes,
-    { plane->offset_bytes / bytes + field * stride, fields * stride,
+  return (OclPlane){ planes->buffer, bytes,
+    { layout->offset_bytes / bytes + field * stride, fields * stride,
         ocl_geometry_get_columns (geometry, c),
         ocl_count_pieces (ocl_geometry_get_rows (geometry, c) - field, fields) } };
 }
 
 OclFrame *
-ocl_stack_wrap (OclChain *chain, const OclStack *stack)
+ocl_planes_wrap (OclChain *chain, const OclPlanes *planes)
 {
-  return ocl_chain_wrap (chain, &stack->geometry, stack->buffer);
+  return ocl_chain_wrap (chain, &planes->geometry, planes->buffer);
 }

@@ -1,4 +1,4 @@
-/* For whole kernels on sheets: vectors of LANES samples of SAMPLE_BYTES, in groups of ITEMS. With
+/* For whole kernels on planes: vectors of LANES samples of SAMPLE_BYTES, in groups of ITEMS. With
  * one lane a vector is a scalar, so that one source serves a CPU and a GPU. */
 
 #define INLINE static inline __attribute__ ((always_inline))
@@ -60,15 +60,15 @@ DECLARE_LOOSE (vuchar);
 DECLARE_LOOSE (float4);
 DECLARE_LOOSE (uint4);
 
-/* OclSheetLayout. */
+/* OclPlaneExtent. */
 typedef struct {
   int offset, stride, width, height;
-} Sheet;
+} Plane;
 
 INLINE int
-index_of (Sheet sheet, int x, int y)
+index_of (Plane plane, int x, int y)
 {
-  return sheet.offset + y * sheet.stride + x;
+  return plane.offset + y * plane.stride + x;
 }
 
 INLINE int
@@ -88,9 +88,9 @@ lane_index (void)
 
 /* A vector that starts within the width. Rows past the top and the bottom replicate. */
 INLINE Samples
-read_column (global const Sample *samples, Sheet sheet, int x, int y)
+read_column (global const Sample *samples, Plane plane, int x, int y)
 {
-  return AT (global const, Samples, samples + index_of (sheet, x, within (y, sheet.height)));
+  return AT (global const, Samples, samples + index_of (plane, x, within (y, plane.height)));
 }
 
 #if LANES > 1
@@ -104,18 +104,18 @@ read_across_edge (global const Sample *row, int x, int width, Sample *lanes)
 
 /* A vector from anywhere, for one lane or the CPU shape. All edges replicate. */
 INLINE Samples
-read_samples (global const Sample *samples, Sheet sheet, int x, int y)
+read_samples (global const Sample *samples, Plane plane, int x, int y)
 {
 #if LANES > 1
-  if (x <= -LANES || x >= sheet.width)
-    return (Samples) (samples[index_of (sheet, within (x, sheet.width), within (y, sheet.height))]);
-  if (x < 0 || x + LANES > sheet.width) {
+  if (x <= -LANES || x >= plane.width)
+    return (Samples) (samples[index_of (plane, within (x, plane.width), within (y, plane.height))]);
+  if (x < 0 || x + LANES > plane.width) {
     Samples lanes;
 
-    read_across_edge (samples + index_of (sheet, 0, within (y, sheet.height)), x, sheet.width,
+    read_across_edge (samples + index_of (plane, 0, within (y, plane.height)), x, plane.width,
         (Sample *) &lanes);
     return lanes;
   }
 #endif
-  return read_column (samples, sheet, within (x, sheet.width), y);
+  return read_column (samples, plane, within (x, plane.width), y);
 }

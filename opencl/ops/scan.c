@@ -6,21 +6,21 @@
 enum { LANES = 4, GPU_BAND_ROWS = 64, CPU_VECTORS = 128 };
 
 void
-ocl_sheet_scan_columns (OclChain *chain, const OclSheet *values, const OclSheet *sums)
+ocl_plane_scan_columns (OclChain *chain, const OclPlane *values, const OclPlane *sums)
 {
   /* A frame has too few columns to fill a GPU, so there they are cut into bands. */
   gboolean gpu = ocl_chain_get_limits (chain).gpu_shape;
-  gint width = values->layout.width, height = values->layout.height;
+  gint width = values->extent.width, height = values->extent.height;
   gint rows = gpu ? GPU_BAND_ROWS : MAX (height, 1), bands = ocl_count_pieces (height, rows);
   gsize vectors = gpu ? 1 : CPU_VECTORS, columns = ocl_count_pieces (width, LANES * vectors);
-  OclSheet totals = ocl_sheet_new (chain, width, bands, sizeof (guint32));
-  OclCall call = ocl_sheet_describe_call (chain, scan_cl, "total_bands", values, LANES, 64);
+  OclPlane totals = ocl_plane_new (chain, width, bands, sizeof (guint32));
+  OclCall call = ocl_plane_describe_call (chain, scan_cl, "total_bands", values, LANES, 64);
 
   call.constants[3] = (OclConstant){ "VECTORS", (gssize) vectors };
-  ocl_sheet_call (chain, &call, columns, MAX (bands - 1, 0), ocl_reads_sheet (values),
-      ocl_writes_sheet (&totals), ocl_value (cl_int, rows));
+  ocl_plane_call (chain, &call, columns, MAX (bands - 1, 0), ocl_reads_plane (values),
+      ocl_writes_plane (&totals), ocl_value (cl_int, rows));
   call.kernel = "scan_bands";
-  ocl_sheet_call (chain, &call, columns, bands, ocl_reads_sheet (values),
-      ocl_reads_sheet (bands > 1 ? &totals : values), ocl_writes_sheet (sums),
+  ocl_plane_call (chain, &call, columns, bands, ocl_reads_plane (values),
+      ocl_reads_plane (bands > 1 ? &totals : values), ocl_writes_plane (sums),
       ocl_value (cl_int, rows));
 }

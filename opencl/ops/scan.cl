@@ -1,18 +1,18 @@
 /* Prefix sums down columns. A work-item has VECTORS vectors side by side, in a band of @rows. */
 
-#define EACH_COLUMN(k, x, sheet) \
-  for (int k = 0, x = get_global_id (0) * VECTORS * 4; k < VECTORS && x < sheet.width; k++, x += 4)
+#define EACH_COLUMN(k, x, plane) \
+  for (int k = 0, x = get_global_id (0) * VECTORS * 4; k < VECTORS && x < plane.width; k++, x += 4)
 
 INLINE void
-add_rows (uint4 *sums, global const uint *values, Sheet sheet, int first, int end)
+add_rows (uint4 *sums, global const uint *values, Plane plane, int first, int end)
 {
 #pragma unroll 8
   for (int y = first; y < end; y++)
-    EACH_COLUMN (k, x, sheet) sums[k] += AT (global const, uint4, values + index_of (sheet, x, y));
+    EACH_COLUMN (k, x, plane) sums[k] += AT (global const, uint4, values + index_of (plane, x, y));
 }
 
 KERNEL
-total_bands (global const uint *restrict values, Sheet from, global uint *restrict totals, Sheet to,
+total_bands (global const uint *restrict values, Plane from, global uint *restrict totals, Plane to,
     int rows)
 {
   int band = get_global_id (1);
@@ -25,8 +25,8 @@ total_bands (global const uint *restrict values, Sheet from, global uint *restri
 }
 
 KERNEL
-scan_bands (global const uint *restrict values, Sheet from, global const uint *restrict totals,
-    Sheet bands, global uint *restrict results, Sheet to, int rows)
+scan_bands (global const uint *restrict values, Plane from, global const uint *restrict totals,
+    Plane bands, global uint *restrict results, Plane to, int rows)
 {
   enum { AHEAD = GPU_SHAPE ? 8 : 1 }; /* rows that are loaded before the first is needed */
   int band = get_global_id (1), end = min ((band + 1) * rows, from.height);

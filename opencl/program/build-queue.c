@@ -10,46 +10,46 @@ struct _OclBackstage {
 
 static GPrivate current;
 
-OclBackstage *
-ocl_backstage_enter (OclContext *context, GError **error)
+OclBuildQueue *
+ocl_build_queue_enter (OclContext *context, GError **error)
 {
   cl_int status;
-  OclBackstage backstage = { context,
+  OclBuildQueue build_queue = { context,
     clCreateCommandQueue (context->handle, context->device->id, 0, &status) };
 
   if (!ocl_context_check (context, "clCreateCommandQueue", status, error))
     return NULL;
   ocl_context_ref (context);
-  g_private_set (&current, g_memdup2 (&backstage, sizeof backstage));
+  g_private_set (&current, g_memdup2 (&build_queue, sizeof build_queue));
   return g_private_get (&current);
 }
 
 void
-ocl_backstage_leave (OclBackstage *backstage)
+ocl_build_queue_leave (OclBuildQueue *build_queue)
 {
   g_private_set (&current, NULL);
-  if (!backstage->context->hung)
-    clReleaseCommandQueue (backstage->queue);
-  ocl_context_unref (backstage->context);
-  g_free (backstage);
+  if (!build_queue->context->hung)
+    clReleaseCommandQueue (build_queue->queue);
+  ocl_context_unref (build_queue->context);
+  g_free (build_queue);
 }
 
-OclBackstage *
-ocl_backstage_get (const OclContext *context)
+OclBuildQueue *
+ocl_build_queue_get (const OclContext *context)
 {
-  OclBackstage *backstage = g_private_get (&current);
+  OclBuildQueue *build_queue = g_private_get (&current);
 
-  return backstage && backstage->context == context ? backstage : NULL;
+  return build_queue && build_queue->context == context ? build_queue : NULL;
 }
 
 static gboolean
-wait_for_block (OclContext *context, const OclBlock *block, GError **error)
+wait_for_allocation (OclContext *context, const OclAllocation *allocation, GError **error)
 {
   for (int queue = 0; queue < OCL_N_QUEUES; queue++) {
     g_autoptr (OclEvent) event = NULL;
 
     g_mutex_lock (&context->lock);
-    event = block->last_use[queue] ? ocl_event_ref (block->last_use[queue]) : NULL;
+    event = allocation->last_use[queue] ? ocl_event_ref (allocation->last_use[queue]) : NULL;
     g_mutex_unlock (&context->lock);
     if (!ocl_event_wait (context, event, error))
       return FALSE;
@@ -58,19 +58,20 @@ wait_for_block (OclContext *context, const OclBlock *block, GError **error)
 }
 
 gboolean
-ocl_backstage_run (OclBackstage *backstage, cl_kernel kernel, const size_t *items,
-    const size_t *group_items, OclBlock *const *blocks, guint n_blocks, GError **error)
+ocl_build_queue_run (OclBuildQueue *build_queue, cl_kernel kernel, const size_t *items,
+    const size_t *group_items, OclAllocation *const *allocations, guint n_allocations,
+    GError **error)
 {
-  OclContext *context = backstage->context;
+  OclContext *context = build_queue->context;
   cl_event handle = NULL;
   cl_int status;
 
-  for (guint i = 0; i < n_blocks; i++) {
-    if (!wait_for_block (context, blocks[i], error))
+  for (guint i = 0; i < n_allocations; i++) {
+    if (!wait_for_allocation (context, allocations[i], error))
       return FALSE;
   }
   status = clEnqueueNDRangeKernel (
-      backstage->queue, kernel, 3, NULL, items, group_items, 0, NULL, &handle);
+      build_queue->queue, kernel, 3, NULL, items, group_items, 0, NULL, &handle);
   return ocl_context_check (context, "clEnqueueNDRangeKernel", status, error) &&
-      ocl_event_follow_alone (context, backstage->queue, "clEnqueueNDRangeKernel", handle, error);
+      ocl_event_follow_alone (context, build_queue->queue, "clEnqueueNDRangeKernel", handle, error);
 }

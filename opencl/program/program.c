@@ -121,13 +121,13 @@ build (OclContext *context, const char *source, GError **error)
 
   if (!handle) {
     g_debug ("building for %s:\n%s", context->device->name, source);
-    if (ocl_backstage_get (context))
+    if (ocl_build_queue_get (context))
       ocl_precompile_program (context->device, source, context->build_options);
     handle = compile (context, source, error);
     if (!handle)
       return NULL;
     /* To give a binary, PoCL compiles while no kernel can start. And most edits do not last. */
-    if (path && !ocl_backstage_get (context))
+    if (path && !ocl_build_queue_get (context))
       store_binary (handle, path);
   }
   program = g_atomic_rc_box_new (OclProgram);
@@ -172,8 +172,8 @@ create_kernel (OclProgram *program, const char *name, GError **error)
 
 /* A launch, as OpenCL takes it. */
 typedef struct {
-  OclBlock **blocks;
-  guint n_blocks;
+  OclAllocation **allocations;
+  guint n_allocations;
   size_t items[3];
 } Binding;
 
@@ -189,12 +189,12 @@ bind_arguments (OclContext *context, cl_kernel kernel, const OclLaunch *launch, 
     cl_int status;
 
     if (arg->buffer) {
-      OclBlock *block = ocl_buffer_bind (arg->buffer, arg->writes, error);
+      OclAllocation *allocation = ocl_buffer_bind (arg->buffer, arg->writes, error);
 
-      if (!block)
+      if (!allocation)
         return FALSE;
-      binding->blocks[binding->n_blocks++] = block;
-      status = clSetKernelArg (kernel, i, sizeof (cl_mem), &block->mem);
+      binding->allocations[binding->n_allocations++] = allocation;
+      status = clSetKernelArg (kernel, i, sizeof (cl_mem), &allocation->mem);
     } else {
       status = clSetKernelArg (kernel, i, arg->size, arg->value);
     }
@@ -205,7 +205,7 @@ bind_arguments (OclContext *context, cl_kernel kernel, const OclLaunch *launch, 
 }
 
 static gboolean
-launch_backstage (OclBackstage *backstage, OclProgram *program, const OclLaunch *launch,
+launch_in_background (OclBuildQueue *build_queue, OclProgram *program, const OclLaunch *launch,
     Binding *binding, GError **error)
 {
   OclContext *context = program->context;
@@ -223,8 +223,8 @@ launch_backstage (OclBackstage *backstage, OclProgram *program, const OclLaunch 
     ocl_precompile_launch (
         context->device, program->source, context->build_options, launch->group_items);
   good = good &&
-      ocl_backstage_run (backstage, kernel, binding->items, launch->group_items, binding->blocks,
-          binding->n_blocks, error);
+      ocl_build_queue_run (build_queue, kernel, binding->items, launch->group_items,
+          binding->allocations, binding->n_allocations, error);
 
   /* The streams get the very object that has run. */
   g_mutex_lock (&context->lock);
@@ -256,20 +256,21 @@ launch_in_stream (OclProgram *program, const OclLaunch *launch, Binding *binding
   }
   if (!bind_arguments (context, kernel, launch, binding, error))
     return FALSE;
-  waits = ocl_blocks_get_waits (binding->blocks, binding->n_blocks, OCL_QUEUE_COMPUTE, storage);
+  waits = ocl_allocations_get_waits (
+      binding->allocations, binding->n_allocations, OCL_QUEUE_COMPUTE, storage);
   status = clEnqueueNDRangeKernel (context->queues[OCL_QUEUE_COMPUTE], kernel, 3, NULL,
       binding->items, launch->group_items, waits.count, waits.events, &handle);
-  return ocl_blocks_submit (
-      context, binding->blocks, binding->n_blocks, &command, status, handle, error);
+  return ocl_allocations_submit (
+      context, binding->allocations, binding->n_allocations, &command, status, handle, error);
 }
 
 gboolean
 ocl_program_launch (OclProgram *program, const OclLaunch *launch, GError **error)
 {
-  OclBackstage *backstage = ocl_backstage_get (program->context);
-  g_autofree OclBlock **blocks = g_new (OclBlock *, launch->n_args);
-  Binding binding = { blocks };
+  OclBuildQueue *build_queue = ocl_build_queue_get (program->context);
+  g_autofree OclAllocation **allocations = g_new (OclAllocation *, launch->n_args);
+  Binding binding = { allocations };
 
-  return backstage ? launch_backstage (backstage, program, launch, &binding, error)
-                   : launch_in_stream (program, launch, &binding, error);
+  return build_queue ? launch_in_background (build_queue, program, launch, &binding, error)
+                     : launch_in_stream (program, launch, &binding, error);
 }

@@ -19,7 +19,7 @@ def cpu_seconds():
     return usage.ru_utime + usage.ru_stime
 
 
-class Tally:
+class Counts:
     def __init__(self):
         self.count = self.failures = 0
 

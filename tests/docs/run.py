@@ -17,7 +17,7 @@ import element
 import links
 import mentions
 import mistakes
-from cases import Tally, refuse
+from cases import Counts, refuse
 from catalog import Catalog, bad_fragments
 from desk import Workshop
 from pages import read_manual
@@ -40,33 +40,33 @@ def main():
     if len(chosen) < len(set(names)):
         sys.exit(f"The pages are {', '.join(page.name for page in manual)}.")
 
-    tally = Tally()
-    tally.run("links", lambda: refuse(links.broken(manual, chosen)))
-    tally.run("table of pages", lambda: refuse(links.unlisted(manual[0], chosen)))
-    tally.run("no stray command", lambda: refuse(s for p in chosen for s in commands.strays(p)))
+    counts = Counts()
+    counts.run("links", lambda: refuse(links.broken(manual, chosen)))
+    counts.run("table of pages", lambda: refuse(links.unlisted(manual[0], chosen)))
+    counts.run("no stray command", lambda: refuse(s for p in chosen for s in commands.strays(p)))
     with tempfile.TemporaryDirectory(prefix="gst-cl-docs-") as folder:
         workshop = Workshop(Path(folder), build, build / "tests/docs/libgstaudience.so")
         desk = workshop.new_desk()
-        tally.run("fragments", lambda: refuse(f for p in chosen for f in bad_fragments(p, desk)))
+        counts.run("fragments", lambda: refuse(f for p in chosen for f in bad_fragments(p, desk)))
         tested = mentions.tested_text(manual)
-        tally.run(
+        counts.run(
             "commands in prose",
             lambda: refuse(m for p in chosen for m in mentions.untested(p, tested, desk)),
         )
         if not names or {"docs/gallery.md", "docs/reference.md"} & set(names):
             catalog = Catalog(manual, workshop)
-            tally.run("reference", catalog.check_reference)
-            tally.run("every element", lambda: refuse(catalog.missing_elements()))
-            tally.run("every format", lambda: refuse(catalog.missing_formats()))
-            tally.run("gallery", catalog.check_pictures)
+            counts.run("reference", catalog.check_reference)
+            counts.run("every element", lambda: refuse(catalog.missing_elements()))
+            counts.run("every format", lambda: refuse(catalog.missing_formats()))
+            counts.run("gallery", catalog.check_pictures)
         if not names:
-            tally.run("no unused picture", lambda: refuse(links.unused_pictures(manual)))
-            tally.run("mistakes are found", lambda: refuse(mistakes.missed(workshop, desk)))
+            counts.run("no unused picture", lambda: refuse(links.unused_pictures(manual)))
+            counts.run("mistakes are found", lambda: refuse(mistakes.missed(workshop, desk)))
         for page in chosen:
             reader = element.ElementReader if page.name == element.PAGE else commands.Reader
             for name, check in reader(page, workshop).cases():
-                tally.run(name, check)
-    return tally.finish()
+                counts.run(name, check)
+    return counts.finish()
 
 
 if __name__ == "__main__":

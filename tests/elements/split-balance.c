@@ -29,7 +29,7 @@ simulate (Balance *balance, const Case *setting, int n_frames)
 
       if (slot[i] > 0)
         balance_note (balance, tickets[frame % IN_FLIGHT], i, slot[i],
-            balance_get_standing (balance, i).frames == 0
+            balance_get_stats (balance, i).frames == 0
                 ? COMPILE_US
                 : (gint64) (time_us * test_random_double (0.99, 1.01)));
     }
@@ -42,8 +42,8 @@ static void
 assert_shares (Balance *balance, const Case *setting)
 {
   for (guint i = 0; i < DEVICES; i++)
-    fail_unless (fabs (balance_get_standing (balance, i).share - setting->shares[i]) < 0.03,
-        "device %u has a share of %g, not %g", i, balance_get_standing (balance, i).share,
+    fail_unless (fabs (balance_get_stats (balance, i).share - setting->shares[i]) < 0.03,
+        "device %u has a share of %g, not %g", i, balance_get_stats (balance, i).share,
         setting->shares[i]);
 }
 

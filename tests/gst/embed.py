@@ -12,7 +12,7 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).parent.parent / "docs"))
-from cases import Failure, Skip, Tally, refuse
+from cases import Failure, Skip, Counts, refuse
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(sys.argv[1])
@@ -142,7 +142,7 @@ def flow_in_python():
     expect_flow(python_example("flow.py"), "(121, 161, 2): ")
 
 
-tally = Tally()
+counts = Counts()
 for check in (
     only_the_api_is_exported,
     a_new_library_is_scanned_again,
@@ -154,5 +154,5 @@ for check in (
     frames_in_python,
     flow_in_python,
 ):
-    tally.run(check.__name__, check)
-sys.exit(tally.finish())
+    counts.run(check.__name__, check)
+sys.exit(counts.finish())

@@ -9,7 +9,7 @@ typedef struct {
   /* @picture is in cairo's RGB24. */
   void (*show) (gpointer user_data, Side side, GstSample *picture);
 
-  /* @kernels, of OclTallyRow, have run for the last @frames. */
+  /* @kernels, of OclProfileTotal, have run for the last @frames. */
   void (*show_times) (gpointer user_data, const GArray *kernels, guint frames);
 
   /* An error or a warning, about the element of the name @subject, or the input if that is NULL.

@@ -35,7 +35,7 @@ typedef struct {
   Renderer *renderer;
   Side side;
   Mailbox *pictures;
-  guint frames; /* atomic: that have come since the tally began, shown or not */
+  guint frames; /* atomic: that have come since the totals began, shown or not */
 } Screen;
 
 struct _Renderer {
@@ -53,7 +53,7 @@ struct _Renderer {
   guint batch; /* frames in the last push */
   gint64 pushed_at_us, frame_us;
 
-  OclTally *tally;
+  OclProfileTotals *totals;
   gint64 timed_at_us;
 };
 
@@ -93,7 +93,7 @@ feed (Renderer *renderer)
     count = MIN (held, MAX (REPEAT_US / (renderer->frame_us + 1), FEWEST_FRAMES));
     renderer->breaks++;
     /* Those times were of other settings, and this may be the last work for long. */
-    g_array_unref (ocl_tally_take (renderer->tally));
+    g_array_unref (ocl_profile_totals_take (renderer->totals));
     g_atomic_int_set (&renderer->screens[SIDE_AFTER].frames, 0);
     renderer->timed_at_us = 0;
   }
@@ -248,11 +248,11 @@ on_picture (GstAppSink *sink, gpointer pictures)
 static void
 report_times (Renderer *renderer)
 {
-  g_autoptr (GArray) rows = ocl_tally_take (renderer->tally);
+  g_autoptr (GArray) rows = ocl_profile_totals_take (renderer->totals);
   guint frames = g_atomic_int_and (&renderer->screens[SIDE_AFTER].frames, 0);
 
   for (guint i = rows->len; i-- > 0;) {
-    const OclProfileEntry *sum = &g_array_index (rows, OclTallyRow, i).sum;
+    const OclProfileEntry *sum = &g_array_index (rows, OclProfileTotal, i).sum;
 
     if (sum->queue != OCL_QUEUE_COMPUTE || g_strcmp0 (sum->owners, PAINTER) == 0)
       g_array_remove_index (rows, i);
@@ -352,7 +352,7 @@ renderer_new (const GPtrArray *filters, const Listener *listener, GError **error
   Renderer *renderer = g_new (Renderer, 1);
 
   *renderer = (Renderer){ listener, gst_object_ref_sink (gst_pipeline_new (NULL)),
-    .tally = ocl_tally_new () };
+    .totals = ocl_profile_totals_new () };
   for (Side side = 0; side < N_SIDES; side++)
     renderer->screens[side] =
         (Screen){ renderer, side, mailbox_new (show, &renderer->screens[side]) };
@@ -375,6 +375,6 @@ renderer_free (Renderer *renderer)
     mailbox_free (renderer->screens[side].pictures);
   mailbox_free (renderer->hunger);
   g_queue_clear_full (&renderer->frames, (GDestroyNotify) gst_sample_unref);
-  ocl_tally_free (renderer->tally);
+  ocl_profile_totals_free (renderer->totals);
   g_free (renderer);
 }

@@ -12,7 +12,7 @@
 #include "tools/transcode/tracks/tracks.h"
 
 typedef struct {
-  ToolTally *tally;
+  ToolCounts *counts;
   ToolProgress progress;
 } Display;
 
@@ -23,8 +23,8 @@ run_clear (ToolRun *run)
   g_clear_pointer (&run->tracks, g_ptr_array_unref);
   g_clear_pointer (&run->date, gst_date_time_unref);
   g_clear_pointer (&run->first_frame, gst_sample_unref);
-  g_clear_pointer (&run->envelope.mp4_tracks, g_array_unref);
-  g_clear_pointer (&run->tally, tool_tally_free);
+  g_clear_pointer (&run->facts.mp4_tracks, g_array_unref);
+  g_clear_pointer (&run->counts, tool_counts_free);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (ToolRun, run_clear)
@@ -34,7 +34,7 @@ show_progress (gpointer user_data)
 {
   Display *display = user_data;
   double fraction;
-  guint frames = tool_tally_get_progress (display->tally, &fraction);
+  guint frames = tool_counts_get_progress (display->counts, &fraction);
 
   tool_progress_show (&display->progress, frames, fraction);
 }
@@ -57,7 +57,7 @@ add_source (ToolRun *run, GError **error)
       tool_source_add (run->pipeline, run->job->input, tool_tracks_route, run, error);
 
   if (file)
-    tool_qtdemux_keep_short_tracks (run->envelope.mp4_tracks, file->srcpads->data);
+    tool_qtdemux_keep_short_tracks (run->facts.mp4_tracks, file->srcpads->data);
   return file != NULL;
 }
 
@@ -75,7 +75,7 @@ explain (const ToolJob *job, GError **error)
 static gboolean
 play (ToolRun *run, const ToolOutput *output, GError **error)
 {
-  Display display = { run->tally };
+  Display display = { run->counts };
   ToolWatcher watcher = { run->result->notes, show_progress, &display };
 
   run->pipeline = tool_pipeline_new ();
@@ -87,7 +87,7 @@ play (ToolRun *run, const ToolOutput *output, GError **error)
     explain (run->job, error);
     return FALSE;
   }
-  if (!tool_tally_check (run->tally, &run->envelope, run->result->notes, error))
+  if (!tool_counts_check (run->counts, &run->facts, run->result->notes, error))
     return FALSE;
   if (run->filtered_frames == 0)
     return tool_fail (error, "The filters gave no frames.");
@@ -132,15 +132,15 @@ gboolean
 tool_job_run (const ToolJob *job, ToolResult *result, GError **error)
 {
   gint64 start_us = g_get_monotonic_time ();
-  ToolEnvelope envelope;
+  ToolFileFacts facts;
 
   result->notes = g_ptr_array_new_with_free_func (g_free);
   result->thumbnails = g_ptr_array_new_with_free_func (g_free);
-  if (!tool_envelope_check (job->input, &envelope, error))
+  if (!tool_truncation_check (job->input, &facts, error))
     return FALSE;
 
   g_autoptr (ToolOutput) output = tool_output_open (job->output, job->settings->overwrite, error);
-  g_auto (ToolRun) run = { job, result, envelope, tool_tally_new () };
+  g_auto (ToolRun) run = { job, result, facts, tool_counts_new () };
   if (!output || !play (&run, output, error) || !mend_mp4 (&run, output, error))
     return FALSE;
   result->seconds = (double) (g_get_monotonic_time () - start_us) / G_USEC_PER_SEC;

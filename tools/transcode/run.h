@@ -10,8 +10,8 @@
 typedef struct {
   const ToolJob *job;
   ToolResult *result;
-  ToolEnvelope envelope;
-  ToolTally *tally;
+  ToolFileFacts facts;
+  ToolCounts *counts;
   GstElement *pipeline, *muxer;
 
   GPtrArray *tracks;      /* tracks.c's own */

@@ -40,7 +40,8 @@ times_new (void)
 
 /* Writes over the rows that there are, so that a scrolled table stays where it is. */
 static void
-set_row (GtkListStore *store, int index, const OclTallyRow *row, const char *device, guint frames)
+set_row (
+    GtkListStore *store, int index, const OclProfileTotal *row, const char *device, guint frames)
 {
   g_autofree char *launches = g_strdup_printf ("%.3g", (double) row->count / frames);
   g_autofree char *time = g_strdup_printf ("%.3f", (double) row->sum.duration_ns / 1e6 / frames);
@@ -59,12 +60,12 @@ times_show (GtkWidget *times, const GArray *kernels, guint frames)
 {
   GtkTreeModel *model =
       gtk_tree_view_get_model (GTK_TREE_VIEW (gtk_bin_get_child (GTK_BIN (times))));
-  OclTallyRow all = { { .owners = "All kernels" } };
+  OclProfileTotal all = { { .owners = "All kernels" } };
   int count = (int) kernels->len;
   GtkTreeIter iter;
 
   for (int i = 0; i < count; i++) {
-    const OclTallyRow *row = &g_array_index (kernels, OclTallyRow, i);
+    const OclProfileTotal *row = &g_array_index (kernels, OclProfileTotal, i);
     g_autofree char *device = g_strdup_printf ("%u", row->sum.device_index);
 
     set_row (GTK_LIST_STORE (model), i, row, device, frames);

@@ -5,5 +5,5 @@
 
 GtkWidget *times_new (void);
 
-/* @kernels, of OclTallyRow, have run for @frames frames. */
+/* @kernels, of OclProfileTotal, have run for @frames frames. */
 void times_show (GtkWidget *times, const GArray *kernels, guint frames);

@@ -14,7 +14,7 @@ carries (GstPad *pad, const ToolMp4Track *track)
 }
 
 GstVideoOrientationMethod
-tool_qtdemux_get_turn (const GArray *tracks, GstPad *pad)
+tool_qtdemux_get_orientation (const GArray *tracks, GstPad *pad)
 {
   for (guint i = 0; i < tracks->len; i++) {
     const ToolMp4Track *track = &g_array_index (tracks, ToolMp4Track, i);

@@ -5,7 +5,7 @@
 #include "mp4.h"
 
 /* qtdemux tags turns, but not mirrors. @pad is anywhere downstream of the track. */
-GstVideoOrientationMethod tool_qtdemux_get_turn (const GArray *tracks, GstPad *pad);
+GstVideoOrientationMethod tool_qtdemux_get_orientation (const GArray *tracks, GstPad *pad);
 
 /* It takes a track shorter than a fifth of the movie for a preview picture, even if that is the
  * sound. @file is the pad from which it reads. @tracks must outlive that. */

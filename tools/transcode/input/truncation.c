@@ -88,23 +88,23 @@ static const struct {
 };
 
 static guint64
-get_declared_size (const File *file, ToolEnvelope *envelope)
+get_declared_size (const File *file, ToolFileFacts *facts)
 {
   guint64 size = tool_mp4_get_declared_size (file->fd);
 
-  *envelope = (ToolEnvelope){ TRUE, memcmp (file->head, MATROSKA, 4) == 0 };
+  *facts = (ToolFileFacts){ TRUE, memcmp (file->head, MATROSKA, 4) == 0 };
   if (size)
     return size;
   for (gsize i = 0; i < G_N_ELEMENTS (containers); i++) {
     if (memcmp (file->head, containers[i].signature, 4) == 0)
       return containers[i].get_size ? containers[i].get_size (file) : 0;
   }
-  envelope->declares_duration = FALSE;
+  facts->declares_duration = FALSE;
   return get_transport_stream_size (file);
 }
 
 static gboolean
-check_file (File *file, ToolEnvelope *envelope, GError **error)
+check_file (File *file, ToolFileFacts *facts, GError **error)
 {
   struct stat status;
 
@@ -116,7 +116,7 @@ check_file (File *file, ToolEnvelope *envelope, GError **error)
     return tool_fail (error, "%s.", g_strerror (errno));
   file->size = status.st_size;
 
-  guint64 declared = get_declared_size (file, envelope);
+  guint64 declared = get_declared_size (file, facts);
   return declared <= file->size ||
       tool_fail (error,
           "It is cut short: it has %" G_GUINT64_FORMAT " bytes of at least %" G_GUINT64_FORMAT
@@ -125,13 +125,13 @@ check_file (File *file, ToolEnvelope *envelope, GError **error)
 }
 
 gboolean
-tool_envelope_check (const char *path, ToolEnvelope *envelope, GError **error)
+tool_truncation_check (const char *path, ToolFileFacts *facts, GError **error)
 {
   File file = { open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) };
-  gboolean ok = check_file (&file, envelope, error);
+  gboolean ok = check_file (&file, facts, error);
 
   if (ok)
-    envelope->mp4_tracks = tool_mp4_read_tracks (file.fd);
+    facts->mp4_tracks = tool_mp4_read_tracks (file.fd);
   if (file.fd >= 0)
     close (file.fd);
   return ok;

@@ -10,6 +10,6 @@ typedef struct {
   gboolean declares_duration; /* or else a demuxer's duration is a guess */
   gboolean is_matroska;
   GArray *mp4_tracks; /* of ToolMp4Track; the caller frees it, on success */
-} ToolEnvelope;
+} ToolFileFacts;
 
-gboolean tool_envelope_check (const char *path, ToolEnvelope *envelope, GError **error);
+gboolean tool_truncation_check (const char *path, ToolFileFacts *facts, GError **error);

@@ -6,9 +6,9 @@
 /* One macroblock. Given less, x264enc writes nothing and reports no error. */
 #define MIN_SIZE 16
 
-/* Conversion comes first, as the stock elements take few formats. Deinterlacing precedes the turn,
- * which would make columns of the fields' lines; the methods that look at other frames repeat
- * timestamps at both ends of a stream. */
+/* Conversion comes first, as the stock elements take few formats. Deinterlacing precedes the
+ * orientation, which would make columns of the fields' lines; the methods that look at other frames
+ * repeat timestamps at both ends of a stream. */
 #define CONVERT "clcolorspace method=bicubic ! capsfilter name=shape"
 #define DEINTERLACE " ! deinterlace method=linear fields=top"
 #define CROP_AND_TURN " ! videocrop name=even ! videoflip video-direction=%d"
@@ -66,8 +66,8 @@ adopt_first_shape (GstPad *pad, GstPadProbeInfo *probe, gpointer bin)
 GstElement *
 tool_picture_new (const ToolPicture *picture, GError **error)
 {
-  GstElement *bin = tool_bin_new (
-      error, CONVERT "%s" CROP_AND_TURN, picture->deinterlace ? DEINTERLACE : "", picture->turn);
+  GstElement *bin = tool_bin_new (error, CONVERT "%s" CROP_AND_TURN,
+      picture->deinterlace ? DEINTERLACE : "", picture->orientation);
 
   if (!bin)
     return NULL;

@@ -11,7 +11,7 @@ typedef struct {
   int width, height;
   gboolean square_pixels;
   gboolean deinterlace;
-  GstVideoOrientationMethod turn; /* comes last */
+  GstVideoOrientationMethod orientation; /* comes last */
 } ToolPicture;
 
 /* Returns a floating bin whose output is as @picture says, and of even size. The first frame

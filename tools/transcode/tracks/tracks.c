@@ -51,7 +51,7 @@ track_new (ToolRun *run, GstPad *pad)
   Track *track = g_new (Track, 1);
 
   *track = (Track){ run, run->tracks->len + 1, gst_object_ref (pad), tool_source_get_caps (pad) };
-  tool_tally_watch_track (run->tally, pad);
+  tool_counts_watch_track (run->counts, pad);
   return track;
 }
 
@@ -193,7 +193,7 @@ route_video (Track *track, GError **error)
   if (!tool_source_can_decode (track->caps))
     return tool_fail (error,
         "No installed plugin decodes %s. Install gst-libav (on Debian, gstreamer1.0-libav).", name);
-  tool_tally_watch_video (track->run->tally, track->pad);
+  tool_counts_watch_video (track->run->counts, track->pad);
   tool_extras_note_dynamic_hdr (track->caps, track->pad);
   tool_colour_tags_hide (track->caps, track->pad);
   return open_outlet (track, "video_%u", error) &&
@@ -259,10 +259,10 @@ tool_tracks_route (GPtrArray *pads, gpointer user_data, GError **error)
 {
   ToolRun *run = user_data;
 
-  if (run->envelope.is_matroska)
+  if (run->facts.is_matroska)
     tool_times_share_segment (pads);
-  if (tool_qtdemux_note_hidden_tracks (run->envelope.mp4_tracks, pads, run->pipeline))
-    tool_tally_miss_track (run->tally);
+  if (tool_qtdemux_note_hidden_tracks (run->facts.mp4_tracks, pads, run->pipeline))
+    tool_counts_miss_track (run->counts);
   run->tracks = g_ptr_array_new_with_free_func (track_free);
   for (guint i = 0; i < pads->len; i++)
     g_ptr_array_add (run->tracks, track_new (run, pads->pdata[i]));

@@ -73,11 +73,11 @@ choose_codec (ToolRun *run, const GstCaps *input, const ToolPicture *picture, GE
 static GstVideoOrientationMethod
 find_turn (ToolRun *run, GstPad *pad, const GstTagList *tags)
 {
-  GstVideoOrientationMethod turn = tool_qtdemux_get_turn (run->envelope.mp4_tracks, pad);
+  GstVideoOrientationMethod orientation = tool_qtdemux_get_orientation (run->facts.mp4_tracks, pad);
 
-  if (turn == GST_VIDEO_ORIENTATION_IDENTITY)
-    gst_video_orientation_from_tag ((GstTagList *) tags, &turn);
-  return turn;
+  if (orientation == GST_VIDEO_ORIENTATION_IDENTITY)
+    gst_video_orientation_from_tag ((GstTagList *) tags, &orientation);
+  return orientation;
 }
 
 /* The pixels are turned and encoded anew, so these tags would be false of the output. */
@@ -152,7 +152,7 @@ static gboolean
 append_entrance (ToolRun *run, GstPad **tail, const GstVideoInfo *input, GError **error)
 {
   GstElement *bin = tool_bin_new (error, ENTRANCE);
-  GstClockTime duration = run->envelope.declares_duration ? UNKNOWN_RATE_DURATION : STILL_DURATION;
+  GstClockTime duration = run->facts.declares_duration ? UNKNOWN_RATE_DURATION : STILL_DURATION;
 
   if (!tool_append (run->pipeline, tail, bin, error))
     return FALSE;
@@ -160,7 +160,7 @@ append_entrance (ToolRun *run, GstPad **tail, const GstVideoInfo *input, GError 
     duration = gst_util_uint64_scale_int (GST_SECOND, input->fps_d, input->fps_n);
   tool_add_probe (bin, NULL, "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, drop_stale_tags, NULL);
   tool_times_straighten (*tail, duration);
-  tool_tally_watch_frames (run->tally, *tail);
+  tool_counts_watch_frames (run->counts, *tail);
   return TRUE;
 }
 
@@ -216,7 +216,7 @@ tool_video_append (
     tool_extras_note_captions (*tail);
 
   ToolPicture upright = plain, sized = plain;
-  upright.turn = find_turn (run, *tail, tags);
+  upright.orientation = find_turn (run, *tail, tags);
   upright.deinterlace = !is_deep (plain.format);
   if (GST_VIDEO_INFO_IS_INTERLACED (&input) && !upright.deinterlace)
     tool_post_note (run->pipeline, "Left the fields woven: only 8-bit video is deinterlaced.");
