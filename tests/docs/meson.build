@@ -1,4 +1,4 @@
-audience = shared_module('gstaudience', 'audience.c', dependencies: [gst_base_dep, gst_video_dep])
+audience = shared_module('gstaudience', 'monitor.c', dependencies: [gst_base_dep, gst_video_dep])
 reference = executable('reference', 'reference.c', dependencies: gstopencl_dep)
 
 # The manual's commands are programs that know nothing of a sanitizer's runtime.

@@ -11,15 +11,16 @@ import tempfile
 from pathlib import Path
 
 sys.dont_write_bytecode = True
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "harness"))
 
 import commands
-import element
+import new_element
 import links
-import mentions
-import mistakes
+import inline_commands
+import self_test
 from cases import Counts, refuse
 from catalog import Catalog, bad_fragments
-from desk import Workshop
+from sandbox import Workshop
 from pages import read_manual
 
 SKIPPED = 77
@@ -48,10 +49,10 @@ def main():
         workshop = Workshop(Path(folder), build, build / "tests/docs/libgstaudience.so")
         desk = workshop.new_desk()
         counts.run("fragments", lambda: refuse(f for p in chosen for f in bad_fragments(p, desk)))
-        tested = mentions.tested_text(manual)
+        tested = inline_commands.tested_text(manual)
         counts.run(
             "commands in prose",
-            lambda: refuse(m for p in chosen for m in mentions.untested(p, tested, desk)),
+            lambda: refuse(m for p in chosen for m in inline_commands.untested(p, tested, desk)),
         )
         if not names or {"docs/gallery.md", "docs/reference.md"} & set(names):
             catalog = Catalog(manual, workshop)
@@ -61,9 +62,9 @@ def main():
             counts.run("gallery", catalog.check_pictures)
         if not names:
             counts.run("no unused picture", lambda: refuse(links.unused_pictures(manual)))
-            counts.run("mistakes are found", lambda: refuse(mistakes.missed(workshop, desk)))
+            counts.run("mistakes are found", lambda: refuse(self_test.missed(workshop, desk)))
         for page in chosen:
-            reader = element.ElementReader if page.name == element.PAGE else commands.Reader
+            reader = new_element.ElementReader if page.name == new_element.PAGE else commands.Reader
             for name, check in reader(page, workshop).cases():
                 counts.run(name, check)
     return counts.finish()

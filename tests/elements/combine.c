@@ -1,5 +1,5 @@
 /* Tests clcombine: its operations, and how it matches its inputs in time. */
-#include "tests/reference/color.h"
+#include "tests/reference/samples.h"
 #include "tests/reference/reference.h"
 
 #include <gst/app/app.h>

@@ -1,6 +1,6 @@
 /* What becomes of a flow: its pictures, its meta and its files. */
 #include "tests/fixtures/flow-scene.h"
-#include "tests/reference/color.h"
+#include "tests/reference/samples.h"
 #include "tests/fixtures/scratch.h"
 #include "tests/harness/pipeline.h"
 #include "tests/spy/spy.h"

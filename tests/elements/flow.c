@@ -1,6 +1,6 @@
 /* clopticalflow's vectors, against generated motion and against the lecture's formulas. */
 #include "tests/fixtures/flow-scene.h"
-#include "tests/reference/color.h"
+#include "tests/reference/samples.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* clsplit and clswitch with wrong settings and failing devices, and the list of devices. */
-#include "tests/fixtures/devices.h"
+#include "tests/fixtures/fake-devices.h"
 
 GST_START_TEST (mistakes_are_named)
 {

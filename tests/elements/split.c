@@ -1,6 +1,6 @@
 /* clsplit and clswitch give what one device gives, whatever the devices, the chain and the stream.
  */
-#include "tests/fixtures/devices.h"
+#include "tests/fixtures/fake-devices.h"
 
 #include <gst/app/app.h>
 #include <gst/controller/controller.h>

@@ -1,6 +1,6 @@
 /* The tracer: its summary, its records and its hints. */
 #include "tests/fixtures/scratch.h"
-#include "tests/fixtures/devices.h"
+#include "tests/fixtures/fake-devices.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* cldiff and the vision model's filters: against their references, fused, and on known motion. */
 #include "tests/harness/harness.h"
-#include "tests/reference/color.h"
+#include "tests/reference/samples.h"
 #include "tests/reference/temporal.h"
 #include "tests/fixtures/scratch.h"
 

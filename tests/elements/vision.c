@@ -1,5 +1,5 @@
 /* Tests the vision operators against their references, and on their worst cases. */
-#include "tests/reference/color.h"
+#include "tests/reference/samples.h"
 #include "tests/reference/filters.h"
 #include "tests/reference/reference.h"
 

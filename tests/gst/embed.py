@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 sys.dont_write_bytecode = True
-sys.path.insert(0, str(Path(__file__).parent.parent / "docs"))
+sys.path.insert(0, str(Path(__file__).parent.parent / "harness"))
 from cases import Failure, Skip, Counts, refuse
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -1,7 +1,7 @@
 /* References for the filters that read past frames, and the rest of the vision model. */
 #include "temporal.h"
 
-#include "color.h"
+#include "samples.h"
 #include "filters.h"
 
 #include <gst/check/gstcheck.h>

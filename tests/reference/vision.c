@@ -1,5 +1,5 @@
 /* References for the vision operators. */
-#include "color.h"
+#include "samples.h"
 #include "filters.h"
 
 #include <math.h>

@@ -31,7 +31,7 @@ class ElementReader(Reader):
         shutil.copytree(ROOT / "elements", self.desk.folder / "elements")
 
     def run(self, block):
-        if "run by tests/docs/element.py" not in block.notes:
+        if "run by tests/docs/new_element.py" not in block.notes:
             return super().run(block)
         for other in self.page.blocks:
             if other.language == "diff":

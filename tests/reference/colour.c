@@ -1,5 +1,5 @@
 /* References for the filters that read one pixel: cllevels, clgamma, clgray and clsepia. */
-#include "color.h"
+#include "samples.h"
 #include "filters.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* References for the filters that read a neighbourhood: cllaplace and clgaussian. */
-#include "color.h"
+#include "samples.h"
 #include "filters.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 
 import commands
 import links
-import mentions
+import inline_commands
 from cases import Failure, refuse
 from catalog import bad_fragments
 from pages import Page
@@ -39,7 +39,7 @@ MISTAKES = [
 
 def find(page, workshop, desk):
     try:
-        refuse([*bad_fragments(page, desk), *mentions.untested(page, "", desk)])
+        refuse([*bad_fragments(page, desk), *inline_commands.untested(page, "", desk)])
         refuse([*links.broken([page], [page]), *commands.strays(page)])
         for _, check in commands.Reader(page, workshop).cases():
             check()

@@ -1,5 +1,5 @@
 /* From a picture's codes to luma, RGB and neighbourhoods, and back: the rules for all filters. */
-#include "color.h"
+#include "samples.h"
 
 #define YIQ_RED 0.299
 #define YIQ_BLUE 0.114
