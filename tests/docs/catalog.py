@@ -7,7 +7,7 @@ import re
 import shlex
 import subprocess
 
-from cases import FULL, refuse
+from cases import FULL, fail_on
 from pages import ROOT
 
 GALLERY_ROW = re.compile(r"\| !\[.*?\]\(images/gallery/(\S+?)\) \|.*`([^`]+)` \|")
@@ -15,14 +15,14 @@ GALLERY_ROW = re.compile(r"\| !\[.*?\]\(images/gallery/(\S+?)\) \|.*`([^`]+)` \|
 MEAN_DIFFERENCE = 2
 
 
-def bad_fragments(page, desk):
+def bad_fragments(page, sandbox):
     """Pieces of launch lines in the prose must name real elements, properties and values."""
     for line, text in page.spans():
         if re.match(r"(cl[a-z]+|tee) (!|[\w:-]+=)", text):
             chains = [text, *re.findall(r"filters=[\"'](.*)[\"']", text)]
             for chain in chains:
                 words = shlex.join(shlex.split(chain))
-                status, output, _ = desk.run(
+                status, output, _ = sandbox.run(
                     f"GST_CL_TEST_PARSE_ONLY=1 gst-launch-1.0 -q fakesrc ! {words} ! fakesink"
                 )
                 if status:
@@ -30,10 +30,12 @@ def bad_fragments(page, desk):
 
 
 class Catalog:
-    def __init__(self, manual, workshop):
+    def __init__(self, manual, environment):
         self.pages = {page.name: page for page in manual}
-        self.desk = workshop.new_desk()
-        self.reference = subprocess.check_output(workshop.build / "tests/docs/reference").decode()
+        self.sandbox = environment.new_sandbox()
+        self.reference = subprocess.check_output(
+            environment.build / "tests/docs/reference"
+        ).decode()
         self.elements = re.findall(r"^## (\w+)$", self.reference, re.MULTILINE)
         rows = (GALLERY_ROW.fullmatch(line) for _, line in self.pages["docs/gallery.md"].prose)
         self.gallery = dict(row.groups() for row in rows if row)
@@ -44,7 +46,7 @@ class Catalog:
             changes = difflib.unified_diff(
                 written.split("\n"), self.reference.split("\n"), n=0, lineterm=""
             )
-            refuse([*changes, "Run: build/tests/docs/reference > docs/reference.md"])
+            fail_on([*changes, "Run: build/tests/docs/reference > docs/reference.md"])
 
     def missing_elements(self):
         listed = {text for _, text in self.pages["docs/elements.md"].spans()}
@@ -65,23 +67,25 @@ class Catalog:
             yield f"README.md does not say {len(formats)} raw formats"
 
     def _decode(self, path):
-        status, output, _ = self.desk.run(
+        status, output, _ = self.sandbox.run(
             f"gst-launch-1.0 filesrc location={path} ! decodebin ! videoconvert"
             " ! video/x-raw,format=RGB ! filesink location=pixels"
         )
-        refuse([output] if status else [])
-        return (self.desk.folder / "pixels").read_bytes()
+        fail_on([output] if status else [])
+        return (self.sandbox.folder / "pixels").read_bytes()
 
     def check_pictures(self):
         """Draws all the gallery's pictures again, or one that the seed chooses."""
         seed = os.environ.get("GST_CL_TEST_SEED", "1")
         chooser = random.Random(None if seed == "random" else seed)
         names = list(self.gallery) if FULL else chooser.sample(sorted(self.gallery), 1)
-        status, output, log = self.desk.run(f"docs/gallery/draw.py --output new {' '.join(names)}")
-        refuse([output] if status else [line for line in log if not line.startswith("ok ")])
+        status, output, log = self.sandbox.run(
+            f"docs/gallery/draw.py --output new {' '.join(names)}"
+        )
+        fail_on([output] if status else [line for line in log if not line.startswith("ok ")])
         for name in names:
             old, new = self._decode(f"docs/images/gallery/{name}"), self._decode(f"new/{name}")
             difference = sum(abs(a - b) for a, b in zip(old, new)) / len(old)
             if len(old) != len(new) or difference > MEAN_DIFFERENCE:
-                refuse([f"{name} is off by {difference:.1f} codes. Run docs/gallery/draw.py."])
+                fail_on([f"{name} is off by {difference:.1f} codes. Run docs/gallery/draw.py."])
         return "all" if FULL else names[0]

@@ -5,7 +5,7 @@ import shlex
 import subprocess
 from functools import partial
 
-from cases import FULL, Failure, Skip, refuse
+from cases import FULL, Failure, Skip, fail_on
 from pages import ROOT, read_manual
 
 PROGRAMS = (
@@ -43,7 +43,7 @@ def one_line(text):
     return " ".join(text.replace("\\\n", " ").split())
 
 
-def strays(page):
+def misplaced(page):
     """Commands and notes that stand where they would have no effect, and what a merge left."""
     for line, text in page.prose:
         if text.startswith(("<" * 7, ">" * 7)):
@@ -78,21 +78,21 @@ def runs_elsewhere(block, command):
     return None
 
 
-class Reader:
+class PageRunner:
     """Goes down one page."""
 
-    def __init__(self, page, workshop):
-        self.page, self.workshop = page, workshop
-        self.desk = workshop.new_desk()
+    def __init__(self, page, environment):
+        self.page, self.environment = page, environment
+        self.sandbox = environment.new_sandbox()
         self.output = None  # of the last block, if it ran
-        self.lack = None  # why an earlier block, on which later ones may depend, did not run
+        self.skip_reason = None  # why an earlier block, on which later ones may depend, did not run
 
     def cases(self):
         """(name, check) for each block. Each check must run before the next is asked for."""
         for block in self.page.blocks:
             name = f"{self.page.name}:{block.line}"
             if saved := FILE_NAME.match(block.text):
-                path = self.desk.folder / saved[1]
+                path = self.sandbox.folder / saved[1]
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_text(block.text, "utf-8")
             if block.language == "sh":
@@ -109,12 +109,12 @@ class Reader:
 
     def check_needs(self, block):
         for note in block.notes:
-            if note.startswith("needs: ") and self.desk.run(note.removeprefix("needs: "))[0]:
+            if note.startswith("needs: ") and self.sandbox.run(note.removeprefix("needs: "))[0]:
                 raise Skip(f"it {note}")
-        for clip in self.workshop.missing_clips:
+        for clip in self.environment.missing_clips:
             if clip in block.text:
-                self.lack = f"there is no encoder for {clip}"
-                raise Skip(self.lack)
+                self.skip_reason = f"there is no encoder for {clip}"
+                raise Skip(self.skip_reason)
 
     def run(self, block):
         self.output = None
@@ -130,20 +130,20 @@ class Reader:
                 commands.append(command)
         if commands:
             self.check_needs(block)
-            self.judge(block, *self.desk.run("".join(commands)))
-            refuse(f"--help does not know {word}" for word in sections if word not in self.output)
+            self.check_result(block, *self.sandbox.run("".join(commands)))
+            fail_on(f"--help does not know {word}" for word in sections if word not in self.output)
         return "; ".join(sorted(remarks))
 
-    def judge(self, block, status, output, log):
+    def check_result(self, block, status, output, log):
         if absent := re.search(f'no element "({OPTIONAL_ELEMENTS})"', output):
-            self.lack = f"there is no {absent[1]}"
-            raise Skip(self.lack)
+            self.skip_reason = f"there is no {absent[1]}"
+            raise Skip(self.skip_reason)
         problems = [line for line in log if not line.startswith("ok ")]
         if status:
             problems.append(f"the exit status is {status}")
         if "fails" in block.notes:
             problems = [] if status else ["it should have failed"]
-        if problems and self.lack:
-            raise Skip(f"it failed after a block was skipped because {self.lack}")
-        refuse(problems and [*problems, block.text, output[-3000:]])
+        if problems and self.skip_reason:
+            raise Skip(f"it failed after a block was skipped because {self.skip_reason}")
+        fail_on(problems and [*problems, block.text, output[-3000:]])
         self.output = "\n".join(map(one_line, output.splitlines()))

@@ -18,7 +18,7 @@ def tested_text(manual):
     return "\n".join([*blocks, *(script.decode() for script in scripts)]).replace("\\\n", " ")
 
 
-def untested(page, tested, desk):
+def untested(page, tested, sandbox):
     """A command must be one that is run elsewhere, or use only words of its program's help."""
     for line, text in page.spans():
         if not (COMMAND.match(text) and " " in text):
@@ -31,11 +31,11 @@ def untested(page, tested, desk):
         if program == ".ci/run" and all(f"step_{word}()" in tested for word in words):
             continue
         if re.fullmatch(DESCRIBES_ITSELF, program) and "!" not in words:
-            status, output, _ = desk.run(f"{program} --help")
+            status, output, _ = sandbox.run(f"{program} --help")
             if status and program in OPTIONAL_PROGRAMS:
                 continue
             if words[:1] == ["bench"]:
-                output += desk.run(f"{program} bench --help")[1]
+                output += sandbox.run(f"{program} bench --help")[1]
             if not status and {w.split("=")[0] for w in words} <= set(
                 re.findall(r"[\w-]+", output)
             ):

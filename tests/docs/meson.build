@@ -1,9 +1,9 @@
-audience = shared_module('gstaudience', 'monitor.c', dependencies: [gst_base_dep, gst_video_dep])
+monitor = shared_module('gstmonitor', 'monitor.c', dependencies: [gst_base_dep, gst_video_dep])
 reference = executable('reference', 'reference.c', dependencies: gstopencl_dep)
 
 # The manual's commands are programs that know nothing of a sanitizer's runtime.
 if get_option('b_sanitize') == 'none'
   test('docs', find_program('run.py'), args: meson.project_build_root(),
-    depends: [audience, reference, plugin, bench_program, devices_program, transcode_program],
+    depends: [monitor, reference, plugin, bench_program, devices_program, transcode_program],
     suite: 'docs', timeout: 7200, priority: 1)
 endif

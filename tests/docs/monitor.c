@@ -1,8 +1,8 @@
 /* A plugin that stands in for the reader of the manual, in gst-launch-1.0: a screen for
  * autovideosink, and a tracer that stops endless sources and notes what reached each sink.
  *
- * It appends lines to the file $GST_CL_TEST_AUDIENCE. Those that do not start with "ok" are faults.
- * With $GST_CL_TEST_PARSE_ONLY set, the program ends once its pipeline is made and linked.
+ * It appends lines to the file $GST_CL_TEST_MONITOR_LOG. Those that do not start with "ok" are
+ * faults. With $GST_CL_TEST_PARSE_ONLY set, the program ends once its pipeline is made and linked.
  */
 #define GST_USE_UNSTABLE_API
 
@@ -16,7 +16,7 @@ enum { FRAMES_WATCHED = 12 };
 
 static void G_GNUC_PRINTF (1, 2) note (const char *format, ...)
 {
-  const char *path = g_getenv ("GST_CL_TEST_AUDIENCE");
+  const char *path = g_getenv ("GST_CL_TEST_MONITOR_LOG");
   FILE *log = path ? fopen (path, "a") : NULL;
   g_autofree char *line = NULL;
   va_list arguments;
@@ -25,7 +25,7 @@ static void G_GNUC_PRINTF (1, 2) note (const char *format, ...)
   line = g_strdup_vprintf (format, arguments);
   va_end (arguments);
   if (!log || fprintf (log, "%s\n", line) < 0 || fclose (log))
-    g_error ("GST_CL_TEST_AUDIENCE names no file to write to");
+    g_error ("GST_CL_TEST_MONITOR_LOG names no file to write to");
 }
 
 typedef GstVideoSink Screen;
@@ -63,10 +63,10 @@ screen_init (Screen *screen)
 {
 }
 
-typedef GstTracer Audience;
-typedef GstTracerClass AudienceClass;
-GType audience_get_type (void);
-G_DEFINE_TYPE (Audience, audience, GST_TYPE_TRACER)
+typedef GstTracer Monitor;
+typedef GstTracerClass MonitorClass;
+GType monitor_get_type (void);
+G_DEFINE_TYPE (Monitor, monitor, GST_TYPE_TRACER)
 
 static GstPadProbeReturn
 mark_fed (GstPad *pad, GstPadProbeInfo *info, gpointer sink)
@@ -133,24 +133,24 @@ on_message (GstTracer *tracer, GstClockTime time, GstElement *element, GstMessag
 }
 
 static void
-audience_class_init (AudienceClass *klass)
+monitor_class_init (MonitorClass *klass)
 {
 }
 
 static void
-audience_init (Audience *audience)
+monitor_init (Monitor *monitor)
 {
-  gst_tracing_register_hook (audience, "element-change-state-pre", G_CALLBACK (on_state_change));
-  gst_tracing_register_hook (audience, "element-post-message-pre", G_CALLBACK (on_message));
+  gst_tracing_register_hook (monitor, "element-change-state-pre", G_CALLBACK (on_state_change));
+  gst_tracing_register_hook (monitor, "element-post-message-pre", G_CALLBACK (on_message));
 }
 
 static gboolean
 plugin_init (GstPlugin *plugin)
 {
   return gst_element_register (plugin, "screen", 2 * GST_RANK_PRIMARY, screen_get_type ()) &&
-      gst_tracer_register (plugin, "audience", audience_get_type ());
+      gst_tracer_register (plugin, "monitor", monitor_get_type ());
 }
 
-GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, audience,
+GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, monitor,
     "Stands in for the reader of the manual", plugin_init, VERSION, "LGPL", PACKAGE,
     "Unknown package origin")

@@ -14,14 +14,14 @@ sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "harness"))
 
 import commands
-import new_element
-import links
 import inline_commands
+import links
+import new_element
 import self_test
-from cases import Counts, refuse
+from cases import Counts, fail_on
 from catalog import Catalog, bad_fragments
-from sandbox import Workshop
 from pages import read_manual
+from sandbox import Environment
 
 SKIPPED = 77
 
@@ -42,30 +42,40 @@ def main():
         sys.exit(f"The pages are {', '.join(page.name for page in manual)}.")
 
     counts = Counts()
-    counts.run("links", lambda: refuse(links.broken(manual, chosen)))
-    counts.run("table of pages", lambda: refuse(links.unlisted(manual[0], chosen)))
-    counts.run("no stray command", lambda: refuse(s for p in chosen for s in commands.strays(p)))
+    counts.run("links", lambda: fail_on(links.broken(manual, chosen)))
+    counts.run("table of pages", lambda: fail_on(links.unlisted(manual[0], chosen)))
+    counts.run(
+        "no misplaced command", lambda: fail_on(s for p in chosen for s in commands.misplaced(p))
+    )
     with tempfile.TemporaryDirectory(prefix="gst-cl-docs-") as folder:
-        workshop = Workshop(Path(folder), build, build / "tests/docs/libgstaudience.so")
-        desk = workshop.new_desk()
-        counts.run("fragments", lambda: refuse(f for p in chosen for f in bad_fragments(p, desk)))
+        environment = Environment(Path(folder), build, build / "tests/docs/libgstmonitor.so")
+        sandbox = environment.new_sandbox()
+        counts.run(
+            "fragments", lambda: fail_on(f for p in chosen for f in bad_fragments(p, sandbox))
+        )
         tested = inline_commands.tested_text(manual)
         counts.run(
             "commands in prose",
-            lambda: refuse(m for p in chosen for m in inline_commands.untested(p, tested, desk)),
+            lambda: fail_on(
+                m for p in chosen for m in inline_commands.untested(p, tested, sandbox)
+            ),
         )
         if not names or {"docs/gallery.md", "docs/reference.md"} & set(names):
-            catalog = Catalog(manual, workshop)
+            catalog = Catalog(manual, environment)
             counts.run("reference", catalog.check_reference)
-            counts.run("every element", lambda: refuse(catalog.missing_elements()))
-            counts.run("every format", lambda: refuse(catalog.missing_formats()))
+            counts.run("every element", lambda: fail_on(catalog.missing_elements()))
+            counts.run("every format", lambda: fail_on(catalog.missing_formats()))
             counts.run("gallery", catalog.check_pictures)
         if not names:
-            counts.run("no unused picture", lambda: refuse(links.unused_pictures(manual)))
-            counts.run("mistakes are found", lambda: refuse(self_test.missed(workshop, desk)))
+            counts.run("no unused picture", lambda: fail_on(links.unused_pictures(manual)))
+            counts.run("self-test", lambda: fail_on(self_test.undetected(environment, sandbox)))
         for page in chosen:
-            reader = new_element.ElementReader if page.name == new_element.PAGE else commands.Reader
-            for name, check in reader(page, workshop).cases():
+            runner = (
+                new_element.NewElementRunner
+                if page.name == new_element.PAGE
+                else commands.PageRunner
+            )
+            for name, check in runner(page, environment).cases():
                 counts.run(name, check)
     return counts.finish()
 

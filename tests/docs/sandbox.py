@@ -35,10 +35,10 @@ def write_script(path, text):
     path.chmod(0o755)
 
 
-class Workshop:
+class Environment:
     """What all pages share: the programs on PATH, the environment and the clips."""
 
-    def __init__(self, folder, build, audience):
+    def __init__(self, folder, build, monitor):
         self.folder, self.build = folder, build
         self.env = dict(os.environ, GST_PLUGIN_PATH=str(build / "elements"), GST_CL_CACHE="off")
         # The manual also tells how to run this test, which then starts with our stand-in on PATH.
@@ -48,7 +48,7 @@ class Workshop:
         self.env.setdefault("XDG_CACHE_HOME", str(Path.home() / ".cache"))  # the driver's
         self.env["GST_REGISTRY"] = str(build / "tests/docs/registry.bin")
         self.missing_clips = [name for name in CLIPS if not self._make_clip(name)]
-        self._make_programs(audience)
+        self._make_programs(monitor)
         self.env.update(
             PATH=f"{folder / 'bin'}:{self.env['PATH']}",
             GIT_ALLOW_PROTOCOL="file",
@@ -70,7 +70,7 @@ class Workshop:
             raise Failure(f"cannot make {name}: {result.stderr.decode()}")
         return result.returncode == 0
 
-    def _make_programs(self, audience):
+    def _make_programs(self, monitor):
         programs = self.folder / "bin"
         programs.mkdir()
         for path in sorted(self.build.rglob("gst-cl-*")):
@@ -81,30 +81,31 @@ class Workshop:
         # A value out of range is only a warning to the launcher.
         write_script(
             programs / "gst-launch-1.0",
-            'export GST_TRACERS="${GST_TRACERS:+$GST_TRACERS;}audience" G_DEBUG=fatal-warnings\n'
-            f"exec {shlex.quote(self.launcher)} --gst-plugin-load={shlex.quote(str(audience))}"
+            'export GST_TRACERS="${GST_TRACERS:+$GST_TRACERS;}monitor" G_DEBUG=fatal-warnings\n'
+            f"exec {shlex.quote(self.launcher)} --gst-plugin-load={shlex.quote(str(monitor))}"
             ' --no-fault "$@"',
         )
 
-    def new_desk(self):
-        return Desk(self, Path(tempfile.mkdtemp(dir=self.folder)))
+    def new_sandbox(self):
+        return Sandbox(self, Path(tempfile.mkdtemp(dir=self.folder)))
 
 
-class Desk:
+class Sandbox:
     """One page's folder. Each script starts in the folder and environment that the last left."""
 
-    def __init__(self, workshop, folder):
-        self.workshop = workshop
+    def __init__(self, environment, folder):
+        self.environment = environment
         self.folder = folder / "gst-opencl"
         self.state, self.log, self.output = folder / "state", folder / "log", folder / "output"
-        self.env = dict(workshop.env, HOME=str(folder), GST_CL_TEST_AUDIENCE=str(self.log))
+        self.env = dict(environment.env, HOME=str(folder), GST_CL_TEST_MONITOR_LOG=str(self.log))
         self.state.touch()
-        shutil.copytree(workshop.folder / "clips", self.folder)
+        shutil.copytree(environment.folder / "clips", self.folder)
         for name in "docs", "examples", "bench":
             shutil.copytree(ROOT / name, self.folder / name)
+        (self.folder / "tests").mkdir()
         (self.folder / "tests/docs").symlink_to(ROOT / "tests/docs")
         (self.folder / "build").mkdir()
-        for path in workshop.build.iterdir():
+        for path in environment.build.iterdir():
             if path.is_dir() and path.name != "demo":
                 (self.folder / "build" / path.name).symlink_to(path)
         write_script(
@@ -117,7 +118,7 @@ class Desk:
         )
 
     def run(self, script):
-        """Returns the exit status, the output, and the lines that audience.c wrote."""
+        """Returns the exit status, the output, and the lines that monitor.c wrote."""
         state = shlex.quote(str(self.state))
         keep = f'{{ export -p; declare -f; printf "cd %q\\n" "$PWD"; }} > {state}'
         whole = f"source {state}; trap {shlex.quote(keep)} EXIT; set -e -o pipefail\n{script}"

@@ -1,16 +1,16 @@
 """Pages with one mistake each, to show that the manual's test finds it."""
 
 import commands
-import links
 import inline_commands
-from cases import Failure, refuse
+import links
+from cases import Failure, fail_on
 from catalog import bad_fragments
 from pages import Page
 
 LAUNCH = "```sh\ngst-launch-1.0 videotestsrc %s\n```"
 
 # What the failure must say, and the page.
-MISTAKES = [
+BAD_PAGES = [
     ("put this in", "Text\n\n    gst-launch-1.0 videotestsrc ! fakesink"),
     ("put this in", "```text\nA=1 ./run test\n```"),
     ("merge", "<" * 7 + " HEAD"),
@@ -37,18 +37,18 @@ MISTAKES = [
 ]
 
 
-def find(page, workshop, desk):
+def find(page, environment, sandbox):
     try:
-        refuse([*bad_fragments(page, desk), *inline_commands.untested(page, "", desk)])
-        refuse([*links.broken([page], [page]), *commands.strays(page)])
-        for _, check in commands.Reader(page, workshop).cases():
+        fail_on([*bad_fragments(page, sandbox), *inline_commands.untested(page, "", sandbox)])
+        fail_on([*links.broken([page], [page]), *commands.misplaced(page)])
+        for _, check in commands.PageRunner(page, environment).cases():
             check()
     except Failure as failure:
         return str(failure)
     return "nothing"
 
 
-def missed(workshop, desk):
-    for words, text in MISTAKES:
-        if words not in (found := find(Page("docs/mistaken.md", text), workshop, desk)):
+def undetected(environment, sandbox):
+    for words, text in BAD_PAGES:
+        if words not in (found := find(Page("docs/mistaken.md", text), environment, sandbox)):
             yield f'wanted "{words}" for {text!r}, but found {found}'

@@ -8,7 +8,7 @@
 #define SMALL "width=16,height=8"
 #define HDR10 "format=P010_10LE,colorimetry=bt2100-pq,content-light-level=(string)900:200," SMALL
 
-/* Needs no frame, so it compiles nothing. */
+/* Negotiation needs no frame, so these tests compile no kernel. */
 static GstCaps *
 negotiate (const char *element, const char *from, const char *allowed)
 {

@@ -151,7 +151,7 @@ GST_END_TEST;
 #define PQ "colorimetry=bt2100-pq,chroma-site=cosited"
 #define HLG "colorimetry=bt2100-hlg,chroma-site=mpeg2"
 
-/* Each way through the element, whatever the seed. */
+/* One conversion for each code path of the element, so that every seed covers them all. */
 static const struct {
   const char *from, *to;
   gboolean scales;

@@ -40,7 +40,7 @@ end (Stream *stream, const char *source)
 static const char *const operations[] = { "add", "subtract", "absdiff", "multiply", "min", "max",
   "divide", "and", "or", "xor", "greater" };
 
-/* The others jump, so they are compared only where codes are exact. */
+/* The other operations are discontinuous, so they are compared only where codes are exact. */
 enum { N_SMOOTH_OPERATIONS = 6 };
 
 static void
@@ -149,13 +149,13 @@ static const struct {
   { { { 4, 0, 20 }, { 2, 0, 40 } }, { 11, 21, 32, 42 }, { 0, 20, 40, 60 } },
   { { { 2, 0, 60 }, { 6, 0, 20 } }, { 11, 24 }, { 0, 60 } },
   { { { 2, 0, 60, TRUE }, { 4, 0, 20, TRUE } }, { 11, 24 }, { 0, 60 } },
-  /* One ends early, starts late, or has nothing. */
+  /* One input ends early, starts late, or is empty. */
   { { { 4, 0, 40 }, { 2, 0, 40 } }, { 11, 22, 32, 42 }, { 0, 40, 80, 120 } },
   { { { 2, 0, 40 }, { 4, 0, 40 } }, { 11, 22, 23, 24 }, { 0, 40, 80, 120 } },
   { { { 3, 0, 40 }, { 2, 40, 40 } }, { 10, 21, 32 }, { 0, 40, 80 } },
   { { { 2, 0, 40 }, { 0 } }, { 10, 20 }, { 0, 40 } },
   { { { 0 }, { 2, 0, 40 } }, { 1, 2 }, { 0, 40 } },
-  /* Without timestamps, one for one. */
+  /* Frames without timestamps are paired in order. */
   { { { 3, -1, 0 }, { 3, -1, 0 } }, { 11, 22, 33 }, { -1, -1, -1 } },
 };
 
@@ -213,7 +213,7 @@ GST_START_TEST (test_gap_keeps_the_last_frame)
 }
 GST_END_TEST;
 
-/* Either input falls silent, without an end. */
+/* Either live input stops sending frames, and sends no EOS. */
 GST_START_TEST (test_live_input_stalls)
 {
   g_autoptr (Stream) stream = combiner_new ("latency=300000000", "is-live=true");

@@ -1,4 +1,4 @@
-/* What becomes of a flow: its pictures, its meta and its files. */
+/* Tests clopticalflow's outputs: its visualizations, its meta, and clfloenc's files. */
 #include "tests/fixtures/flow-scene.h"
 #include "tests/reference/samples.h"
 #include "tests/fixtures/scratch.h"
@@ -246,7 +246,7 @@ GST_START_TEST (clfloenc_alone_says_what_to_add)
 }
 GST_END_TEST;
 
-/* Neither the vectors nor a verdict on convergence come back from the device. */
+/* Neither the vectors nor the result of the convergence test may be downloaded. */
 GST_START_TEST (a_steady_frame_allocates_nothing_and_downloads_only_its_picture)
 {
   Stream *stream;

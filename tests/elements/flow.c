@@ -1,4 +1,4 @@
-/* clopticalflow's vectors, against generated motion and against the lecture's formulas. */
+/* clopticalflow's vectors, against generated motion and against Horn and Schunck's formulas. */
 #include "tests/fixtures/flow-scene.h"
 #include "tests/reference/samples.h"
 
@@ -67,7 +67,7 @@ GST_START_TEST (finds_known_motion)
 }
 GST_END_TEST;
 
-/* One of the lecture's sweeps over u and v. Returns the mean squared update. */
+/* One Jacobi sweep of Horn and Schunck's method over u and v. Returns the mean squared update. */
 static double
 sweep (const Plane *luma, double alpha, Plane *flow)
 {
@@ -100,7 +100,7 @@ sweep (const Plane *luma, double alpha, Plane *flow)
   return squares / (double) plane_size (luma);
 }
 
-/* It is judged every 8 sweeps. Returns how many there were. */
+/* Convergence is tested every 8 sweeps. Returns the number of sweeps. */
 static int
 assert_horn_schunck (const char *format, double epsilon, int iterations)
 {
@@ -172,7 +172,8 @@ GST_START_TEST (shapes_agree_and_runs_repeat)
     flows[run] = flow_of_scene (stream, &scene, fields);
   }
   fail_unless (flow_distance (flows[1], flows[2]) == 0, "two runs differ (%s)", test_conditions ());
-  /* Rounding may tip a pixel's choice between two neighbours, so the robust method gets a mean. */
+  /* Rounding may change which neighbour a pixel chooses, so the robust method is compared by its
+   * mean error. */
   for (int i = 0; i < 2 * flows[0]->width * flows[0]->height; i++)
     sum += fabsf (flows[0]->pairs[i] - flows[1]->pairs[i]);
   fail_unless (sum / flows[0]->width / flows[0]->height < 0.005, "%s", test_conditions ());
@@ -198,7 +199,7 @@ GST_START_TEST (warps_stop_on_convergence)
 
     flows[i] = flow_of_scene (stream, &drift, fields);
   }
-  /* A sweep that is judged may be compiled apart from one that is not, and round differently. */
+  /* A sweep that also tests convergence may be another kernel, and round differently. */
   fail_unless (flow_distance (flows[0], flows[1]) < flow_distance (flows[0], flows[2]) / 1000,
       "%g px from the short run, %g from the long", flow_distance (flows[0], flows[1]),
       flow_distance (flows[0], flows[2]));
@@ -319,7 +320,7 @@ GST_START_TEST (takes_the_previous_frame_from_clhistory)
 }
 GST_END_TEST;
 
-/* In one context, since a simulated device takes seconds to build the program. */
+/* All settings run in one context, since a simulated device takes seconds to build the program. */
 GST_START_TEST (settings_change_while_playing)
 {
   static const struct {

@@ -210,8 +210,8 @@ count_libraries (const char *folder)
   return count;
 }
 
-/* Each call in which a driver may compile lasts for as long as this test likes. PoCL's own threads
- * compile too, where no spy sees it, but its cache shows what they make. */
+/* The spy blocks each call in which a driver may compile, and frames must keep coming. PoCL's own
+ * threads compile too, where no spy sees it, but its cache shows what they make. */
 GST_START_TEST (frames_flow_while_the_driver_compiles_an_edit)
 {
   static const char *const slow_calls[] = { "clBuildProgram", "clCreateKernel",
@@ -252,7 +252,8 @@ GST_START_TEST (frames_flow_while_the_driver_compiles_an_edit)
 }
 GST_END_TEST;
 
-/* That driver stops a context's commands while it builds there, unless its cache has the code. */
+/* NVIDIA's driver stops a context's commands while it builds in that context, unless its cache has
+ * the code. */
 GST_START_TEST (on_nvidias_driver_another_context_builds_an_edit_first)
 {
   static const SpyPlatform card = {
@@ -352,7 +353,7 @@ GST_START_TEST (bad_code_is_refused_in_the_users_terms)
 }
 GST_END_TEST;
 
-/* Each is about line 12 of a program whose first ten are not the user's. */
+/* Each driver's log is about line 12 of a program whose first ten lines are not the user's. */
 static const struct {
   const char *driver, *log, *first_line;
 } logs[] = {

@@ -251,7 +251,7 @@ GST_START_TEST (life_goes_on_from_the_first_frame)
 GST_END_TEST;
 
 static Suite *
-examples_suite (void)
+script_examples_suite (void)
 {
   Suite *suite = suite_create ("script-examples");
   TCase *tests = test_case_new (suite);
@@ -269,4 +269,4 @@ examples_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (examples);
+GST_CHECK_MAIN (script_examples);

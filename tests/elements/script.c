@@ -15,7 +15,7 @@ small_frame (void)
   return picture_new_random (GST_VIDEO_FORMAT_RGBA, 16, 8);
 }
 
-/* With constants the host computes these, and with parameters the device does. */
+/* With constants the host computes these expressions, and with parameters the device does. */
 #define SUMS                                                                                     \
   "a = -seven / 2; b = -seven % 3; c = seven / (seven - 7); d = INT_MAX + seven;\n"              \
   "e = seven << 2 | 1 ^ 3 & ~2; f = seven > 3 && !0 ? 1 + 2 * 3 : 4; g = (int) (seven / 2.0);\n" \

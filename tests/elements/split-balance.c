@@ -1,4 +1,4 @@
-/* The choice of shares, on made-up times. */
+/* Tests how clsplit divides the work between devices, on simulated timings. */
 #include "elements/split/balance.h"
 
 #include "tests/harness/harness.h"
@@ -14,7 +14,7 @@ typedef struct {
   double shares[DEVICES];  /* what is wanted */
 } Case;
 
-/* Times come in late, and a device's first is that of the compiler. */
+/* Timings arrive some frames late, and a device's first one includes compiling. */
 static void
 simulate (Balance *balance, const Case *setting, int n_frames)
 {

@@ -37,11 +37,11 @@ GST_START_TEST (mistakes_are_named)
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
-    g_autoptr (Trial) trial =
-        trial_new (RIG_SOURCE " ! clsplit name=split %s ! fakesink", 3, cases[i][0]);
+    g_autoptr (Pipeline) pipeline =
+        pipeline_new (TALL_SOURCE " ! clsplit name=split %s ! fakesink", 3, cases[i][0]);
 
-    g_object_set (trial_element (trial, "split"), "filters", cases[i][1], NULL);
-    const char *error = trial_expect_error (trial);
+    g_object_set (pipeline_element (pipeline, "split"), "filters", cases[i][1], NULL);
+    const char *error = pipeline_expect_error (pipeline);
     assert_mentions (error, cases[i][2]);
   }
   assert_all_released ("a mistake");
@@ -50,18 +50,21 @@ GST_END_TEST;
 
 GST_START_TEST (children_are_reachable_and_neutral_ones_cost_nothing)
 {
-  g_autoptr (Trial) trial = rig_trial (4, "clsplit", "clgamma name=tone gamma=2!clsepia amount=0");
-  g_autoptr (GPtrArray) wanted = rig_frames (0, 4, "identity");
+  g_autoptr (Pipeline) pipeline =
+      split_pipeline_new (4, "clsplit", "clgamma name=tone gamma=2!clsepia amount=0");
+  g_autoptr (GPtrArray) wanted = unsplit_frames (0, 4, "identity");
 
   fail_unless_equals_int (
-      gst_child_proxy_get_children_count (GST_CHILD_PROXY (trial_element (trial, "split"))), 2);
-  gst_child_proxy_set (GST_CHILD_PROXY (trial_element (trial, "split")), "tone::gamma", 1.0, NULL);
-  /* It can be used again after it has stopped. */
+      gst_child_proxy_get_children_count (GST_CHILD_PROXY (pipeline_element (pipeline, "split"))),
+      2);
+  gst_child_proxy_set (
+      GST_CHILD_PROXY (pipeline_element (pipeline, "split")), "tone::gamma", 1.0, NULL);
+  /* The element can be used again after it has stopped. */
   for (int run = 0; run < 2; run++) {
-    g_ptr_array_set_size (trial->frames, 0);
-    fail_unless (trial_play (trial));
-    trial_stop (trial);
-    assert_same_frames (wanted, trial->frames);
+    g_ptr_array_set_size (pipeline->frames, 0);
+    fail_unless (pipeline_play (pipeline));
+    pipeline_stop (pipeline);
+    assert_same_frames (wanted, pipeline->frames);
   }
   fail_unless_equals_int (spy_count_commands (), 0);
 }
@@ -73,71 +76,72 @@ static const char *const elements[] = { "clsplit devices=0,1 mode=strips",
 /* Device 0 also owns the memory that upstream writes into. */
 GST_START_TEST (others_take_over)
 {
-  g_autoptr (GPtrArray) wanted = rig_frames (0, 30, RIG_WINDOW);
+  g_autoptr (GPtrArray) wanted = unsplit_frames (0, 30, WINDOW_CHAIN);
   guint victim = __i__ / 6 % 2;
   gboolean failed;
 
   test_random_branch (__i__);
   use_transfer (__i__ + 1);
   spy_reset ();
-  spy_lose_one (rig_device (victim), test_random_int (1, 20));
+  spy_lose_one (fake_device (victim), test_random_int (1, 20));
 
-  g_autoptr (Trial) trial = rig_trial (30, elements[__i__ % 3], RIG_WINDOW);
-  g_autoptr (GPtrArray) warnings = rig_collect (trial, GST_MESSAGE_WARNING);
-  fail_unless (trial_play (trial), "%s", (char *) trial->errors->pdata[0]);
-  trial_stop (trial);
-  fail_unless (spy_has_struck ());
-  assert_same_frames (wanted, trial->frames);
+  g_autoptr (Pipeline) pipeline = split_pipeline_new (30, elements[__i__ % 3], WINDOW_CHAIN);
+  g_autoptr (GPtrArray) warnings = pipeline_collect_messages (pipeline, GST_MESSAGE_WARNING);
+  fail_unless (pipeline_play (pipeline), "%s", (char *) pipeline->errors->pdata[0]);
+  pipeline_stop (pipeline);
+  fail_unless (spy_fault_happened ());
+  assert_same_frames (wanted, pipeline->frames);
   fail_unless_equals_int (warnings->len, 1);
-  assert_mentions ((char *) warnings->pdata[0], rig_device (victim)->name);
-  rig_get_stat (trial_element (trial, "split"), victim, "failed", G_TYPE_BOOLEAN, &failed);
+  assert_mentions ((char *) warnings->pdata[0], fake_device (victim)->name);
+  split_get_stat (pipeline_element (pipeline, "split"), victim, "failed", G_TYPE_BOOLEAN, &failed);
   fail_unless (failed);
-  g_clear_pointer (&trial, trial_free);
+  g_clear_pointer (&pipeline, pipeline_free);
   assert_all_released ("a takeover");
 }
 GST_END_TEST;
 
 GST_START_TEST (history_restarts_after_a_takeover)
 {
-  g_autoptr (GPtrArray) unbroken = rig_frames (0, 20, RIG_FEEDBACK);
+  g_autoptr (GPtrArray) unbroken = unsplit_frames (0, 20, FEEDBACK_CHAIN);
 
   spy_reset ();
-  spy_lose_one (rig_device (1), 25);
-  g_autoptr (GPtrArray) found = trial_finish (rig_trial (20, elements[0], RIG_FEEDBACK));
+  spy_lose_one (fake_device (1), 25);
+  g_autoptr (GPtrArray) found =
+      pipeline_finish (split_pipeline_new (20, elements[0], FEEDBACK_CHAIN));
   guint restart = frames_matching (unbroken, 0, found);
 
   fail_unless (found->len == 20 && restart > 0 && restart < 20);
-  g_autoptr (GPtrArray) rest = rig_frames ((int) restart, 20, RIG_FEEDBACK);
+  g_autoptr (GPtrArray) rest = unsplit_frames ((int) restart, 20, FEEDBACK_CHAIN);
   fail_unless_equals_int (frames_matching (found, restart, rest), 20 - restart);
 }
 GST_END_TEST;
 
 GST_START_TEST (losing_all_devices_is_an_error)
 {
-  g_autoptr (GPtrArray) wanted = rig_frames (0, 40, RIG_WINDOW);
-  g_autoptr (Trial) trial =
-      rig_trial (40, __i__ ? elements[0] : "clsplit devices=1 mode=strips", RIG_WINDOW);
+  g_autoptr (GPtrArray) wanted = unsplit_frames (0, 40, WINDOW_CHAIN);
+  g_autoptr (Pipeline) pipeline =
+      split_pipeline_new (40, __i__ ? elements[0] : "clsplit devices=1 mode=strips", WINDOW_CHAIN);
 
   use_transfer (1);
   spy_reset ();
-  spy_lose_one (rig_device (0), 12);
-  spy_lose_one (rig_device (1), 30);
-  const char *error = trial_expect_error (trial);
+  spy_lose_one (fake_device (0), 12);
+  spy_lose_one (fake_device (1), 30);
+  const char *error = pipeline_expect_error (pipeline);
   assert_mentions (error, "CL_OUT_OF_RESOURCES");
-  fail_unless (trial->frames->len < 40);
-  fail_unless_equals_int (frames_matching (wanted, 0, trial->frames), trial->frames->len);
-  g_clear_pointer (&trial, trial_free);
+  fail_unless (pipeline->frames->len < 40);
+  fail_unless_equals_int (frames_matching (wanted, 0, pipeline->frames), pipeline->frames->len);
+  g_clear_pointer (&pipeline, pipeline_free);
   assert_all_released ("the loss of all devices");
 }
 GST_END_TEST;
 
 GST_START_TEST (device_that_does_not_open_is_left_out)
 {
-  g_autoptr (Trial) trial = rig_trial (2, "clsplit", "clgamma");
-  g_autoptr (GPtrArray) warnings = rig_collect (trial, GST_MESSAGE_WARNING);
+  g_autoptr (Pipeline) pipeline = split_pipeline_new (2, "clsplit", "clgamma");
+  g_autoptr (GPtrArray) warnings = pipeline_collect_messages (pipeline, GST_MESSAGE_WARNING);
 
   spy_fail ("clCreateContext", 1, CL_OUT_OF_RESOURCES, __i__);
-  fail_unless_equals_int (trial_play (trial), !__i__);
+  fail_unless_equals_int (pipeline_play (pipeline), !__i__);
   fail_unless_equals_int (warnings->len, 1 + __i__);
 }
 GST_END_TEST;
@@ -145,9 +149,9 @@ GST_END_TEST;
 /* Upstream has sent the last frame by the time that it is refused. */
 GST_START_TEST (late_refusal_is_an_error)
 {
-  g_autoptr (Trial) trial = trial_new (RIG_SOURCE " ! clsplit filters=clgamma", 1);
+  g_autoptr (Pipeline) pipeline = pipeline_new (TALL_SOURCE " ! clsplit filters=clgamma", 1);
 
-  const char *error = trial_expect_error (trial);
+  const char *error = pipeline_expect_error (pipeline);
   assert_mentions (error, "stream error");
 }
 GST_END_TEST;
@@ -171,7 +175,7 @@ GST_START_TEST (program_lists_the_real_devices)
 }
 GST_END_TEST;
 
-/* That driver aborts now and then if two devices run what it takes for one kernel. */
+/* PoCL before 7 may abort if two devices run a kernel of the same source and options at once. */
 GST_START_TEST (old_pocl_gets_other_kernels_on_each_device)
 {
   static const SpyPlatform versions[] = {
@@ -183,7 +187,7 @@ GST_START_TEST (old_pocl_gets_other_kernels_on_each_device)
   const SpyPlatform *const platforms[] = { &versions[__i__], NULL };
 
   spy_show_platforms (platforms);
-  g_ptr_array_unref (trial_finish (rig_trial (4, "clsplit mode=frames", "clsepia")));
+  g_ptr_array_unref (pipeline_finish (split_pipeline_new (4, "clsplit mode=frames", "clsepia")));
   fail_unless_equals_int (spy_count ("clBuildProgram"), 2);
   fail_unless_equals_int (spy_count_build_options (), __i__ == 0 ? 2 : 1);
 }
@@ -195,7 +199,7 @@ split_faults_suite (void)
   Suite *suite = suite_create ("split-faults");
   TCase *tests = test_case_new (suite);
 
-  tcase_add_checked_fixture (tests, rig_set_up, NULL);
+  tcase_add_checked_fixture (tests, fake_devices_set_up, NULL);
   tcase_add_test (tests, mistakes_are_named);
   tcase_add_test (tests, children_are_reachable_and_neutral_ones_cost_nothing);
   tcase_add_loop_test (tests, device_that_does_not_open_is_left_out, 0, 2);

@@ -10,9 +10,9 @@ typedef struct {
   const char *property; /* one to change while playing, or NULL */
   double values[2];
   gboolean feeds_back;
-} Piece;
+} FilterChoice;
 
-static const Piece pieces[] = {
+static const FilterChoice choices[] = {
   { "clgaussian", "sigma", { 4.5, 9 } },
   { "cldiff", "delay", { 1, 4 } },
   { "cllaplace", "strength", { 0.5, 2 } },
@@ -25,7 +25,7 @@ static const Piece pieces[] = {
   { "clgamma", "gamma", { 1, 2 } },
 };
 
-static const char *const device_lists[RIG_DEVICES] = { "0", "0,1", "gpu", "0,1,2,3", "all" };
+static const char *const device_lists[N_FAKE_DEVICES] = { "0", "0,1", "gpu", "0,1,2,3", "all" };
 
 static GObject *
 get_filter (Stream *stream, const char *name)
@@ -39,21 +39,21 @@ get_filter (Stream *stream, const char *name)
   return filter;
 }
 
-/* Makes the property jump between the piece's two values at random frames. */
+/* Makes the property jump between the choice's two values at random frames. */
 static void
-control (Stream *const streams[2], const char *name, const Piece *piece, int n_frames)
+control (Stream *const streams[2], const char *name, const FilterChoice *choice, int n_frames)
 {
   g_autoptr (GstControlSource) steps = gst_interpolation_control_source_new ();
   int which = test_random_int (0, 1);
 
   for (int frame = 0; frame < n_frames; frame += test_random_int (1, 9))
     gst_timed_value_control_source_set (GST_TIMED_VALUE_CONTROL_SOURCE (steps),
-        frame * STREAM_FRAME_DURATION, piece->values[which++ % 2]);
+        frame * STREAM_FRAME_DURATION, choice->values[which++ % 2]);
   for (int i = 0; i < 2; i++) {
     g_autoptr (GObject) filter = get_filter (streams[i], name);
 
     gst_object_add_control_binding (GST_OBJECT (filter),
-        gst_direct_control_binding_new_absolute (GST_OBJECT (filter), piece->property, steps));
+        gst_direct_control_binding_new_absolute (GST_OBJECT (filter), choice->property, steps));
   }
 }
 
@@ -109,7 +109,8 @@ close_streams (Stream *const streams[2])
 }
 
 static void
-check_pieces (const Piece *const *chain, const char *element, const char *fields, int n_frames)
+check_chain (
+    const FilterChoice *const *chain, const char *element, const char *fields, int n_frames)
 {
   g_autoptr (GString) filters = g_string_new (NULL);
   Stream *streams[2];
@@ -132,14 +133,14 @@ GST_START_TEST (random_chains_match_one_device)
   static const char *const interlacings[] = { "progressive", "interleaved", "mixed" };
   static const char *const elements[] = { "clsplit mode=strips", "clsplit", "clsplit mode=frames",
     "clswitch mode=benchmark" };
-  guint n_devices = 1 + __i__ % RIG_DEVICES, element = __i__ % G_N_ELEMENTS (elements);
-  const Piece *chain[5] = { NULL };
+  guint n_devices = 1 + __i__ % N_FAKE_DEVICES, element = __i__ % G_N_ELEMENTS (elements);
+  const FilterChoice *chain[5] = { NULL };
 
   test_random_branch (__i__);
   test_use_variant (test_scope () == SCOPE_FULL ? test_random_int (0, 3) : 2 * (__i__ % 2));
   for (int i = test_random_int (1, test_count (1, 2, 4)) - 1; i >= 0; i--) {
     do
-      chain[i] = &pieces[test_random_int (0, G_N_ELEMENTS (pieces) - 1)];
+      chain[i] = &choices[test_random_int (0, G_N_ELEMENTS (choices) - 1)];
     while (chain[i]->feeds_back && strstr (elements[element], "frames"));
   }
   g_autofree char *options =
@@ -148,28 +149,30 @@ GST_START_TEST (random_chains_match_one_device)
       gst_video_format_to_string (test_formats[test_random_int (0, N_FORMATS - 1)]),
       test_random_int (1, 70), test_random_int (1, 300), interlacings[test_random_int (0, 2)]);
 
-  check_pieces (chain, options, fields, 40);
+  check_chain (chain, options, fields, 40);
 }
 GST_END_TEST;
 
-/* A slow device makes the cuts move, with history and feedback on both sides of them. */
+/* A slow device makes the strips' boundaries move, with history and feedback on both sides of them.
+ */
 GST_START_TEST (history_follows_its_rows)
 {
-  /* Odd sizes are programs of their own. */
+  /* Odd sizes compile programs of their own, so they come last. */
   static const char *const sizes[] = { "width=16,height=160",
     "width=16,height=168,interlace-mode=interleaved", "width=21,height=157",
     "width=21,height=166,interlace-mode=interleaved" };
-  const Piece *const chain[] = { &pieces[3], &pieces[2], &pieces[1], NULL };
+  const FilterChoice *const chain[] = { &choices[3], &choices[2], &choices[1], NULL };
   g_autofree char *fields = g_strconcat ("format=I420,", sizes[__i__], NULL);
 
   use_transfer (__i__);
-  spy_slow_down (rig_device (1), 1500);
-  check_pieces (
+  spy_slow_down (fake_device (1), 1500);
+  check_chain (
       chain, __i__ % 2 ? "clsplit devices=0,1 mode=strips" : "clsplit devices=gpu", fields, 60);
 }
 GST_END_TEST;
 
-/* Feedback in a filter with a reach makes the strips exchange their results after each frame. */
+/* Feedback in a filter that reads neighbouring rows makes the strips exchange their results after
+ * each frame. */
 GST_START_TEST (strips_exchange_their_feedback)
 {
   Stream *streams[2];
@@ -190,10 +193,10 @@ GST_END_TEST;
 static void
 assert_workers (guint count)
 {
-  for (guint i = 0; i < RIG_DEVICES; i++)
-    fail_unless ((spy_count_kernels_on (rig_device (i)) > 0) == (i < count),
+  for (guint i = 0; i < N_FAKE_DEVICES; i++)
+    fail_unless ((spy_count_kernels_on (fake_device (i)) > 0) == (i < count),
         "device %u ran %u kernels, and %u devices were to work", i,
-        spy_count_kernels_on (rig_device (i)), count);
+        spy_count_kernels_on (fake_device (i)), count);
 }
 
 GST_START_TEST (every_device_works)
@@ -209,11 +212,11 @@ GST_START_TEST (every_device_works)
     { "clsplit devices=all mode=strips", 5 },
   };
   const int n_frames = 30;
-  g_autoptr (GPtrArray) wanted = rig_frames (0, n_frames, RIG_TEMPORAL);
+  g_autoptr (GPtrArray) wanted = unsplit_frames (0, n_frames, TEMPORAL_CHAIN);
 
   spy_reset ();
   g_autoptr (GPtrArray) found =
-      trial_finish (rig_trial (n_frames, cases[__i__].element, RIG_TEMPORAL));
+      pipeline_finish (split_pipeline_new (n_frames, cases[__i__].element, TEMPORAL_CHAIN));
   assert_same_frames (wanted, found);
   assert_workers (cases[__i__].workers);
   assert_all_released ("a split");
@@ -224,7 +227,7 @@ GST_START_TEST (more_devices_than_rows)
 {
   Stream *streams[2];
 
-  open_streams (streams, "clsplit devices=all mode=strips", RIG_WINDOW, "");
+  open_streams (streams, "clsplit devices=all mode=strips", WINDOW_CHAIN, "");
   compare_streams (
       streams, __i__ ? "format=I420,width=9,height=17" : "format=I420,width=1,height=1", 3);
   close_streams (streams);
@@ -234,18 +237,18 @@ GST_END_TEST;
 
 GST_START_TEST (seek_empties_the_history)
 {
-  const char *filters = __i__ ? RIG_TEMPORAL : RIG_FEEDBACK;
-  g_autoptr (GPtrArray) wanted = rig_frames (20, 32, filters);
-  g_autoptr (Trial) trial = rig_trial (
+  const char *filters = __i__ ? TEMPORAL_CHAIN : FEEDBACK_CHAIN;
+  g_autoptr (GPtrArray) wanted = unsplit_frames (20, 32, filters);
+  g_autoptr (Pipeline) pipeline = split_pipeline_new (
       -1, __i__ ? "clsplit devices=0,1 mode=frames" : "clsplit devices=0,1 mode=strips", filters);
 
   /* The sink holds the first frame, with others in flight behind it. */
-  trial_reach (trial, GST_STATE_PAUSED);
-  fail_unless (gst_element_seek (trial->pipeline, 1, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
+  pipeline_reach (pipeline, GST_STATE_PAUSED);
+  fail_unless (gst_element_seek (pipeline->bin, 1, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
       GST_SEEK_TYPE_SET, 200 * GST_MSECOND, GST_SEEK_TYPE_SET, 315 * GST_MSECOND));
-  fail_unless (trial_play (trial));
-  g_ptr_array_remove_index (trial->frames, 0);
-  assert_same_frames (wanted, trial->frames);
+  fail_unless (pipeline_play (pipeline));
+  g_ptr_array_remove_index (pipeline->frames, 0);
+  assert_same_frames (wanted, pipeline->frames);
 }
 GST_END_TEST;
 
@@ -253,8 +256,8 @@ GST_START_TEST (frames_are_not_held_back_and_caps_may_change)
 {
   Stream *streams[2];
 
-  open_streams (
-      streams, __i__ ? "clsplit devices=0,1 mode=frames" : "clsplit devices=0,1", RIG_TEMPORAL, "");
+  open_streams (streams, __i__ ? "clsplit devices=0,1 mode=frames" : "clsplit devices=0,1",
+      TEMPORAL_CHAIN, "");
   for (int frame = 0; frame < 12; frame++) {
     g_autoptr (Picture) picture = picture_new_random (GST_VIDEO_FORMAT_I420, 8, 40 + frame / 4 * 9);
     g_autoptr (Picture) wanted = stream_filter (streams[0], picture, LAYOUT_DEFAULT);
@@ -271,7 +274,7 @@ GST_START_TEST (converters_negotiate_inside)
   Stream *streams[2];
 
   open_streams (streams, "clsplit devices=0,1",
-      "clcolorspace ! video/x-raw,format=I420,width=10,height=20 ! " RIG_WINDOW " ! clcolorspace",
+      "clcolorspace ! video/x-raw,format=I420,width=10,height=20 ! " WINDOW_CHAIN " ! clcolorspace",
       " ! video/x-raw,width=12,height=30");
   compare_streams (streams, "format=I420,width=20,height=40", 4);
   close_streams (streams);
@@ -281,29 +284,29 @@ GST_END_TEST;
 
 GST_START_TEST (messages_come_in_order)
 {
-  Trial *bare = trial_new (RIG_SOURCE " ! clhistogram ! fakesink", 9);
-  Trial *split = rig_trial (9, "clsplit devices=0,1", "clhistogram");
-  g_autoptr (GPtrArray) wanted = rig_collect (bare, GST_MESSAGE_ELEMENT);
-  g_autoptr (GPtrArray) found = rig_collect (split, GST_MESSAGE_ELEMENT);
+  Pipeline *bare = pipeline_new (TALL_SOURCE " ! clhistogram ! fakesink", 9);
+  Pipeline *split = split_pipeline_new (9, "clsplit devices=0,1", "clhistogram");
+  g_autoptr (GPtrArray) wanted = pipeline_collect_messages (bare, GST_MESSAGE_ELEMENT);
+  g_autoptr (GPtrArray) found = pipeline_collect_messages (split, GST_MESSAGE_ELEMENT);
 
-  g_ptr_array_unref (trial_finish (bare));
-  g_ptr_array_unref (trial_finish (split));
+  g_ptr_array_unref (pipeline_finish (bare));
+  g_ptr_array_unref (pipeline_finish (split));
   fail_unless_equals_int (wanted->len, 9);
   assert_same_frames (wanted, found);
   assert_workers (2);
 }
 GST_END_TEST;
 
-/* The switch moves frames that only the filter understands, and hands on its meta. */
+/* clswitch must move the filter's private history between devices, and pass on its meta. */
 GST_START_TEST (flow_matches_one_device)
 {
   const char *filter = "clopticalflow method=horn-schunck iterations=2";
   const char *after = __i__ ? "clfloenc" : "identity";
   g_autofree char *bare = g_strdup_printf ("%s ! %s", filter, after);
-  g_autoptr (GPtrArray) wanted = rig_frames (0, 15, bare);
-  g_autoptr (GPtrArray) found =
-      trial_finish (trial_new (RIG_SOURCE " ! clswitch devices=0,1 mode=benchmark filters=\"%s\" "
-                                          "! %s ! fakesink name=watched",
+  g_autoptr (GPtrArray) wanted = unsplit_frames (0, 15, bare);
+  g_autoptr (GPtrArray) found = pipeline_finish (
+      pipeline_new (TALL_SOURCE " ! clswitch devices=0,1 mode=benchmark filters=\"%s\" "
+                                "! %s ! fakesink name=watched",
           15, filter, after));
 
   assert_same_frames (wanted, found);
@@ -317,32 +320,32 @@ GST_START_TEST (auto_chooses_by_chain_and_liveness)
     const char *source, *filters, *mode;
     guint latency_frames;
   } cases[] = {
-    { "", RIG_WINDOW, "frames" },
-    { "", RIG_TEMPORAL, "strips" },
-    { "is-live=true", RIG_WINDOW, "strips", 1 },
-    { "is-live=true", RIG_WINDOW " ! clhistory", "frames", 2 },
-    { "", RIG_FEEDBACK " ! clhistory", "single" },
+    { "", WINDOW_CHAIN, "frames" },
+    { "", TEMPORAL_CHAIN, "strips" },
+    { "is-live=true", WINDOW_CHAIN, "strips", 1 },
+    { "is-live=true", WINDOW_CHAIN " ! clhistory", "frames", 2 },
+    { "", FEEDBACK_CHAIN " ! clhistory", "single" },
   };
-  g_autoptr (Trial) trial =
-      trial_new ("videotestsrc name=source num-buffers=3 %s ! " RIG_CAPS
-                 " ! clsplit name=split devices=0,1 filters=\"%s\" ! fakesink",
+  g_autoptr (Pipeline) pipeline =
+      pipeline_new ("videotestsrc name=source num-buffers=3 %s ! " TALL_CAPS
+                    " ! clsplit name=split devices=0,1 filters=\"%s\" ! fakesink",
           cases[__i__].source, cases[__i__].filters);
-  g_autoptr (GPtrArray) infos = rig_collect (trial, GST_MESSAGE_INFO);
+  g_autoptr (GPtrArray) infos = pipeline_collect_messages (pipeline, GST_MESSAGE_INFO);
   g_autoptr (GstQuery) query = gst_query_new_latency ();
   g_autoptr (GstStructure) stats = NULL;
   GstClockTime before, after;
 
-  fail_unless (trial_play (trial));
-  g_object_get (trial_element (trial, "split"), "stats", &stats, NULL);
+  fail_unless (pipeline_play (pipeline));
+  g_object_get (pipeline_element (pipeline, "split"), "stats", &stats, NULL);
   fail_unless_equals_string (gst_structure_get_string (stats, "mode"), cases[__i__].mode);
   fail_unless_equals_int (infos->len, g_str_equal (cases[__i__].mode, "single"));
   if (infos->len > 0)
     assert_mentions ((char *) infos->pdata[0], "clretina");
   if (cases[__i__].latency_frames == 0)
     return;
-  fail_unless (gst_element_query (trial_element (trial, "source"), query));
+  fail_unless (gst_element_query (pipeline_element (pipeline, "source"), query));
   gst_query_parse_latency (query, NULL, &before, NULL);
-  fail_unless (gst_element_query (trial_element (trial, "split"), query));
+  fail_unless (gst_element_query (pipeline_element (pipeline, "split"), query));
   gst_query_parse_latency (query, NULL, &after, NULL);
   fail_unless_equals_uint64 (after - before, 10 * GST_MSECOND * cases[__i__].latency_frames);
 }
@@ -352,37 +355,38 @@ GST_START_TEST (work_leaves_a_slow_device)
 {
   static const char *const elements[] = { "clsplit devices=0,1 mode=strips",
     "clsplit devices=0,1 mode=frames", "clswitch devices=0,1" };
-  g_autoptr (Trial) trial = rig_trial (60, elements[__i__], RIG_WINDOW);
+  g_autoptr (Pipeline) pipeline = split_pipeline_new (60, elements[__i__], WINDOW_CHAIN);
   guint slow = __i__ % 2;
   guint64 times[2];
   double share;
 
-  spy_slow_down (rig_device (slow), 60000);
-  fail_unless (trial_play (trial));
-  rig_get_stat (trial_element (trial, "split"), slow, "share", G_TYPE_DOUBLE, &share);
+  spy_slow_down (fake_device (slow), 60000);
+  fail_unless (pipeline_play (pipeline));
+  split_get_stat (pipeline_element (pipeline, "split"), slow, "share", G_TYPE_DOUBLE, &share);
   for (guint i = 0; i < 2; i++)
-    rig_get_stat (trial_element (trial, "split"), i, "time", G_TYPE_UINT64, &times[i]);
+    split_get_stat (pipeline_element (pipeline, "split"), i, "time", G_TYPE_UINT64, &times[i]);
   fail_unless (share < 0.25, "%s leaves the slow device a share of %g", elements[__i__], share);
   fail_unless (times[slow] >= 60 * GST_MSECOND && times[!slow] > 0 && times[!slow] < times[slow]);
   fail_unless (
-      spy_count_kernels_on (rig_device (slow)) < spy_count_kernels_on (rig_device (!slow)));
+      spy_count_kernels_on (fake_device (slow)) < spy_count_kernels_on (fake_device (!slow)));
 }
 GST_END_TEST;
 
 GST_START_TEST (switch_times_again_on_new_caps)
 {
-  g_autoptr (Stream) stream = stream_new ("clswitch name=split devices=0,1 filters=" RIG_WINDOW);
+  g_autoptr (Stream) stream = stream_new ("clswitch name=split devices=0,1 filters=" WINDOW_CHAIN);
 
   for (guint slow = 0; slow < 2; slow++) {
     g_autoptr (Picture) picture = picture_new_random (GST_VIDEO_FORMAT_I420, 8, 8 + (int) slow);
     double share;
 
-    /* The second time, the device in use stays as it was, and only timing the other can tell. */
-    spy_slow_down (rig_device (0), slow ? 0 : 60000);
-    spy_slow_down (rig_device (1), 20000);
+    /* In the second round the device in use keeps its speed, so only timing the other one shows the
+     * change. */
+    spy_slow_down (fake_device (0), slow ? 0 : 60000);
+    spy_slow_down (fake_device (1), 20000);
     for (int frame = 0; frame < 27; frame++)
       picture_free (stream_filter (stream, picture, LAYOUT_DEFAULT));
-    rig_get_stat (stream_element (stream, "split"), !slow, "share", G_TYPE_DOUBLE, &share);
+    split_get_stat (stream_element (stream, "split"), !slow, "share", G_TYPE_DOUBLE, &share);
     fail_unless_equals_float (share, 1);
   }
 }
@@ -394,7 +398,7 @@ split_suite (void)
   Suite *suite = suite_create ("split");
   TCase *tests = test_case_new (suite);
 
-  tcase_add_checked_fixture (tests, rig_set_up, NULL);
+  tcase_add_checked_fixture (tests, fake_devices_set_up, NULL);
   tcase_add_loop_test (tests, more_devices_than_rows, 0, test_count (1, 2, 2));
   if (test_scope () == SCOPE_SMALL)
     return suite;

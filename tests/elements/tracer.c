@@ -101,15 +101,16 @@ GST_START_TEST (kernels_have_their_elements_and_times)
 {
   const char *fused = "contrast ! gamma ! old, brown";
   g_autofree char *row = g_strconcat (fused, " [luma_table+sepia_tone]", NULL);
-  Trial *trial;
+  Pipeline *pipeline;
   double columns[3], total_ns;
 
   start_tracer ();
-  trial = trial_new (TRIAL_SOURCE " ! cllevels name=contrast contrast=1.1 ! clgaussian sigma=0"
-                                  " ! clgamma name=gamma gamma=1.2 ! clsepia name=\"old, brown\""
-                                  " ! fakesink",
-      FRAMES);
-  g_ptr_array_unref (trial_finish (trial));
+  pipeline =
+      pipeline_new (TEST_SOURCE " ! cllevels name=contrast contrast=1.1 ! clgaussian sigma=0"
+                                " ! clgamma name=gamma gamma=1.2 ! clsepia name=\"old, brown\""
+                                " ! fakesink",
+          FRAMES);
+  g_ptr_array_unref (pipeline_finish (pipeline));
 
   read_row (row, columns);
   total_ns = (double) add_records ("opencl-kernel", "elements", fused, "time");
@@ -128,10 +129,10 @@ GST_END_TEST;
 GST_START_TEST (whole_kernels_and_combiners_are_named)
 {
   start_tracer ();
-  g_ptr_array_unref (trial_finish (
-      trial_new (TRIAL_SOURCE " ! tee name=t ! queue ! clcombine name=mix ! clhistogram name=count"
-                              " ! fakesink t. ! queue ! mix.",
-          FRAMES)));
+  g_ptr_array_unref (pipeline_finish (pipeline_new (TEST_SOURCE
+      " ! tee name=t ! queue ! clcombine name=mix ! clhistogram name=count"
+      " ! fakesink t. ! queue ! mix.",
+      FRAMES)));
   fail_unless_equals_int (add_records ("opencl-kernel", "elements", "mix", NULL), FRAMES);
   fail_unless (add_records ("opencl-kernel", "elements", "count", NULL) >= FRAMES);
   fail_unless_equals_int (count_in_summary ("?"), 0);
@@ -149,7 +150,7 @@ static const struct {
   { FIRST "videobalance name=cpu hue=0.5" LAST, "cpu", "last" },
   { FIRST "queue ! videocrop name=cpu top=2 ! videobox name=box top=-2 ! queue" LAST, "cpu ! box",
       "last" },
-  { FIRST "videoconvert name=a ! edgetv name=b ! videoconvert name=c ! " TRIAL_CAPS LAST,
+  { FIRST "videoconvert name=a ! edgetv name=b ! videoconvert name=c ! " TEST_CAPS LAST,
       "a ! b ! c", "last" },
   { FIRST "tee name=t ! queue ! fakesink t. ! queue ! gamma name=cpu gamma=2" LAST, "cpu", "last" },
   { FIRST "cldownload ! gamma name=cpu gamma=2 ! clupload ! clgamma" LAST, "cpu", "last" },
@@ -172,7 +173,7 @@ GST_START_TEST (only_a_round_trip_gets_a_hint)
   start_tracer ();
   trace (routes[__i__].chain);
 
-  /* The uploads tell whether there really was one. */
+  /* The uploaded bytes show whether there really was a round trip. */
   assert_mentions (printed->str, moved);
   fail_unless_equals_int (add_records ("opencl-transfer", "direction", "upload", "bytes"), bytes);
   fail_unless (count_in_summary ("Hint") == (culprits != NULL), "%s", printed->str);
@@ -187,13 +188,14 @@ GST_END_TEST;
 
 GST_START_TEST (bins_hide_nothing)
 {
-  g_autoptr (Trial) trial = NULL;
+  g_autoptr (Pipeline) pipeline = NULL;
 
   start_tracer ();
-  trial = trial_new (TRIAL_SOURCE " ! " FIRST "gamma name=cpu gamma=2 bin.( clsepia name=last )"
-                                  " cpu. ! last. last. ! fakesink",
-      FRAMES);
-  fail_unless (trial_play (trial));
+  pipeline =
+      pipeline_new (TEST_SOURCE " ! " FIRST "gamma name=cpu gamma=2 bin.( clsepia name=last )"
+                                " cpu. ! last. last. ! fakesink",
+          FRAMES);
+  fail_unless (pipeline_play (pipeline));
   assert_mentions (printed->str, "cpu ran on the CPU between first and last.");
 }
 GST_END_TEST;
@@ -202,7 +204,7 @@ GST_START_TEST (only_what_is_read_comes_down)
 {
   g_setenv ("GST_CL_TRANSFER", "copy", TRUE);
   start_tracer ();
-  g_ptr_array_unref (trial_finish (trial_new (TRIAL_SOURCE " ! clsepia ! fakesink", FRAMES)));
+  g_ptr_array_unref (pipeline_finish (pipeline_new (TEST_SOURCE " ! clsepia ! fakesink", FRAMES)));
   assert_mentions (printed->str, "Device to host: 0 bytes\n");
   trace ("clsepia");
   assert_mentions (printed->str, "Device to host: 27648 bytes in 6 transfers");
@@ -228,14 +230,14 @@ GST_END_TEST;
 
 GST_START_TEST (summary_waits_for_the_last_pipeline_even_without_eos)
 {
-  g_autoptr (Trial) endless = NULL;
+  g_autoptr (Pipeline) endless = NULL;
 
   start_tracer ();
-  endless = trial_new (TRIAL_SOURCE " ! clsepia name=endless ! fakesink", -1);
-  trial_reach (endless, GST_STATE_PAUSED);
+  endless = pipeline_new (TEST_SOURCE " ! clsepia name=endless ! fakesink", -1);
+  pipeline_reach (endless, GST_STATE_PAUSED);
   trace ("clsepia name=short");
   fail_unless_equals_string (printed->str, "");
-  trial_stop (endless);
+  pipeline_stop (endless);
   assert_mentions (printed->str, "endless [sepia_tone]");
   assert_mentions (printed->str, "short [sepia_tone]");
 
@@ -262,7 +264,7 @@ tracer_suite (void)
   TCase *tests = test_case_new (suite);
 
   scratch_add_to (tests);
-  tcase_add_checked_fixture (tests, rig_set_up, NULL);
+  tcase_add_checked_fixture (tests, fake_devices_set_up, NULL);
   tcase_add_test (tests, only_what_is_read_comes_down);
   if (test_scope () == SCOPE_SMALL)
     return suite;

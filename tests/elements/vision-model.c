@@ -221,7 +221,7 @@ GST_START_TEST (lists_are_read_or_refused_at_the_place)
 }
 GST_END_TEST;
 
-/* Its pattern moves left, which the MT panel shows as cyan. */
+/* The example's pattern moves left, which the MT panel shows as cyan. */
 GST_START_TEST (example_shows_the_motion)
 {
   g_autofree char *script =
@@ -259,9 +259,9 @@ GST_START_TEST (example_shows_the_motion)
 GST_END_TEST;
 
 static Suite *
-pathway_suite (void)
+vision_model_suite (void)
 {
-  Suite *suite = suite_create ("pathway");
+  Suite *suite = suite_create ("vision-model");
   TCase *tests = test_case_new (suite);
 
   test_share_process (tests);
@@ -282,4 +282,4 @@ pathway_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (pathway);
+GST_CHECK_MAIN (vision_model);

@@ -29,14 +29,14 @@ static const char *const settings[][8] = {
 /* The first rows are stages alone, whose source is the same in both shapes. */
 enum { N_STAGE_ROWS = 4, N_USUAL_ROWS = 10 };
 
-/* Each spans several tiles, bands or runs in one direction. */
+/* Each size spans several tiles, bands or runs in one direction. */
 static const struct {
   int width, height;
 } sizes[] = { { 37, 35 }, { 1, 1 }, { 1101, 3 }, { 2, 141 }, { 131, 67 } };
 
 /* Where float and double fall on different sides of a threshold, a few pixels may differ. */
 static gboolean
-may_tip (const char *filter, const Picture *picture)
+is_threshold_sensitive (const char *filter, const Picture *picture)
 {
   if (g_str_has_prefix (filter, "clderiche"))
     return !strstr (filter, "mode=");
@@ -53,7 +53,7 @@ check (Stream *stream, const Picture *picture)
   g_autoptr (Picture) wanted = reference_apply (stream->description, picture);
   gsize count = plane_size (&found->planes[0]), differing = 0;
 
-  if (!may_tip (stream->description, picture)) {
+  if (!is_threshold_sensitive (stream->description, picture)) {
     assert_picture_near (wanted, found, 0.75, "%s", stream->description);
     return;
   }
@@ -88,7 +88,8 @@ check_row (int row, GstVideoFormat format, gboolean interlaced)
               gst_video_format_to_string (format), sizes[s].width,
               sizes[s].height - (interlaced && s == 0), interlaced ? "interleaved" : "progressive");
 
-      if (g_str_has_prefix (settings[row][i], "clderiche") && may_tip (settings[row][i], picture))
+      if (g_str_has_prefix (settings[row][i], "clderiche") &&
+          is_threshold_sensitive (settings[row][i], picture))
         roughen (picture);
       check (stream, picture);
     }
@@ -144,7 +145,8 @@ count_white (const Picture *picture)
   return count;
 }
 
-/* A faint snake fills the picture, and only its tail is bright. */
+/* One weak edge winds through the picture and only its end is strong, the worst case for
+ * hysteresis. */
 GST_START_TEST (test_hysteresis_is_complete)
 {
   enum { WIDTH = 601, HEIGHT = 404, PERIOD = 8, HALF = PERIOD / 2 };

@@ -295,7 +295,7 @@ GST_START_TEST (wrong_memory_is_refused_and_given_back)
   gst_video_info_init (&bad);
   assert_refused (&app, &bad, mem, NULL, "cannot be wrapped");
 
-  /* None of that counts as a failure of the context. */
+  /* Refused arguments do not mark the context as failed. */
   gst_cl_context_unref (stranger.context);
   stranger.context = gst_cl_context_new_wrapped (app.handle, NULL, NULL);
   fail_unless (stranger.context == app.context);

@@ -12,7 +12,7 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).parent.parent / "harness"))
-from cases import Failure, Skip, Counts, refuse
+from cases import Counts, Failure, Skip, fail_on
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(sys.argv[1])
@@ -78,7 +78,7 @@ def only_the_api_is_exported():
     declared = set(re.findall(r"^GST_CL_API [^;(]*?(\w+) \(", headers, re.MULTILINE))
     exported = {line.split()[0] for line in lines_of("nm", "-DP", "--defined-only", LIBRARY)}
     exported -= {"_init", "_fini", "_edata", "_end", "__bss_start"}
-    refuse(f"{name} is declared or exported, not both" for name in declared ^ exported)
+    fail_on(f"{name} is declared or exported, not both" for name in declared ^ exported)
     # The package's list holds all that any release has had.
     released = (ROOT / "debian" / "libgstopencl-1.0-0.symbols").read_text("utf-8")
     expect(set(re.findall(r"(\w+)@Base", released)), exported)

@@ -13,20 +13,20 @@ noise (void)
   return picture_new_random (GST_VIDEO_FORMAT_I420, 64, 48);
 }
 
-static Trial *
+static Pipeline *
 player_new (void)
 {
   const char *path = scratch_path ("clip.mkv");
-  Trial *recorder = trial_new (TRIAL_SOURCE " ! matroskamux ! filesink name=file", N_FRAMES);
+  Pipeline *recorder = pipeline_new (TEST_SOURCE " ! matroskamux ! filesink name=file", N_FRAMES);
 
-  g_object_set (trial_element (recorder, "file"), "location", path, NULL);
-  g_ptr_array_unref (trial_finish (recorder));
+  g_object_set (pipeline_element (recorder, "file"), "location", path, NULL);
+  g_ptr_array_unref (pipeline_finish (recorder));
 
-  Trial *player = trial_new ("playbin");
+  Pipeline *player = pipeline_new ("playbin");
   g_autofree char *uri = gst_filename_to_uri (path, NULL);
   GstElement *sink = gst_element_factory_make ("fakesink", NULL);
-  trial_watch (player, sink);
-  g_object_set (player->pipeline, "uri", uri, "video-sink", sink, "video-filter",
+  pipeline_watch (player, sink);
+  g_object_set (player->bin, "uri", uri, "video-sink", sink, "video-filter",
       gst_parse_bin_from_description (ENHANCE_CHAIN, TRUE, NULL), NULL);
   return player;
 }
@@ -35,7 +35,7 @@ GST_START_TEST (playbin_takes_a_chain_as_its_video_filter)
 {
   use_transfer (__i__);
   g_autoptr (GPtrArray) wanted = frames_of (N_FRAMES, ENHANCE_CHAIN);
-  g_autoptr (GPtrArray) found = trial_finish (player_new ());
+  g_autoptr (GPtrArray) found = pipeline_finish (player_new ());
 
   assert_same_frames (wanted, found);
   assert_all_released ("playbin");
@@ -43,9 +43,9 @@ GST_START_TEST (playbin_takes_a_chain_as_its_video_filter)
 GST_END_TEST;
 
 static void
-seek_to_frame (Trial *trial, guint frame)
+seek_to_frame (Pipeline *pipeline, guint frame)
 {
-  fail_unless (gst_element_seek_simple (trial->pipeline, GST_FORMAT_TIME,
+  fail_unless (gst_element_seek_simple (pipeline->bin, GST_FORMAT_TIME,
       GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE, (gint64) frame * FRAME_DURATION));
 }
 
@@ -53,24 +53,24 @@ GST_START_TEST (flushing_seeks_land_on_the_right_frame)
 {
   use_transfer (__i__);
   g_autoptr (GPtrArray) wanted = frames_of (N_FRAMES, ENHANCE_CHAIN);
-  g_autoptr (Trial) player = player_new ();
+  g_autoptr (Pipeline) player = player_new ();
 
-  trial_reach (player, GST_STATE_PAUSED);
+  pipeline_reach (player, GST_STATE_PAUSED);
   for (int i = 0; i < 10; i++) {
     guint frame = test_random_int (0, N_FRAMES - 1);
 
     /* The first seek of each pair meets frames on their way through the device. */
-    trial_reach (player, GST_STATE_PLAYING);
+    pipeline_reach (player, GST_STATE_PLAYING);
     seek_to_frame (player, test_random_int (0, N_FRAMES - 1));
-    trial_reach (player, GST_STATE_PAUSED);
+    pipeline_reach (player, GST_STATE_PAUSED);
     seek_to_frame (player, frame);
-    trial_reach (player, GST_STATE_PAUSED);
+    pipeline_reach (player, GST_STATE_PAUSED);
 
-    g_autoptr (GstBus) bus = gst_element_get_bus (player->pipeline);
+    g_autoptr (GstBus) bus = gst_element_get_bus (player->bin);
     gst_bus_set_flushing (bus, TRUE); /* drops any end of stream from before the seek */
     gst_bus_set_flushing (bus, FALSE);
     g_ptr_array_remove_range (player->frames, 0, player->frames->len - 1);
-    fail_unless (trial_play (player));
+    fail_unless (pipeline_play (player));
     fail_unless_equals_int (player->frames->len, N_FRAMES - frame);
     fail_unless_equals_int (frames_matching (wanted, frame, player->frames), N_FRAMES - frame);
     seek_to_frame (player, 0);
@@ -82,17 +82,17 @@ GST_START_TEST (pauses_lose_and_repeat_nothing)
 {
   use_transfer (__i__);
   g_autoptr (GPtrArray) wanted = frames_of (N_FRAMES, ENHANCE_CHAIN);
-  Trial *trial = trial_new (TRIAL_SOURCE
+  Pipeline *pipeline = pipeline_new (TEST_SOURCE
       " ! " ENHANCE_CHAIN " ! queue max-size-buffers=2 ! fakesink name=watched sync=true",
       N_FRAMES);
 
   for (int i = 0; i < 10; i++) {
-    trial_reach (trial, GST_STATE_PLAYING);
+    pipeline_reach (pipeline, GST_STATE_PLAYING);
     g_usleep (test_random_int (0, 10000));
-    trial_reach (trial, GST_STATE_PAUSED);
+    pipeline_reach (pipeline, GST_STATE_PAUSED);
   }
 
-  g_autoptr (GPtrArray) found = trial_finish (trial);
+  g_autoptr (GPtrArray) found = pipeline_finish (pipeline);
   assert_same_frames (wanted, found);
 }
 GST_END_TEST;
@@ -101,23 +101,23 @@ GST_START_TEST (live_source_loses_no_frame_and_gains_no_latency)
 {
   use_transfer (__i__);
   g_autoptr (GPtrArray) wanted = frames_of (N_FRAMES, ENHANCE_CHAIN);
-  Trial *trial =
-      trial_new ("videotestsrc is-live=true " TRIAL_PATTERN " num-buffers=%d ! " TRIAL_CAPS
-                 " ! " ENHANCE_CHAIN " ! fakesink name=watched sync=true processing-deadline=0",
+  Pipeline *pipeline =
+      pipeline_new ("videotestsrc is-live=true " TEST_PATTERN " num-buffers=%d ! " TEST_CAPS
+                    " ! " ENHANCE_CHAIN " ! fakesink name=watched sync=true processing-deadline=0",
           N_FRAMES);
   g_autoptr (GstQuery) query = gst_query_new_latency ();
   GstClockTime latency;
   gboolean live;
 
   fail_unless_equals_int (
-      gst_element_set_state (trial->pipeline, GST_STATE_PAUSED), GST_STATE_CHANGE_NO_PREROLL);
-  fail_unless (trial_play (trial));
-  fail_unless (gst_element_query (trial->pipeline, query));
+      gst_element_set_state (pipeline->bin, GST_STATE_PAUSED), GST_STATE_CHANGE_NO_PREROLL);
+  fail_unless (pipeline_play (pipeline));
+  fail_unless (gst_element_query (pipeline->bin, query));
   gst_query_parse_latency (query, &live, &latency, NULL);
   fail_unless (live);
   fail_unless_equals_uint64 (latency, FRAME_DURATION);
-  assert_same_frames (wanted, trial->frames);
-  trial_free (trial);
+  assert_same_frames (wanted, pipeline->frames);
+  pipeline_free (pipeline);
 }
 GST_END_TEST;
 
@@ -211,27 +211,27 @@ GST_START_TEST (starts_and_stops_release_everything)
   use_transfer (__i__);
   scratch_use_as_cache ();
   g_autoptr (GPtrArray) wanted = frames_of (N_FRAMES, POINT_CHAIN);
-  Trial *trial =
-      trial_new (TRIAL_SOURCE " ! " POINT_CHAIN " ! queue ! fakesink name=watched", N_FRAMES);
+  Pipeline *pipeline =
+      pipeline_new (TEST_SOURCE " ! " POINT_CHAIN " ! queue ! fakesink name=watched", N_FRAMES);
 
   for (int i = 0; i < test_count (0, 40, 500); i++) {
     /* Stop before the first frame, among the frames, or after the last. */
     if (i % 3 == 0)
-      gst_element_set_state (trial->pipeline, GST_STATE_PLAYING);
+      gst_element_set_state (pipeline->bin, GST_STATE_PLAYING);
     else if (i % 3 == 1)
-      trial_reach (trial, GST_STATE_PLAYING);
+      pipeline_reach (pipeline, GST_STATE_PLAYING);
     else
-      fail_unless (trial_play (trial));
-    trial_reach (trial, test_random_int (0, 1) ? GST_STATE_READY : GST_STATE_NULL);
-    fail_unless_equals_int (frames_matching (wanted, 0, trial->frames), trial->frames->len);
-    fail_unless_equals_int (trial->errors->len, 0);
-    g_ptr_array_set_size (trial->frames, 0);
+      fail_unless (pipeline_play (pipeline));
+    pipeline_reach (pipeline, test_random_int (0, 1) ? GST_STATE_READY : GST_STATE_NULL);
+    fail_unless_equals_int (frames_matching (wanted, 0, pipeline->frames), pipeline->frames->len);
+    fail_unless_equals_int (pipeline->errors->len, 0);
+    g_ptr_array_set_size (pipeline->frames, 0);
 
-    g_autoptr (GstBus) bus = gst_element_get_bus (trial->pipeline);
+    g_autoptr (GstBus) bus = gst_element_get_bus (pipeline->bin);
     gst_bus_set_flushing (bus, TRUE);
     gst_bus_set_flushing (bus, FALSE);
   }
-  trial_free (trial);
+  pipeline_free (pipeline);
   assert_all_released ("starting and stopping");
 }
 GST_END_TEST;

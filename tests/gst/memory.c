@@ -189,7 +189,7 @@ GST_START_TEST (test_shares)
 }
 GST_END_TEST;
 
-/* The memory is ours, but the frame in it is not the one that it was made for. */
+/* The input is our memory, but only a part of the frame that it was allocated for. */
 GST_START_TEST (test_part_of_a_frame_as_input)
 {
   g_auto (Fresh) fresh = { 0 };

@@ -244,7 +244,7 @@ GST_START_TEST (test_gaps)
 }
 GST_END_TEST;
 
-static const char *const carriers[] = { CHAIN, "clupload ! " CHAIN " ! cldownload", "clgamma" };
+static const char *const chains[] = { CHAIN, "clupload ! " CHAIN " ! cldownload", "clgamma" };
 
 GST_START_TEST (test_caps_fields_are_kept)
 {
@@ -253,7 +253,7 @@ GST_START_TEST (test_caps_fields_are_kept)
       "pixel-aspect-ratio=4/3,interlace-mode=progressive,chroma-site=mpeg2,colorimetry=bt2100-pq,"
       "mastering-display-info=(string)35400:14600:8500:39850:6550:2300:15635:16450:10000000:1,"
       "content-light-level=(string)1000:400");
-  g_autoptr (Stream) stream = stream_new (carriers[__i__]);
+  g_autoptr (Stream) stream = stream_new (chains[__i__]);
   g_autoptr (Picture) picture = picture_new_random (GST_VIDEO_FORMAT_P010_10LE, 45, 14);
 
   stream_push_buffer (stream, picture_to_buffer (picture, LAYOUT_DEFAULT), caps);
@@ -268,7 +268,7 @@ GST_END_TEST;
 GST_START_TEST (test_metas_are_kept)
 {
   static const guint8 caption[] = { 0xfc, 0x94, 0x2c };
-  g_autoptr (Stream) stream = stream_new (carriers[__i__]);
+  g_autoptr (Stream) stream = stream_new (chains[__i__]);
   g_autoptr (Picture) picture = small_picture ();
   g_autoptr (GstCaps) caps = gst_video_info_to_caps (&picture->info);
 
@@ -408,8 +408,8 @@ streams_suite (void)
   tcase_add_loop_test (tests, test_caps_change_mid_stream, 0, 2);
   tcase_add_test (tests, test_times_and_flags_are_kept);
   tcase_add_test (tests, test_gaps);
-  tcase_add_loop_test (tests, test_caps_fields_are_kept, 0, G_N_ELEMENTS (carriers));
-  tcase_add_loop_test (tests, test_metas_are_kept, 0, G_N_ELEMENTS (carriers));
+  tcase_add_loop_test (tests, test_caps_fields_are_kept, 0, G_N_ELEMENTS (chains));
+  tcase_add_loop_test (tests, test_metas_are_kept, 0, G_N_ELEMENTS (chains));
   tcase_add_loop_test (tests, test_crop_is_applied_at_neutral_too, 0, 2);
   return suite;
 }

@@ -44,7 +44,7 @@ class Counts:
         return 1 if self.failures else 0
 
 
-def refuse(problems):
+def fail_on(problems):
     """Fails if there are any."""
     if problems := list(problems):
         raise Failure("".join(f"\n    {problem}" for problem in problems))

@@ -5,50 +5,51 @@
 
 /* Frames that all differ, the same in every run, with no padding. One format and few chains keep
  * the number of kernels to compile small. */
-#define TRIAL_PATTERN "pattern=zone-plate kx2=20 ky2=20 kt=7"
-#define TRIAL_CAPS "video/x-raw, format=I420, width=64, height=48, framerate=100/1"
-#define TRIAL_SOURCE "videotestsrc " TRIAL_PATTERN " num-buffers=%d ! " TRIAL_CAPS
+#define TEST_PATTERN "pattern=zone-plate kx2=20 ky2=20 kt=7"
+#define TEST_CAPS "video/x-raw, format=I420, width=64, height=48, framerate=100/1"
+#define TEST_SOURCE "videotestsrc " TEST_PATTERN " num-buffers=%d ! " TEST_CAPS
 #define POINT_CHAIN "cllevels contrast=1.1 ! clgamma gamma=1.2 ! clsepia"
 #define ENHANCE_CHAIN                                                              \
   "cllevels brightness=0.02 contrast=1.1 ! clgamma gamma=1.2 ! clgaussian sigma=1" \
   " ! cllaplace strength=0.5 ! clsepia"
 
 typedef struct {
-  GstElement *pipeline;
+  GstElement *bin;
   char *description;
   GMutex lock;       /* for the arrays, while the pipeline runs */
   GPtrArray *frames; /* a checksum of each frame that could be read before any error */
   GPtrArray *errors; /* the text of each error, without those that only echo an earlier one */
-} Trial;
+} Pipeline;
 
 /* Parses a launch line. Frames are recorded at the element named "watched", if there is one. */
-Trial *trial_new (const char *format, ...) G_GNUC_PRINTF (1, 2);
+Pipeline *pipeline_new (const char *format, ...) G_GNUC_PRINTF (1, 2);
 
 /* Records the frames that reach the element's sink pad. */
-void trial_watch (Trial *trial, GstElement *element);
+void pipeline_watch (Pipeline *pipeline, GstElement *element);
 
-/* The element of that name, which the trial owns. */
-GstElement *trial_element (Trial *trial, const char *name);
+/* The element of that name, which the pipeline owns. */
+GstElement *pipeline_element (Pipeline *pipeline, const char *name);
 
 /* Sets the state and waits for it. Fails the test on an error. */
-void trial_reach (Trial *trial, GstState state);
+void pipeline_reach (Pipeline *pipeline, GstState state);
 
 /* Plays until the end, which gives TRUE, or an error. Fails the test if neither comes. */
-gboolean trial_play (Trial *trial);
+gboolean pipeline_play (Pipeline *pipeline);
 
 /* Fails the test unless the pipeline reaches NULL. */
-void trial_stop (Trial *trial);
+void pipeline_stop (Pipeline *pipeline);
 
-/* Plays to the end, stops and returns the frames. Fails the test on an error. Frees the trial. */
-GPtrArray *trial_finish (Trial *trial);
+/* Plays to the end, stops and returns the frames. Fails the test on an error. Frees the pipeline.
+ */
+GPtrArray *pipeline_finish (Pipeline *pipeline);
 
 /* Plays, stops and returns the error. Fails the test unless there is exactly one. */
-const char *trial_expect_error (Trial *trial);
+const char *pipeline_expect_error (Pipeline *pipeline);
 
-void trial_free (Trial *trial);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Trial, trial_free)
+void pipeline_free (Pipeline *pipeline);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Pipeline, pipeline_free)
 
-/* What "TRIAL_SOURCE ! chain" gives. */
+/* What "TEST_SOURCE ! chain" gives. */
 GPtrArray *frames_of (int n_frames, const char *chain);
 
 /* How many of found's frames, from its first on, are those of wanted from index first on. */

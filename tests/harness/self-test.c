@@ -78,9 +78,9 @@ GST_START_TEST (test_stream_carries_frames_then_an_error)
 GST_END_TEST;
 
 static Suite *
-pictures_suite (void)
+self_test_suite (void)
 {
-  Suite *suite = suite_create ("pictures");
+  Suite *suite = suite_create ("self-test");
   TCase *tests = test_case_new (suite);
 
   tcase_add_test (tests, test_buffers_agree_with_unpack_func);
@@ -89,4 +89,4 @@ pictures_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (pictures);
+GST_CHECK_MAIN (self_test);

@@ -7,7 +7,7 @@
 
 #define POLL_INTERVAL (5 * GST_MSECOND)
 /* The first frame waits for the compiler, on a machine that may be busy. */
-#define PATIENCE_SECONDS 180
+#define TIMEOUT_SECONDS 180
 
 static void
 keep_error (GstBus *bus, GstMessage *message, GAsyncQueue *errors)
@@ -119,7 +119,7 @@ stream_push (Stream *stream, const Picture *picture, Layout layout)
 GstSample *
 stream_pull_from (Stream *stream, GstElement *appsink, GError **error)
 {
-  gint64 deadline = g_get_monotonic_time () + PATIENCE_SECONDS * G_TIME_SPAN_SECOND;
+  gint64 deadline = g_get_monotonic_time () + TIMEOUT_SECONDS * G_TIME_SPAN_SECOND;
 
   while (g_get_monotonic_time () < deadline) {
     GstSample *sample = gst_app_sink_try_pull_sample (GST_APP_SINK (appsink), POLL_INTERVAL);
@@ -138,7 +138,7 @@ stream_pull_from (Stream *stream, GstElement *appsink, GError **error)
     if (posted || ended)
       return NULL;
   }
-  ck_abort_msg ("%s: no frame, error or end in %d s (%s)", stream->description, PATIENCE_SECONDS,
+  ck_abort_msg ("%s: no frame, error or end in %d s (%s)", stream->description, TIMEOUT_SECONDS,
       test_conditions ());
   return NULL;
 }

@@ -51,7 +51,7 @@ GST_END_TEST;
 
 static const struct {
   const char *element, *property;
-  double values[4]; /* the second is the neutral one */
+  double values[4]; /* the second value is the neutral one */
 } fades[] = {
   { "cllevels0", "brightness", { -0.1, 0, 0.3, 0 } },
   { "cllevels0", "contrast", { 1.7, 1, 0.5, 1.1 } },
@@ -109,13 +109,14 @@ GST_START_TEST (steady_state_allocates_nothing)
   Steadiness steadiness = { .settled = 50 };
 
   use_transfer (__i__);
-  Trial *trial = trial_new (TRIAL_SOURCE " ! identity drop-allocation=%s ! " ENHANCE_CHAIN
-                                         " ! fakesink name=watched",
+  Pipeline *pipeline = pipeline_new (TEST_SOURCE " ! identity drop-allocation=%s ! " ENHANCE_CHAIN
+                                                 " ! fakesink name=watched",
       n_frames, __i__ / N_TRANSFERS ? "true" : "false");
-  g_autoptr (GstPad) pad = gst_element_get_static_pad (trial_element (trial, "watched"), "sink");
+  g_autoptr (GstPad) pad =
+      gst_element_get_static_pad (pipeline_element (pipeline, "watched"), "sink");
   gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, reset_once_settled, &steadiness, NULL);
 
-  g_autoptr (GPtrArray) frames = trial_finish (trial);
+  g_autoptr (GPtrArray) frames = pipeline_finish (pipeline);
   fail_unless_equals_int (frames->len, n_frames);
   fail_unless_equals_int (spy_count ("clCreateBuffer"), 0);
   fail_unless_equals_int (spy_count ("clCreateKernel"), 0);

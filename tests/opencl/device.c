@@ -13,29 +13,29 @@ static const SpyPlatform empty = { 0 };
 static const SpyPlatform *const workstation[] = { &processor, &integrated, &cards, NULL };
 
 static void
-assert_device (Trial *trial, const char *element, const char *wanted)
+assert_device (Pipeline *pipeline, const char *element, const char *wanted)
 {
   g_autofree char *name = NULL;
 
-  g_object_get (trial_element (trial, element), "device-name", &name, NULL);
-  fail_unless (g_strcmp0 (name, wanted) == 0, "%s: %s runs on %s, not %s", trial->description,
+  g_object_get (pipeline_element (pipeline, element), "device-name", &name, NULL);
+  fail_unless (g_strcmp0 (name, wanted) == 0, "%s: %s runs on %s, not %s", pipeline->description,
       element, name, wanted);
 }
 
 /* A neutral filter finds its device like any other, and compiles nothing. */
-static Trial *
-trial_with (const char *properties)
+static Pipeline *
+pipeline_with (const char *properties)
 {
-  return trial_new (TRIAL_SOURCE " ! clgamma name=filter %s ! fakesink", 1, properties);
+  return pipeline_new (TEST_SOURCE " ! clgamma name=filter %s ! fakesink", 1, properties);
 }
 
 static void
 assert_choice (const char *properties, const char *wanted)
 {
-  g_autoptr (Trial) trial = trial_with (properties);
+  g_autoptr (Pipeline) pipeline = pipeline_with (properties);
 
-  trial_reach (trial, GST_STATE_PAUSED);
-  assert_device (trial, "filter", wanted);
+  pipeline_reach (pipeline, GST_STATE_PAUSED);
+  assert_device (pipeline, "filter", wanted);
 }
 
 GST_START_TEST (no_driver_says_what_to_install)
@@ -43,10 +43,10 @@ GST_START_TEST (no_driver_says_what_to_install)
   static const SpyPlatform *const none[] = { NULL }, *const deviceless[] = { &empty, NULL };
 
   spy_show_platforms (__i__ ? deviceless : none);
-  g_autoptr (Trial) trial = trial_with ("");
+  g_autoptr (Pipeline) pipeline = pipeline_with ("");
   fail_unless (spy_count ("clGetPlatformIDs") == 0, "making an element touched the driver");
 
-  const char *error = trial_expect_error (trial);
+  const char *error = pipeline_expect_error (pipeline);
   assert_mentions (error, "nstall");
   assert_mentions (error, "pocl-opencl-icd");
 }
@@ -59,10 +59,10 @@ GST_START_TEST (unknown_device_lists_the_real_ones)
 
   spy_show_platforms (workstation);
   for (gsize i = 0; i < G_N_ELEMENTS (unknown); i++) {
-    g_autoptr (Trial) trial = trial_with ("");
+    g_autoptr (Pipeline) pipeline = pipeline_with ("");
 
-    g_object_set (trial_element (trial, "filter"), "device", unknown[i], NULL);
-    const char *error = trial_expect_error (trial);
+    g_object_set (pipeline_element (pipeline, "filter"), "device", unknown[i], NULL);
+    const char *error = pipeline_expect_error (pipeline);
     assert_mentions (error, unknown[i]);
     for (const SpyPlatform *const *platform = workstation; *platform; platform++)
       for (const SpyDevice *device = (*platform)->devices; device->name; device++)
@@ -101,15 +101,15 @@ GST_START_TEST (without_a_gpu_auto_says_so_and_gpu_fails)
   static const SpyPlatform *const server[] = { &processor, NULL };
 
   spy_show_platforms (server);
-  g_autoptr (Trial) automatic = trial_with ("");
-  g_autoptr (GstBus) bus = gst_element_get_bus (automatic->pipeline);
-  trial_reach (automatic, GST_STATE_PAUSED);
+  g_autoptr (Pipeline) automatic = pipeline_with ("");
+  g_autoptr (GstBus) bus = gst_element_get_bus (automatic->bin);
+  pipeline_reach (automatic, GST_STATE_PAUSED);
   assert_device (automatic, "filter", "Plain CPU");
   g_autoptr (GstMessage) info = gst_bus_pop_filtered (bus, GST_MESSAGE_INFO);
   fail_unless (info != NULL);
 
-  g_autoptr (Trial) insistent = trial_with ("device=gpu");
-  const char *error = trial_expect_error (insistent);
+  g_autoptr (Pipeline) insistent = pipeline_with ("device=gpu");
+  const char *error = pipeline_expect_error (insistent);
   assert_mentions (error, "Plain CPU");
 }
 GST_END_TEST;
@@ -124,8 +124,8 @@ GST_START_TEST (broken_driver_is_skipped_and_repeated_one_counts_once)
   assert_choice ("device=0", "Plain CPU");
   assert_choice ("device=1", "Built-in GPU");
 
-  g_autoptr (Trial) third = trial_with ("device=2");
-  trial_expect_error (third);
+  g_autoptr (Pipeline) third = pipeline_with ("device=2");
+  pipeline_expect_error (third);
 }
 GST_END_TEST;
 
@@ -135,15 +135,16 @@ GST_START_TEST (neighbours_adopt_a_named_device)
 
   spy_show_platforms (workstation);
   for (gsize naming = 0; naming < G_N_ELEMENTS (names); naming++) {
-    g_autoptr (Trial) trial = trial_new (TRIAL_SOURCE " ! clgamma name=a ! cllevels name=b ! queue"
-                                                      " ! clgamma name=c ! fakesink",
-        1);
+    g_autoptr (Pipeline) pipeline =
+        pipeline_new (TEST_SOURCE " ! clgamma name=a ! cllevels name=b ! queue"
+                                  " ! clgamma name=c ! fakesink",
+            1);
 
     spy_reset ();
-    g_object_set (trial_element (trial, names[naming]), "device", "Built", NULL);
-    trial_reach (trial, GST_STATE_PAUSED);
+    g_object_set (pipeline_element (pipeline, names[naming]), "device", "Built", NULL);
+    pipeline_reach (pipeline, GST_STATE_PAUSED);
     for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
-      assert_device (trial, names[i], "Built-in GPU");
+      assert_device (pipeline, names[i], "Built-in GPU");
     fail_unless_equals_int (spy_count ("clCreateContext"), 1);
   }
 }
@@ -169,19 +170,19 @@ GST_END_TEST;
 GST_START_TEST (second_pipeline_adopts_a_context_that_it_is_given)
 {
   spy_show_platforms (workstation);
-  g_autoptr (Trial) giver = trial_with ("device=Built");
-  g_autoptr (Trial) taker = trial_with ("");
-  g_autoptr (GstBus) bus = gst_element_get_bus (giver->pipeline);
+  g_autoptr (Pipeline) giver = pipeline_with ("device=Built");
+  g_autoptr (Pipeline) taker = pipeline_with ("");
+  g_autoptr (GstBus) bus = gst_element_get_bus (giver->bin);
   g_autoptr (GstContext) context = NULL;
 
-  trial_reach (giver, GST_STATE_PAUSED);
+  pipeline_reach (giver, GST_STATE_PAUSED);
   g_autoptr (GstMessage) offer = gst_bus_pop_filtered (bus, GST_MESSAGE_HAVE_CONTEXT);
   fail_unless (offer != NULL);
   gst_message_parse_have_context (offer, &context);
-  trial_stop (giver);
+  pipeline_stop (giver);
 
-  gst_element_set_context (taker->pipeline, context);
-  trial_reach (taker, GST_STATE_PAUSED);
+  gst_element_set_context (taker->bin, context);
+  pipeline_reach (taker, GST_STATE_PAUSED);
   assert_device (taker, "filter", "Built-in GPU");
   fail_unless_equals_int (spy_count ("clCreateContext"), 1);
 }
@@ -193,10 +194,10 @@ GST_START_TEST (frame_too_large_is_refused_at_negotiation)
   static const SpyPlatform *const platforms[] = { &small, NULL };
 
   spy_show_platforms (platforms);
-  g_autoptr (Trial) trial =
-      trial_new ("videotestsrc num-buffers=1 ! video/x-raw, format=I420, width=2000, height=1000"
-                 " ! clsepia name=watched ! fakesink");
-  const char *error = trial_expect_error (trial);
+  g_autoptr (Pipeline) pipeline =
+      pipeline_new ("videotestsrc num-buffers=1 ! video/x-raw, format=I420, width=2000, height=1000"
+                    " ! clsepia name=watched ! fakesink");
+  const char *error = pipeline_expect_error (pipeline);
   assert_mentions (error, "2000x1000");
   assert_mentions (error, "3000000");
   fail_unless (g_regex_match_simple ("limit.* (199[0-9]{4}|2000000) ", error, 0, 0), "%s", error);
@@ -212,9 +213,9 @@ forget_chosen_device (void)
 }
 
 static Suite *
-devices_suite (void)
+device_suite (void)
 {
-  Suite *suite = suite_create ("devices");
+  Suite *suite = suite_create ("device");
   TCase *tests = test_case_new (suite);
 
   tcase_add_checked_fixture (tests, forget_chosen_device, NULL);
@@ -231,4 +232,4 @@ devices_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (devices);
+GST_CHECK_MAIN (device);

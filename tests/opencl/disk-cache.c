@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Each start is this program, run again with this option and the name of a mishap. */
+/* Each start is this program, run again with this option and the name of a fault to inject. */
 #define START_OPTION "--start"
 #define CHAIN "clsepia"
 #define N_WRITERS 4
@@ -21,17 +21,17 @@ static const char *program;
 
 /* Prints how many programs came from source, and a checksum of the frame. */
 static int
-start_main (const char *mishap)
+start_main (const char *fault)
 {
   static const SpyPlatform before = { { { "CPU", CL_DEVICE_TYPE_CPU, TRUE, 0, "1.0" } } };
   static const SpyPlatform after = { { { "CPU", CL_DEVICE_TYPE_CPU, TRUE, 0, "1.1" } } };
   static const SpyPlatform *platforms[] = { &before, NULL };
-  g_autofree char *line = g_strdup_printf (TRIAL_SOURCE " ! " CHAIN " ! appsink name=sink", 1);
+  g_autofree char *line = g_strdup_printf (TEST_SOURCE " ! " CHAIN " ! appsink name=sink", 1);
 
-  if (g_str_equal (mishap, "new driver"))
+  if (g_str_equal (fault, "new driver"))
     platforms[0] = &after;
-  else if (spy_intercepts (mishap))
-    spy_fail (mishap, 1, CL_INVALID_BINARY, FALSE);
+  else if (spy_intercepts (fault))
+    spy_fail (fault, 1, CL_INVALID_BINARY, FALSE);
   g_unsetenv ("GST_CL_DEVICE");
   spy_show_platforms (platforms);
   gst_init (NULL, NULL);
@@ -56,9 +56,9 @@ start_main (const char *mishap)
 }
 
 static Start
-start_begin (const char *mishap)
+start_begin (const char *fault)
 {
-  const char *command[] = { program, START_OPTION, mishap, NULL };
+  const char *command[] = { program, START_OPTION, fault, NULL };
   Start start;
 
   fail_unless (g_spawn_async_with_pipes (NULL, (char **) command, NULL, G_SPAWN_DO_NOT_REAP_CHILD,
@@ -87,9 +87,9 @@ start_end (Start start)
 }
 
 static guint
-builds_of_a_start (const char *mishap)
+builds_of_a_start (const char *fault)
 {
-  return start_end (start_begin (mishap));
+  return start_end (start_begin (fault));
 }
 
 static const char *
@@ -197,7 +197,7 @@ main (int argc, char **argv)
   program = argv[0];
   gst_check_init (&argc, &argv);
 
-  Suite *suite = suite_create ("cache");
+  Suite *suite = suite_create ("disk-cache");
   TCase *tests = test_case_new (suite);
   scratch_add_to (tests);
   tcase_add_checked_fixture (tests, scratch_use_as_cache, NULL);

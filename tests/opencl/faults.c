@@ -6,71 +6,75 @@
 #define N_FRAMES 3
 #define FAILURE CL_OUT_OF_HOST_MEMORY
 
-/* The second head writes into memory of its own, as most decoders do. */
-static const char *const heads[] = { "identity", "identity drop-allocation=true" };
-#define N_HEADS G_N_ELEMENTS (heads)
+/* With the second of these, the source writes into memory of its own, as most decoders do. */
+static const char *const upstreams[] = { "identity", "identity drop-allocation=true" };
+#define N_UPSTREAMS G_N_ELEMENTS (upstreams)
 
 /* Downstream elements that ignore a failed map, or never map at all. */
-static const char *const tails[] = {
+static const char *const downstreams[] = {
   "videoconvert ! video/x-raw, format=Y444 ! fakesink",
   "filesink location=/dev/null",
   "fakesink",
   "queue ! fakesink",
 };
 
-static Trial *
-trial_between (const char *head, const char *tail)
+static Pipeline *
+pipeline_between (const char *upstream, const char *downstream)
 {
-  return trial_new (TRIAL_SOURCE " ! %s ! " ENHANCE_CHAIN " ! %s", N_FRAMES, head, tail);
+  return pipeline_new (
+      TEST_SOURCE " ! %s ! " ENHANCE_CHAIN " ! %s", N_FRAMES, upstream, downstream);
 }
 
-/* A failure is either made good, with every frame right, or ends in one error that names it. */
+/* The plugin either recovers from a failure, with every frame right, or posts one error that names
+ * it. */
 static void
-judge (Trial *trial, const GPtrArray *wanted, const char *what, const char *call, const char *code)
+check_outcome (Pipeline *pipeline, const GPtrArray *wanted, const char *what, const char *call,
+    const char *code)
 {
-  gboolean ended = trial_play (trial);
+  gboolean ended = pipeline_play (pipeline);
 
-  trial_stop (trial);
-  fail_unless (frames_matching (wanted, 0, trial->frames) == trial->frames->len,
+  pipeline_stop (pipeline);
+  fail_unless (frames_matching (wanted, 0, pipeline->frames) == pipeline->frames->len,
       "%s: a wrong frame was shown as good (%s)", what, test_conditions ());
   if (ended) {
-    fail_unless (trial->frames->len == wanted->len, "%s: %u of %u frames came, and no error (%s)",
-        what, trial->frames->len, wanted->len, test_conditions ());
+    fail_unless (pipeline->frames->len == wanted->len,
+        "%s: %u of %u frames came, and no error (%s)", what, pipeline->frames->len, wanted->len,
+        test_conditions ());
     return;
   }
 
-  const char *error = trial->errors->pdata[0];
-  fail_unless (trial->errors->len == 1, "%s: \"%s\" and then \"%s\" (%s)", what, error,
-      (const char *) trial->errors->pdata[trial->errors->len - 1], test_conditions ());
+  const char *error = pipeline->errors->pdata[0];
+  fail_unless (pipeline->errors->len == 1, "%s: \"%s\" and then \"%s\" (%s)", what, error,
+      (const char *) pipeline->errors->pdata[pipeline->errors->len - 1], test_conditions ());
   fail_unless (strstr (error, call) && strstr (error, code), "%s: the error is \"%s\" (%s)", what,
       error, test_conditions ());
 }
 
 /* A new pipeline must work while the failed one still exists. */
 static void
-assert_recovery (Trial *failed, const GPtrArray *wanted, const char *what)
+assert_recovery (Pipeline *failed, const GPtrArray *wanted, const char *what)
 {
   spy_reset ();
   g_autoptr (GPtrArray) found = frames_of (N_FRAMES, ENHANCE_CHAIN);
   assert_same_frames (wanted, found);
-  trial_free (failed);
+  pipeline_free (failed);
   assert_all_released (what);
 }
 
-static Trial *
+static Pipeline *
 fail_call (
-    const char *head, const GPtrArray *wanted, const char *call, guint nth, gboolean for_good)
+    const char *upstream, const GPtrArray *wanted, const char *call, guint nth, gboolean for_good)
 {
   g_autofree char *what = g_strdup_printf ("%s %u%s", call, nth, for_good ? " and later" : "");
-  Trial *trial = trial_between (head, "fakesink name=watched");
+  Pipeline *pipeline = pipeline_between (upstream, "fakesink name=watched");
 
   spy_reset ();
   spy_fail (call, nth, FAILURE, for_good);
-  judge (trial, wanted, what, call, "CL_OUT_OF_HOST_MEMORY");
-  return trial;
+  check_outcome (pipeline, wanted, what, call, "CL_OUT_OF_HOST_MEMORY");
+  return pipeline;
 }
 
-/* A run in which the device keeps ahead of the host makes none of these. */
+/* A run in which the device keeps ahead of the host never waits, and so makes neither call. */
 static gboolean
 is_part_of_a_wait (const char *call)
 {
@@ -79,12 +83,12 @@ is_part_of_a_wait (const char *call)
 
 /* Fails each call of a healthy run whose name has @part in it, in a run of its own. */
 static void
-fail_in_turn (const char *head, const char *part)
+fail_in_turn (const char *upstream, const char *part)
 {
   g_autoptr (GPtrArray) wanted = frames_of (N_FRAMES, ENHANCE_CHAIN);
 
   spy_reset ();
-  g_ptr_array_unref (trial_finish (trial_between (head, "fakesink name=watched")));
+  g_ptr_array_unref (pipeline_finish (pipeline_between (upstream, "fakesink name=watched")));
   g_autoptr (GPtrArray) calls = spy_calls ();
   g_autofree guint *counts = g_new (guint, calls->len);
   for (guint i = 0; i < calls->len; i++)
@@ -95,25 +99,26 @@ fail_in_turn (const char *head, const char *part)
     const char *call = calls->pdata[i];
 
     for (guint nth = 1; strstr (call, part) && nth <= counts[i]; nth++) {
-      Trial *trial = fail_call (head, wanted, call, nth, test_random_int (0, 1));
+      Pipeline *pipeline = fail_call (upstream, wanted, call, nth, test_random_int (0, 1));
 
-      fail_unless (nth > 1 || spy_has_struck () || is_part_of_a_wait (call),
+      fail_unless (nth > 1 || spy_fault_happened () || is_part_of_a_wait (call),
           "%s was not called again", call);
       if (nth == counts[i])
-        assert_recovery (trial, wanted, call);
+        assert_recovery (pipeline, wanted, call);
       else
-        trial_free (trial);
+        pipeline_free (pipeline);
       assert_all_released (call);
     }
   }
 }
 
-/* Each way to transfer meets one of the heads, and in the whole matrix both. Returns the head. */
+/* Each way to transfer meets one of the upstreams, and in the whole matrix both. Returns the
+ * upstream. */
 static const char *
 begin_case (int index)
 {
   use_transfer (index);
-  return heads[(test_seed () + index + index / N_TRANSFERS) % N_HEADS];
+  return upstreams[(test_seed () + index + index / N_TRANSFERS) % N_UPSTREAMS];
 }
 
 /* Hundreds of contexts are affordable only with the disk cache. */
@@ -127,30 +132,30 @@ GST_END_TEST;
 
 GST_START_TEST (every_call_of_a_build_from_source_fails_in_turn)
 {
-  fail_in_turn (heads[0], "Program");
+  fail_in_turn (upstreams[0], "Program");
 }
 GST_END_TEST;
 
 GST_START_TEST (device_is_lost_at_every_command)
 {
-  const char *head = begin_case (__i__);
+  const char *upstream = begin_case (__i__);
 
   scratch_use_as_cache ();
   g_autoptr (GPtrArray) wanted = frames_of (N_FRAMES, ENHANCE_CHAIN);
 
   for (guint nth = 1;; nth++) {
     g_autofree char *what = g_strdup_printf ("loss at command %u", nth);
-    Trial *trial = trial_between (head, "queue ! fakesink name=watched");
+    Pipeline *pipeline = pipeline_between (upstream, "queue ! fakesink name=watched");
 
     spy_reset ();
     spy_lose_device (nth);
-    judge (trial, wanted, what, "cl", "CL_OUT_OF_RESOURCES");
-    if (!spy_has_struck ()) {
+    check_outcome (pipeline, wanted, what, "cl", "CL_OUT_OF_RESOURCES");
+    if (!spy_fault_happened ()) {
       fail_unless (nth > N_FRAMES);
-      trial_free (trial);
+      pipeline_free (pipeline);
       break;
     }
-    assert_recovery (trial, wanted, what);
+    assert_recovery (pipeline, wanted, what);
   }
 }
 GST_END_TEST;
@@ -166,13 +171,14 @@ lose_device_at_last_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer user_da
 GST_START_TEST (loss_on_the_last_frame_comes_before_the_end)
 {
   use_transfer (__i__);
-  for (gsize i = 0; i < G_N_ELEMENTS (tails); i++) {
-    g_autoptr (Trial) trial = trial_between ("identity name=head", tails[i]);
-    g_autoptr (GstPad) pad = gst_element_get_static_pad (trial_element (trial, "head"), "src");
+  for (gsize i = 0; i < G_N_ELEMENTS (downstreams); i++) {
+    g_autoptr (Pipeline) pipeline = pipeline_between ("identity name=upstream", downstreams[i]);
+    g_autoptr (GstPad) pad =
+        gst_element_get_static_pad (pipeline_element (pipeline, "upstream"), "src");
 
     spy_reset ();
     gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, lose_device_at_last_frame, NULL, NULL);
-    const char *error = trial_expect_error (trial);
+    const char *error = pipeline_expect_error (pipeline);
     assert_mentions (error, "CL_OUT_OF_RESOURCES");
   }
 }
@@ -186,13 +192,13 @@ GST_START_TEST (failed_download_of_the_last_frame_comes_before_the_end)
   use_transfer (__i__);
   for (gsize i = 0; i < 2; i++) {
     spy_reset ();
-    g_ptr_array_unref (trial_finish (trial_between (heads[0], tails[i])));
+    g_ptr_array_unref (pipeline_finish (pipeline_between (upstreams[0], downstreams[i])));
     guint last = spy_count (call);
 
-    g_autoptr (Trial) trial = trial_between (heads[0], tails[i]);
+    g_autoptr (Pipeline) pipeline = pipeline_between (upstreams[0], downstreams[i]);
     spy_reset ();
     spy_fail (call, last, FAILURE, TRUE);
-    const char *error = trial_expect_error (trial);
+    const char *error = pipeline_expect_error (pipeline);
     assert_mentions (error, call);
   }
 }
@@ -202,14 +208,14 @@ GST_START_TEST (failed_pipeline_can_play_again)
 {
   use_transfer (__i__);
   g_autoptr (GPtrArray) wanted = frames_of (N_FRAMES, ENHANCE_CHAIN);
-  Trial *trial = trial_between (heads[0], "fakesink name=watched");
+  Pipeline *pipeline = pipeline_between (upstreams[0], "fakesink name=watched");
 
   spy_reset ();
   spy_lose_device (1);
-  trial_expect_error (trial);
-  g_ptr_array_set_size (trial->errors, 0);
+  pipeline_expect_error (pipeline);
+  g_ptr_array_set_size (pipeline->errors, 0);
 
-  g_autoptr (GPtrArray) found = trial_finish (trial);
+  g_autoptr (GPtrArray) found = pipeline_finish (pipeline);
   assert_same_frames (wanted, found);
 }
 GST_END_TEST;
@@ -221,10 +227,10 @@ static const char *const listing_calls[] = { "clGetPlatformIDs", "clGetDeviceIDs
 GST_START_TEST (failed_listing_is_named_and_not_remembered)
 {
   const char *call = listing_calls[__i__];
-  g_autoptr (Trial) trial = trial_between (heads[0], "fakesink");
+  g_autoptr (Pipeline) pipeline = pipeline_between (upstreams[0], "fakesink");
 
   spy_fail (call, 1, FAILURE, TRUE);
-  const char *error = trial_expect_error (trial);
+  const char *error = pipeline_expect_error (pipeline);
   assert_mentions (error, call);
   assert_mentions (error, "CL_OUT_OF_HOST_MEMORY");
   spy_reset ();
@@ -247,7 +253,8 @@ GST_START_TEST (short_buffer_is_an_error_with_both_sizes_and_the_stride)
 }
 GST_END_TEST;
 
-/* Else "every call" would quietly leave out those that the plugin comes to use. */
+/* Fault injection covers only the calls that the spy intercepts, so a new call must be added there.
+ */
 GST_START_TEST (spy_sees_every_call_of_the_plugin)
 {
   const char *command[] = { "nm", "-D", "-u", "-j", "--without-symbol-versions",
@@ -270,7 +277,7 @@ GST_END_TEST;
 
 /* filesink unmaps even what it could not map. */
 static void
-excuse_filesink (void)
+ignore_filesink_critical (void)
 {
   gst_check_add_log_filter ("GStreamer", G_LOG_LEVEL_CRITICAL,
       g_regex_new ("^gst_memory_unmap: assertion 'mem != NULL'", 0, 0, NULL), NULL, NULL, NULL);
@@ -283,7 +290,7 @@ faults_suite (void)
   TCase *tests = test_case_new (suite);
 
   scratch_add_to (tests);
-  tcase_add_checked_fixture (tests, excuse_filesink, NULL);
+  tcase_add_checked_fixture (tests, ignore_filesink_critical, NULL);
   tcase_add_test (tests, spy_sees_every_call_of_the_plugin);
   tcase_add_test (tests, short_buffer_is_an_error_with_both_sizes_and_the_stride);
   if (test_scope () == SCOPE_SMALL)
@@ -292,10 +299,10 @@ faults_suite (void)
    */
   int first = test_scope () == SCOPE_FULL ? 0 : (int) (test_seed () + SANITIZED) % N_TRANSFERS;
   tcase_add_loop_test (
-      tests, every_call_fails_in_turn, first, first + test_count (1, 1, N_TRANSFERS * N_HEADS));
+      tests, every_call_fails_in_turn, first, first + test_count (1, 1, N_TRANSFERS * N_UPSTREAMS));
   tcase_add_test (tests, every_call_of_a_build_from_source_fails_in_turn);
   tcase_add_loop_test (
-      tests, device_is_lost_at_every_command, 0, N_TRANSFERS * test_count (1, 1, N_HEADS));
+      tests, device_is_lost_at_every_command, 0, N_TRANSFERS * test_count (1, 1, N_UPSTREAMS));
   tcase_add_loop_test (tests, loss_on_the_last_frame_comes_before_the_end, 0, N_TRANSFERS);
   tcase_add_loop_test (
       tests, failed_download_of_the_last_frame_comes_before_the_end, 0, N_TRANSFERS);

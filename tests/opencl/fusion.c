@@ -102,7 +102,8 @@ GST_START_TEST (test_enhance_chain)
 }
 GST_END_TEST;
 
-/* The first two lose levels that the third would bring back, were they not rounded between. */
+/* The first two filters lose levels that the third would bring back, were they not rounded between.
+ */
 GST_START_TEST (test_a_filter_can_appear_twice)
 {
   g_autoptr (Picture) picture = small_picture ();
@@ -366,7 +367,7 @@ assert_follows_timeline (Stream *stream, gsize step)
   assert_chain_gave (chain, picture, found);
 }
 
-/* Twice, since a program for a new chain takes over some frames after the change. */
+/* Each step runs twice, since a program for a new chain takes over some frames after the change. */
 GST_START_TEST (test_properties_change_while_playing)
 {
   test_use_variant (__i__);

@@ -54,8 +54,8 @@ push_and_drop (Stream *stream, const char *before, const Picture *picture)
 
 static const struct {
   const char *chain;
-  int before; /* the frame that frame 3 is held against, after frame 2 was dropped */
-} droppers[] = {
+  int before; /* the frame that frame 3 is compared with, after frame 2 was dropped */
+} dropping_chains[] = {
   { "clhistory ! queue ! cldiff name=reader", 2 },
   { "clhistory depth=4 ! cldiff name=reader delay=2", 1 }, { "cldiff name=reader", 1 },
   { "clhistory ! cldiff name=reader delay=2", 0 }, /* too shallow */
@@ -63,13 +63,13 @@ static const struct {
 
 GST_START_TEST (a_reader_sees_true_predecessors_through_clhistory)
 {
-  g_autoptr (Stream) stream = stream_new (droppers[__i__].chain);
+  g_autoptr (Stream) stream = stream_new (dropping_chains[__i__].chain);
   g_autoptr (Picture) a = noise (), b = noise (), c = noise (), d = noise ();
 
   picture_free (stream_filter (stream, a, LAYOUT_DEFAULT));
   picture_free (stream_filter (stream, b, LAYOUT_DEFAULT));
   push_and_drop (stream, "reader", c);
-  assert_next_difference (stream, d, (Picture *[]){ a, b, c }[droppers[__i__].before]);
+  assert_next_difference (stream, d, (Picture *[]){ a, b, c }[dropping_chains[__i__].before]);
 }
 GST_END_TEST;
 
@@ -98,12 +98,12 @@ GST_END_TEST;
 
 enum { BY_FLUSH, BY_SEGMENT, BY_SIZE, N_BREAKS };
 
-static const char *const rememberers[] = { "cldiff name=first", "clhistory name=first ! cldiff",
+static const char *const temporal_chains[] = { "cldiff name=first", "clhistory name=first ! cldiff",
   "clretina name=first rings=\"\" persistence=0.8" };
 
 GST_START_TEST (no_frame_bleeds_through_a_break)
 {
-  const char *chain = rememberers[__i__ / N_BREAKS];
+  const char *chain = temporal_chains[__i__ / N_BREAKS];
   g_autoptr (Stream) stream = stream_new (chain);
   g_autoptr (GstPad) pad = get_pad (stream, "first", "sink");
   g_autoptr (Picture) before = noise (), after = noise (), wanted = NULL, found = NULL;
@@ -217,13 +217,14 @@ GST_START_TEST (a_history_deeper_than_the_upstream_pool_does_not_deadlock)
 {
   const char *chain = "clhistory name=first depth=16 ! cldiff delay=16";
   g_autoptr (GPtrArray) wanted = frames_of (40, chain);
-  Trial *trial =
-      trial_new (TRIAL_SOURCE " ! %s ! fakesink name=watched enable-last-sample=false", 40, chain);
-  g_autoptr (GstPad) pad = gst_element_get_static_pad (trial_element (trial, "first"), "sink");
+  Pipeline *pipeline = pipeline_new (
+      TEST_SOURCE " ! %s ! fakesink name=watched enable-last-sample=false", 40, chain);
+  g_autoptr (GstPad) pad =
+      gst_element_get_static_pad (pipeline_element (pipeline, "first"), "sink");
 
   gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PULL, bound_pool,
       GINT_TO_POINTER (__i__), NULL);
-  g_autoptr (GPtrArray) found = trial_finish (trial);
+  g_autoptr (GPtrArray) found = pipeline_finish (pipeline);
   assert_same_frames (wanted, found);
 }
 GST_END_TEST;
@@ -234,8 +235,8 @@ GST_START_TEST (a_history_that_cannot_fit_gives_its_size)
   static const SpyPlatform *const platforms[] = { &small, NULL };
 
   spy_show_platforms (platforms);
-  g_autoptr (Trial) trial = trial_new (TRIAL_SOURCE " ! clhistory depth=64 ! fakesink", 3);
-  const char *error = trial_expect_error (trial);
+  g_autoptr (Pipeline) pipeline = pipeline_new (TEST_SOURCE " ! clhistory depth=64 ! fakesink", 3);
+  const char *error = pipeline_expect_error (pipeline);
   assert_mentions (error, "64 frames of 64x48 needs 304128 bytes");
   assert_mentions (error, "100000");
 }
@@ -248,12 +249,12 @@ history_suite (void)
   TCase *tests = test_case_new (suite);
 
   tcase_add_loop_test (tests, a_reader_sees_true_predecessors_through_clhistory, 0,
-      test_count (1, G_N_ELEMENTS (droppers), G_N_ELEMENTS (droppers)));
+      test_count (1, G_N_ELEMENTS (dropping_chains), G_N_ELEMENTS (dropping_chains)));
   if (test_scope () == SCOPE_SMALL)
     return suite;
   tcase_add_test (tests, a_history_of_other_pixels_is_ignored);
   tcase_add_loop_test (
-      tests, no_frame_bleeds_through_a_break, 0, N_BREAKS * G_N_ELEMENTS (rememberers));
+      tests, no_frame_bleeds_through_a_break, 0, N_BREAKS * G_N_ELEMENTS (temporal_chains));
   tcase_add_test (tests, history_lasts_through_mixed_interlacing);
   tcase_add_loop_test (tests, history_costs_no_launch_and_no_copy, 0, G_N_ELEMENTS (costs));
   tcase_add_test (tests, a_moving_fovea_compiles_nothing);

@@ -6,7 +6,7 @@
 
 #define MAX_REAL_PLATFORMS 16
 
-/* An invented platform's or device's handle is the address of its description. */
+/* A fake platform's or device's handle is the address of its description. */
 static const SpyPlatform *const *shown;
 static cl_platform_id worker_platform;
 static cl_device_id worker;
@@ -81,15 +81,15 @@ cl_int
 clGetDeviceIDs (cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id *devices,
     cl_uint *n_out)
 {
-  const SpyPlatform *invented = (const SpyPlatform *) platform;
+  const SpyPlatform *fake = (const SpyPlatform *) platform;
   cl_int code = spy_enter (__func__);
   cl_uint n = 0;
 
   if (code || !shown)
     return code ? code : REAL (clGetDeviceIDs) (platform, type, room, devices, n_out);
-  if (invented->listing_status != CL_SUCCESS)
-    return invented->listing_status;
-  for (const SpyDevice *device = invented->devices; device->name; device++) {
+  if (fake->listing_status != CL_SUCCESS)
+    return fake->listing_status;
+  for (const SpyDevice *device = fake->devices; device->name; device++) {
     if (!(device->type & type))
       continue;
     if (devices && n < room)
@@ -105,29 +105,28 @@ cl_int
 clGetDeviceInfo (
     cl_device_id device, cl_device_info what, size_t size, void *value, size_t *size_out)
 {
-  const SpyDevice *invented = (const SpyDevice *) device;
+  const SpyDevice *fake = (const SpyDevice *) device;
   cl_int code = spy_enter (__func__);
 
   if (code || !shown)
     return code ? code : REAL (clGetDeviceInfo) (device, what, size, value, size_out);
   if (what == CL_DEVICE_NAME)
-    return answer (invented->name, strlen (invented->name) + 1, size, value, size_out);
+    return answer (fake->name, strlen (fake->name) + 1, size, value, size_out);
   if (what == CL_DEVICE_TYPE)
-    return answer (&invented->type, sizeof invented->type, size, value, size_out);
+    return answer (&fake->type, sizeof fake->type, size, value, size_out);
   if (what == CL_DEVICE_HOST_UNIFIED_MEMORY)
-    return answer (&(cl_bool){ invented->shares_memory }, sizeof (cl_bool), size, value, size_out);
-  if (what == CL_DEVICE_MAX_MEM_ALLOC_SIZE && invented->max_allocation)
-    return answer (&invented->max_allocation, sizeof (cl_ulong), size, value, size_out);
-  if (what == CL_DEVICE_GLOBAL_MEM_SIZE && invented->memory)
-    return answer (&invented->memory, sizeof (cl_ulong), size, value, size_out);
-  if (what == CL_DRIVER_VERSION && invented->driver_version)
-    return answer (
-        invented->driver_version, strlen (invented->driver_version) + 1, size, value, size_out);
+    return answer (&(cl_bool){ fake->shares_memory }, sizeof (cl_bool), size, value, size_out);
+  if (what == CL_DEVICE_MAX_MEM_ALLOC_SIZE && fake->max_allocation)
+    return answer (&fake->max_allocation, sizeof (cl_ulong), size, value, size_out);
+  if (what == CL_DEVICE_GLOBAL_MEM_SIZE && fake->memory)
+    return answer (&fake->memory, sizeof (cl_ulong), size, value, size_out);
+  if (what == CL_DRIVER_VERSION && fake->driver_version)
+    return answer (fake->driver_version, strlen (fake->driver_version) + 1, size, value, size_out);
   if (what == CL_DEVICE_UUID_KHR) {
-    /* The first bytes of its name. */
+    /* A fake device's UUID is the first bytes of its name. */
     char uuid[CL_UUID_SIZE_KHR + 1] = { 0 };
 
-    g_strlcpy (uuid, invented->name, sizeof uuid);
+    g_strlcpy (uuid, fake->name, sizeof uuid);
     return answer (uuid, CL_UUID_SIZE_KHR, size, value, size_out);
   }
   if (what == CL_DEVICE_EXTENSIONS)

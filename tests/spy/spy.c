@@ -1,4 +1,4 @@
-/* The spy's books, and its stand-ins for the OpenCL calls that make objects and queue work. */
+/* The spy's counters, and its stand-ins for the OpenCL calls that make objects and queue work. */
 #define _GNU_SOURCE
 #include "spy-private.h"
 
@@ -14,13 +14,13 @@ typedef struct {
 typedef struct {
   guint kernels, commands, losing_nth;
   gulong delay_us;
-} Ledger;
+} DeviceState;
 
 static GMutex lock;
 static GCond hold_changed;
-static GHashTable *counts;  /* call name to its count */
-static GHashTable *objects; /* handle to Object */
-static GHashTable *ledgers; /* device to Ledger */
+static GHashTable *counts;        /* call name to its count */
+static GHashTable *objects;       /* handle to Object */
+static GHashTable *device_states; /* device to DeviceState */
 static GHashTable *options_seen;
 static struct {
   const char *failing_call;
@@ -41,7 +41,7 @@ open_books (void)
   if (!counts) {
     counts = g_hash_table_new (g_str_hash, g_str_equal);
     objects = g_hash_table_new_full (NULL, NULL, NULL, g_free);
-    ledgers = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+    device_states = g_hash_table_new_full (NULL, NULL, NULL, g_free);
     options_seen = g_hash_table_new (NULL, NULL);
   }
   return locker;
@@ -52,7 +52,8 @@ open_books (void)
 gpointer
 spy_real (const char *call)
 {
-  /* The next in line is a preloaded simulator, if any. The linker may have left the loader out. */
+  /* RTLD_NEXT finds a preloaded simulator, if there is one. The linker may have left the loader
+   * out. */
   gpointer function = dlsym (RTLD_NEXT, call);
 
   if (!function)
@@ -76,7 +77,7 @@ spy_reset (void)
 {
   WITH_BOOKS;
   g_hash_table_remove_all (counts);
-  g_hash_table_remove_all (ledgers);
+  g_hash_table_remove_all (device_states);
   g_hash_table_remove_all (options_seen);
   state = (__typeof__ (state)){ 0 };
   g_cond_broadcast (&hold_changed);
@@ -149,33 +150,33 @@ spy_lose_device (guint nth)
   state.losing_nth = nth;
 }
 
-static Ledger *
-get_ledger (gconstpointer device)
+static DeviceState *
+get_device_state (gconstpointer device)
 {
-  if (!g_hash_table_contains (ledgers, device))
-    g_hash_table_insert (ledgers, (gpointer) device, g_new0 (Ledger, 1));
-  return g_hash_table_lookup (ledgers, device);
+  if (!g_hash_table_contains (device_states, device))
+    g_hash_table_insert (device_states, (gpointer) device, g_new0 (DeviceState, 1));
+  return g_hash_table_lookup (device_states, device);
 }
 
 guint
 spy_count_kernels_on (const SpyDevice *device)
 {
   WITH_BOOKS;
-  return get_ledger (device)->kernels;
+  return get_device_state (device)->kernels;
 }
 
 void
 spy_slow_down (const SpyDevice *device, gulong microseconds)
 {
   WITH_BOOKS;
-  get_ledger (device)->delay_us = microseconds;
+  get_device_state (device)->delay_us = microseconds;
 }
 
 void
 spy_lose_one (const SpyDevice *device, guint nth)
 {
   WITH_BOOKS;
-  get_ledger (device)->losing_nth = nth;
+  get_device_state (device)->losing_nth = nth;
 }
 
 void
@@ -197,7 +198,7 @@ spy_is_holding (void)
 }
 
 gboolean
-spy_has_struck (void)
+spy_fault_happened (void)
 {
   WITH_BOOKS;
   return state.struck;
@@ -306,13 +307,15 @@ command_is_lost (const char *call, cl_command_queue queue)
   cl_context context = context_of (queue);
   g_autoptr (GMutexLocker) locker = open_books ();
   Object *object = g_hash_table_lookup (objects, context);
-  Ledger *ledger = get_ledger (object ? object->device : NULL);
+  DeviceState *device_state = get_device_state (object ? object->device : NULL);
   gboolean is_kernel = g_str_equal (call, "clEnqueueNDRangeKernel"), lost;
-  gulong delay_us = is_kernel ? ledger->delay_us : 0;
+  gulong delay_us = is_kernel ? device_state->delay_us : 0;
 
-  ledger->kernels += is_kernel;
-  ledger->commands++;
-  if ((++state.commands == state.losing_nth || ledger->commands == ledger->losing_nth) && object)
+  device_state->kernels += is_kernel;
+  device_state->commands++;
+  if ((++state.commands == state.losing_nth ||
+          device_state->commands == device_state->losing_nth) &&
+      object)
     object->lost = state.struck = TRUE;
   lost = object && object->lost;
   g_clear_pointer (&locker, g_mutex_locker_free);
@@ -484,7 +487,7 @@ clCreateContext (const cl_context_properties *properties, cl_uint n, const cl_de
   return context;
 }
 
-/* A lost device's maps and unmaps do happen: the caller is owed an address. */
+/* A lost device's maps and unmaps do happen, since the caller needs a valid address. */
 void *
 clEnqueueMapBuffer (cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags,
     size_t offset, size_t size, EVENTS, cl_int *status)

@@ -42,7 +42,7 @@ void spy_hold (const char *call, GThread *exempt);
 gboolean spy_is_holding (void);
 
 /* Whether the failure or the loss has happened. */
-gboolean spy_has_struck (void);
+gboolean spy_fault_happened (void);
 
 /* The calls that made the objects not yet released, in words, or NULL if there are none. */
 char *spy_live_objects (void);
@@ -50,7 +50,7 @@ char *spy_live_objects (void);
 /* The most objects that were alive at once since the reset. */
 guint spy_peak_objects (void);
 
-/* An invented device. The first real device does its work. */
+/* A fake device. The first real device does its work. */
 typedef struct {
   const char *name;
   cl_device_type type;
@@ -70,7 +70,7 @@ typedef struct {
  * OpenCL in the process, and keep them alive. */
 void spy_show_platforms (const SpyPlatform *const *platforms);
 
-/* For an invented device, until the next reset: how many kernels it has been given, making each
+/* For a fake device, until the next reset: how many kernels it has been given, making each
  * take longer, and losing it as spy_lose_device () does, from its @nth command on. */
 guint spy_count_kernels_on (const SpyDevice *device);
 void spy_slow_down (const SpyDevice *device, gulong microseconds);

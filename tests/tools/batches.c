@@ -11,8 +11,8 @@ enum { LOCAL, LIST_FAILURES, CLUSTER, SLURM, N_RECIPES };
 #define N_INPUTS 3
 static const char *const inputs[N_INPUTS] = { VICTIM, "in.mp4", "-it's {} $(a) \"b\".mp4" };
 
-/* Stands before the program on PATH, and does to VICTIM's first job what a file asks for. While
- * that is held, the others wait until it has its device. */
+/* A wrapper of gst-cl-transcode on PATH, which stalls or kills VICTIM's first job if a marker file
+ * asks for that. The other jobs wait until a stalled one has its device. */
 static const char wrapper[] =
     "#!/bin/bash\n"
     "if [[ $* == *' " VICTIM " '* ]]; then\n"
@@ -48,7 +48,7 @@ set_up (void)
   g_setenv ("PARALLEL_HOME", scratch_path ("bin"), TRUE);
   g_setenv ("XDG_RUNTIME_DIR", scratch_path ("bin"), TRUE);
   g_setenv ("SLURM_NTASKS", "2", TRUE);
-  /* Two whose names differ. */
+  /* Two of PoCL's devices whose names differ. */
   g_setenv ("POCL_DEVICES", "basic pthread", TRUE);
   for (int i = 0; i < N_INPUTS; i++)
     make_file (inputs[i], VIDEO (3, SMALL) H264 " ! mp4mux");
@@ -110,7 +110,7 @@ device_in (const char *line)
 static void
 kill_the_held_job (void)
 {
-  /* The other jobs have passed it. */
+  /* Waits until the other jobs have overtaken the stalled one. */
   for (int i = 1; i < N_INPUTS; i++) {
     g_autofree char *output = g_strconcat ("out/", inputs[i], ".mp4", NULL);
 
@@ -151,7 +151,7 @@ GST_START_TEST (each_device_has_a_job_and_a_killed_one_resumes)
   g_auto (GStrv) lines = assert_batch_is_done ();
   g_autofree char *none = run_recipe (LIST_FAILURES);
   fail_unless_equals_string (none, "");
-  /* Alone, it gets the device that it had while it was held. */
+  /* The resumed job runs alone, and gets the device that it had before it was killed. */
   assert_mentions (lines[N_INPUTS - 1], VICTIM);
   g_autofree char *held = device_in (lines[N_INPUTS - 1]);
   for (int i = 0; i < N_INPUTS - 1; i++) {

@@ -20,13 +20,13 @@ run_demo (const char *input)
 GST_START_TEST (generated_clip_comes_with_a_report)
 {
   g_autofree char *report = run_demo (NULL);
-  g_autoptr (Trial) trial = trial_new (TRIAL_SOURCE " ! clgamma name=filter ! fakesink", 1);
+  g_autoptr (Pipeline) pipeline = pipeline_new (TEST_SOURCE " ! clgamma name=filter ! fakesink", 1);
   g_autoptr (GPtrArray) packets = read_track (
       "out/generated-before-after.mp4", "video_0", "video/x-h264, width=2560, height=720");
   g_autofree char *device = NULL;
 
-  trial_reach (trial, GST_STATE_PAUSED);
-  g_object_get (trial_element (trial, "filter"), "device-name", &device, NULL);
+  pipeline_reach (pipeline, GST_STATE_PAUSED);
+  g_object_get (pipeline_element (pipeline, "filter"), "device-name", &device, NULL);
   assert_mentions (report, device);
   assert_mentions (report, ENHANCE_CHAIN);
   assert_mentions (report, "out/generated-before-after.mp4");

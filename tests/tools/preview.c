@@ -5,7 +5,7 @@
 enum { RED = 0xff0000, GREEN = 0x00ff00, BLUE = 0x0000ff, MAGENTA = RED | BLUE };
 enum { YELLOW = RED | GREEN, CYAN = GREEN | BLUE, GREY_OF_GREEN = 0x969696, SKIP = 77 };
 
-/* Every test has these frames and this code, and so the same few programs. */
+/* Every test uses these frames and this code, so that PoCL compiles few programs. */
 #define CAPS "video/x-raw, format=I420, width=48, height=48"
 #define SLOW "framerate=1/600"
 #define BRISK_AND_WIDE "framerate=3/1, pixel-aspect-ratio=3/1"

@@ -146,13 +146,13 @@ GST_END_TEST;
 
 GST_START_TEST (empty_audio_track_leaves_a_file_that_plays)
 {
-  g_autoptr (Trial) trial = trial_new (
+  g_autoptr (Pipeline) pipeline = pipeline_new (
       PICTURE (3) CLICKS ("", "") " ! valve drop=true drop-mode=forward-sticky-events" TO_MUX
                                   "matroskamux name=mux ! filesink location=in.mkv");
   gsize size;
 
-  fail_unless (trial_play (trial));
-  trial_stop (trial);
+  fail_unless (pipeline_play (pipeline));
+  pipeline_stop (pipeline);
   assert_transcodes ("has no sound", WORDS ("in.mkv", "out.mp4"));
   picture_free (assert_shape ("out.mp4", (Shape){ 64, 48, 1, 1, 3 }));
 
@@ -168,18 +168,18 @@ GST_END_TEST;
 static void
 make_subtitled_file (const char *path, const char *text)
 {
-  g_autoptr (Trial) trial = trial_new (
+  g_autoptr (Pipeline) pipeline = pipeline_new (
       PICTURE (40) "appsrc name=cues format=time caps=\"text/x-raw, format=utf8\" ! mux.subtitle_0"
                    " matroskamux name=mux ! filesink location=%s",
       path);
-  GstAppSrc *cues = GST_APP_SRC (trial_element (trial, "cues"));
+  GstAppSrc *cues = GST_APP_SRC (pipeline_element (pipeline, "cues"));
   GstBuffer *cue = gst_buffer_new_memdup (text, strlen (text));
 
-  gst_element_set_state (trial->pipeline, GST_STATE_PAUSED);
+  gst_element_set_state (pipeline->bin, GST_STATE_PAUSED);
   cue->pts = cue->duration = GST_SECOND / 2;
   gst_app_src_push_buffer (cues, cue);
   gst_app_src_end_of_stream (cues);
-  fail_unless (trial_play (trial));
+  fail_unless (pipeline_play (pipeline));
 }
 
 static void
@@ -256,12 +256,13 @@ add_caption (GstPad *pad, GstPadProbeInfo *probe, gpointer caption)
 GST_START_TEST (closed_captions_are_kept_or_reported)
 {
   static const char caption[] = "\xfc\xc8\xe9";
-  Trial *trial =
-      trial_new (VIDEO (3, SMALL) H264 " name=encoder ! mp4mux ! filesink location=in.mp4");
-  g_autoptr (GstPad) pad = gst_element_get_static_pad (trial_element (trial, "encoder"), "sink");
+  Pipeline *pipeline =
+      pipeline_new (VIDEO (3, SMALL) H264 " name=encoder ! mp4mux ! filesink location=in.mp4");
+  g_autoptr (GstPad) pad =
+      gst_element_get_static_pad (pipeline_element (pipeline, "encoder"), "sink");
 
   gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, add_caption, (gpointer) caption, NULL);
-  g_ptr_array_unref (trial_finish (trial));
+  g_ptr_array_unref (pipeline_finish (pipeline));
   assert_transcodes ("closed captions", WORDS ("--codec", "h265", "in.mp4", "other.mp4"));
   assert_transcodes (NULL, WORDS ("in.mp4", "out.mp4"));
 
@@ -279,13 +280,13 @@ GST_END_TEST;
 static GstTagList *
 read_tags (const char *path, const char *demuxer)
 {
-  g_autoptr (Trial) trial =
-      trial_new ("filesrc location=%s ! %s ! fakesink name=sink", path, demuxer);
-  g_autoptr (GstPad) pad = gst_element_get_static_pad (trial_element (trial, "sink"), "sink");
+  g_autoptr (Pipeline) pipeline =
+      pipeline_new ("filesrc location=%s ! %s ! fakesink name=sink", path, demuxer);
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (pipeline_element (pipeline, "sink"), "sink");
   GstTagList *all = gst_tag_list_new_empty (), *tags;
   GstEvent *event;
 
-  trial_reach (trial, GST_STATE_PAUSED);
+  pipeline_reach (pipeline, GST_STATE_PAUSED);
   for (guint i = 0; (event = gst_pad_get_sticky_event (pad, GST_EVENT_TAG, i)); i++) {
     gst_event_parse_tag (event, &tags);
     gst_tag_list_insert (all, tags, GST_TAG_MERGE_KEEP);

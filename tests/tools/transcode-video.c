@@ -68,7 +68,7 @@ static const struct {
   { VIDEO (3, SMALL) " ! matroskamux", "--filters=videocrop left=3", { 60, 48, 1, 1, 3 } },
   { VIDEO (3, "format=I420_10LE, width=64, height=48, colorimetry=bt2100-pq") H264 " ! mp4mux",
       "--sdr", { 64, 48, 1, 1, 3, "I420", "bt709" } },
-  /* Each of the rest takes kernels of its own. */
+  /* Each of the remaining kinds compiles kernels of its own. */
   { VIDEO (1, "format=RGBA, width=1, height=1") " ! pngenc", "--",
       { 16, 16, 1, 1, 1, "I420", "bt709" } },
   { VIDEO (3, SMALL) " ! matroskamux", "--format=Y444_10LE", { 64, 48, 1, 1, 3, "Y444_10LE" } },
@@ -196,14 +196,15 @@ static const guint frame_ms[] = { 0, 33, 70, 100, 250, 260, 3300, 3340, 3341, 34
 static void
 make_uneven_file (const char *path)
 {
-  g_autoptr (Trial) trial = trial_new ("appsrc name=source format=time caps=\"video/x-raw, "
-                                       "format=I420, width=64, height=64, framerate=0/1\""
-                                       " ! matroskamux ! filesink location=%s",
-      path);
-  GstAppSrc *source = GST_APP_SRC (trial_element (trial, "source"));
+  g_autoptr (Pipeline) pipeline =
+      pipeline_new ("appsrc name=source format=time caps=\"video/x-raw, "
+                    "format=I420, width=64, height=64, framerate=0/1\""
+                    " ! matroskamux ! filesink location=%s",
+          path);
+  GstAppSrc *source = GST_APP_SRC (pipeline_element (pipeline, "source"));
 
-  trial_reach (trial, GST_STATE_READY);
-  gst_element_set_state (trial->pipeline, GST_STATE_PAUSED);
+  pipeline_reach (pipeline, GST_STATE_READY);
+  gst_element_set_state (pipeline->bin, GST_STATE_PAUSED);
   for (gsize i = 0; i + 1 < G_N_ELEMENTS (frame_ms); i++) {
     GstBuffer *frame = gst_buffer_new_allocate (NULL, 64 * 64 * 3 / 2, NULL);
 
@@ -213,7 +214,7 @@ make_uneven_file (const char *path)
     gst_app_src_push_buffer (source, frame);
   }
   gst_app_src_end_of_stream (source);
-  fail_unless (trial_play (trial));
+  fail_unless (pipeline_play (pipeline));
 }
 
 static const struct {
@@ -318,15 +319,15 @@ GST_START_TEST (thumbnails_show_each_scene)
   g_autoptr (GPtrArray) files = files_in ("pictures");
   fail_unless_equals_int (files->len, G_N_ELEMENTS (wanted));
   for (gsize i = 0; i < G_N_ELEMENTS (wanted); i++) {
-    g_autoptr (Trial) trial =
-        trial_new ("filesrc location=%s ! jpegdec ! video/x-raw, width=64, height=48"
-                   " ! appsink name=sink wait-on-eos=false",
+    g_autoptr (Pipeline) pipeline =
+        pipeline_new ("filesrc location=%s ! jpegdec ! video/x-raw, width=64, height=48"
+                      " ! appsink name=sink wait-on-eos=false",
             wanted[i]);
 
-    fail_unless (trial_play (trial), "%s is no such picture", wanted[i]);
+    fail_unless (pipeline_play (pipeline), "%s is no such picture", wanted[i]);
 
     g_autoptr (GstSample) sample =
-        gst_app_sink_pull_sample (GST_APP_SINK (trial_element (trial, "sink")));
+        gst_app_sink_pull_sample (GST_APP_SINK (pipeline_element (pipeline, "sink")));
     g_autoptr (Picture) picture = picture_from_sample (sample);
     /* JPEG's black is 0, and video's is 16. */
     fail_unless ((SAMPLE (&picture->planes[0], 4, 4) < 4) == (i == 0));

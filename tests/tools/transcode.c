@@ -57,7 +57,7 @@ GST_START_TEST (plugin_that_was_scanned_in_the_process_is_no_obstacle)
   g_setenv ("GST_REGISTRY_FORK", "no", TRUE);
   g_setenv ("GST_PLUGIN_SYSTEM_PATH_1_0", "", TRUE);
 
-  /* With no other plugin to scan this is quick, and gets as far as checking the command. */
+  /* With no other plugin to scan the program starts quickly, and still checks its command line. */
   g_auto (Outcome) outcome = transcode (WORDS ("-f", "clgamma gamma=50", "in.mkv", "out.mp4"));
   assert_mentions (outcome.errors, "while scanning");
   fail_if (strstr (outcome.errors, "GLib"), "%s", outcome.errors);
@@ -128,7 +128,7 @@ GST_START_TEST (truncated_input_fails_and_the_earlier_output_stays)
   assert_refuses (1, "cut short", WORDS ("--overwrite", "in", "out.mp4"));
   if (!containers[__i__].declares_duration)
     return;
-  /* As a download leaves it that reserved the whole size. */
+  /* Zeros up to the full size, as an interrupted download that preallocates leaves the file. */
   fail_unless (truncate ("in", whole.st_size) == 0);
   assert_refuses (1, "in: ", WORDS ("--overwrite", "in", "out.mp4"));
 }
