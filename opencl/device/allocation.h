@@ -2,7 +2,7 @@
  * Every function needs the context's lock. */
 #pragma once
 
-#include "event.h"
+#include "queues.h"
 
 /* Kernels load whole vectors, which may reach this far past the end of a frame's last row. */
 #define OCL_SLACK_BYTES 2048

@@ -1,5 +1,5 @@
 /* Follows queued commands to their end, so that no failure among them goes unseen. */
-#include "event.h"
+#include "queues.h"
 
 #include "context-private.h"
 
