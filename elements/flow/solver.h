@@ -1,7 +1,8 @@
 /* What the parts of clopticalflow share: levels, launches, and the flow as a frame. */
 #pragma once
 
-#include "opencl/chain/chain.h"
+#include "opencl/chain/call.h"
+#include "opencl/chain/history.h"
 
 /* The sizes of one level of a pyramid, in floats. The same as Level in planes.cl. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* Still pictures: read from files for a script, and written to files by it. */
 #pragma once
 
-#include "opencl/chain/chain.h"
+#include "opencl/chain/call.h"
 
 #include <gst/gst.h>
 

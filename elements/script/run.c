@@ -1,6 +1,7 @@
 /* Runs a script's steps on one frame. */
 #include "script.h"
 
+#include "opencl/chain/subchain.h"
 #include "opencl/ops/rgba.h"
 
 #include <math.h>

@@ -9,7 +9,7 @@ typedef struct {
   gint reach;             /* rows of overlap, unless `whole` is set */
   gboolean reach_changed; /* that of some filter, since the frame before */
   guint depth;            /* this many frames bring an empty history up to date, unless `serial` */
-  OclHistory history;
+  OclHistoryKind history;
   gboolean spreads;
   gboolean works; /* FALSE if all are neutral */
 

@@ -13,7 +13,7 @@ typedef struct {
   gboolean crops;
 } Job;
 
-struct _Delivery {
+struct _OutputQueue {
   GstBaseTransform *base;
   GstCLRunner *runner;
   Scheduler *scheduler;

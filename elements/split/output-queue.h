@@ -4,7 +4,7 @@
 
 #include "scheduler.h"
 
-typedef struct _Delivery OutputQueue;
+typedef struct _OutputQueue OutputQueue;
 
 /* Pushes on @base's source pad, and posts errors through @runner. All three must outlast it. */
 OutputQueue *output_queue_new (GstBaseTransform *base, GstCLRunner *runner, Scheduler *scheduler);

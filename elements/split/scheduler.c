@@ -29,7 +29,7 @@ typedef struct {
   double credit; /* towards its next whole frame */
 } Member;
 
-struct _Team {
+struct _Scheduler {
   GstElement *element;
   Member *members;
   guint size, n_filters;

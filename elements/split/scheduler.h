@@ -35,7 +35,7 @@ const GError *work_wait (const Work *work);
 /* Waits for the tasks, and drops them. Returns the frame that strips have made, or NULL. */
 GstBuffer *work_finish (Work *work);
 
-typedef struct _Team Scheduler;
+typedef struct _Scheduler Scheduler;
 
 /* Opens @devices. One that cannot be opened is a warning on @element, as long as another can. */
 Scheduler *scheduler_new (GstElement *element, GstCLElementLink *link, const char *devices,

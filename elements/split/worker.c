@@ -4,7 +4,7 @@
 
 #include "gst/memory/history-meta.h"
 
-struct _Lane {
+struct _Worker {
   OclContext *context;
   GstCLElementLink *link;
   gboolean alone;
@@ -133,7 +133,8 @@ launch (Task *task)
       worker->context, worker->link, ocl_frame_get_geometry (result)->size_bytes);
   gst_cl_memory_set_frame (task->memory, result);
   gst_cl_memory_launch (task->memory, !worker->alone, &task->error);
-  task->last_kernel = ocl_events_newest (worker->context, OCL_QUEUE_COMPUTE);
+  task->last_kernel =
+      ocl_queues_get_newest (ocl_context_get_queues (worker->context), OCL_QUEUE_COMPUTE);
 }
 
 static void
@@ -170,7 +171,8 @@ fetch (Task *task)
   if (task->output)
     fetch_strip (task, result);
   else if (task->worker->alone)
-    ocl_event_wait (task->worker->context, task->last_kernel, &task->error);
+    ocl_queues_wait (
+        ocl_context_get_queues (task->worker->context), task->last_kernel, &task->error);
   else
     fetch_frame (task, result);
 }

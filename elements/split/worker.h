@@ -5,7 +5,7 @@
 
 #include "opencl/chain/history-transfer.h"
 
-typedef struct _Lane Worker;
+typedef struct _Worker Worker;
 
 /* One device's work on one frame. */
 typedef struct {

@@ -45,7 +45,7 @@ gst_cl_context_get_handle (GstCLContext *context)
 {
   g_return_val_if_fail (context != NULL, NULL);
 
-  return ocl_context_get_handle ((OclContext *) context);
+  return ocl_context_get_queues ((OclContext *) context)->context;
 }
 
 cl_device_id

@@ -5,7 +5,9 @@
 #include "gst/settings/property.h"
 #include "reporter.h"
 
-#include "opencl/chain/chain.h"
+#include "opencl/chain/cycle.h"
+#include "opencl/chain/history.h"
+#include "opencl/fusion/planner.h"
 
 #include <gst/base/gstbasetransform.h>
 #include <gst/video/video.h>

@@ -3,7 +3,8 @@
 
 #include "gst/memory/element-link.h"
 
-#include "opencl/chain/chain.h"
+#include "opencl/chain/call.h"
+#include "opencl/chain/history.h"
 
 /* Runs on a thread of its own, once the product's bytes are at @data. May return NULL. */
 typedef GstStructure *(*GstCLReportFunc) (

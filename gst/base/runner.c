@@ -156,8 +156,9 @@ bound_work (GstCLRunner *runner, GError **error)
   OclEvent **slot = &runner->in_flight[runner->launches++ % GST_CL_FRAMES_IN_FLIGHT];
   g_autoptr (OclEvent) oldest = *slot;
 
-  *slot = ocl_events_newest (runner->sharing.context, OCL_QUEUE_COMPUTE);
-  return ocl_event_wait (runner->sharing.context, oldest, error);
+  *slot =
+      ocl_queues_get_newest (ocl_context_get_queues (runner->sharing.context), OCL_QUEUE_COMPUTE);
+  return ocl_queues_wait (ocl_context_get_queues (runner->sharing.context), oldest, error);
 }
 
 gboolean
@@ -179,7 +180,7 @@ gst_cl_runner_finish (GstCLRunner *runner)
   g_autoptr (GError) error = NULL;
 
   gst_cl_reporter_drain (runner->reporter);
-  if (!ocl_events_finish (runner->sharing.context, &error))
+  if (!ocl_queues_finish (ocl_context_get_queues (runner->sharing.context), &error))
     gst_cl_element_link_fail (runner->link, error);
   return !error;
 }

@@ -7,6 +7,9 @@
 #include "reporter.h"
 #include "sharing.h"
 
+#include "opencl/chain/cycle.h"
+#include "opencl/fusion/planner.h"
+
 /* Enough for an upload, the kernels and a download to overlap, with one to spare. */
 enum { GST_CL_FRAMES_IN_FLIGHT = 4 };
 

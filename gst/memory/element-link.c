@@ -12,7 +12,7 @@ GST_DEBUG_CATEGORY (gst_cl_debug);
 /* So that one snapshot does not cost a download of every frame after it. */
 enum { FRAMES_EXPECTED_AFTER_MAP = 64 };
 
-struct _GstCLOrigin {
+struct _GstCLElementLink {
   GWeakRef element;
   const char *device; /* or NULL */
   gint failed;

@@ -15,7 +15,7 @@ void gst_cl_debug_init (void);
  * listens. */
 const char *gst_cl_get_profile_name (GstElement *element);
 
-typedef struct _GstCLOrigin GstCLElementLink;
+typedef struct _GstCLElementLink GstCLElementLink;
 
 /* Holds no reference to @element. With NULL, errors are only logged. */
 GstCLElementLink *gst_cl_element_link_new (GstElement *element);

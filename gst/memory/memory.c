@@ -1,6 +1,7 @@
 /* A GstMemory that holds a device frame, and maps on the host like any other. */
 #include "memory.h"
 
+#include "opencl/fusion/planner.h"
 #include "opencl/memory/foreign.h"
 
 #include <string.h>

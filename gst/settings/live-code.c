@@ -21,7 +21,7 @@ typedef struct {
   GArray *parameters;
 } Version;
 
-struct _GstCLTake {
+struct _GstCLCodeSnapshot {
   Version *version;
   GstCLCodeInputs inputs;
   GstCLPrebuild *prebuild; /* of the next version, or NULL */

@@ -6,7 +6,8 @@
 #include "parameters.h"
 #include "property.h"
 
-#include "opencl/chain/chain.h"
+#include "opencl/chain/call.h"
+#include "opencl/chain/history.h"
 
 #include <gst/video/video.h>
 
@@ -61,7 +62,7 @@ gboolean gst_cl_live_start (GstCLLive *live, GError **error);
 void gst_cl_live_stop (GstCLLive *live);
 
 /* The code and its values for one frame. It is immutable. */
-typedef struct _GstCLTake GstCLCodeSnapshot;
+typedef struct _GstCLCodeSnapshot GstCLCodeSnapshot;
 
 /* For the streaming thread. Fails only if there is no good version yet; a bad edit posts a warning.
  * The frame rate of @video stands in for missing timestamps. */

@@ -1,6 +1,9 @@
 /* Runs a filter's next version beside the stream, to build the programs that it needs. */
 #include "prebuild.h"
 
+#include "opencl/chain/cycle.h"
+#include "opencl/fusion/followers.h"
+#include "opencl/fusion/planner.h"
 #include "opencl/program/build-queue.h"
 
 /* The first frame has no history, which can change what is fused. */
@@ -14,7 +17,7 @@ typedef struct {
   const char *owner;
 } Scene;
 
-struct _GstCLRehearsal {
+struct _GstCLPrebuild {
   GMutex lock;
   GCond changed;
   gboolean closed; /* the scenes are then constant */
@@ -25,7 +28,7 @@ static void
 scene_clear (gpointer data)
 {
   Scene *scene = data;
-  g_autoptr (GPtrArray) sequel = ocl_frame_unwatch (scene->output);
+  g_autoptr (GPtrArray) followers = ocl_frame_unwatch (scene->output);
 
   ocl_frame_unref (scene->input);
   g_clear_pointer (&scene->others, g_ptr_array_unref);
@@ -113,7 +116,7 @@ gst_cl_prebuild_observe (GstCLPrebuild *prebuild, GstCLSceneFunc describe, gcons
 static gboolean
 play (const Scene *scene, GstCLSceneFunc describe, gconstpointer data, GError **error)
 {
-  g_autoptr (GPtrArray) sequel = ocl_frame_unwatch (scene->output);
+  g_autoptr (GPtrArray) followers = ocl_frame_unwatch (scene->output);
   g_autoptr (OclChain) chain = ocl_chain_new ();
   g_autoptr (OclBuildQueue) build_queue =
       ocl_build_queue_enter (ocl_frame_get_context (scene->input), error);
@@ -129,7 +132,7 @@ play (const Scene *scene, GstCLSceneFunc describe, gconstpointer data, GError **
     describe (data, scene->others, chain);
     if (!ocl_chain_end (chain, &outcome, error))
       return FALSE;
-    last = ocl_frame_continue (outcome.frame, sequel);
+    last = ocl_frame_apply_followers (outcome.frame, followers);
     if (!ocl_frame_realize (last, error))
       return FALSE;
   }

@@ -4,7 +4,7 @@
 
 #include "opencl/chain/chain.h"
 
-typedef struct _GstCLRehearsal GstCLPrebuild;
+typedef struct _GstCLPrebuild GstCLPrebuild;
 
 /* @others are the further input frames, or NULL. */
 typedef void (*GstCLSceneFunc) (gconstpointer data, GPtrArray *others, OclChain *chain);

@@ -2,6 +2,7 @@
 #include "chain-private.h"
 
 #include "opencl/device/context-private.h"
+#include "opencl/fusion/planner.h"
 
 static OclContext *
 get_context (const OclChain *chain)
@@ -22,7 +23,7 @@ OclLimits
 ocl_chain_get_limits (const OclChain *chain)
 {
   const OclContext *context = get_context (chain);
-  const OclDevice *device = context->device;
+  const OclDevice *device = context->queues.device;
 
   return (OclLimits){ context->shape == OCL_SHAPE_GPU, device->max_group_items, device->local_bytes,
     device->compute_units };
@@ -31,7 +32,7 @@ ocl_chain_get_limits (const OclChain *chain)
 OclBuffer *
 ocl_chain_new_buffer (OclChain *chain, gsize size)
 {
-  const OclDevice *device = get_context (chain)->device;
+  const OclDevice *device = get_context (chain)->queues.device;
 
   if (size > device->max_buffer_bytes)
     ocl_chain_fail (chain, OCL_ERROR_LIMIT,

@@ -1,18 +1,19 @@
-/* The inside of a chain, for the files of this folder. */
+/* The inside of a chain, for this folder. */
 #pragma once
 
-#include "chain.h"
+#include "call.h"
+#include "cycle.h"
 
 enum { SLOT_INPUT, SLOT_RESULT, FIRST_OWN_SLOT };
 
 struct _OclChain {
-  GArray *last_active;
-  GHashTable *inner; /* chains, by their keys */
-  gboolean entered;  /* in this turn of the chain that it is in */
+  GArray *last_active;   /* LastActive */
+  GHashTable *subchains; /* by their keys */
+  gboolean entered;      /* for a subchain: in this cycle of its parent */
 
   /* The history. Each slot is NULL or a list of frames, newest first, that is never changed. */
   GPtrArray *slots;
-  OclGeometry remembered; /* the input's geometry then */
+  OclGeometry remembered; /* the input's geometry when they were stored */
 
   OclProduct *spare;
 
@@ -25,12 +26,18 @@ struct _OclChain {
   GPtrArray *frames, *buffers, *lists; /* references to what was handed out */
 };
 
+/* What was compiled in when a stage was last active. */
+typedef struct {
+  const char *function;
+  OclConstant constants[OCL_MAX_CONSTANTS];
+  gint tile_radius;
+} LastActive;
+
 /* These take over a reference, and return it borrowed. */
 OclFrame *ocl_chain_hold_frame (OclChain *chain, OclFrame *frame);
 OclBuffer *ocl_chain_hold_buffer (OclChain *chain, OclBuffer *buffer);
 
+/* history.c's share of a cycle. */
 void ocl_history_begin (OclChain *chain);
 void ocl_history_end (OclChain *chain);
-
-void ocl_nest_end (OclChain *chain);
-void ocl_nest_forget (OclChain *chain);
+void ocl_history_clear (OclChain *chain);

@@ -1,41 +1,7 @@
-/* A chain's turn, from begin to end, and the stages that a filter adds in it. */
+/* The stages that a filter adds to its chain. */
 #include "chain-private.h"
 
 #include <string.h>
-
-/* What was compiled in when a stage was last active. */
-typedef struct {
-  const char *function;
-  OclConstant constants[OCL_MAX_CONSTANTS];
-  gint tile_radius;
-} LastActive;
-
-OclChain *
-ocl_chain_new (void)
-{
-  OclChain *chain = g_new0 (OclChain, 1);
-
-  chain->last_active = g_array_new (FALSE, FALSE, sizeof (LastActive));
-  chain->inner = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) ocl_chain_free);
-  chain->slots = g_ptr_array_new ();
-  chain->frames = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_frame_unref);
-  chain->buffers = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_buffer_unref);
-  chain->lists = g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref);
-  return chain;
-}
-
-void
-ocl_chain_free (OclChain *chain)
-{
-  ocl_chain_forget (chain);
-  g_array_unref (chain->last_active);
-  g_hash_table_unref (chain->inner);
-  g_ptr_array_unref (chain->slots);
-  g_ptr_array_unref (chain->frames);
-  g_ptr_array_unref (chain->buffers);
-  g_ptr_array_unref (chain->lists);
-  g_free (chain);
-}
 
 OclFrame *
 ocl_chain_hold_frame (OclChain *chain, OclFrame *frame)
@@ -49,47 +15,6 @@ ocl_chain_hold_buffer (OclChain *chain, OclBuffer *buffer)
 {
   g_ptr_array_add (chain->buffers, buffer);
   return buffer;
-}
-
-void
-ocl_chain_begin (OclChain *chain, const OclChainInput *input)
-{
-  chain->input = *input;
-  chain->outcome = (OclOutcome){
-    .frame = ocl_frame_ref (input->frame),
-    .products = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_product_unref),
-  };
-  chain->declared_reach = -1;
-  chain->feeds_back = chain->feeds_back_in_place = FALSE;
-  ocl_history_begin (chain);
-}
-
-void
-ocl_outcome_clear (OclOutcome *outcome)
-{
-  g_clear_pointer (&outcome->frame, ocl_frame_unref);
-  g_clear_pointer (&outcome->past, g_ptr_array_unref);
-  g_clear_pointer (&outcome->products, g_ptr_array_unref);
-}
-
-gboolean
-ocl_chain_end (OclChain *chain, OclOutcome *outcome, GError **error)
-{
-  ocl_history_end (chain);
-  ocl_nest_end (chain);
-  g_ptr_array_set_size (chain->buffers, 0);
-  g_ptr_array_set_size (chain->frames, 0);
-  g_ptr_array_set_size (chain->lists, 0);
-  *outcome = chain->outcome;
-  if (chain->declared_reach >= 0)
-    outcome->reach = chain->declared_reach;
-  outcome->spreads = outcome->stateful && outcome->reach > 0 && !chain->feeds_back_in_place;
-  if (!chain->error)
-    return TRUE;
-  ocl_outcome_clear (outcome);
-  ocl_chain_forget (chain);
-  g_propagate_error (error, g_steal_pointer (&chain->error));
-  return FALSE;
 }
 
 void
@@ -113,6 +38,12 @@ const char *
 ocl_chain_get_owner (const OclChain *chain)
 {
   return chain->input.owner;
+}
+
+GPtrArray *
+ocl_chain_get_inputs (const OclChain *chain)
+{
+  return chain->input.inputs;
 }
 
 OclFrame *

@@ -3,28 +3,30 @@
 
 #include "chain-private.h"
 
+#include "opencl/fusion/planner.h"
+
 typedef struct {
   const OclHistorySite *from;
   guint n_from;
   OclContext **culprit;
-} Move;
+} Transfer;
 
 static GPtrArray *
-get_list (const OclHistorySite *holder, guint slot)
+get_list (const OclHistorySite *site, guint slot)
 {
-  return slot < holder->chain->slots->len ? holder->chain->slots->pdata[slot] : NULL;
+  return slot < site->chain->slots->len ? site->chain->slots->pdata[slot] : NULL;
 }
 
 /* Whether @to gets frames just as the one owner has them. */
 static gboolean
-stays_whole (const Move *move, const OclHistorySite *to)
+stays_whole (const Transfer *transfer, const OclHistorySite *to)
 {
-  return move->n_from == 1 && to->held.first == 0 && to->held.end == move->from->held.end;
+  return transfer->n_from == 1 && to->held.first == 0 && to->held.end == transfer->from->held.end;
 }
 
 static gboolean
-fetch_rows (const Move *move, const OclHistorySite *from, OclFrame *frame, const OclHistorySite *to,
-    guint8 *pixels, GError **error)
+fetch_rows (const Transfer *transfer, const OclHistorySite *from, OclFrame *frame,
+    const OclHistorySite *to, guint8 *pixels, GError **error)
 {
   gint first = MAX (from->owned.first, to->held.first), end = MIN (from->owned.end, to->held.end);
   const OclGeometry *geometry = ocl_frame_get_geometry (frame);
@@ -34,31 +36,32 @@ fetch_rows (const Move *move, const OclHistorySite *from, OclFrame *frame, const
 
   if (first >= end)
     return TRUE;
-  if (!stays_whole (move, to))
+  if (!stays_whole (transfer, to))
     count = ocl_geometry_get_spans (geometry, first - from->held.first, &to->geometry,
         first - to->held.first, end - first, spans);
-  *move->culprit = from->context;
+  *transfer->culprit = from->context;
   buffer = ocl_frame_realize (frame, error);
   return buffer && ocl_buffer_extract (buffer, spans, count, pixels, error);
 }
 
 /* Returns @to's rows of the frame that is @age frames old in @slot. */
 static OclFrame *
-gather_frame (const Move *move, guint slot, guint age, const OclHistorySite *to, GError **error)
+gather_frame (
+    const Transfer *transfer, guint slot, guint age, const OclHistorySite *to, GError **error)
 {
-  const OclGeometry *model = ocl_frame_get_geometry (get_list (move->from, slot)->pdata[age]);
-  OclGeometry geometry = stays_whole (move, to) ? *model : to->geometry;
+  const OclGeometry *model = ocl_frame_get_geometry (get_list (transfer->from, slot)->pdata[age]);
+  OclGeometry geometry = stays_whole (transfer, to) ? *model : to->geometry;
   g_autoptr (OclBuffer) buffer = ocl_buffer_new (to->context, geometry.size_bytes);
   guint8 *pixels = ocl_buffer_write (buffer, error);
 
-  *move->culprit = to->context;
-  for (guint i = 0; pixels && i < move->n_from; i++) {
-    const OclHistorySite *from = &move->from[i];
+  *transfer->culprit = to->context;
+  for (guint i = 0; pixels && i < transfer->n_from; i++) {
+    const OclHistorySite *from = &transfer->from[i];
 
-    if (!fetch_rows (move, from, get_list (from, slot)->pdata[age], to, pixels, error))
+    if (!fetch_rows (transfer, from, get_list (from, slot)->pdata[age], to, pixels, error))
       return NULL;
   }
-  *move->culprit = to->context;
+  *transfer->culprit = to->context;
   geometry.fields = model->fields;
   if (!pixels || !ocl_buffer_move_to_device (buffer, error))
     return NULL;
@@ -67,16 +70,16 @@ gather_frame (const Move *move, guint slot, guint age, const OclHistorySite *to,
 
 /* Puts a list for each slot into @next, a chain that only holds them. */
 static gboolean
-gather (const Move *move, const OclHistorySite *to, gboolean only_feedback, OclChain *next,
+gather (const Transfer *transfer, const OclHistorySite *to, gboolean only_feedback, OclChain *next,
     GError **error)
 {
-  next->remembered = stays_whole (move, to) ? move->from->chain->remembered : to->geometry;
+  next->remembered = stays_whole (transfer, to) ? transfer->from->chain->remembered : to->geometry;
   next->remembered.fields = 1;
-  for (guint slot = 0; slot < move->from->chain->slots->len; slot++) {
-    const GPtrArray *model = get_list (move->from, slot);
+  for (guint slot = 0; slot < transfer->from->chain->slots->len; slot++) {
+    const GPtrArray *model = get_list (transfer->from, slot);
     GPtrArray *list;
 
-    if (!model || (slot >= FIRST_OWN_SLOT && !stays_whole (move, to))) {
+    if (!model || (slot >= FIRST_OWN_SLOT && !stays_whole (transfer, to))) {
       g_ptr_array_add (next->slots, NULL);
       continue;
     }
@@ -87,7 +90,7 @@ gather (const Move *move, const OclHistorySite *to, gboolean only_feedback, OclC
     list = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_frame_unref);
     g_ptr_array_add (next->slots, list);
     for (guint age = 0; age < model->len; age++) {
-      OclFrame *frame = gather_frame (move, slot, age, to, error);
+      OclFrame *frame = gather_frame (transfer, slot, age, to, error);
 
       if (!frame)
         return FALSE;
@@ -102,12 +105,12 @@ ocl_history_transfer (const OclHistorySite *from, guint n_from, const OclHistory
     guint n_to, gboolean only_feedback, OclContext **culprit, GError **error)
 {
   g_autoptr (GPtrArray) gathered = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_chain_free);
-  Move move = { from, n_from, culprit };
+  Transfer transfer = { from, n_from, culprit };
 
-  /* All is read before anything is replaced. */
+  /* A chain may be both a source and a target, so all is read before anything is replaced. */
   for (guint i = 0; i < n_to; i++) {
     g_ptr_array_add (gathered, ocl_chain_new ());
-    if (!gather (&move, &to[i], only_feedback, gathered->pdata[i], error))
+    if (!gather (&transfer, &to[i], only_feedback, gathered->pdata[i], error))
       return FALSE;
   }
   for (guint i = 0; i < n_to; i++) {

@@ -1,7 +1,7 @@
 /* Takes one filter's history from the devices that have it to those that are to go on with it. */
 #pragma once
 
-#include "chain.h"
+#include "cycle.h"
 
 /* Rows of a picture, from the first up to the end. */
 typedef struct {
@@ -13,8 +13,8 @@ typedef struct {
   OclChain *chain;
   OclContext *context;
   OclRows held;         /* with the overlap */
-  OclRows owned;        /* those that it gets right; all holders' together are the picture */
-  OclGeometry geometry; /* of the held rows, if any holder has less than the whole picture */
+  OclRows owned;        /* those that it gets right; all sites' together are the picture */
+  OclGeometry geometry; /* of the held rows, if any site has less than the whole picture */
 } OclHistorySite;
 
 /* Gives each of @to the history of its held rows, or with @only_feedback just the last result. A

@@ -1,5 +1,9 @@
-/* The frames that a chain remembers from earlier turns. They are references, never copies. */
+/* The frames that a chain remembers from earlier cycles. They are references, never copies. */
+#include "history.h"
+
 #include "chain-private.h"
+
+#include "opencl/fusion/planner.h"
 
 static GPtrArray *
 new_list (guint length)
@@ -24,12 +28,10 @@ set_slot (OclChain *chain, guint slot, GPtrArray *list)
 }
 
 void
-ocl_chain_forget (OclChain *chain)
+ocl_history_clear (OclChain *chain)
 {
-  ocl_nest_forget (chain);
   for (guint slot = 0; slot < chain->slots->len; slot++)
     set_slot (chain, slot, NULL);
-  g_clear_pointer (&chain->spare, ocl_product_unref);
 }
 
 /* In a stream of mixed interlacing, a past frame is read the way that this one is. */
@@ -143,15 +145,8 @@ ocl_chain_remember (OclChain *chain, guint slot, guint depth, OclFrame *frame)
 void
 ocl_history_begin (OclChain *chain)
 {
-  OclGeometry geometry = *ocl_frame_get_geometry (chain->input.frame);
-
-  geometry.fields = 1;
-  if (!ocl_geometry_equal (&geometry, &chain->remembered))
-    ocl_chain_forget (chain);
-  chain->remembered = geometry;
-
-  /* These were made with the last result, unless a pad probe dropped that. Then recipes of
-   * feedback would pile up. */
+  /* The last cycle's frames were normally launched with its result. If a pad probe dropped that
+   * result they are still recipes, and feedback would chain those without end. */
   for (guint slot = 0; slot < chain->slots->len && !chain->error; slot++) {
     if (get_slot (chain, slot))
       ocl_frame_realize (get_slot (chain, slot)->pdata[0], &chain->error);
@@ -163,7 +158,7 @@ ocl_history_end (OclChain *chain)
 {
   const GPtrArray *past = chain->outcome.past;
 
-  /* What was not asked for would be out of date when it next is. */
+  /* A history that this cycle did not ask for is dropped: it would have a hole at the next ask. */
   if (past)
     remember (chain, SLOT_INPUT, past, past->len, chain->input.frame);
   else

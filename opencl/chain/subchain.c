@@ -1,15 +1,17 @@
-/* Chains inside a chain, for a filter that runs others as its parts. */
+/* Chains inside a chain, for a filter that runs others as its steps. */
+#include "subchain.h"
+
 #include "chain-private.h"
 
 OclChain *
 ocl_chain_enter (OclChain *chain, const char *key, OclFrame *frame)
 {
-  OclChain *inner = g_hash_table_lookup (chain->inner, key);
+  OclChain *inner = g_hash_table_lookup (chain->subchains, key);
   OclChainInput input = chain->input;
 
   if (!inner) {
     inner = ocl_chain_new ();
-    g_hash_table_insert (chain->inner, (gpointer) key, inner);
+    g_hash_table_insert (chain->subchains, (gpointer) key, inner);
   }
   input.frame = frame;
   input.dry |= chain->error != NULL;
@@ -32,39 +34,12 @@ ocl_chain_leave (OclChain *chain, OclChain *inner, gint *reach)
   if (reach)
     *reach = outcome.reach;
   chain->outcome.reads_input |= outcome.reads_input;
-  /* The history of a part cannot be cut or moved, nor be made again from the chain's past. */
+  /* A subchain's history cannot be cut into strips, moved, or rebuilt from the parent's inputs. */
   if (outcome.history != OCL_HISTORY_NONE) {
     chain->outcome.history = OCL_HISTORY_STATE;
     chain->outcome.stateful = TRUE;
   }
-  /* One part may look back at what another has delayed. */
+  /* Depths add up, since one subchain may look back at what another has delayed. */
   chain->outcome.depth += outcome.depth;
   return good ? ocl_chain_hold_frame (chain, ocl_frame_ref (outcome.frame)) : input;
-}
-
-static gboolean
-was_left_out (gpointer key, gpointer value, gpointer unused)
-{
-  OclChain *inner = value;
-  gboolean entered = inner->entered;
-
-  inner->entered = FALSE;
-  return !entered;
-}
-
-void
-ocl_nest_end (OclChain *chain)
-{
-  g_hash_table_foreach_remove (chain->inner, was_left_out, NULL);
-}
-
-void
-ocl_nest_forget (OclChain *chain)
-{
-  GHashTableIter iter;
-  gpointer inner;
-
-  g_hash_table_iter_init (&iter, chain->inner);
-  while (g_hash_table_iter_next (&iter, NULL, &inner))
-    ocl_chain_forget (inner);
 }

@@ -1,16 +1,15 @@
 /* Allocates device and host memory, reuses it, and orders the commands that touch it. */
 #include "allocation.h"
 
-#include "context-private.h"
-
 enum {
-  /* With fewer free allocations to choose from, a new one keeps transfers and kernels overlapped.
-   */
+  /* Until this many of a size are free, a new frame gets new memory, so that its upload need not
+   * wait for the frame before. */
   SPARES = 3,
   /* Integrated GPUs use host memory in place only if it is made of whole pages. */
   PAGE_BYTES = 4096,
-  /* A allocation that has lain while this many were taken is of a size that nobody needs any more.
-   * By the clock, a slow stream would lose its allocations between two frames. */
+  /* Memory that goes unused while this many others are taken has a size that nobody needs any
+   * more. Age is not measured in time, or a slow stream would lose its memory between two frames.
+   */
   STALE_TAKES = 4096,
 };
 
@@ -27,8 +26,9 @@ is_pinned (const OclAllocation *allocation)
 static gboolean
 is_idle_for (const OclAllocation *allocation, OclQueue queue)
 {
-  /* Its last command has waited for those before it, and a frame passes the queues in their order
-   * anyway. Asking how far that command has got would make allocation a matter of timing. */
+  /* A frame passes the queues in their order, so waiting for an earlier queue costs no overlap.
+   * Asking the driver how far that has got would make the number of allocations depend on timing.
+   */
   if (allocation->last_queue <= queue && queue != OCL_N_QUEUES)
     return TRUE;
   for (OclQueue other = 0; other < OCL_N_QUEUES; other++) {
@@ -39,16 +39,17 @@ is_idle_for (const OclAllocation *allocation, OclQueue queue)
 }
 
 static void
-allocation_free (OclContext *context, OclAllocation *allocation)
+allocation_free (OclAllocator *allocator, OclAllocation *allocation)
 {
   if (allocation->mapped) {
-    clEnqueueUnmapMemObject (context->map_queue, allocation->mem, allocation->host, 0, NULL, NULL);
-    clFinish (context->map_queue);
+    clEnqueueUnmapMemObject (
+        allocator->queues->map_queue, allocation->mem, allocation->host, 0, NULL, NULL);
+    clFinish (allocator->queues->map_queue);
   }
   if (allocation->mem)
     clReleaseMemObject (allocation->mem);
   if (is_pinned (allocation))
-    context->pinned_bytes -= allocation->size;
+    allocator->pinned_bytes -= allocation->size;
   else
     g_aligned_free (allocation->host);
   for (int i = 0; i < OCL_N_QUEUES; i++)
@@ -57,11 +58,11 @@ allocation_free (OclContext *context, OclAllocation *allocation)
 }
 
 static gboolean
-allocate (OclContext *context, OclAllocation *allocation, GError **error)
+allocate (OclAllocator *allocator, OclAllocation *allocation, GError **error)
 {
   gsize pages = (allocation->size + OCL_SLACK_BYTES + PAGE_BYTES - 1) / PAGE_BYTES;
   gboolean pins = allocation->kind == OCL_ALLOCATION_STAGING &&
-      context->pinned_bytes + allocation->size <= MAX_PINNED_BYTES;
+      allocator->pinned_bytes + allocation->size <= MAX_PINNED_BYTES;
   cl_mem_flags flags = pins ? CL_MEM_ALLOC_HOST_PTR : 0;
   cl_int status;
 
@@ -71,30 +72,30 @@ allocate (OclContext *context, OclAllocation *allocation, GError **error)
       return TRUE;
     flags = CL_MEM_USE_HOST_PTR;
   }
-  allocation->mem = clCreateBuffer (
-      context->handle, CL_MEM_READ_WRITE | flags, pages * PAGE_BYTES, allocation->host, &status);
-  if (!ocl_context_check (context, "clCreateBuffer", status, error))
+  allocation->mem = clCreateBuffer (allocator->queues->context, CL_MEM_READ_WRITE | flags,
+      pages * PAGE_BYTES, allocation->host, &status);
+  if (!ocl_queues_check (allocator->queues, "clCreateBuffer", status, error))
     return FALSE;
   if (!pins)
     return TRUE;
 
-  context->pinned_bytes += allocation->size;
-  allocation->host = clEnqueueMapBuffer (context->map_queue, allocation->mem, CL_TRUE,
+  allocator->pinned_bytes += allocation->size;
+  allocation->host = clEnqueueMapBuffer (allocator->queues->map_queue, allocation->mem, CL_TRUE,
       CL_MAP_READ | CL_MAP_WRITE, 0, allocation->size, 0, NULL, NULL, &status);
   allocation->mapped = status == CL_SUCCESS;
-  /* A blocking command that fails is a queued one that has failed, and the first cause counts. */
-  ocl_context_check (context, "clEnqueueMapBuffer", status, context->lost ? NULL : &context->lost);
-  return ocl_events_check (context, error);
+  /* The map is a command, so its failure means that the device is lost. */
+  ocl_queues_note (allocator->queues, "clEnqueueMapBuffer", status);
+  return ocl_queues_check_commands (allocator->queues, error);
 }
 
 static OclAllocation *
-find_free (OclContext *context, OclAllocationKind kind, gsize size, OclQueue first_use)
+find_free (OclAllocator *allocator, OclAllocationKind kind, gsize size, OclQueue first_use)
 {
   gboolean starts_frame = first_use == OCL_QUEUE_UPLOAD || first_use == OCL_N_QUEUES;
   OclAllocation *ready = NULL, *idle = NULL, *oldest = NULL;
   guint count = 0;
 
-  for (GList *link = context->free_allocations.head; link; link = link->next) {
+  for (GList *link = allocator->free_list.head; link; link = link->next) {
     OclAllocation *allocation = link->data;
 
     if (allocation->kind != kind || allocation->size != size)
@@ -108,95 +109,95 @@ find_free (OclContext *context, OclAllocationKind kind, gsize size, OclQueue fir
     else if (!idle)
       idle = allocation; /* it costs a map or an unmap */
   }
-  /* Even past an idle one: the spares are then made in the first frames, not at a later hiccup. */
+  /* Spares are made even if one is idle, so that they come in the first frames and not mid-stream.
+   */
   if (starts_frame && count < SPARES)
     return NULL;
   return ready ? ready : idle ? idle : count >= SPARES ? oldest : NULL;
 }
 
 OclAllocation *
-ocl_allocation_take (
-    OclContext *context, OclAllocationKind kind, gsize size, OclQueue first_use, GError **error)
+ocl_allocator_take (
+    OclAllocator *allocator, OclAllocationKind kind, gsize size, OclQueue first_use, GError **error)
 {
   OclAllocation *allocation;
 
-  ocl_events_reap (context);
-  if (!ocl_events_check (context, error))
+  ocl_queues_reap (allocator->queues);
+  if (!ocl_queues_check_commands (allocator->queues, error))
     return NULL;
-  context->takes++;
-  allocation = find_free (context, kind, size, first_use);
+  allocator->takes++;
+  allocation = find_free (allocator, kind, size, first_use);
   if (allocation) {
-    g_queue_unlink (&context->free_allocations, &allocation->link);
+    g_queue_unlink (&allocator->free_list, &allocation->link);
     return allocation;
   }
 
-  ocl_allocations_trim (context, STALE_TAKES);
+  ocl_allocator_trim (allocator, STALE_TAKES);
   allocation = g_new0 (OclAllocation, 1);
   allocation->kind = kind;
   allocation->size = size;
   allocation->link.data = allocation;
-  if (!allocate (context, allocation, error)) {
-    allocation_free (context, allocation);
+  if (!allocate (allocator, allocation, error)) {
+    allocation_free (allocator, allocation);
     return NULL;
   }
   return allocation;
 }
 
 void
-ocl_allocation_give_back (OclContext *context, OclAllocation *allocation)
+ocl_allocator_give_back (OclAllocator *allocator, OclAllocation *allocation)
 {
-  allocation->freed_at = context->takes;
-  g_queue_push_head_link (&context->free_allocations, &allocation->link);
+  allocation->freed_at = allocator->takes;
+  g_queue_push_head_link (&allocator->free_list, &allocation->link);
 }
 
 void
-ocl_allocations_trim (OclContext *context, guint64 age)
+ocl_allocator_trim (OclAllocator *allocator, guint64 age)
 {
-  for (GList *link = context->free_allocations.head, *next; link; link = next) {
+  for (GList *link = allocator->free_list.head, *next; link; link = next) {
     OclAllocation *allocation = link->data;
 
     next = link->next;
-    if (context->takes - allocation->freed_at >= age && is_idle_for (allocation, OCL_N_QUEUES)) {
-      g_queue_unlink (&context->free_allocations, link);
-      allocation_free (context, allocation);
+    if (allocator->takes - allocation->freed_at >= age && is_idle_for (allocation, OCL_N_QUEUES)) {
+      g_queue_unlink (&allocator->free_list, link);
+      allocation_free (allocator, allocation);
     }
   }
 }
 
 OclWaits
 ocl_allocations_get_waits (
-    OclAllocation *const *allocations, guint n_allocations, OclQueue queue, cl_event *storage)
+    OclAllocation *const *allocations, guint count, OclQueue queue, cl_event *storage)
 {
-  cl_uint count = 0;
+  cl_uint n_events = 0;
 
-  for (guint i = 0; i < n_allocations; i++) {
+  for (guint i = 0; i < count; i++) {
     for (OclQueue other = 0; other < OCL_N_QUEUES; other++) {
       cl_event handle = ocl_event_get_unfinished (allocations[i]->last_use[other]);
 
       if (handle && other != queue)
-        storage[count++] = handle;
+        storage[n_events++] = handle;
     }
   }
-  return (OclWaits){ count, count ? storage : NULL };
+  return (OclWaits){ n_events, n_events ? storage : NULL };
 }
 
 gboolean
-ocl_allocations_submit (OclContext *context, OclAllocation *const *allocations, guint n_allocations,
+ocl_allocations_submit (OclQueues *queues, OclAllocation *const *allocations, guint count,
     const OclCommand *command, cl_int status, cl_event handle, GError **error)
 {
   OclEvent *event;
 
-  if (!ocl_context_check (context, command->call, status, error))
+  if (!ocl_queues_check (queues, command->call, status, error))
     return FALSE;
-  event = ocl_event_track (context, command, handle);
-  for (guint i = 0; i < n_allocations; i++) {
+  event = ocl_queues_track (queues, command, handle);
+  for (guint i = 0; i < count; i++) {
     g_clear_pointer (&allocations[i]->last_use[command->queue], ocl_event_unref);
     allocations[i]->last_use[command->queue] = ocl_event_ref (event);
     allocations[i]->last_queue = command->queue;
   }
   /* A command that is never sent would keep every waiter waiting. */
-  if (!context->lost)
-    ocl_context_check (
-        context, "clFlush", clFlush (context->queues[command->queue]), &context->lost);
-  return ocl_events_check (context, error);
+  if (!queues->lost)
+    ocl_queues_note (queues, "clFlush", clFlush (queues->handles[command->queue]));
+  return ocl_queues_check_commands (queues, error);
 }

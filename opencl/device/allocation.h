@@ -1,5 +1,5 @@
 /* Allocates device and host memory, reuses it, and orders the commands that touch it.
- * Every function needs the context's lock. */
+ * Every function needs the lock of the queues. */
 #pragma once
 
 #include "queues.h"
@@ -21,19 +21,26 @@ typedef struct {
   gboolean mapped;                  /* `mem` is mapped at `host`, or will be */
   OclEvent *last_use[OCL_N_QUEUES]; /* queues run in order, so the last stands for all */
   OclQueue last_queue;
-  guint64 freed_at; /* the context's count of takes then */
+  guint64 freed_at; /* the allocator's count of takes then */
   GList link;
 } OclAllocation;
 
-/* Returns a allocation with undefined contents, which earlier commands may still be using.
- * @first_use is the queue that will write it, or OCL_N_QUEUES for the host. */
-OclAllocation *ocl_allocation_take (
-    OclContext *context, OclAllocationKind kind, gsize size, OclQueue first_use, GError **error);
+typedef struct {
+  OclQueues *queues;
+  GQueue free_list; /* OclAllocation, most recently used first */
+  guint64 takes;
+  gsize pinned_bytes;
+} OclAllocator;
 
-void ocl_allocation_give_back (OclContext *context, OclAllocation *allocation);
+/* Returns memory with undefined contents, which earlier commands may still be using. @first_use is
+ * the queue that will write it, or OCL_N_QUEUES for the host. */
+OclAllocation *ocl_allocator_take (OclAllocator *allocator, OclAllocationKind kind, gsize size,
+    OclQueue first_use, GError **error);
 
-/* Frees the idle allocations that have lain while @age others were taken. */
-void ocl_allocations_trim (OclContext *context, guint64 age);
+void ocl_allocator_give_back (OclAllocator *allocator, OclAllocation *allocation);
+
+/* Frees the idle allocations that have gone unused while @age others were taken. */
+void ocl_allocator_trim (OclAllocator *allocator, guint64 age);
 
 /* What a command must wait for: at most one event from each queue, for each of its allocations. */
 typedef struct {
@@ -41,11 +48,11 @@ typedef struct {
   cl_event *events; /* NULL if there are none, as OpenCL demands */
 } OclWaits;
 
-/* @storage has room for OCL_N_QUEUES * @n_allocations events. */
+/* @storage has room for OCL_N_QUEUES * @count events. */
 OclWaits ocl_allocations_get_waits (
-    OclAllocation *const *allocations, guint n_allocations, OclQueue queue, cl_event *storage);
+    OclAllocation *const *allocations, guint count, OclQueue queue, cl_event *storage);
 
 /* Call this with the outcome of a clEnqueue function. It records the command as the last use of
  * @allocations, and sends it to the device. */
-gboolean ocl_allocations_submit (OclContext *context, OclAllocation *const *allocations,
-    guint n_allocations, const OclCommand *command, cl_int status, cl_event handle, GError **error);
+gboolean ocl_allocations_submit (OclQueues *queues, OclAllocation *const *allocations, guint count,
+    const OclCommand *command, cl_int status, cl_event handle, GError **error);

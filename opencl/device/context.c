@@ -1,10 +1,6 @@
 /* Makes, shares and frees the context of each device. */
 #include "context-private.h"
 
-#include "allocation.h"
-#include "opencl/memory/buffer.h"
-#include "opencl/program/program.h"
-
 enum { MAX_PROGRAMS = 512, MAX_CONSTANTS = 256 };
 
 /* No fast maths: rounding must be the same in every program that a stage is part of. */
@@ -13,40 +9,21 @@ enum { MAX_PROGRAMS = 512, MAX_CONSTANTS = 256 };
 static GMutex contexts_lock;
 static GList *contexts;
 
-gboolean
-ocl_context_check (OclContext *context, const char *call, cl_int status, GError **error)
-{
-  if (status == CL_SUCCESS)
-    return TRUE;
-  g_atomic_int_set (&context->failed, TRUE);
-  ocl_error_set_call (error, call, context->device->name, status);
-  return FALSE;
-}
-
 static void
 context_free (OclContext *context)
 {
   /* Commands that never end may still write to our memory, so all of it has to stay. */
-  if (context->hung)
+  if (context->queues.hung)
     return;
 
-  for (int i = 0; i < OCL_N_QUEUES && context->queues[i]; i++)
-    clFinish (context->queues[i]);
-  if (context->profiles)
-    ocl_events_reap (context);
-  ocl_events_drop (context);
+  ocl_queues_drain (&context->queues);
   ocl_lru_free (context->constants);
   ocl_lru_free (context->programs);
-  ocl_allocations_trim (context, 0);
-  for (int i = 0; i < OCL_N_QUEUES && context->queues[i]; i++)
-    clReleaseCommandQueue (context->queues[i]);
-  g_clear_pointer (&context->map_queue, clReleaseCommandQueue);
-  if (context->handle)
-    clReleaseContext (context->handle);
-  g_free (context->build_options);
-  g_clear_error (&context->lost);
-  g_mutex_clear (&context->lock);
+  ocl_allocator_trim (&context->allocator, 0);
+  ocl_queues_close (&context->queues);
+  g_mutex_clear (&context->queues.lock);
   g_mutex_clear (&context->build_lock);
+  g_free (context->build_options);
   g_free (context);
 }
 
@@ -69,39 +46,21 @@ read_switch (const char *variable, const char *no, const char *yes, gboolean *va
 static gboolean
 context_open (OclContext *context, GError **error)
 {
-  const OclDevice *device = context->device;
-  const cl_context_properties properties[] = { CL_CONTEXT_PLATFORM,
-    (cl_context_properties) device->platform, 0 };
-  gboolean cpu_shape = device->is_cpu;
-  cl_int status;
+  OclQueues *queues = &context->queues;
+  gboolean cpu_shape = queues->device->is_cpu;
 
-  context->maps = device->shares_memory;
+  queues->maps = queues->device->shares_memory;
   if (!read_switch ("GST_CL_SHAPE", "gpu", "cpu", &cpu_shape, error) ||
-      !read_switch ("GST_CL_TRANSFER", "copy", "map", &context->maps, error))
+      !read_switch ("GST_CL_TRANSFER", "copy", "map", &queues->maps, error))
     return FALSE;
   context->shape = cpu_shape ? OCL_SHAPE_CPU : OCL_SHAPE_GPU;
-
-  if (context->adopted)
-    context->handle = (status = clRetainContext (context->adopted)) ? NULL : context->adopted;
-  else
-    context->handle = clCreateContext (properties, 1, &device->id, NULL, NULL, &status);
-  if (!ocl_context_check (
-          context, context->adopted ? "clRetainContext" : "clCreateContext", status, error))
-    return FALSE;
-  for (int i = 0; i < OCL_N_QUEUES; i++) {
-    context->queues[i] = clCreateCommandQueue (
-        context->handle, device->id, context->profiles ? CL_QUEUE_PROFILING_ENABLE : 0, &status);
-    if (!ocl_context_check (context, "clCreateCommandQueue", status, error))
-      return FALSE;
-  }
-  context->map_queue = clCreateCommandQueue (context->handle, device->id, 0, &status);
-  return ocl_context_check (context, "clCreateCommandQueue", status, error);
+  return ocl_queues_open (queues, context->adopted, error);
 }
 
 /* PoCL before 7 miscounts the users of a kernel's machine code, and aborts, if two queues run that
  * kernel at once over ranges of different sizes. It tells kernels apart by their source and
- * options, so each living context gets an salt of its own. The others all have 0. Needs the
- * list's lock. */
+ * options, so each living context puts a number of its own into its options. With other drivers
+ * that is 0. Needs the list's lock. */
 static guint
 choose_salt (const OclDevice *device)
 {
@@ -127,23 +86,22 @@ ocl_context_adopt (OclDevice *device, cl_context handle, GError **error)
   for (GList *link = contexts; link; link = link->next) {
     context = link->data;
     /* An application may also wrap a context that it got from us. */
-    if (context->device == device && (handle ? context->handle == handle : !context->adopted) &&
+    if (context->queues.device == device &&
+        (handle ? context->queues.context == handle : !context->adopted) &&
         !ocl_context_has_failed (context))
       return ocl_context_ref (context);
   }
 
   context = g_new0 (OclContext, 1);
   context->references = 1;
-  context->device = device;
+  context->queues.device = device;
+  context->allocator.queues = &context->queues;
   context->adopted = handle;
   context->salt = choose_salt (device);
   context->build_options = g_strdup_printf (BUILD_OPTIONS " -DOCL_SALT=%u", context->salt);
-  context->profiles = ocl_profile_has_listener ();
-  context->programs =
-      ocl_lru_new (MAX_PROGRAMS, (OclRefFunc) ocl_program_ref, (GDestroyNotify) ocl_program_unref);
-  context->constants =
-      ocl_lru_new (MAX_CONSTANTS, (OclRefFunc) ocl_buffer_ref, (GDestroyNotify) ocl_buffer_unref);
-  g_mutex_init (&context->lock);
+  context->programs = ocl_lru_new (MAX_PROGRAMS);
+  context->constants = ocl_lru_new (MAX_CONSTANTS);
+  g_mutex_init (&context->queues.lock);
   g_mutex_init (&context->build_lock);
   if (!context_open (context, error)) {
     context_free (context);
@@ -162,7 +120,7 @@ ocl_context_get (OclDevice *device, GError **error)
 OclContext *
 ocl_context_renew (const OclContext *context, GError **error)
 {
-  return ocl_context_adopt (context->device, context->adopted, error);
+  return ocl_context_adopt (context->queues.device, context->adopted, error);
 }
 
 OclContext *
@@ -194,32 +152,32 @@ ocl_context_unref (OclContext *context)
 OclDevice *
 ocl_context_get_device (const OclContext *context)
 {
-  return context->device;
+  return context->queues.device;
 }
 
-cl_context
-ocl_context_get_handle (const OclContext *context)
+OclQueues *
+ocl_context_get_queues (OclContext *context)
 {
-  return context->handle;
+  return &context->queues;
 }
 
 gboolean
 ocl_context_shares_memory (const OclContext *context)
 {
-  return context->maps;
+  return context->queues.maps;
 }
 
 gboolean
 ocl_context_has_failed (OclContext *context)
 {
-  return g_atomic_int_get (&context->failed);
+  return g_atomic_int_get (&context->queues.failed);
 }
 
 void
 ocl_context_trim (OclContext *context)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->queues.lock);
 
-  ocl_events_reap (context);
-  ocl_allocations_trim (context, 0);
+  ocl_queues_reap (&context->queues);
+  ocl_allocator_trim (&context->allocator, 0);
 }

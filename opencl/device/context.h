@@ -1,8 +1,7 @@
 /* The one OpenCL context of a device, shared by the whole process. Thread-safe. */
 #pragma once
 
-#include "device.h"
-#include "profile.h"
+#include "queues.h"
 
 /* How kernels divide a frame: many small work-items, or few with wide vectors. */
 typedef enum { OCL_SHAPE_GPU, OCL_SHAPE_CPU } OclShape;
@@ -12,8 +11,8 @@ typedef struct _OclContext OclContext;
 /* Returns a reference to the context of @device, and makes one unless a healthy one exists. */
 OclContext *ocl_context_get (OclDevice *device, GError **error);
 
-/* The same within the application's @handle, which has @device. ocl_context_get () never gives it.
- */
+/* The same within the application's @handle, which has @device. Only those who ask for that handle
+ * get this context. */
 OclContext *ocl_context_adopt (OclDevice *device, cl_context handle, GError **error);
 
 /* Returns a reference to @context, or to a replacement if it has failed. */
@@ -27,7 +26,7 @@ void ocl_context_unref (OclContext *context);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (OclContext, ocl_context_unref)
 
 OclDevice *ocl_context_get_device (const OclContext *context);
-cl_context ocl_context_get_handle (const OclContext *context);
+OclQueues *ocl_context_get_queues (OclContext *context);
 
 /* Whether the host and the device use the same memory, so that nothing crosses a bus. */
 gboolean ocl_context_shares_memory (const OclContext *context);

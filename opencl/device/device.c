@@ -224,7 +224,7 @@ answers_to (const OclDevice *device, const char *lower_name)
   /* nvidia-smi prints UUIDs with this prefix. */
   if (g_strcmp0 (device->uuid, lower_name + (g_str_has_prefix (lower_name, "gpu-") ? 4 : 0)) == 0)
     return TRUE;
-  /* Else device 1 of a machine with one H100 would be that card again. */
+  /* A small number is an index, never part of a name: "1" must not match an H100. */
   if (g_ascii_string_to_unsigned (lower_name, 10, 0, LEAST_MODEL_NUMBER - 1, NULL, NULL))
     return FALSE;
   return strstr (own, lower_name) != NULL;

@@ -8,14 +8,14 @@ struct _OclLru {
   GHashTable *entries; /* GBytes to Entry */
   GQueue order;        /* most recently used first */
   guint capacity;
-  OclRefFunc ref;
-  GDestroyNotify unref;
 };
 
 typedef struct {
   GList link;
   GBytes *key;
   gpointer value;
+  OclRefFunc ref;
+  GDestroyNotify unref;
 } Entry;
 
 /* A key may be a table of 100 kB, looked up for each frame: too much for g_bytes_hash. */
@@ -34,15 +34,13 @@ hash_key (gconstpointer key)
 }
 
 OclLru *
-ocl_lru_new (guint capacity, OclRefFunc ref, GDestroyNotify unref)
+ocl_lru_new (guint capacity)
 {
   OclLru *lru = g_new0 (OclLru, 1);
 
   g_mutex_init (&lru->lock);
   lru->entries = g_hash_table_new (hash_key, g_bytes_equal);
   lru->capacity = capacity;
-  lru->ref = ref;
-  lru->unref = unref;
   return lru;
 }
 
@@ -53,7 +51,7 @@ forget_oldest (OclLru *lru)
 
   g_hash_table_remove (lru->entries, entry->key);
   g_bytes_unref (entry->key);
-  lru->unref (entry->value);
+  entry->unref (entry->value);
   g_free (entry);
 }
 
@@ -77,11 +75,11 @@ ocl_lru_find (OclLru *lru, GBytes *key)
     return NULL;
   g_queue_unlink (&lru->order, &entry->link);
   g_queue_push_head_link (&lru->order, &entry->link);
-  return lru->ref (entry->value);
+  return entry->ref (entry->value);
 }
 
 void
-ocl_lru_add (OclLru *lru, GBytes *key, gpointer value)
+ocl_lru_add (OclLru *lru, GBytes *key, gpointer value, OclRefFunc ref, GDestroyNotify unref)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lru->lock);
   Entry *entry;
@@ -90,10 +88,9 @@ ocl_lru_add (OclLru *lru, GBytes *key, gpointer value)
     return;
   if (lru->order.length == lru->capacity)
     forget_oldest (lru);
-  entry = g_new0 (Entry, 1);
-  entry->link.data = entry;
-  entry->key = g_bytes_new (g_bytes_get_data (key, NULL), g_bytes_get_size (key));
-  entry->value = lru->ref (value);
+  entry = g_new (Entry, 1);
+  *entry = (Entry){ { entry }, g_bytes_new (g_bytes_get_data (key, NULL), g_bytes_get_size (key)),
+    ref (value), ref, unref };
   g_hash_table_insert (lru->entries, entry->key, entry);
   g_queue_push_head_link (&lru->order, &entry->link);
 }

@@ -1,7 +1,7 @@
 /* Adds up the profile, for each kind of command on each device. */
 #include "profile-totals.h"
 
-struct _OclTally {
+struct _OclProfileTotals {
   GMutex lock;
   GArray *rows;
 };

@@ -3,7 +3,7 @@
 
 #include "profile.h"
 
-typedef struct _OclTally OclProfileTotals;
+typedef struct _OclProfileTotals OclProfileTotals;
 
 typedef struct {
   OclProfileEntry sum; /* its bytes and duration are totals */

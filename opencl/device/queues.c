@@ -1,14 +1,55 @@
-/* Follows queued commands to their end, so that no failure among them goes unseen. */
+/* A device's command queues, and the commands on them. */
 #include "queues.h"
 
-#include "context-private.h"
-
-enum { SHORTEST_SLEEP_US = 30, LONGEST_SLEEP_US = 2000, PATIENCE_S = 120 };
+enum { SHORTEST_SLEEP_US = 30, LONGEST_SLEEP_US = 2000, TIMEOUT_S = 120 };
 
 struct _OclEvent {
   OclCommand command;
   cl_event handle; /* NULL once it has ended */
 };
+
+gboolean
+ocl_queues_check (OclQueues *queues, const char *call, cl_int status, GError **error)
+{
+  if (status == CL_SUCCESS)
+    return TRUE;
+  g_atomic_int_set (&queues->failed, TRUE);
+  ocl_error_set_call (error, call, queues->device->name, status);
+  return FALSE;
+}
+
+gboolean
+ocl_queues_open (OclQueues *queues, cl_context adopted, GError **error)
+{
+  const OclDevice *device = queues->device;
+  const cl_context_properties properties[] = { CL_CONTEXT_PLATFORM,
+    (cl_context_properties) device->platform, 0 };
+  cl_int status;
+
+  queues->profiles = ocl_profile_has_listener ();
+  if (adopted)
+    queues->context = (status = clRetainContext (adopted)) ? NULL : adopted;
+  else
+    queues->context = clCreateContext (properties, 1, &device->id, NULL, NULL, &status);
+  if (!ocl_queues_check (queues, adopted ? "clRetainContext" : "clCreateContext", status, error))
+    return FALSE;
+  for (int i = 0; i < OCL_N_QUEUES && status == CL_SUCCESS; i++)
+    queues->handles[i] = clCreateCommandQueue (
+        queues->context, device->id, queues->profiles ? CL_QUEUE_PROFILING_ENABLE : 0, &status);
+  if (status == CL_SUCCESS)
+    queues->map_queue = clCreateCommandQueue (queues->context, device->id, 0, &status);
+  return ocl_queues_check (queues, "clCreateCommandQueue", status, error);
+}
+
+void
+ocl_queues_close (OclQueues *queues)
+{
+  for (int i = 0; i < OCL_N_QUEUES; i++)
+    g_clear_pointer (&queues->handles[i], clReleaseCommandQueue);
+  g_clear_pointer (&queues->map_queue, clReleaseCommandQueue);
+  g_clear_pointer (&queues->context, clReleaseContext);
+  g_clear_error (&queues->lost);
+}
 
 OclEvent *
 ocl_event_ref (OclEvent *event)
@@ -23,13 +64,13 @@ ocl_event_unref (OclEvent *event)
 }
 
 OclEvent *
-ocl_event_track (OclContext *context, const OclCommand *command, cl_event handle)
+ocl_queues_track (OclQueues *queues, const OclCommand *command, cl_event handle)
 {
   OclEvent *event = g_atomic_rc_box_new (OclEvent);
 
   event->command = *command;
   event->handle = handle;
-  g_queue_push_tail (&context->pending[command->queue], event);
+  g_queue_push_tail (&queues->pending[command->queue], event);
   return event;
 }
 
@@ -40,7 +81,7 @@ ocl_event_get_unfinished (const OclEvent *event)
 }
 
 static void
-report_time (const OclContext *context, const OclEvent *event)
+report_time (const OclQueues *queues, const OclEvent *event)
 {
   const OclCommand *command = &event->command;
   cl_ulong start, end;
@@ -49,7 +90,7 @@ report_time (const OclContext *context, const OclEvent *event)
           event->handle, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL) ||
       clGetEventProfilingInfo (event->handle, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL))
     return;
-  ocl_profile_report (&(OclProfileEntry){ context->device->name, context->device->index,
+  ocl_profile_report (&(OclProfileEntry){ queues->device->name, queues->device->index,
       command->queue, command->name, command->owners, command->bytes, end - start });
 }
 
@@ -62,146 +103,150 @@ retire_oldest (GQueue *pending)
   ocl_event_unref (event);
 }
 
-static void
-note_status (OclContext *context, const char *call, cl_int status)
+void
+ocl_queues_note (OclQueues *queues, const char *call, cl_int status)
 {
-  if (!context->lost)
-    ocl_context_check (context, call, status, &context->lost);
+  if (!queues->lost)
+    ocl_queues_check (queues, call, status, &queues->lost);
 }
 
 void
-ocl_events_reap (OclContext *context)
+ocl_queues_reap (OclQueues *queues)
 {
   /* Last queue first: once a download is seen to have ended, so is all that it waited for. */
   for (int queue = OCL_N_QUEUES - 1; queue >= 0; queue--) {
-    GQueue *pending = &context->pending[queue];
+    GQueue *pending = &queues->pending[queue];
 
     while (pending->length > 0) {
       const OclEvent *event = g_queue_peek_head (pending);
       cl_int state = CL_QUEUED;
 
-      note_status (context, "clGetEventInfo",
+      ocl_queues_note (queues, "clGetEventInfo",
           clGetEventInfo (
               event->handle, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL));
       if (state > CL_COMPLETE)
         break;
-      note_status (context, event->command.call, state);
-      if (context->profiles && state == CL_COMPLETE)
-        report_time (context, event);
+      ocl_queues_note (queues, event->command.call, state);
+      if (queues->profiles && state == CL_COMPLETE)
+        report_time (queues, event);
       retire_oldest (pending);
     }
   }
 }
 
 void
-ocl_events_drop (OclContext *context)
+ocl_queues_drain (OclQueues *queues)
 {
-  for (int queue = 0; queue < OCL_N_QUEUES; queue++) {
-    while (context->pending[queue].length > 0)
-      retire_oldest (&context->pending[queue]);
+  for (int i = 0; i < OCL_N_QUEUES && queues->handles[i]; i++)
+    clFinish (queues->handles[i]);
+  if (queues->profiles)
+    ocl_queues_reap (queues);
+  for (int i = 0; i < OCL_N_QUEUES; i++) {
+    while (queues->pending[i].length > 0)
+      retire_oldest (&queues->pending[i]);
   }
 }
 
 gboolean
-ocl_events_check (OclContext *context, GError **error)
+ocl_queues_check_commands (OclQueues *queues, GError **error)
 {
-  if (context->lost)
-    g_propagate_error (error, g_error_copy (context->lost));
-  return !context->lost;
+  if (queues->lost)
+    g_propagate_error (error, g_error_copy (queues->lost));
+  return !queues->lost;
 }
 
-/* The next two drop the lock while they wait. */
-
+/* Drops the lock while it waits. */
 static void
-block_on (OclContext *context, cl_event handle)
+block_on (OclQueues *queues, cl_event handle)
 {
   cl_int status;
 
   /* Another thread may retire the event meanwhile. */
-  note_status (context, "clRetainEvent", clRetainEvent (handle));
-  if (context->lost)
+  ocl_queues_note (queues, "clRetainEvent", clRetainEvent (handle));
+  if (queues->lost)
     return;
-  g_mutex_unlock (&context->lock);
+  g_mutex_unlock (&queues->lock);
   status = clWaitForEvents (1, &handle);
   clReleaseEvent (handle);
-  g_mutex_lock (&context->lock);
-  ocl_events_reap (context); /* first, since it can name the command that failed */
-  note_status (context, "clWaitForEvents", status);
+  g_mutex_lock (&queues->lock);
+  ocl_queues_reap (queues); /* first, since it can name the command that failed */
+  ocl_queues_note (queues, "clWaitForEvents", status);
 }
 
-/* NVIDIA's clWaitForEvents spins on a core, and its event callbacks come milliseconds late. */
+/* Sleeps briefly, without the lock. Discrete GPUs are polled, because NVIDIA's clWaitForEvents
+ * spins on a core and its event callbacks come milliseconds late. */
 static void
-poll_once (OclContext *context, gint64 waited_us)
+poll_once (OclQueues *queues, gint64 waited_us)
 {
-  if (waited_us > (gint64) PATIENCE_S * G_USEC_PER_SEC) {
-    context->hung = TRUE;
-    g_atomic_int_set (&context->failed, TRUE);
-    g_set_error (&context->lost, OCL_ERROR, OCL_ERROR_CALL,
+  if (waited_us > (gint64) TIMEOUT_S * G_USEC_PER_SEC) {
+    queues->hung = TRUE;
+    g_atomic_int_set (&queues->failed, TRUE);
+    g_set_error (&queues->lost, OCL_ERROR, OCL_ERROR_CALL,
         "%s has not answered for %d seconds. Reset it, or choose another device.",
-        context->device->name, PATIENCE_S);
+        queues->device->name, TIMEOUT_S);
     return;
   }
-  g_mutex_unlock (&context->lock);
+  g_mutex_unlock (&queues->lock);
   g_usleep (CLAMP (waited_us / 16, SHORTEST_SLEEP_US, LONGEST_SLEEP_US));
-  g_mutex_lock (&context->lock);
-  ocl_events_reap (context);
+  g_mutex_lock (&queues->lock);
+  ocl_queues_reap (queues);
 }
 
 gboolean
-ocl_event_wait (OclContext *context, OclEvent *event, GError **error)
+ocl_queues_wait (OclQueues *queues, OclEvent *event, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queues->lock);
   gint64 start_us = g_get_monotonic_time ();
 
   if (ocl_event_get_unfinished (event))
-    ocl_events_reap (context);
-  while (!context->lost && ocl_event_get_unfinished (event)) {
-    if (context->maps)
-      block_on (context, event->handle);
+    ocl_queues_reap (queues);
+  while (!queues->lost && ocl_event_get_unfinished (event)) {
+    if (queues->maps)
+      block_on (queues, event->handle);
     else
-      poll_once (context, g_get_monotonic_time () - start_us);
+      poll_once (queues, g_get_monotonic_time () - start_us);
   }
-  return ocl_events_check (context, error);
+  return ocl_queues_check_commands (queues, error);
 }
 
 gboolean
-ocl_event_follow_alone (
-    OclContext *context, cl_command_queue queue, const char *call, cl_event handle, GError **error)
+ocl_queues_wait_outside (
+    OclQueues *queues, cl_command_queue queue, const char *call, cl_event handle, GError **error)
 {
   cl_int status = clFlush (queue), state = CL_QUEUED;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queues->lock);
   gint64 start_us = g_get_monotonic_time ();
 
-  note_status (context, "clFlush", status);
-  while (!context->lost && state > CL_COMPLETE) {
-    poll_once (context, g_get_monotonic_time () - start_us);
-    note_status (context, "clGetEventInfo",
+  ocl_queues_note (queues, "clFlush", status);
+  while (!queues->lost && state > CL_COMPLETE) {
+    poll_once (queues, g_get_monotonic_time () - start_us);
+    ocl_queues_note (queues, "clGetEventInfo",
         clGetEventInfo (handle, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL));
   }
-  note_status (context, call, MIN (state, CL_COMPLETE));
+  ocl_queues_note (queues, call, MIN (state, CL_COMPLETE));
   /* The caller may free the command's memory. */
-  if (state > CL_COMPLETE && !context->hung)
+  if (state > CL_COMPLETE && !queues->hung)
     clFinish (queue);
   clReleaseEvent (handle);
-  return ocl_events_check (context, error);
+  return ocl_queues_check_commands (queues, error);
 }
 
 OclEvent *
-ocl_events_newest (OclContext *context, OclQueue queue)
+ocl_queues_get_newest (OclQueues *queues, OclQueue queue)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
-  OclEvent *event = g_queue_peek_tail (&context->pending[queue]);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queues->lock);
+  OclEvent *event = g_queue_peek_tail (&queues->pending[queue]);
 
   return event ? ocl_event_ref (event) : NULL;
 }
 
 gboolean
-ocl_events_finish (OclContext *context, GError **error)
+ocl_queues_finish (OclQueues *queues, GError **error)
 {
   for (int queue = 0; queue < OCL_N_QUEUES; queue++) {
-    g_autoptr (OclEvent) event = ocl_events_newest (context, queue);
+    g_autoptr (OclEvent) event = ocl_queues_get_newest (queues, queue);
 
-    if (!ocl_event_wait (context, event, error))
+    if (!ocl_queues_wait (queues, event, error))
       return FALSE;
   }
   return TRUE;

@@ -252,7 +252,8 @@ write_step (GString *out, const OclKernelSpec *spec, gint index)
 {
   const OclStepSpec *step = &spec->steps[index];
   gboolean tiled = spec->tiling.prepare && index == spec->tile_step;
-  /* A tiled stage seldom reads the block. With a load in each branch, the compiler sees that. */
+  /* A tiled stage seldom reads its block. Loading it inside each branch lets the compiler drop
+   * the load from the active one. */
   const char *load = tiled ? "LOAD_BLOCK (input); " : "";
 
   if (step->is_table) {

@@ -91,7 +91,8 @@ get_table (OclContext *context, const OclStep *steps, guint count, GError **erro
   ocl_pass_note_owners (&pass);
   if (!ocl_pass_launch (&pass, error))
     return NULL;
-  ocl_lru_add (context->constants, key, table);
+  ocl_lru_add (context->constants, key, table, (OclRefFunc) ocl_buffer_ref,
+      (GDestroyNotify) ocl_buffer_unref);
   return g_steal_pointer (&table);
 }
 

@@ -23,23 +23,5 @@ const OclGeometry *ocl_frame_get_geometry (const OclFrame *frame);
  * too. */
 void ocl_frame_keep (OclFrame *frame);
 
-/* Queues the kernels that make @frame, as few as can be, unless that has been done. Waits only for
- * the compiler. The buffer lasts as long as the frame. */
-OclBuffer *ocl_frame_realize (OclFrame *frame, GError **error);
-
 /* Fails if one buffer of the device cannot hold such a frame. */
 gboolean ocl_frame_check_size (OclContext *context, const OclGeometry *geometry, GError **error);
-
-/* These serve to build, on the side, the programs that a stream would need if one of its filters
- * changed. */
-
-/* Returns a frame that is made as @frame would be now, whatever happens to @frame later. */
-OclFrame *ocl_frame_clone (OclFrame *frame);
-
-/* From watch to unwatch, which must follow, @frame notes its sequel: the stages that come after it
- * in a launch. The caller owns the sequel, which may be NULL. */
-void ocl_frame_watch (OclFrame *frame);
-GPtrArray *ocl_frame_unwatch (OclFrame *frame);
-
-/* Returns what the stages of @sequel make of @frame. */
-OclFrame *ocl_frame_continue (OclFrame *frame, const GPtrArray *sequel);

@@ -1,5 +1,5 @@
-/* All that is compiled into the kernel of a pass, and nothing else: its bytes are the program's
- * key, so it starts as zeros. */
+/* All that is compiled into the kernel of a pass, and nothing else. Its bytes are the program's key
+ * in the cache, so it starts as zeros. */
 #pragma once
 
 #include "pass.h"
@@ -49,7 +49,7 @@ typedef struct {
   OclStepSpec steps[OCL_MAX_STEPS];
 } OclKernelSpec;
 
-/* Fills in the work. @geometries are those of the spec's formats. */
+/* Fills in the work layout. @geometries are those of the spec's formats. */
 void ocl_kernel_spec_lay_out (
     OclKernelSpec *spec, const OclDevice *device, const OclGeometry *const *geometries);
 

@@ -60,7 +60,7 @@ ocl_pass_fits (const OclPass *pass)
                                                : SCALAR_BYTES * MAX (step->buffer_counts[a], 1);
     }
   }
-  return bytes + set.count * sizeof (ImageArgs) <= pass->context->device->max_argument_bytes;
+  return bytes + set.count * sizeof (ImageArgs) <= pass->context->queues.device->max_argument_bytes;
 }
 
 static void
@@ -108,7 +108,7 @@ make_spec (OclKernelSpec *spec, Geometries *set, const OclPass *pass)
   spec->n_formats = set->count;
   for (gint f = 0; f < set->count; f++)
     spec->formats[f] = set->items[f]->format;
-  ocl_kernel_spec_lay_out (spec, pass->context->device, set->items);
+  ocl_kernel_spec_lay_out (spec, pass->context->queues.device, set->items);
 }
 
 static ImageArgs
@@ -185,7 +185,7 @@ name_for_profile (const OclPass *pass)
 void
 ocl_pass_note_owners (OclPass *pass)
 {
-  g_autoptr (GString) owners = pass->context->profiles ? g_string_new (NULL) : NULL;
+  g_autoptr (GString) owners = pass->context->queues.profiles ? g_string_new (NULL) : NULL;
   const char *last = NULL;
 
   for (guint i = 0; owners && i < pass->n_steps; i++) {
@@ -243,7 +243,7 @@ ocl_pass_launch (const OclPass *pass, GError **error)
 
   launch = (OclLaunch){
     .kernel = "run_pass",
-    .name = pass->context->profiles ? name_for_profile (pass) : NULL,
+    .name = pass->context->queues.profiles ? name_for_profile (pass) : NULL,
     .groups = { (output->width - 1) / work->tile_width + 1,
         (field_rows - 1) / work->tile_height + 1, output->fields },
     .group_items = { work->group_width, work->group_height, 1 },

@@ -96,4 +96,12 @@ typedef struct {
   const char *owner; /* set by the chain, for the profile */
 } OclStage;
 
-gboolean ocl_stage_has_arg (const OclStage *stage, OclArgKind kind);
+static inline gboolean
+ocl_stage_has_arg (const OclStage *stage, OclArgKind kind)
+{
+  for (guint i = 0; i < OCL_MAX_ARGS && stage->args[i].kind; i++) {
+    if (stage->args[i].kind == kind)
+      return TRUE;
+  }
+  return FALSE;
+}

@@ -105,7 +105,7 @@ ocl_kernel_spec_lay_out (
       *(work->group_height > 1 ? &work->group_height : &work->group_width) /= 2;
     work->tile_width = work->group_width * block_width;
     work->tile_height = tiled ? TILE_ROWS : work->group_height * work->block_rows;
-    /* A strip of packed pixels holds all its components in registers. */
+    /* Packed pixels keep all their components in registers, so fewer rows fit. */
     if (spec->formats[0].step[0] > 2)
       work->strip_rows = 4;
     local_bytes = MIN (local_bytes, MAX_GPU_LOCAL_BYTES);

@@ -17,7 +17,8 @@ struct _OclBuffer {
   OclAllocation *device, *host;
   gboolean device_is_current, host_is_current;
 
-  guint8 *arrived; /* atomic: the host's copy, from the end of a wait until it is out of date */
+  guint8 *arrived; /* atomic: the host's copy while it is complete and current, so a read takes no
+                      lock */
 };
 
 OclBuffer *
@@ -28,7 +29,7 @@ ocl_buffer_new (OclContext *context, gsize size)
   g_atomic_ref_count_init (&buffer->references);
   buffer->context = context;
   buffer->size = size;
-  buffer->maps = context->maps;
+  buffer->maps = context->queues.maps;
   return buffer;
 }
 
@@ -61,22 +62,16 @@ ocl_buffer_unref (OclBuffer *buffer)
     return;
   if (buffer->give_back)
     buffer->give_back (g_steal_pointer (&buffer->device));
-  /* Some drivers run a whole kernel under the lock. */
+  /* The lock is taken only if needed: some drivers run a whole kernel while it is held. */
   if (buffer->device || buffer->host) {
-    g_mutex_lock (&context->lock);
+    g_mutex_lock (&context->queues.lock);
     if (buffer->device)
-      ocl_allocation_give_back (context, buffer->device);
+      ocl_allocator_give_back (&context->allocator, buffer->device);
     if (buffer->host && buffer->host != buffer->device)
-      ocl_allocation_give_back (context, buffer->host);
-    g_mutex_unlock (&context->lock);
+      ocl_allocator_give_back (&context->allocator, buffer->host);
+    g_mutex_unlock (&context->queues.lock);
   }
   g_free (buffer);
-}
-
-gsize
-ocl_buffer_get_size (const OclBuffer *buffer)
-{
-  return buffer->size;
 }
 
 gboolean
@@ -85,7 +80,7 @@ ocl_buffer_is_exclusive (OclBuffer *buffer)
   return !buffer->give_back && g_atomic_ref_count_compare (&buffer->references, 1);
 }
 
-/* Gives @side a allocation if it has none. */
+/* Gives @side an allocation if it has none. */
 static gboolean
 need_allocation (OclBuffer *buffer, OclAllocation **side, OclQueue first_use, GError **error)
 {
@@ -94,8 +89,8 @@ need_allocation (OclBuffer *buffer, OclAllocation **side, OclQueue first_use, GE
 
   if (*side)
     return TRUE;
-  *side = ocl_allocation_take (
-      context, buffer->maps ? OCL_ALLOCATION_SHARED : kind, buffer->size, first_use, error);
+  *side = ocl_allocator_take (&context->allocator, buffer->maps ? OCL_ALLOCATION_SHARED : kind,
+      buffer->size, first_use, error);
   if (buffer->maps)
     buffer->host = buffer->device = *side;
   return *side != NULL;
@@ -115,12 +110,12 @@ transfer (OclBuffer *buffer, OclQueue queue, GError **error)
   cl_int status;
 
   if (up)
-    status = clEnqueueWriteBuffer (context->queues[queue], buffer->device->mem, CL_FALSE, 0,
+    status = clEnqueueWriteBuffer (context->queues.handles[queue], buffer->device->mem, CL_FALSE, 0,
         buffer->size, buffer->host->host, waits.count, waits.events, &handle);
   else
-    status = clEnqueueReadBuffer (context->queues[queue], buffer->device->mem, CL_FALSE, 0,
+    status = clEnqueueReadBuffer (context->queues.handles[queue], buffer->device->mem, CL_FALSE, 0,
         buffer->size, buffer->host->host, waits.count, waits.events, &handle);
-  return ocl_allocations_submit (context, allocations, 2, &command, status, handle, error);
+  return ocl_allocations_submit (&context->queues, allocations, 2, &command, status, handle, error);
 }
 
 /* Hands shared memory to the host or to the device. Its address is ours and never moves, so the
@@ -139,15 +134,15 @@ set_mapped (OclBuffer *buffer, gboolean mapped, OclQueue queue, GError **error)
   if (allocation->mapped == mapped)
     return TRUE;
   if (mapped)
-    clEnqueueMapBuffer (context->queues[queue], allocation->mem, CL_FALSE,
+    clEnqueueMapBuffer (context->queues.handles[queue], allocation->mem, CL_FALSE,
         CL_MAP_READ | CL_MAP_WRITE, 0, allocation->size, waits.count, waits.events, &handle,
         &status);
   else
-    status = clEnqueueUnmapMemObject (context->queues[queue], allocation->mem, allocation->host,
-        waits.count, waits.events, &handle);
+    status = clEnqueueUnmapMemObject (context->queues.handles[queue], allocation->mem,
+        allocation->host, waits.count, waits.events, &handle);
   if (status == CL_SUCCESS)
     allocation->mapped = mapped;
-  return ocl_allocations_submit (context, &allocation, 1, &command, status, handle, error);
+  return ocl_allocations_submit (&context->queues, &allocation, 1, &command, status, handle, error);
 }
 
 static gboolean
@@ -180,7 +175,7 @@ download (OclBuffer *buffer, GError **error)
 gboolean
 ocl_buffer_start_upload (OclBuffer *buffer, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->context->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->context->queues.lock);
 
   return buffer->device_is_current || upload (buffer, error);
 }
@@ -188,7 +183,7 @@ ocl_buffer_start_upload (OclBuffer *buffer, GError **error)
 gboolean
 ocl_buffer_start_download (OclBuffer *buffer, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->context->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->context->queues.lock);
 
   return download (buffer, error);
 }
@@ -196,12 +191,12 @@ ocl_buffer_start_download (OclBuffer *buffer, GError **error)
 gboolean
 ocl_buffer_move_to_device (OclBuffer *buffer, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->context->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->context->queues.lock);
 
   if (!upload (buffer, error))
     return FALSE;
   if (buffer->host && buffer->host != buffer->device) {
-    ocl_allocation_give_back (buffer->context, g_steal_pointer (&buffer->host));
+    ocl_allocator_give_back (&buffer->context->allocator, g_steal_pointer (&buffer->host));
     buffer->host_is_current = FALSE;
     g_atomic_pointer_set (&buffer->arrived, NULL);
   }
@@ -225,12 +220,13 @@ ocl_buffer_bind (OclBuffer *buffer, gboolean writes, GError **error)
 static guint8 *
 begin_host_use (OclBuffer *buffer, gboolean writes, OclEvent **events, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->context->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->context->queues.lock);
 
   if (!download (buffer, error) || !need_allocation (buffer, &buffer->host, OCL_N_QUEUES, error))
     return NULL;
   if (writes) {
-    /* Not on the download queue, where it would wait for the frames before. */
+    /* The map goes on the upload queue, so as not to wait behind the downloads of earlier frames.
+     */
     if (buffer->maps && !set_mapped (buffer, TRUE, OCL_QUEUE_UPLOAD, error))
       return NULL;
     buffer->host_is_current = TRUE;
@@ -254,7 +250,7 @@ use_on_host (OclBuffer *buffer, gboolean writes, GError **error)
   for (int queue = 0; queue < OCL_N_QUEUES; queue++) {
     g_autoptr (OclEvent) event = events[queue];
 
-    if (data && event && !ocl_event_wait (buffer->context, event, error))
+    if (data && event && !ocl_queues_wait (&buffer->context->queues, event, error))
       data = NULL;
   }
   if (data)
@@ -274,7 +270,7 @@ ocl_buffer_read (OclBuffer *buffer, GError **error)
 static OclEvent *
 get_remote_writer (OclBuffer *buffer)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->context->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->context->queues.lock);
   OclEvent *event = buffer->device ? buffer->device->last_use[OCL_QUEUE_COMPUTE] : NULL;
 
   return event && !buffer->maps && !buffer->host_is_current ? ocl_event_ref (event) : NULL;
@@ -284,14 +280,16 @@ static gboolean
 start_extract (OclBuffer *buffer, const OclSpan *span, guint8 *to, GError **error)
 {
   OclContext *context = buffer->context;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->queues.lock);
   cl_event storage[OCL_N_QUEUES], handle = NULL;
   OclWaits waits = ocl_allocations_get_waits (&buffer->device, 1, OCL_QUEUE_DOWNLOAD, storage);
   OclCommand command = { "clEnqueueReadBuffer", OCL_QUEUE_DOWNLOAD, "download", span->size };
-  cl_int status = clEnqueueReadBuffer (context->queues[OCL_QUEUE_DOWNLOAD], buffer->device->mem,
-      CL_FALSE, span->from, span->size, to + span->to, waits.count, waits.events, &handle);
+  cl_int status =
+      clEnqueueReadBuffer (context->queues.handles[OCL_QUEUE_DOWNLOAD], buffer->device->mem,
+          CL_FALSE, span->from, span->size, to + span->to, waits.count, waits.events, &handle);
 
-  return ocl_allocations_submit (context, &buffer->device, 1, &command, status, handle, error);
+  return ocl_allocations_submit (
+      &context->queues, &buffer->device, 1, &command, status, handle, error);
 }
 
 gboolean
@@ -310,17 +308,17 @@ ocl_buffer_extract (
       memcpy (to + spans[i].to, from + spans[i].from, spans[i].size);
     return from != NULL;
   }
-  /* A read into memory that is not pinned may allocation, and must not wait for kernels under the
+  /* A read into memory that is not pinned may block, and must not wait for kernels under the
    * lock.
    */
-  done = ocl_event_wait (context, writer, error);
+  done = ocl_queues_wait (&context->queues, writer, error);
   for (guint i = 0; done && i < count; i++)
     done = start_extract (buffer, &spans[i], to, error);
-  last = ocl_events_newest (context, OCL_QUEUE_DOWNLOAD);
-  done = done && ocl_event_wait (context, last, error);
-  /* The caller may free @to. */
-  if (!done && !context->hung)
-    clFinish (context->queues[OCL_QUEUE_DOWNLOAD]);
+  last = ocl_queues_get_newest (&context->queues, OCL_QUEUE_DOWNLOAD);
+  done = done && ocl_queues_wait (&context->queues, last, error);
+  /* A read that is still queued must end before the caller frees @to. */
+  if (!done && !context->queues.hung)
+    clFinish (context->queues.handles[OCL_QUEUE_DOWNLOAD]);
   return done;
 }
 
@@ -345,6 +343,7 @@ ocl_buffer_new_constant (OclContext *context, GBytes *data, GError **error)
   memcpy (host, g_bytes_get_data (data, NULL), buffer->size);
   if (!ocl_buffer_move_to_device (buffer, error))
     return NULL;
-  ocl_lru_add (context->constants, data, buffer);
+  ocl_lru_add (context->constants, data, buffer, (OclRefFunc) ocl_buffer_ref,
+      (GDestroyNotify) ocl_buffer_unref);
   return g_steal_pointer (&buffer);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "opencl/device/allocation.h"
+#include "opencl/device/context.h"
 #include "geometry.h"
 
 typedef struct _OclBuffer OclBuffer;
@@ -23,8 +24,6 @@ OclBuffer *ocl_buffer_ref (OclBuffer *buffer);
 void ocl_buffer_unref (OclBuffer *buffer);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (OclBuffer, ocl_buffer_unref)
-
-gsize ocl_buffer_get_size (const OclBuffer *buffer);
 
 /* Whether the contents are the caller's alone, so that it may change them. */
 gboolean ocl_buffer_is_exclusive (OclBuffer *buffer);
@@ -47,5 +46,5 @@ gboolean ocl_buffer_start_download (OclBuffer *buffer, GError **error);
 /* Uploads, and gives up the host's copy: earlier pointers to it become invalid. */
 gboolean ocl_buffer_move_to_device (OclBuffer *buffer, GError **error);
 
-/* For this folder, with the context's lock held: readies @buffer for a kernel. */
+/* For opencl/, with the context's lock held: readies @buffer for a kernel. */
 OclAllocation *ocl_buffer_bind (OclBuffer *buffer, gboolean writes, GError **error);

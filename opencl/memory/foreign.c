@@ -27,7 +27,8 @@ retain_last_use (OclContext *context, const OclAllocation *allocation, GError **
 {
   cl_event handle = ocl_event_get_unfinished (allocation->last_use[allocation->last_queue]);
 
-  if (handle && !ocl_context_check (context, "clRetainEvent", clRetainEvent (handle), error))
+  if (handle &&
+      !ocl_queues_check (&context->queues, "clRetainEvent", clRetainEvent (handle), error))
     return NULL;
   return handle;
 }
@@ -40,11 +41,12 @@ end_loan (gpointer data)
   g_autoptr (GError) error = NULL;
   cl_event done;
 
-  g_mutex_lock (&context->lock);
+  g_mutex_lock (&context->queues.lock);
   done = retain_last_use (context, &loan->allocation, &error);
-  g_mutex_unlock (&context->lock);
+  g_mutex_unlock (&context->queues.lock);
   if (error)
-    ocl_event_wait (context, loan->allocation.last_use[loan->allocation.last_queue], NULL);
+    ocl_queues_wait (
+        &context->queues, loan->allocation.last_use[loan->allocation.last_queue], NULL);
   if (loan->release)
     loan->release (loan->allocation.mem, done, loan->user_data);
   if (done)
@@ -67,7 +69,7 @@ static gboolean
 examine (const OclContext *context, const OclForeign *foreign, Facts *facts, GError **error)
 {
   cl_mem mem = foreign->mem;
-  cl_context owner = context->handle;
+  cl_context owner = context->queues.context;
 
   if (clGetMemObjectInfo (mem, CL_MEM_CONTEXT, sizeof (cl_context), &facts->context, NULL) ||
       clGetMemObjectInfo (mem, CL_MEM_TYPE, sizeof facts->type, &facts->type, NULL) ||
@@ -80,7 +82,7 @@ examine (const OclContext *context, const OclForeign *foreign, Facts *facts, GEr
   if (foreign->ready &&
       clGetEventInfo (foreign->ready, CL_EVENT_CONTEXT, sizeof (cl_context), &owner, NULL))
     return refuse (error, "The driver does not know this cl_event. Give a live one, or NULL.");
-  if (facts->context != context->handle || owner != context->handle)
+  if (facts->context != context->queues.context || owner != context->queues.context)
     return refuse (error,
         "This cl_mem or its cl_event belongs to another OpenCL context. Wrap the context that they "
         "were made in.");
@@ -126,12 +128,13 @@ can_read_in_place (const OclForeign *foreign, const OclGeometry *geometry, const
 static gboolean
 follow (OclContext *context, OclAllocation *allocation, cl_event ready, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->queues.lock);
   OclCommand command = { "clEnqueueMarkerWithWaitList", OCL_QUEUE_UPLOAD, "wait" };
   cl_event handle = NULL;
-  cl_int status = clEnqueueMarkerWithWaitList (context->queues[command.queue], 1, &ready, &handle);
+  cl_int status =
+      clEnqueueMarkerWithWaitList (context->queues.handles[command.queue], 1, &ready, &handle);
 
-  return ocl_allocations_submit (context, &allocation, 1, &command, status, handle, error);
+  return ocl_allocations_submit (&context->queues, &allocation, 1, &command, status, handle, error);
 }
 
 /* Needs the lock. Copies @rows rows of a plane from the first of @allocations to the second. */
@@ -144,18 +147,18 @@ copy_rows (OclContext *context, OclAllocation *const *allocations, OclPlaneLayou
   OclWaits waits = ocl_allocations_get_waits (allocations, 2, command.queue, storage);
   const size_t source[3] = { from.offset_bytes }, target[3] = { to.offset_bytes };
   const size_t region[3] = { row_bytes, rows, 1 };
-  cl_int status = clEnqueueCopyBufferRect (context->queues[command.queue], allocations[0]->mem,
-      allocations[1]->mem, source, target, region, from.stride_bytes, 0, to.stride_bytes, 0,
-      waits.count, waits.events, &handle);
+  cl_int status = clEnqueueCopyBufferRect (context->queues.handles[command.queue],
+      allocations[0]->mem, allocations[1]->mem, source, target, region, from.stride_bytes, 0,
+      to.stride_bytes, 0, waits.count, waits.events, &handle);
 
-  return ocl_allocations_submit (context, allocations, 2, &command, status, handle, error);
+  return ocl_allocations_submit (&context->queues, allocations, 2, &command, status, handle, error);
 }
 
 static gboolean
 copy_planes (Loan *loan, const OclPlaneLayout *planes, const OclGeometry *geometry, OclBuffer *copy,
     GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&loan->context->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&loan->context->queues.lock);
   OclAllocation *allocations[] = { &loan->allocation, ocl_buffer_bind (copy, TRUE, error) };
   gboolean queued = allocations[1] != NULL;
 
@@ -186,7 +189,8 @@ ocl_foreign_borrow (
 
   if (!examine (context, foreign, &facts, error) ||
       !check_planes (foreign, geometry, facts.size, error) ||
-      !ocl_context_check (context, "clRetainMemObject", clRetainMemObject (foreign->mem), error)) {
+      !ocl_queues_check (
+          &context->queues, "clRetainMemObject", clRetainMemObject (foreign->mem), error)) {
     if (foreign->release)
       foreign->release (foreign->mem, NULL, foreign->user_data);
     return NULL;
@@ -208,13 +212,13 @@ ocl_foreign_borrow (
 cl_mem
 ocl_foreign_lend (OclContext *context, OclBuffer *buffer, cl_event *ready, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->queues.lock);
   g_autoptr (GError) problem = NULL;
   const OclAllocation *allocation = ocl_buffer_bind (buffer, FALSE, error);
 
-  /* A command that has ended gives no event, so its failure has to be told here. */
-  ocl_events_reap (context);
-  if (!allocation || !ocl_events_check (context, error))
+  /* The caller gets no event for a command that has ended, so a failed one is reported here. */
+  ocl_queues_reap (&context->queues);
+  if (!allocation || !ocl_queues_check_commands (&context->queues, error))
     return NULL;
   *ready = retain_last_use (context, allocation, &problem);
   if (!problem)

@@ -79,6 +79,6 @@ typedef struct {
 } OclSpan;
 
 /* Finds @rows rows in two frames that differ only in height, and returns the number of spans. Both
- * first rows start a allocation of chroma, and the rows end with one or with both frames. */
+ * first rows start a block of chroma, and the rows end with one or with both frames. */
 guint ocl_geometry_get_spans (const OclGeometry *from, gint from_row, const OclGeometry *to,
     gint to_row, gint rows, OclSpan spans[OCL_MAX_COMPONENTS]);

@@ -16,7 +16,7 @@ ocl_gaussian_get_radius (double sigma)
 gint
 ocl_gaussian_get_tile_radius (double sigma)
 {
-  /* Each is a program, so there are few. */
+  /* Each size class is compiled into a program of its own, so there are few. */
   static const gint classes[] = { 1, 3, 6, 9, 12 };
 
   for (guint i = 0; i < G_N_ELEMENTS (classes); i++) {

@@ -12,8 +12,8 @@ gint ocl_gaussian_get_tile_radius (double sigma);
 /* For a tile: the centre and one side, and then zeros. */
 OclArg ocl_gaussian_get_arg (double sigma);
 
-/* For ocl_gaussian_library: the centre and one side for subsampling by 1, 2 and 4, each padded to
- * the radius plus one. */
+/* For the functions of gaussian.cl: the centre and one side for subsampling by 1, 2 and 4, each
+ * padded to the radius plus one. */
 GBytes *ocl_gaussian_get_table (double sigma);
 
 /* Sums of any radius: see gaussian.cl. */

@@ -2,7 +2,7 @@
  * codes: see plane.cl. Its buffer is the chain's. */
 #pragma once
 
-#include "opencl/chain/chain.h"
+#include "opencl/chain/call.h"
 
 /* In samples. Rows start at multiples of 4 bytes, and of 16 in a new plane. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* Reductions on the device. Each adds in a fixed order, so it gives the same bits on every run. */
 #pragma once
 
-#include "opencl/chain/chain.h"
+#include "opencl/chain/call.h"
 
 /* The same numbers as REDUCE_SUM and so on in ops/group.cl. */
 typedef enum { OCL_REDUCE_SUM, OCL_REDUCE_MIN, OCL_REDUCE_MAX } OclReduction;

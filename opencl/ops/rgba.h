@@ -1,7 +1,7 @@
 /* Frames of any format as RGBA, for users' code. */
 #pragma once
 
-#include "opencl/chain/chain.h"
+#include "opencl/chain/call.h"
 
 /* Returns rgba.cl followed by @more, interned. */
 const char *rgba_make_library (const char *more);

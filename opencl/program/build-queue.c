@@ -3,7 +3,7 @@
 
 #include "opencl/device/context-private.h"
 
-struct _OclBackstage {
+struct _OclBuildQueue {
   OclContext *context;
   cl_command_queue queue;
 };
@@ -15,9 +15,9 @@ ocl_build_queue_enter (OclContext *context, GError **error)
 {
   cl_int status;
   OclBuildQueue build_queue = { context,
-    clCreateCommandQueue (context->handle, context->device->id, 0, &status) };
+    clCreateCommandQueue (context->queues.context, context->queues.device->id, 0, &status) };
 
-  if (!ocl_context_check (context, "clCreateCommandQueue", status, error))
+  if (!ocl_queues_check (&context->queues, "clCreateCommandQueue", status, error))
     return NULL;
   ocl_context_ref (context);
   g_private_set (&current, g_memdup2 (&build_queue, sizeof build_queue));
@@ -28,7 +28,7 @@ void
 ocl_build_queue_leave (OclBuildQueue *build_queue)
 {
   g_private_set (&current, NULL);
-  if (!build_queue->context->hung)
+  if (!build_queue->context->queues.hung)
     clReleaseCommandQueue (build_queue->queue);
   ocl_context_unref (build_queue->context);
   g_free (build_queue);
@@ -48,10 +48,10 @@ wait_for_allocation (OclContext *context, const OclAllocation *allocation, GErro
   for (int queue = 0; queue < OCL_N_QUEUES; queue++) {
     g_autoptr (OclEvent) event = NULL;
 
-    g_mutex_lock (&context->lock);
+    g_mutex_lock (&context->queues.lock);
     event = allocation->last_use[queue] ? ocl_event_ref (allocation->last_use[queue]) : NULL;
-    g_mutex_unlock (&context->lock);
-    if (!ocl_event_wait (context, event, error))
+    g_mutex_unlock (&context->queues.lock);
+    if (!ocl_queues_wait (&context->queues, event, error))
       return FALSE;
   }
   return TRUE;
@@ -72,6 +72,7 @@ ocl_build_queue_run (OclBuildQueue *build_queue, cl_kernel kernel, const size_t 
   }
   status = clEnqueueNDRangeKernel (
       build_queue->queue, kernel, 3, NULL, items, group_items, 0, NULL, &handle);
-  return ocl_context_check (context, "clEnqueueNDRangeKernel", status, error) &&
-      ocl_event_follow_alone (context, build_queue->queue, "clEnqueueNDRangeKernel", handle, error);
+  return ocl_queues_check (&context->queues, "clEnqueueNDRangeKernel", status, error) &&
+      ocl_queues_wait_outside (
+          &context->queues, build_queue->queue, "clEnqueueNDRangeKernel", handle, error);
 }

@@ -1,12 +1,13 @@
-/* Lets a thread build and try new kernels without holding up the streams on the same device.
+/* Lets a background thread build and try new kernels without holding up the streams on its device.
  *
- * Drivers finish compiling a kernel when it is created or first launched. So a thread that is
- * build_queue does both outside the context's lock, on a queue of its own, and waits for each. */
+ * Drivers finish compiling a kernel when it is created or first launched. So a thread that has
+ * entered a build queue does both outside the context's lock, and waits for each launch. */
 #pragma once
 
 #include "opencl/device/allocation.h"
+#include "opencl/device/context.h"
 
-typedef struct _OclBackstage OclBuildQueue;
+typedef struct _OclBuildQueue OclBuildQueue;
 
 /* Applies to this thread's builds and launches in @context, until it leaves. */
 OclBuildQueue *ocl_build_queue_enter (OclContext *context, GError **error);
@@ -16,7 +17,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (OclBuildQueue, ocl_build_queue_leave)
 
 /* The rest is for this folder. */
 
-/* Returns NULL unless this thread is build_queue in @context. */
+/* Returns NULL unless this thread has entered a build queue of @context. */
 OclBuildQueue *ocl_build_queue_get (const OclContext *context);
 
 /* Waits for the commands that use @allocations, runs @kernel, and waits for that. The context's

@@ -54,9 +54,9 @@ load_binary (OclContext *context, const char *path)
     return NULL;
   data = g_bytes_get_data (binary, &size);
   handle = clCreateProgramWithBinary (
-      context->handle, 1, &context->device->id, &size, &data, NULL, NULL);
+      context->queues.context, 1, &context->queues.device->id, &size, &data, NULL, NULL);
   if (handle &&
-      clBuildProgram (handle, 1, &context->device->id, context->build_options, NULL, NULL))
+      clBuildProgram (handle, 1, &context->queues.device->id, context->build_options, NULL, NULL))
     g_clear_pointer (&handle, clReleaseProgram);
   return handle;
 }
@@ -82,9 +82,9 @@ get_build_log (OclContext *context, cl_program handle)
   g_autofree char *log = NULL;
   size_t size = 0;
 
-  clGetProgramBuildInfo (handle, context->device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+  clGetProgramBuildInfo (handle, context->queues.device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
   log = g_malloc0 (size + 1);
-  clGetProgramBuildInfo (handle, context->device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+  clGetProgramBuildInfo (handle, context->queues.device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
   return g_utf8_make_valid (g_strstrip (log), -1);
 }
 
@@ -92,11 +92,13 @@ static cl_program
 compile (OclContext *context, const char *source, GError **error)
 {
   cl_int status;
-  cl_program handle = clCreateProgramWithSource (context->handle, 1, &source, NULL, &status);
+  cl_program handle =
+      clCreateProgramWithSource (context->queues.context, 1, &source, NULL, &status);
 
-  if (!ocl_context_check (context, "clCreateProgramWithSource", status, error))
+  if (!ocl_queues_check (&context->queues, "clCreateProgramWithSource", status, error))
     return NULL;
-  status = clBuildProgram (handle, 1, &context->device->id, context->build_options, NULL, NULL);
+  status =
+      clBuildProgram (handle, 1, &context->queues.device->id, context->build_options, NULL, NULL);
   if (status == CL_BUILD_PROGRAM_FAILURE) {
     /* The source is at fault, so the context stays in use. */
     g_autofree char *log = get_build_log (context, handle);
@@ -104,8 +106,8 @@ compile (OclContext *context, const char *source, GError **error)
     g_set_error (error, OCL_ERROR, OCL_ERROR_BUILD,
         "clBuildProgram failed on %s: CL_BUILD_PROGRAM_FAILURE. Update the driver, or choose "
         "another device.\n%s",
-        context->device->name, log);
-  } else if (ocl_context_check (context, "clBuildProgram", status, error)) {
+        context->queues.device->name, log);
+  } else if (ocl_queues_check (&context->queues, "clBuildProgram", status, error)) {
     return handle;
   }
   clReleaseProgram (handle);
@@ -115,18 +117,20 @@ compile (OclContext *context, const char *source, GError **error)
 static OclProgram *
 build (OclContext *context, const char *source, GError **error)
 {
-  g_autofree char *path = ocl_disk_cache_get_path (context->device, source, context->build_options);
+  g_autofree char *path =
+      ocl_disk_cache_get_path (context->queues.device, source, context->build_options);
   cl_program handle = path ? load_binary (context, path) : NULL;
   OclProgram *program;
 
   if (!handle) {
-    g_debug ("building for %s:\n%s", context->device->name, source);
+    g_debug ("building for %s:\n%s", context->queues.device->name, source);
     if (ocl_build_queue_get (context))
-      ocl_precompile_program (context->device, source, context->build_options);
+      ocl_precompile_program (context->queues.device, source, context->build_options);
     handle = compile (context, source, error);
     if (!handle)
       return NULL;
-    /* To give a binary, PoCL compiles while no kernel can start. And most edits do not last. */
+    /* Live edits are not stored: most do not last, and to give a binary PoCL compiles again while
+     * no other kernel can start. */
     if (path && !ocl_build_queue_get (context))
       store_binary (handle, path);
   }
@@ -149,7 +153,7 @@ ocl_program_get (OclContext *context, GBytes *key, OclSourceFunc write_source,
   if (program)
     return program;
 
-  /* Pipelines that start together want the same programs. */
+  /* The lock keeps pipelines that start together from each building the same program. */
   locker = g_mutex_locker_new (&context->build_lock);
   program = ocl_lru_find (context->programs, key);
   if (program)
@@ -157,7 +161,8 @@ ocl_program_get (OclContext *context, GBytes *key, OclSourceFunc write_source,
   source = write_source (user_data);
   program = build (context, source, error);
   if (program)
-    ocl_lru_add (context->programs, key, program);
+    ocl_lru_add (context->programs, key, program, (OclRefFunc) ocl_program_ref,
+        (GDestroyNotify) ocl_program_unref);
   return program;
 }
 
@@ -167,7 +172,8 @@ create_kernel (OclProgram *program, const char *name, GError **error)
   cl_int status;
   cl_kernel kernel = clCreateKernel (program->handle, name, &status);
 
-  return ocl_context_check (program->context, "clCreateKernel", status, error) ? kernel : NULL;
+  return ocl_queues_check (&program->context->queues, "clCreateKernel", status, error) ? kernel
+                                                                                       : NULL;
 }
 
 /* A launch, as OpenCL takes it. */
@@ -198,7 +204,7 @@ bind_arguments (OclContext *context, cl_kernel kernel, const OclLaunch *launch, 
     } else {
       status = clSetKernelArg (kernel, i, arg->size, arg->value);
     }
-    if (!ocl_context_check (context, "clSetKernelArg", status, error))
+    if (!ocl_queues_check (&context->queues, "clSetKernelArg", status, error))
       return FALSE;
   }
   return TRUE;
@@ -214,23 +220,23 @@ launch_in_background (OclBuildQueue *build_queue, OclProgram *program, const Ocl
 
   if (!kernel)
     return FALSE;
-  g_mutex_lock (&context->lock);
+  g_mutex_lock (&context->queues.lock);
   is_new = !g_hash_table_contains (program->kernels, launch->kernel);
   good = bind_arguments (context, kernel, launch, binding, error);
-  g_mutex_unlock (&context->lock);
+  g_mutex_unlock (&context->queues.lock);
 
   if (good && is_new)
     ocl_precompile_launch (
-        context->device, program->source, context->build_options, launch->group_items);
+        context->queues.device, program->source, context->build_options, launch->group_items);
   good = good &&
       ocl_build_queue_run (build_queue, kernel, binding->items, launch->group_items,
           binding->allocations, binding->n_allocations, error);
 
-  /* The streams get the very object that has run. */
-  g_mutex_lock (&context->lock);
+  /* Streams get this cl_kernel, since a new one might be compiled again at its first launch. */
+  g_mutex_lock (&context->queues.lock);
   if (!g_hash_table_contains (program->kernels, launch->kernel))
     g_hash_table_insert (program->kernels, (gpointer) launch->kernel, g_steal_pointer (&kernel));
-  g_mutex_unlock (&context->lock);
+  g_mutex_unlock (&context->queues.lock);
   g_clear_pointer (&kernel, clReleaseKernel);
   return good;
 }
@@ -239,7 +245,7 @@ static gboolean
 launch_in_stream (OclProgram *program, const OclLaunch *launch, Binding *binding, GError **error)
 {
   OclContext *context = program->context;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->queues.lock);
   g_autofree cl_event *storage = g_new (cl_event, (gsize) launch->n_args * OCL_N_QUEUES);
   OclCommand command = { "clEnqueueNDRangeKernel", OCL_QUEUE_COMPUTE, launch->name,
     .owners = launch->owners };
@@ -258,10 +264,10 @@ launch_in_stream (OclProgram *program, const OclLaunch *launch, Binding *binding
     return FALSE;
   waits = ocl_allocations_get_waits (
       binding->allocations, binding->n_allocations, OCL_QUEUE_COMPUTE, storage);
-  status = clEnqueueNDRangeKernel (context->queues[OCL_QUEUE_COMPUTE], kernel, 3, NULL,
+  status = clEnqueueNDRangeKernel (context->queues.handles[OCL_QUEUE_COMPUTE], kernel, 3, NULL,
       binding->items, launch->group_items, waits.count, waits.events, &handle);
-  return ocl_allocations_submit (
-      context, binding->allocations, binding->n_allocations, &command, status, handle, error);
+  return ocl_allocations_submit (&context->queues, binding->allocations, binding->n_allocations,
+      &command, status, handle, error);
 }
 
 gboolean

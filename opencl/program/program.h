@@ -37,5 +37,5 @@ typedef struct {
   const char *owners; /* interned or NULL; for the profile */
 } OclLaunch;
 
-/* Queues the kernel behind whatever its buffers need. Waits only if this thread is build_queue. */
+/* Queues the kernel behind whatever its buffers need. Waits only on a build queue. */
 gboolean ocl_program_launch (OclProgram *program, const OclLaunch *launch, GError **error);

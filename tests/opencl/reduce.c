@@ -1,6 +1,7 @@
 /* Reductions on the device against plain loops. */
 #include "tests/harness/harness.h"
 
+#include "opencl/chain/cycle.h"
 #include "opencl/ops/reduce.h"
 
 #include <math.h>
@@ -15,7 +16,7 @@ reduce (OclContext *context, OclReduction reduction, const float *values, guint 
   g_auto (OclOutcome) outcome = { NULL };
   g_autoptr (OclBuffer) result = NULL;
 
-  memcpy (ocl_buffer_write (buffer, NULL), values, ocl_buffer_get_size (buffer));
+  memcpy (ocl_buffer_write (buffer, NULL), values, (count + 1) * sizeof (float));
   ocl_chain_begin (chain, &(OclChainInput){ frame });
   result = ocl_buffer_ref (ocl_chain_reduce (chain, reduction, buffer, count));
   fail_unless (ocl_chain_end (chain, &outcome, NULL));

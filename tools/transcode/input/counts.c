@@ -10,7 +10,7 @@
 /* Muxers differ in what they count into a file's duration. */
 #define TOLERANCE (GST_SECOND / 4)
 
-struct _ToolTally {
+struct _ToolCounts {
   GMutex lock;
   GstPad *video;
   gboolean misses_track;

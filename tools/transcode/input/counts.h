@@ -6,7 +6,7 @@
 #include <gst/gst.h>
 
 /* Thread-safe. It must outlive the pads that it watches. */
-typedef struct _ToolTally ToolCounts;
+typedef struct _ToolCounts ToolCounts;
 
 ToolCounts *tool_counts_new (void);
 void tool_counts_free (ToolCounts *counts);

@@ -1,0 +1,64 @@
+/* Whole kernels, for algorithms that are no function of a pixel. Unlike stages, these are queued at
+ * once. */
+#pragma once
+
+#include "chain.h"
+
+#include "opencl/program/program.h"
+
+enum { OCL_MAX_CALL_ARGS = 24 };
+
+/* Strings are static or interned. Before the sources come the constants, GPU_SHAPE (0 or 1) and
+ * FP_CONTRACT OFF. */
+typedef struct {
+  const char *library; /* may be NULL */
+  const char *source;
+  const char *kernel;
+  OclConstant constants[OCL_MAX_CONSTANTS];
+  gsize items[2]; /* rounded up to whole groups; 0 counts as 1 */
+  gsize group[2]; /* keep it fixed and within the limits; 0 counts as 1 */
+  OclKernelArg args[OCL_MAX_CALL_ARGS];
+} OclCall;
+
+#define ocl_reads(from) ((OclKernelArg){ .buffer = (from) })
+#define ocl_writes(to) ((OclKernelArg){ .buffer = (to), .writes = TRUE })
+#define ocl_value(type, ...) \
+  ((OclKernelArg){ .value = &(type){ __VA_ARGS__ }, .size = sizeof (type) })
+
+typedef struct {
+  gboolean gpu_shape;
+  gsize group_items, local_bytes;
+  guint compute_units;
+} OclLimits;
+
+OclLimits ocl_chain_get_limits (const OclChain *chain);
+
+void ocl_chain_call (OclChain *chain, const OclCall *call);
+
+/* Queues whatever makes @frame, and returns its pixels, which nobody may write. */
+OclBuffer *ocl_chain_realize (OclChain *chain, OclFrame *frame);
+
+/* Its contents are undefined. Memory is reused, so asking on every frame allocates nothing. */
+OclBuffer *ocl_chain_new_buffer (OclChain *chain, gsize size);
+
+/* Keeps @spare, which this cycle's calls prepare, for the next cycle, and returns the last cycle's,
+ * or NULL. It only saves work, so it is no part of the history. */
+OclBuffer *ocl_chain_swap_spare (OclChain *chain, OclBuffer *spare);
+
+/* Makes a frame of @buffer, which no later call may write. */
+OclFrame *ocl_chain_wrap (OclChain *chain, const OclGeometry *geometry, OclBuffer *buffer);
+
+/* A result besides the picture, such as a histogram. It becomes a message or a meta. */
+typedef struct {
+  OclContext *context;
+  OclBuffer *buffer;
+  GBytes *detail; /* from the host; may be NULL */
+} OclProduct;
+
+/* Adds a product to the outcome. */
+void ocl_chain_publish (OclChain *chain, OclBuffer *buffer, GBytes *detail);
+
+OclProduct *ocl_product_ref (OclProduct *product);
+void ocl_product_unref (OclProduct *product);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (OclProduct, ocl_product_unref)
