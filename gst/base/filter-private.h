@@ -2,7 +2,7 @@
  * of properties, and for elements that run unlinked filters themselves. */
 #pragma once
 
-#include "filter.h"
+#include "gst/settings/filter-info.h"
 #include "runner.h"
 
 /* A filter's settings as they were for one frame. Counted and immutable, so any thread may describe

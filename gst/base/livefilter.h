@@ -1,7 +1,7 @@
 /* The base of filters that run a user's code. */
 #pragma once
 
-#include "filter.h"
+#include "gst/settings/filter-info.h"
 #include "gst/settings/live-code.h"
 
 typedef struct {

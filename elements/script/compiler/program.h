@@ -4,7 +4,7 @@
 
 #include "syntax.h"
 
-#include "gst/base/filter.h"
+#include "gst/settings/filter-info.h"
 
 enum {
   SCRIPT_MAX_STEPS = 512,

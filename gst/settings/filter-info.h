@@ -3,7 +3,7 @@
 #pragma once
 
 #include "gst/settings/property.h"
-#include "reporter.h"
+#include "gst/base/reporter.h"
 
 #include "opencl/chain/cycle.h"
 #include "opencl/chain/history.h"
