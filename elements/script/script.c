@@ -3,7 +3,7 @@
 
 #include "script.h"
 
-#include "gst/base/filter-private.h"
+#include "gst/base/filter.h"
 #include "gst/parse/text.h"
 
 typedef struct {

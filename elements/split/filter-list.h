@@ -1,7 +1,7 @@
 /* The filters inside a clsplit or a clswitch: their caps, their settings and what they need. */
 #pragma once
 
-#include "gst/base/filter-private.h"
+#include "gst/base/filter.h"
 #include "gst/memory/import.h"
 
 /* What the filters, as they are set for one frame, ask of whoever shares them out. */

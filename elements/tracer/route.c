@@ -1,7 +1,7 @@
 /* Follows buffers from element to element, to find where frames leave a device and come back. */
 #include "route.h"
 
-#include "gst/base/filter-private.h"
+#include "gst/base/filter.h"
 
 #include "opencl/device/profile-totals.h"
 

@@ -1,5 +1,5 @@
 /* What a filter does with one buffer: describe its work, and wrap the outcome. */
-#include "filter-private.h"
+#include "filter.h"
 
 #include "gst/memory/history-meta.h"
 #include "gst/memory/metadata.h"

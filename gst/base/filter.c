@@ -1,5 +1,5 @@
 /* The filter base class: its properties, its life cycle and its negotiation. */
-#include "filter-private.h"
+#include "filter.h"
 
 #include "gst/memory/format.h"
 #include "gst/memory/history-meta.h"

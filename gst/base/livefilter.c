@@ -1,7 +1,7 @@
 /* The base of filters that run a user's code. */
 #include "livefilter.h"
 
-#include "filter-private.h"
+#include "filter.h"
 
 typedef struct {
   GstCLFilter parent;

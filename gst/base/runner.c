@@ -1,7 +1,7 @@
 /* What every element does to run on a device: start and stop, negotiate, and send frames on. */
 #include "runner.h"
 
-#include "filter-private.h"
+#include "filter.h"
 #include "gst/memory/pool.h"
 
 static void

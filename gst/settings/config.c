@@ -1,5 +1,5 @@
 /* A filter's settings as they were for one frame. */
-#include "gst/base/filter-private.h"
+#include "gst/base/filter.h"
 
 #include <string.h>
 
