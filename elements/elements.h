@@ -1,11 +1,12 @@
 /* The filters of the plugin. */
 #pragma once
 
-#include "gst/base/livefilter.h"
+#include "gst/settings/filter-info.h"
 
 extern const GstCLFilterInfo gst_cl_boxblur;
 extern const GstCLFilterInfo gst_cl_canny;
 extern const GstCLFilterInfo gst_cl_colorspace;
+extern const GstCLFilterInfo gst_cl_combine;
 extern const GstCLFilterInfo gst_cl_deriche;
 extern const GstCLFilterInfo gst_cl_diff;
 extern const GstCLFilterInfo gst_cl_download;
@@ -14,6 +15,7 @@ extern const GstCLFilterInfo gst_cl_gaussian;
 extern const GstCLFilterInfo gst_cl_gray;
 extern const GstCLFilterInfo gst_cl_histogram;
 extern const GstCLFilterInfo gst_cl_history;
+extern const GstCLFilterInfo gst_cl_kernel;
 extern const GstCLFilterInfo gst_cl_laplace;
 extern const GstCLFilterInfo gst_cl_levels;
 extern const GstCLFilterInfo gst_cl_morphology;
@@ -21,15 +23,12 @@ extern const GstCLFilterInfo gst_cl_mt;
 extern const GstCLFilterInfo gst_cl_onoff;
 extern const GstCLFilterInfo gst_cl_retina;
 extern const GstCLFilterInfo gst_cl_opticalflow;
+extern const GstCLFilterInfo gst_cl_script;
 extern const GstCLFilterInfo gst_cl_sepia;
 extern const GstCLFilterInfo gst_cl_sobel;
 extern const GstCLFilterInfo gst_cl_threshold;
 extern const GstCLFilterInfo gst_cl_upload;
 
-extern const GstCLLiveFilterInfo gst_cl_kernel;
-extern const GstCLLiveFilterInfo gst_cl_script;
-
-GType gst_cl_combine_get_type (void);
 GType gst_cl_tracer_get_type (void);
 /* clsplit and clswitch. */
 gboolean gst_cl_split_register (GstPlugin *plugin);

@@ -2,6 +2,9 @@
 #include "elements.h"
 #include "elements/flow/floenc.h"
 
+#include "gst/base/aggregator.h"
+#include "gst/base/filter.h"
+
 #include <gst/opencl/opencl.h>
 
 static const GstCLFilterInfo *const filters[] = {
@@ -16,6 +19,7 @@ static const GstCLFilterInfo *const filters[] = {
   &gst_cl_gray,
   &gst_cl_histogram,
   &gst_cl_history,
+  &gst_cl_kernel,
   &gst_cl_laplace,
   &gst_cl_levels,
   &gst_cl_morphology,
@@ -23,6 +27,7 @@ static const GstCLFilterInfo *const filters[] = {
   &gst_cl_onoff,
   &gst_cl_opticalflow,
   &gst_cl_retina,
+  &gst_cl_script,
   &gst_cl_sepia,
   &gst_cl_sobel,
   &gst_cl_threshold,
@@ -35,12 +40,9 @@ gst_cl_register_elements (GstPlugin *plugin)
   gboolean registered = gst_cl_split_register (plugin);
 
   for (guint i = 0; i < G_N_ELEMENTS (filters); i++)
-    registered &= gst_cl_filter_register (plugin, filters[i]);
-  registered &=
-      gst_element_register (plugin, "clcombine", GST_RANK_NONE, gst_cl_combine_get_type ());
+    registered &= gst_cl_element_register (plugin, gst_cl_filter_get_type (), filters[i]);
+  registered &= gst_cl_element_register (plugin, gst_cl_aggregator_get_type (), &gst_cl_combine);
   registered &= gst_tracer_register (plugin, "opencl", gst_cl_tracer_get_type ());
   registered &= gst_cl_flo_enc_register (plugin);
-  registered &= gst_cl_live_filter_register (plugin, "GstCLKernel", &gst_cl_kernel);
-  registered &= gst_cl_live_filter_register (plugin, "GstCLScript", &gst_cl_script);
   return registered;
 }

@@ -5,17 +5,11 @@
 
 static const GstCLProperty properties[] = { SNIPPET_PROPERTIES, { NULL } };
 
-static const GstCLLanguage language = { properties, sizeof (SnippetSettings), snippet_compile,
-  snippet_clear, snippet_describe };
-
-const GstCLLiveFilterInfo gst_cl_kernel = {
-  .filter = {
-    .name = "clkernel",
-    .title = "OpenCL kernel",
-    .summary = "Runs your own OpenCL C on each pixel, and takes edits while playing",
-    .properties = properties,
-    .settings_size = sizeof (SnippetSettings),
-    .describe = gst_cl_live_filter_describe,
-  },
-  .language = &language,
+const GstCLFilterInfo gst_cl_kernel = {
+  .name = "clkernel",
+  .title = "OpenCL kernel",
+  .summary = "Runs your own OpenCL C on each pixel, and takes edits while playing",
+  .properties = properties,
+  .settings_size = sizeof (SnippetSettings),
+  .language = &snippet_language,
 };

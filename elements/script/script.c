@@ -33,13 +33,10 @@ list_filters (void)
   const GstCLFilterInfo **filters = g_new0 (const GstCLFilterInfo *, n_types + 1);
 
   for (guint i = 0; i < n_types; i++) {
-    GstCLFilterClass *klass = g_type_class_ref (types[i]);
-    const GstCLFilterInfo *info = klass->info;
+    const GstCLFilterInfo *info = gst_cl_element_type_get_info (types[i]);
 
-    if (info && info->describe && !info->converter &&
-        klass->take_snapshot == gst_cl_filter_snapshot_settings)
+    if (info->describe && !info->converter && !info->language)
       filters[count++] = info;
-    g_type_class_unref (klass);
   }
   return filters;
 }
@@ -110,15 +107,12 @@ compile (
 static const GstCLLanguage language = { properties, sizeof (Settings), compile, script_clear,
   script_describe };
 
-const GstCLLiveFilterInfo gst_cl_script = {
-  .filter = {
-    .name = "clscript",
-    .title = "OpenCL script",
-    .summary = "Runs a script in a small language for pixels, and takes edits while playing",
-    .properties = properties,
-    .settings_size = sizeof (Settings),
-    .describe = gst_cl_live_filter_describe,
-    .report = script_report,
-  },
+const GstCLFilterInfo gst_cl_script = {
+  .name = "clscript",
+  .title = "OpenCL script",
+  .summary = "Runs a script in a small language for pixels, and takes edits while playing",
+  .properties = properties,
+  .settings_size = sizeof (Settings),
+  .report = script_report,
   .language = &language,
 };

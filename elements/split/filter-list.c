@@ -5,9 +5,10 @@
 
 /* What is known of a filter from the frames so far. */
 typedef struct {
-  OclChain *scratch; /* for dry turns */
+  OclChain *scratch; /* for dry runs */
   gint reach;
-  guint deepest; /* a shallow history may hold results that came from a deep one */
+  guint deepest; /* the greatest depth so far: after it is lowered, older results are still in the
+                    history */
 } Record;
 
 Request *
@@ -40,10 +41,16 @@ request_copy (const Request *request)
 
   while (buffer && (parent = gst_buffer_get_meta (buffer, GST_PARENT_BUFFER_META_API_TYPE)))
     gst_buffer_remove_meta (buffer, parent);
-  /* A buffer that cannot be copied cannot be read either, which whoever reads it reports. */
+  /* A buffer that cannot be copied cannot be read either, and the worker that tries will say so. */
   copy->buffer = buffer ? buffer : gst_buffer_ref (request->buffer);
   g_ptr_array_ref (copy->snapshots);
   return copy;
+}
+
+static GstCLConfig *
+get_config (gpointer filter)
+{
+  return &GST_CL_FILTER (filter)->runner.config;
 }
 
 static const char *
@@ -148,15 +155,14 @@ filter_list_stop (FilterList *list)
 
     g_clear_pointer (&record->scratch, ocl_chain_free);
     *record = (Record){ NULL };
-    /* It was never started, but it has sides, and may count frames or watch a file. */
-    GST_BASE_TRANSFORM_GET_CLASS (list->filters->pdata[i])->stop (list->filters->pdata[i]);
+    gst_cl_config_stop (get_config (list->filters->pdata[i]));
   }
 }
 
 static const GstCLConverter *
 get_converter (gpointer element)
 {
-  return GST_CL_IS_FILTER (element) ? GST_CL_FILTER_GET_INFO (element)->converter : NULL;
+  return GST_CL_IS_FILTER (element) ? get_config (element)->info->converter : NULL;
 }
 
 /* Takes @caps, and returns what could be on the other side of @element. */
@@ -227,7 +233,7 @@ choose_all (const FilterList *list, GstCaps *in, GstCaps *outputs, gboolean sets
     if (caps && !gst_caps_is_fixed (caps))
       gst_clear_caps (&caps);
     if (caps && sets_sides && GST_CL_IS_FILTER (list->elements->pdata[i]))
-      gst_cl_filter_set_sides (list->elements->pdata[i], from, caps);
+      gst_cl_config_set_caps (get_config (list->elements->pdata[i]), from, caps);
   }
   return caps;
 }
@@ -252,14 +258,14 @@ filter_list_set_caps (FilterList *list, GstCaps *in, GstCaps *out)
 }
 
 static void
-add_needs (Needs *needs, Record *record, const GstCLFilterInfo *info, const OclOutcome *outcome,
-    gboolean is_last)
+add_requirements (Requirements *needs, Record *record, const GstCLFilterInfo *info,
+    const OclOutcome *outcome, gboolean is_last)
 {
   const OclGeometry *geometry = ocl_frame_get_geometry (outcome->frame);
   /* A meta that holds a frame is void once a later filter has changed the pixels. */
   gboolean by_products = outcome->products->len > 0 || (info->attach && is_last);
 
-  /* A wrong row spoils its block of chroma. */
+  /* The reach is rounded up to whole blocks of chroma, since one wrong row spoils its block. */
   if (outcome->reach < OCL_MAX_SIDE && !by_products && outcome->history <= OCL_HISTORY_ROWS)
     needs->reach =
         MIN (needs->reach + GST_ROUND_UP_2 (outcome->reach) * geometry->fields, OCL_MAX_SIDE);
@@ -290,8 +296,8 @@ filter_list_make_request (
   request->snapshots = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_snapshot_unref);
   for (guint i = 0; i < list->filters->len; i++) {
     Record *record = &g_array_index (list->records, Record, i);
-    GstCLSnapshot *snapshot = gst_cl_filter_take_snapshot (
-        list->filters->pdata[i], import->buffer, segment, import->interlaced, error);
+    GstCLSnapshot *snapshot = gst_cl_config_take_snapshot (get_config (list->filters->pdata[i]),
+        GST_BUFFER_PTS (import->buffer), segment, import->interlaced, error);
     g_auto (OclOutcome) outcome = { NULL };
 
     if (!snapshot)
@@ -302,7 +308,8 @@ filter_list_make_request (
     if (!gst_cl_snapshot_describe (
             snapshot, record->scratch, &(OclChainInput){ frame, .dry = TRUE }, &outcome, error))
       return NULL;
-    add_needs (&request->needs, record, snapshot->info, &outcome, i + 1 == list->filters->len);
+    add_requirements (
+        &request->needs, record, snapshot->info, &outcome, i + 1 == list->filters->len);
     ocl_frame_unref (frame);
     frame = ocl_frame_ref (outcome.frame);
   }

@@ -4,26 +4,27 @@
 #include "gst/base/filter.h"
 #include "gst/memory/import.h"
 
-/* What the filters, as they are set for one frame, ask of whoever shares them out. */
+/* What the filters, as they are set for one frame, need from the scheduler. */
 typedef struct {
   gint reach;             /* rows of overlap, unless `whole` is set */
-  gboolean reach_changed; /* that of some filter, since the frame before */
+  gboolean reach_changed; /* some filter's reach differs from the frame before */
   guint depth;            /* this many frames bring an empty history up to date, unless `serial` */
   OclHistoryKind history;
-  gboolean spreads;
-  gboolean works; /* FALSE if all are neutral */
+  gboolean spreads; /* feedback crosses the edges of strips */
+  gboolean works;   /* FALSE if all are neutral */
 
-  /* NULL, or the name of a filter that needs whole frames, that needs all frames in turn, and
-   * whose history cannot leave its device. */
-  const char *whole, *serial, *immovable;
-} Needs;
+  /* Each is NULL, or the name of such a filter. */
+  const char *whole;     /* it needs whole frames */
+  const char *serial;    /* it needs its own result for the frame before */
+  const char *immovable; /* its history cannot leave its device */
+} Requirements;
 
 /* A frame and the settings for it. Counted and immutable. */
 typedef struct {
   GstBuffer *buffer;
   GstVideoInfo info;
   GPtrArray *snapshots; /* GstCLSnapshot, one for each filter */
-  Needs needs;
+  Requirements needs;
 } Request;
 
 Request *request_ref (Request *request);
@@ -38,7 +39,7 @@ Request *request_copy (const Request *request);
 typedef struct {
   GPtrArray *elements; /* the filters, and a capsfilter for any caps between them */
   GPtrArray *filters;  /* GstCLFilter */
-  GArray *records;
+  GArray *records;     /* what is known of each filter from the frames so far */
 } FilterList;
 
 /* The elements become children of @parent, until filter_list_orphan (). */
@@ -62,6 +63,6 @@ gboolean filter_list_set_caps (FilterList *list, GstCaps *in, GstCaps *out);
 /* Drops all that came from a stream. */
 void filter_list_stop (FilterList *list);
 
-/* Syncs the controllers to the buffer of @import, and finds the needs with no work for a device. */
+/* Syncs the controllers to the buffer of @import, and finds the requirements by a dry run. */
 Request *filter_list_make_request (
     FilterList *list, const GstCLImport *import, const GstSegment *segment, GError **error);

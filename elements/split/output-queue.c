@@ -1,10 +1,8 @@
 /* The frames in flight, and the thread that pushes them in order as they complete. */
 #include "output-queue.h"
 
-#include "gst/memory/metadata.h"
-
-/* The fast devices must not run dry while the frame of one that is three times slower is awaited.
- */
+/* Frames leave in order, so fast devices need this many queued to stay busy while the frame of one
+ * that is three times slower is awaited. */
 enum { FRAMES_PER_DEVICE = 3 };
 
 typedef struct {
@@ -17,7 +15,6 @@ struct _OutputQueue {
   GstBaseTransform *base;
   GstCLRunner *runner;
   Scheduler *scheduler;
-  GstVideoInfo info; /* of the output */
   GThread *thread;
 
   /* Held to use the scheduler, and until the job is in the queue. It is taken before `lock`, and
@@ -28,7 +25,7 @@ struct _OutputQueue {
   GCond changed;
   GQueue jobs; /* the first stays until it has been pushed */
   GstFlowReturn flow;
-  gboolean flow_is_known, stopping;
+  gboolean flow_was_returned, stopping;
 };
 
 static void
@@ -41,7 +38,7 @@ job_free (Job *job)
   g_free (job);
 }
 
-/* A device has failed at the first job. All start again, so that the history is one of those. */
+/* After a device has failed, runs all queued jobs again on the others, from an empty history. */
 static gboolean
 redo_jobs (OutputQueue *queue, GError **error)
 {
@@ -58,30 +55,12 @@ redo_jobs (OutputQueue *queue, GError **error)
   return TRUE;
 }
 
-static gboolean
-hand_on_products (OutputQueue *queue, const Job *job, GstBuffer *output, GError **error)
-{
-  const Task *task = job->work.tasks->pdata[0];
-
-  for (guint i = 0; i < task->outcomes->len; i++) {
-    const GstCLFilterInfo *info = ((GstCLSnapshot *) task->request->snapshots->pdata[i])->info;
-    const OclOutcome *outcome = &g_array_index (task->outcomes, OclOutcome, i);
-
-    if (info->attach)
-      info->attach (output, outcome);
-    if (!gst_cl_reporter_add (queue->runner->reporter, info->report, outcome->products, job->input,
-            &queue->base->segment, error))
-      return FALSE;
-  }
-  return TRUE;
-}
-
 static GstBuffer *
 complete (OutputQueue *queue, Job *job, GError **error)
 {
   Work *work = &job->work;
-  g_autoptr (GstBuffer) output = NULL;
-  gboolean whole;
+  GstCLImport source = { .buffer = job->input, .crops = job->crops };
+  GstCLOutput output = { &source, &queue->base->segment, .launched = TRUE };
 
   if (!work->request)
     return g_steal_pointer (&job->input);
@@ -91,16 +70,19 @@ complete (OutputQueue *queue, Job *job, GError **error)
   }
   scheduler_note (queue->scheduler, work);
 
-  whole = !work->joined;
-  output = whole ? gst_buffer_new () : work_finish (work);
-  if (whole)
-    gst_buffer_append_memory (output, g_steal_pointer (&((Task *) work->tasks->pdata[0])->memory));
-  gst_cl_copy_metadata (output, &queue->info,
-      &(GstCLImport){ .buffer = job->input, .info = &work->request->info, .crops = job->crops },
-      FALSE);
-  if (whole && !hand_on_products (queue, job, output, error))
-    return NULL;
-  return g_steal_pointer (&output);
+  source.info = &work->request->info;
+  if (work->joined) {
+    output.buffer = work_finish (work);
+  } else {
+    Task *task = work->tasks->pdata[0];
+
+    output.buffer = gst_buffer_new ();
+    gst_buffer_append_memory (output.buffer, g_steal_pointer (&task->memory));
+    output.count = task->outcomes->len;
+    output.snapshots = (GstCLSnapshot **) work->request->snapshots->pdata;
+    output.outcomes = (const OclOutcome *) task->outcomes->data;
+  }
+  return gst_cl_runner_emit (queue->runner, &output, error);
 }
 
 static GstFlowReturn
@@ -112,7 +94,7 @@ deliver (OutputQueue *queue, Job *job)
 
   if (error)
     gst_cl_element_link_fail (link, error);
-  /* Downstream may block for long, and upstream may be waiting for the input. */
+  /* The input is released before the push, which may block while a camera waits for its buffer. */
   gst_clear_buffer (&(GstBuffer *){ work_finish (&job->work) });
   g_clear_pointer (&job->work.request, request_unref);
   gst_clear_buffer (&job->input);
@@ -137,7 +119,7 @@ run (gpointer data)
     flow = deliver (queue, job);
     g_mutex_lock (&queue->lock);
     g_free (g_queue_pop_head (&queue->jobs));
-    queue->flow_is_known &= flow == queue->flow;
+    queue->flow_was_returned &= flow == queue->flow;
     queue->flow = flow;
     g_cond_broadcast (&queue->changed);
   }
@@ -171,12 +153,6 @@ output_queue_free (OutputQueue *queue)
   g_free (queue);
 }
 
-void
-output_queue_set_output (OutputQueue *queue, const GstVideoInfo *info)
-{
-  queue->info = *info;
-}
-
 guint
 output_queue_get_capacity (const OutputQueue *queue)
 {
@@ -205,7 +181,7 @@ start_job (OutputQueue *queue, Job *job, GstFlowReturn *flow, GError **error)
   g_mutex_lock (&queue->lock);
   g_queue_push_tail (&queue->jobs, job);
   *flow = queue->flow;
-  queue->flow_is_known = TRUE;
+  queue->flow_was_returned = TRUE;
   g_cond_broadcast (&queue->changed);
   g_mutex_unlock (&queue->lock);
   return TRUE;
@@ -223,7 +199,7 @@ output_queue_add (OutputQueue *queue, const GstCLImport *import, const Work *wor
   if (start_job (queue, job, &flow, &error))
     return flow;
   job_free (job);
-  /* The frames before it may be good. */
+  /* The frames before this one go out before the error. */
   output_queue_drain (queue);
   gst_cl_element_link_fail (queue->runner->link, error);
   return GST_FLOW_ERROR;
@@ -248,7 +224,7 @@ output_queue_take_flow (OutputQueue *queue)
   GstFlowReturn flow;
 
   output_queue_drain (queue);
-  flow = queue->flow_is_known ? GST_FLOW_OK : queue->flow;
+  flow = queue->flow_was_returned ? GST_FLOW_OK : queue->flow;
   queue->flow = GST_FLOW_OK;
   return flow;
 }

@@ -10,9 +10,6 @@ typedef struct _OutputQueue OutputQueue;
 OutputQueue *output_queue_new (GstBaseTransform *base, GstCLRunner *runner, Scheduler *scheduler);
 void output_queue_free (OutputQueue *queue);
 
-/* Nothing may be in flight. */
-void output_queue_set_output (OutputQueue *queue, const GstVideoInfo *info);
-
 /* Starts @work, whose request it takes over, on the buffer of @import. With no request, the buffer
  * goes on as it is. Waits while too many frames are in flight, and returns the latest push's
  * result. */

@@ -9,8 +9,6 @@
 #include <math.h>
 #include <string.h>
 
-#define GST_CAT_DEFAULT gst_cl_debug
-
 /* Strips start on multiples of this, which keeps blocks of chroma and fields whole. */
 enum { UNIT_ROWS = 16 };
 
@@ -41,7 +39,7 @@ struct _Scheduler {
   /* The frame before. */
   GArray *cuts; /* Cut; none if there is no history */
   gboolean alternated, spread;
-  GPtrArray *recent; /* Request, oldest first, while devices take turns */
+  GPtrArray *recent; /* Request, oldest first, while frames alternate between devices */
 };
 
 const GError *
@@ -185,7 +183,7 @@ retire_failed (Scheduler *scheduler, GError **error)
 }
 
 static void
-explain (Scheduler *scheduler, const Needs *needs)
+explain (Scheduler *scheduler, const Requirements *needs)
 {
   const char *filter = needs->immovable ? needs->immovable : needs->whole;
 
@@ -215,7 +213,7 @@ choose_policy (Scheduler *scheduler, const Work *work, Policy *policy, GError **
     [MODE_BENCHMARK] = POLICY_ROTATE,
     [MODE_FORCED] = POLICY_FIRST,
   };
-  const Needs *needs = &work->request->needs;
+  const Requirements *needs = &work->request->needs;
 
   if (work->mode == MODE_STRIPS && needs->whole) {
     g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
@@ -231,7 +229,8 @@ choose_policy (Scheduler *scheduler, const Work *work, Policy *policy, GError **
     return FALSE;
   }
   *policy = named[work->mode];
-  /* Frames cost no overlap, but are no sooner done, and each device repeats the history's work. */
+  /* Whole frames need no overlap. But strips cut the latency of a live stream, and save each
+   * device from computing the whole of a temporal filter's past. */
   if (work->mode == MODE_SPLIT_AUTO)
     *policy = !needs->whole && (work->live || needs->depth > 0) ? POLICY_STRIPS : POLICY_FRAMES;
   if (*policy != POLICY_FIRST &&
@@ -350,7 +349,7 @@ move_history (Scheduler *scheduler, const GArray *cuts, const GstVideoInfo *info
   return !error;
 }
 
-/* Sees that those who make @cuts have the history, or can catch up on it. */
+/* Gives the devices of @cuts the history that they need, unless they can catch up on it. */
 static gboolean
 hand_over (Scheduler *scheduler, Work *work, const GArray *cuts, gboolean alternate)
 {
@@ -393,7 +392,7 @@ push_task (Scheduler *scheduler, Work *work, const Cut *cut)
 static void
 push_tasks (Scheduler *scheduler, Work *work, const GArray *cuts, gboolean alternate)
 {
-  const Needs *needs = &work->request->needs;
+  const Requirements *needs = &work->request->needs;
 
   if (!alternate)
     g_ptr_array_set_size (scheduler->recent, 0);

@@ -52,7 +52,7 @@ gboolean scheduler_dispatch (Scheduler *scheduler, Work *work, GError **error);
 /* Waits for all tasks, and empties the history. */
 void scheduler_forget (Scheduler *scheduler);
 
-/* Any thread: times the devices anew, and takes note of finished work. */
+/* Any thread: forgets the measured times; and records those of finished work. */
 void scheduler_retime (Scheduler *scheduler);
 void scheduler_note (Scheduler *scheduler, const Work *work);
 

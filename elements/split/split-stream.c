@@ -2,9 +2,6 @@
 #include "split.h"
 
 #include "gst/memory/history-meta.h"
-#include "gst/memory/pool.h"
-
-#define GST_CAT_DEFAULT gst_cl_debug
 
 #define SELF(object) ((GstCLDistributor *) (object))
 
@@ -12,14 +9,6 @@
 #define USUAL_FRAME_DURATION (GST_SECOND / 25)
 
 static GstBaseTransformClass *parent_class;
-
-static void
-drop_strip_pool (GstCLDistributor *self)
-{
-  if (self->strip_pool)
-    gst_buffer_pool_set_active (self->strip_pool, FALSE);
-  gst_clear_object (&self->strip_pool);
-}
 
 static gboolean
 stop (GstBaseTransform *base)
@@ -44,7 +33,6 @@ stop (GstBaseTransform *base)
   g_clear_pointer (&scheduler, scheduler_free);
   if (list)
     filter_list_stop (list);
-  drop_strip_pool (self);
   gst_cl_runner_stop (&self->runner);
   return TRUE;
 }
@@ -87,8 +75,7 @@ start (GstBaseTransform *base)
   g_autoptr (GError) error = NULL;
 
   gst_video_info_init (&self->info);
-  self->runner.link = gst_cl_element_link_new (GST_ELEMENT (self));
-  self->runner.reporter = gst_cl_reporter_new (GST_ELEMENT (self), self->runner.link);
+  gst_cl_runner_start (&self->runner);
   if (open_scheduler (self, &error))
     return TRUE;
   gst_cl_element_link_fail (self->runner.link, error);
@@ -116,31 +103,14 @@ fixate_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps, G
   return filter_list_choose_caps (SELF (base)->running, caps, candidates);
 }
 
-/* Pinned memory saves a copy. Without a bus our memory saves none of a strip's, and to get it takes
- * the lock that some drivers hold while a kernel runs. */
+/* Across a bus, our pinned memory saves a copy. Several devices that share the host's memory copy
+ * each strip anyway, and to allocate ours takes a lock that some drivers hold while a kernel runs.
+ */
 static gboolean
 prefers_cl_memory (const GstCLDistributor *self)
 {
   return scheduler_get_size (self->scheduler) == 1 ||
       !ocl_context_shares_memory (scheduler_get_primary (self->scheduler));
-}
-
-static gboolean
-make_strip_pool (GstCLDistributor *self, GstCaps *caps, const GstVideoInfo *info)
-{
-  drop_strip_pool (self);
-  if (self->promises_cl_memory || prefers_cl_memory (self)) {
-    self->strip_pool =
-        gst_cl_buffer_pool_new (scheduler_get_primary (self->scheduler), self->runner.link, caps);
-  } else {
-    GstStructure *config;
-
-    self->strip_pool = gst_buffer_pool_new ();
-    config = gst_buffer_pool_get_config (self->strip_pool);
-    gst_buffer_pool_config_set_params (config, caps, info->size, 0, 0);
-    gst_buffer_pool_set_config (self->strip_pool, config);
-  }
-  return self->strip_pool && gst_buffer_pool_set_active (self->strip_pool, TRUE);
 }
 
 static gboolean
@@ -186,26 +156,20 @@ set_caps (GstBaseTransform *base, GstCaps *in_caps, GstCaps *out_caps)
   if (!has_same_frames (&self->info, &in))
     output_queue_forget (self->queue);
   scheduler_retime (self->scheduler);
-  output_queue_set_output (self->queue, &out);
   self->info = in;
   self->live = is_live (base);
-  self->promises_cl_memory =
-      gst_caps_features_contains (gst_caps_get_features (out_caps, 0), GST_CL_CAPS_FEATURE_MEMORY);
   GST_OBJECT_LOCK (self);
   self->frame_duration = in.fps_n > 0 ? gst_util_uint64_scale_int (GST_SECOND, in.fps_d, in.fps_n)
                                       : USUAL_FRAME_DURATION;
   GST_OBJECT_UNLOCK (self);
   announce_latency (self);
-  return make_strip_pool (self, out_caps, &out);
+  return gst_cl_runner_set_output (&self->runner, out_caps, !prefers_cl_memory (self));
 }
 
-/* Results are never in downstream's pools. */
 static gboolean
 decide_allocation (GstBaseTransform *base, GstQuery *query)
 {
-  for (guint count = gst_query_get_n_allocation_pools (query); count > 0; count--)
-    gst_query_remove_nth_allocation_pool (query, count - 1);
-  return TRUE;
+  return gst_cl_runner_decide_allocation (&SELF (base)->runner, query);
 }
 
 static gboolean
@@ -264,7 +228,7 @@ finish (GstCLDistributor *self)
   if (gst_cl_element_link_has_failed (self->runner.link) ||
       (scheduler_get_size (self->scheduler) == 1 && !gst_cl_runner_finish (&self->runner)))
     return FALSE;
-  /* The last frames were refused too late for upstream to hear of it. */
+  /* Downstream refused the last frames after upstream had finished, so nobody else will say so. */
   if (flow == GST_FLOW_NOT_LINKED || flow < GST_FLOW_EOS)
     GST_ELEMENT_FLOW_ERROR (self, flow);
   return TRUE;
@@ -294,13 +258,13 @@ static gboolean
 plan_work (
     GstCLDistributor *self, GstBuffer *input, GstCLImport *import, Work *work, GError **error)
 {
-  *work = (Work){ .live = self->live, .pool = self->strip_pool };
+  *work = (Work){ .live = self->live, .pool = self->runner.pool };
   GST_OBJECT_LOCK (self);
   work->mode = self->mode;
   GST_OBJECT_UNLOCK (self);
 
   import->buffer = input;
-  if (GST_BUFFER_FLAG_IS_SET (input, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size (input) == 0)
+  if (gst_cl_buffer_is_empty_gap (input))
     return TRUE;
   if (!gst_cl_import_begin (
           import, scheduler_get_primary (self->scheduler), &self->info, input, error))
@@ -308,15 +272,14 @@ plan_work (
   work->request = filter_list_make_request (self->running, import, &self->parent.segment, error);
   if (!work->request)
     return FALSE;
-  if (!work->request->needs.works && !import->crops && !import->needs_video_meta &&
-      !(import->copies && self->promises_cl_memory)) {
+  if (!work->request->needs.works && gst_cl_runner_can_pass (&self->runner, import)) {
     g_clear_pointer (&work->request, request_unref);
     output_queue_forget (self->queue);
   }
   return TRUE;
 }
 
-/* The output leaves from another thread. */
+/* Never gives a buffer: the output queue's thread pushes them. */
 static GstFlowReturn
 generate_output (GstBaseTransform *base, GstBuffer **output)
 {

@@ -91,7 +91,7 @@ announce_children (GstCLDistributor *self, const FilterList *list,
         GST_CHILD_PROXY (self), list->filters->pdata[i], GST_OBJECT_NAME (list->filters->pdata[i]));
 }
 
-/* A property cannot fail, so a parse_error waits for the start. */
+/* Setting a property cannot fail, so an error in the description is kept for the start. */
 static void
 set_filters (GstCLDistributor *self, const char *description)
 {
@@ -170,7 +170,7 @@ finalize (GObject *object)
 static void
 gst_cl_distributor_init (GstCLDistributor *self)
 {
-  self->runner.sharing.element = GST_ELEMENT (self);
+  gst_cl_runner_init (&self->runner, self, self->parent.srcpad);
 }
 
 static void
@@ -235,9 +235,11 @@ gst_cl_split_register (GstPlugin *plugin)
       .class_data = &kinds[i],
       .instance_size = sizeof (GstCLDistributor),
     };
+    GType type = g_type_from_name (kinds[i].type_name);
 
-    registered &= gst_element_register (plugin, kinds[i].name, GST_RANK_NONE,
-        g_type_register_static (gst_cl_distributor_get_type (), kinds[i].type_name, &info, 0));
+    if (!type)
+      type = g_type_register_static (gst_cl_distributor_get_type (), kinds[i].type_name, &info, 0);
+    registered &= gst_element_register (plugin, kinds[i].name, GST_RANK_NONE, type);
   }
   return registered;
 }

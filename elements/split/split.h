@@ -10,7 +10,7 @@ typedef struct {
   char *description, *devices;
   Mode mode;
   FilterList *list;    /* NULL if the description is wrong */
-  GError *parse_error; /* and then what is */
+  GError *parse_error; /* of that description */
   GstStructure *last_stats;
   GstClockTime frame_duration;
 
@@ -18,12 +18,11 @@ typedef struct {
   FilterList *running;
   Scheduler *scheduler;
   OutputQueue *queue;
-  GstCLRunner runner; /* on the first device, with no pool */
+  GstCLRunner runner; /* on the first device; strips are joined in its pool */
 
   /* For the streaming thread. */
   GstVideoInfo info; /* of the input */
-  GstBufferPool *strip_pool;
-  gboolean live, promises_cl_memory;
+  gboolean live;
 } GstCLDistributor;
 
 /* Fills in how the elements stream. */

@@ -4,6 +4,8 @@
 
 #include "gst/memory/history-meta.h"
 
+#include "opencl/fusion/planner.h"
+
 struct _Worker {
   OclContext *context;
   GstCLElementLink *link;
@@ -26,7 +28,7 @@ strip_get_geometry (const GstVideoInfo *info, OclRows rows, gboolean interlaced)
 
   gst_video_info_set_interlaced_format (&strip, GST_VIDEO_INFO_FORMAT (info), info->interlace_mode,
       info->width, rows.end - rows.first);
-  /* The default depends on the height. */
+  /* GStreamer's default colorimetry depends on the height, and a strip must keep the picture's. */
   strip.colorimetry = info->colorimetry;
   return gst_cl_format_get_geometry (&strip, interlaced);
 }
@@ -90,7 +92,7 @@ describe (Task *task, const Request *request)
   for (guint i = 0; i < request->snapshots->len; i++) {
     OclOutcome outcome;
 
-    /* Only one device could use these, and all must see the same past. */
+    /* A history meta's frames are on one device, so with several, each keeps its own history. */
     input.past = worker->alone ? gst_cl_history_meta_get (request->buffer, input.frame) : NULL;
     if (!gst_cl_snapshot_describe (
             request->snapshots->pdata[i], worker->chains->pdata[i], &input, &outcome, &task->error))
@@ -117,11 +119,12 @@ launch (Task *task)
 
   if (task->forgets)
     forget (worker);
-  /* Memory is reused only at its exact size. */
+  /* Memory is reused only at its exact size, so that of the earlier strips is freed. */
   if (worker->last_pixels && pixels != worker->last_pixels)
     ocl_context_trim (worker->context);
   worker->last_pixels = pixels;
-  /* Of these, only what a history keeps is ever computed. */
+  /* Frames that went to other devices are described here too. They stay recipes, so they are
+   * computed only if a temporal filter needs them as its past. */
   for (guint i = 0; i < task->missed->len; i++) {
     if (!describe (task, task->missed->pdata[i]))
       return;

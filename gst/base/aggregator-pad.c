@@ -5,12 +5,6 @@ typedef GstAggregatorPadClass GstCLAggregatorPadClass;
 
 G_DEFINE_TYPE (GstCLAggregatorPad, gst_cl_aggregator_pad, GST_TYPE_AGGREGATOR_PAD)
 
-gboolean
-gst_cl_buffer_is_empty_gap (GstBuffer *buffer)
-{
-  return GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size (buffer) == 0;
-}
-
 GstCLSpan
 gst_cl_aggregator_pad_get_span (const GstCLAggregatorPad *pad, GstBuffer *buffer)
 {

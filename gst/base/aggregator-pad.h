@@ -38,5 +38,3 @@ gboolean gst_cl_aggregator_pad_show (GstCLAggregatorPad *pad, OclContext *contex
 void gst_cl_aggregator_pad_drop_head (GstCLAggregatorPad *pad);
 
 void gst_cl_aggregator_pad_forget (GstCLAggregatorPad *pad);
-
-gboolean gst_cl_buffer_is_empty_gap (GstBuffer *buffer);

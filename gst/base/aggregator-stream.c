@@ -1,7 +1,7 @@
 /* What an aggregator does for one output: match its inputs' frames, and have them combined. */
 #include "aggregator.h"
 
-#include "gst/memory/metadata.h"
+#include "opencl/fusion/planner.h"
 
 #include <string.h>
 
@@ -62,10 +62,10 @@ gst_cl_aggregator_get_next_time (GstAggregator *base)
   for (guint i = 0; i < pads->len; i++) {
     g_autoptr (GstBuffer) head = gst_aggregator_pad_peek_buffer (pads->pdata[i]);
 
-    /* A long frame that has been shown is not due again before the next output. */
+    /* Another input's frame may span several outputs, and is due only with the next of them. */
     if (head)
       return MAX (gst_cl_aggregator_pad_get_span (pads->pdata[i], head).start,
-          i > 0 ? GST_CL_AGGREGATOR (base)->made_until : 0);
+          i > 0 ? ((GstCLAggregator *) base)->made_until : 0);
   }
   return GST_CLOCK_TIME_NONE;
 }
@@ -102,7 +102,8 @@ choose_leader (Cycle *cycle)
       in_gap = in_gap ? in_gap : pad;
     } else if (head) {
       cycle->span = gst_cl_aggregator_pad_get_span (pad, head);
-      /* Another input has led through this frame's time. */
+      /* While this input was silent another led, so the output for this frame's time has been made.
+       */
       if (pad != cycle->self->last_leader && GST_CLOCK_TIME_IS_VALID (cycle->span.start) &&
           cycle->span.start + SLACK < cycle->self->made_until) {
         show (cycle, pad, head);
@@ -137,7 +138,7 @@ follow (Cycle *cycle, GstCLAggregatorPad *pad)
     return TRUE;
   if (!show (cycle, pad, head))
     return FALSE;
-  /* A frame that is over, or has no duration, is the one unless the next has begun. */
+  /* A frame that has ended, or has no duration, is dropped to see whether the next has begun. */
   if (!timed || span.end > now || span.start + 2 * SLACK > now)
     return TRUE;
   gst_cl_aggregator_pad_drop_head (pad);
@@ -188,23 +189,18 @@ match_frame (const GstCLAggregatorPad *first, const GstCLAggregatorPad *pad, GEr
   return pixels ? ocl_frame_new (ocl_frame_get_context (pad->frame), &geometry, pixels) : NULL;
 }
 
-static gboolean
-describe (Cycle *cycle, const GstCLAggregatorPad *first, GstClockTime time, OclOutcome *outcome)
+/* Returns the pads' frames, or NULL. */
+static GPtrArray *
+list_inputs (Cycle *cycle, const GstCLAggregatorPad *first)
 {
-  GstCLAggregator *self = cycle->self;
   g_autoptr (GPtrArray) inputs = g_ptr_array_new_with_free_func (unref_input);
 
-  for (guint i = 0; i < cycle->pads->len; i++) {
+  for (guint i = 0; i < cycle->pads->len && !cycle->error; i++) {
     const GstCLAggregatorPad *pad = cycle->pads->pdata[i];
 
     g_ptr_array_add (inputs, pad->frame ? match_frame (first, pad, &cycle->error) : NULL);
-    if (cycle->error)
-      return FALSE;
   }
-  ocl_chain_begin (self->chain,
-      &(OclChainInput){ first->frame, .owner = gst_cl_get_profile_name (GST_ELEMENT (self)) });
-  ((GstCLAggregatorClass *) G_OBJECT_GET_CLASS (self))->describe (self, self->chain, inputs, time);
-  return ocl_chain_end (self->chain, outcome, &cycle->error);
+  return cycle->error ? NULL : g_steal_pointer (&inputs);
 }
 
 /* Returns the cycle's span as positions in the output's segment, which moves on to it. */
@@ -212,7 +208,7 @@ static GstCLSpan
 advance (const Cycle *cycle)
 {
   GstSegment *segment = &GST_AGGREGATOR_PAD (cycle->self->parent.srcpad)->segment;
-  GstClockTime start = 0, end = 0, stream_time;
+  GstClockTime start = 0, end = 0;
 
   if (!GST_CLOCK_TIME_IS_VALID (cycle->span.start))
     return cycle->span;
@@ -220,11 +216,8 @@ advance (const Cycle *cycle)
   gst_segment_position_from_running_time_full (segment, GST_FORMAT_TIME, cycle->span.start, &start);
   gst_segment_position_from_running_time_full (segment, GST_FORMAT_TIME, cycle->span.end, &end);
   segment->position = end;
-  stream_time = gst_segment_to_stream_time (segment, GST_FORMAT_TIME, MIN (start, end));
   GST_OBJECT_UNLOCK (cycle->self);
 
-  if (GST_CLOCK_TIME_IS_VALID (stream_time))
-    gst_object_sync_values (GST_OBJECT (cycle->self), stream_time);
   cycle->self->made_until = MAX (cycle->span.end, cycle->span.start + 2 * SLACK);
   cycle->self->last_leader = cycle->leader;
   return (GstCLSpan){ MIN (start, end), MAX (start, end) };
@@ -233,13 +226,14 @@ advance (const Cycle *cycle)
 static gboolean
 negotiate (GstCLAggregator *self, GstCaps *caps)
 {
-  if (self->caps && gst_caps_is_equal (self->caps, caps) && self->runner.pool)
+  GstCLConfig *config = &self->runner.config;
+
+  if (config->from.caps && gst_caps_is_equal (config->from.caps, caps) && self->runner.pool)
     return TRUE;
-  gst_caps_replace (&self->caps, caps);
-  gst_video_info_from_caps (&self->info, caps);
+  gst_cl_config_set_caps (config, caps, caps);
   if (gst_aggregator_negotiate (&self->parent))
     return TRUE;
-  gst_clear_caps (&self->caps);
+  gst_clear_caps (&config->from.caps);
   return FALSE;
 }
 
@@ -250,7 +244,10 @@ make_output (Cycle *cycle, GstBuffer **output)
   const GstCLAggregatorPad *first = cycle->pads->pdata[0];
   g_auto (GstCLImport) import = { NULL };
   g_auto (OclOutcome) outcome = { NULL };
-  GstCLSpan times;
+  g_autoptr (GPtrArray) inputs = NULL;
+  g_autoptr (GstCLSnapshot) snapshot = NULL;
+  const GstSegment *segment = &GST_AGGREGATOR_PAD (self->parent.srcpad)->segment;
+  GstCLSpan span;
 
   if (!gst_cl_aggregator_pad_show (
           cycle->leader, self->runner.sharing.context, cycle->lead, &import, &cycle->error))
@@ -259,19 +256,21 @@ make_output (Cycle *cycle, GstBuffer **output)
     first = cycle->pads->pdata[i];
   if (!negotiate (self, first->frame_caps))
     return GST_PAD_IS_FLUSHING (self->parent.srcpad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
-  times = advance (cycle);
-  if (!describe (cycle, first, times.start, &outcome))
-    return GST_FLOW_ERROR;
+  span = advance (cycle);
+  inputs = list_inputs (cycle, first);
+  if (inputs)
+    snapshot = gst_cl_config_take_snapshot (&self->runner.config, span.start, segment,
+        ocl_frame_get_geometry (first->frame)->fields == 2, &cycle->error);
+  if (snapshot &&
+      gst_cl_snapshot_describe (snapshot, self->runner.chain,
+          &(OclChainInput){ first->frame, .inputs = inputs }, &outcome, &cycle->error)) {
+    GstClockTime times[] = { span.start,
+      span.end > span.start ? span.end - span.start : GST_BUFFER_DURATION (cycle->lead) };
 
-  *output = gst_cl_runner_wrap (&self->runner, outcome.frame);
-  gst_cl_copy_metadata (*output, &self->info, &import, FALSE);
-  GST_BUFFER_PTS (*output) = times.start;
-  GST_BUFFER_DTS (*output) = GST_CLOCK_TIME_NONE;
-  if (times.end > times.start)
-    GST_BUFFER_DURATION (*output) = times.end - times.start;
-  return gst_cl_runner_launch (&self->runner, self->parent.srcpad, *output, FALSE, &cycle->error)
-      ? GST_FLOW_OK
-      : GST_FLOW_ERROR;
+    *output = gst_cl_runner_emit (&self->runner,
+        &(GstCLOutput){ &import, segment, times, 1, &snapshot, &outcome }, &cycle->error);
+  }
+  return *output ? GST_FLOW_OK : GST_FLOW_ERROR;
 }
 
 static GstFlowReturn
@@ -303,7 +302,7 @@ run_cycle (Cycle *cycle, GstBuffer **output)
 GstFlowReturn
 gst_cl_aggregator_aggregate (GstAggregator *base, gboolean timeout)
 {
-  g_auto (Cycle) cycle = { GST_CL_AGGREGATOR (base), list_pads (base), timeout };
+  g_auto (Cycle) cycle = { (GstCLAggregator *) base, list_pads (base), timeout };
   GstCLElementLink *link = cycle.self->runner.link;
   g_autoptr (GstBuffer) output = NULL;
   GstFlowReturn flow =

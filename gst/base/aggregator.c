@@ -1,36 +1,19 @@
 /* The aggregator base class: its life cycle and its negotiation. */
 #include "aggregator.h"
 
+typedef GstAggregatorClass GstCLAggregatorClass;
+
 G_DEFINE_ABSTRACT_TYPE (GstCLAggregator, gst_cl_aggregator, GST_TYPE_AGGREGATOR)
 
 #define PARENT_CLASS GST_AGGREGATOR_CLASS (gst_cl_aggregator_parent_class)
-#define RUNNER(object) (&GST_CL_AGGREGATOR (object)->runner)
-
-static void
-set_property (GObject *object, guint id, const GValue *value, GParamSpec *spec)
-{
-  gst_cl_sharing_set_device (&RUNNER (object)->sharing, value);
-}
-
-static void
-get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
-{
-  gst_cl_sharing_get_property (&RUNNER (object)->sharing, id, value);
-}
-
-static void
-finalize (GObject *object)
-{
-  gst_cl_sharing_clear (&RUNNER (object)->sharing);
-  G_OBJECT_CLASS (PARENT_CLASS)->finalize (object);
-}
+#define RUNNER(object) (&((GstCLAggregator *) object)->runner)
 
 static GstFlowReturn
 flush (GstAggregator *base)
 {
-  GstCLAggregator *self = GST_CL_AGGREGATOR (base);
+  GstCLAggregator *self = (GstCLAggregator *) base;
 
-  ocl_chain_forget (self->chain);
+  ocl_chain_forget (self->runner.chain);
   self->last_leader = NULL;
   self->made_until = 0;
   return GST_FLOW_OK;
@@ -39,11 +22,9 @@ flush (GstAggregator *base)
 static gboolean
 start (GstAggregator *base)
 {
-  if (!gst_cl_runner_start (RUNNER (base)))
-    return FALSE;
-  GST_CL_AGGREGATOR (base)->chain = ocl_chain_new ();
+  gst_cl_runner_start (RUNNER (base));
   flush (base);
-  return TRUE;
+  return gst_cl_runner_open_device (RUNNER (base));
 }
 
 static gboolean
@@ -57,12 +38,8 @@ stop_pad (GstElement *element, GstPad *pad, gpointer user_data)
 static gboolean
 stop (GstAggregator *base)
 {
-  GstCLAggregator *self = GST_CL_AGGREGATOR (base);
-
   gst_element_foreach_sink_pad (GST_ELEMENT (base), stop_pad, NULL);
-  gst_clear_caps (&self->caps);
-  g_clear_pointer (&self->chain, ocl_chain_free);
-  gst_cl_runner_stop (&self->runner);
+  gst_cl_runner_stop (RUNNER (base));
   return TRUE;
 }
 
@@ -141,8 +118,8 @@ src_query (GstAggregator *base, GstQuery *query)
 static GstFlowReturn
 update_src_caps (GstAggregator *base, GstCaps *downstream, GstCaps **result)
 {
-  GstCLAggregator *self = GST_CL_AGGREGATOR (base);
-  g_autoptr (GstCaps) ours = self->caps ? gst_cl_format_in_any_memory (self->caps) : NULL;
+  GstCaps *first = RUNNER (base)->config.from.caps;
+  g_autoptr (GstCaps) ours = first ? gst_cl_format_in_any_memory (first) : NULL;
 
   if (!ours)
     return GST_AGGREGATOR_FLOW_NEED_DATA;
@@ -153,22 +130,19 @@ update_src_caps (GstAggregator *base, GstCaps *downstream, GstCaps **result)
 static gboolean
 negotiated_src_caps (GstAggregator *base, GstCaps *caps)
 {
-  const GstVideoInfo *info = &GST_CL_AGGREGATOR (base)->info;
+  const GstVideoInfo *info = &RUNNER (base)->config.from.info;
   /* Live inputs that are out of phase bring matching frames up to one frame apart. */
-  GstClockTime patience =
+  GstClockTime latency =
       info->fps_n > 0 ? gst_util_uint64_scale_int (GST_SECOND, info->fps_d, info->fps_n) : 0;
 
-  gst_aggregator_set_latency (base, patience, patience);
-  return gst_cl_runner_set_output (RUNNER (base), caps);
+  gst_aggregator_set_latency (base, latency, latency);
+  return gst_cl_runner_set_output (RUNNER (base), caps, FALSE);
 }
 
-/* Results are always in our memory, so downstream's pools are of no use. */
 static gboolean
 decide_allocation (GstAggregator *base, GstQuery *query)
 {
-  for (guint i = gst_query_get_n_allocation_pools (query); i > 0; i--)
-    gst_query_remove_nth_allocation_pool (query, i - 1);
-  return TRUE;
+  return gst_cl_runner_decide_allocation (RUNNER (base), query);
 }
 
 static void
@@ -178,12 +152,7 @@ gst_cl_aggregator_class_init (GstCLAggregatorClass *klass)
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
   g_autoptr (GstCaps) caps = gst_cl_format_make_caps (TRUE);
 
-  G_OBJECT_CLASS (klass)->set_property = set_property;
-  G_OBJECT_CLASS (klass)->get_property = get_property;
-  G_OBJECT_CLASS (klass)->finalize = finalize;
-  gst_cl_sharing_install_properties (G_OBJECT_CLASS (klass));
-  gst_type_mark_as_plugin_api (G_TYPE_FROM_CLASS (klass), 0);
-
+  gst_cl_element_base_class_init (klass);
   gst_element_class_add_pad_template (element_class,
       gst_pad_template_new_with_gtype (
           "sink_%u", GST_PAD_SINK, GST_PAD_REQUEST, caps, gst_cl_aggregator_pad_get_type ()));
@@ -208,5 +177,5 @@ gst_cl_aggregator_class_init (GstCLAggregatorClass *klass)
 static void
 gst_cl_aggregator_init (GstCLAggregator *self)
 {
-  self->runner.sharing.element = GST_ELEMENT (self);
+  gst_cl_runner_init (&self->runner, self, self->parent.srcpad);
 }

@@ -1,7 +1,7 @@
 /* Posts results from the device as element messages, in order, without stalling the stream. */
 #include "reporter.h"
 
-/* Past this many, the application's handler is what slows the stream, and memory stays bounded. */
+/* With this many messages waiting the stream waits too, so a slow handler cannot fill memory. */
 enum { MAX_WAITING = 256 };
 
 struct _GstCLReporter {

@@ -2,13 +2,7 @@
 #pragma once
 
 #include "gst/memory/element-link.h"
-
-#include "opencl/chain/call.h"
-#include "opencl/chain/history.h"
-
-/* Runs on a thread of its own, once the product's bytes are at @data. May return NULL. */
-typedef GstStructure *(*GstCLReportFunc) (
-    const OclProduct *product, gconstpointer data, GError **error);
+#include "gst/settings/filter-info.h"
 
 typedef struct _GstCLReporter GstCLReporter;
 

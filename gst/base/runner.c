@@ -1,8 +1,23 @@
 /* What every element does to run on a device: start and stop, negotiate, and send frames on. */
 #include "runner.h"
 
-#include "filter.h"
+#include "gst/memory/metadata.h"
 #include "gst/memory/pool.h"
+
+static G_DEFINE_QUARK (gst_cl_runner, runner)
+
+    void gst_cl_runner_init (GstCLRunner *runner, gpointer element, GstPad *src_pad)
+{
+  runner->sharing.element = element;
+  runner->src_pad = src_pad;
+  g_object_set_qdata (element, runner_quark (), runner);
+}
+
+GstCLRunner *
+gst_cl_runner_of (gpointer element)
+{
+  return g_object_get_qdata (element, runner_quark ());
+}
 
 static void
 drop_pool (GstCLRunner *runner)
@@ -16,6 +31,9 @@ void
 gst_cl_runner_stop (GstCLRunner *runner)
 {
   g_clear_pointer (&runner->reporter, gst_cl_reporter_free);
+  if (runner->config.info)
+    gst_cl_config_stop (&runner->config);
+  g_clear_pointer (&runner->chain, ocl_chain_free);
   drop_pool (runner);
   for (guint i = 0; i < GST_CL_FRAMES_IN_FLIGHT; i++)
     g_clear_pointer (&runner->in_flight[i], ocl_event_unref);
@@ -23,14 +41,23 @@ gst_cl_runner_stop (GstCLRunner *runner)
   gst_cl_sharing_close (&runner->sharing);
 }
 
-gboolean
+void
 gst_cl_runner_start (GstCLRunner *runner)
 {
-  g_autoptr (GError) error = NULL;
-
   runner->link = gst_cl_element_link_new (runner->sharing.element);
   runner->reporter = gst_cl_reporter_new (runner->sharing.element, runner->link);
-  if (gst_cl_sharing_open (&runner->sharing, &error)) {
+  runner->chain = ocl_chain_new ();
+}
+
+gboolean
+gst_cl_runner_open_device (GstCLRunner *runner)
+{
+  const GstCLConfig *config = &runner->config;
+  g_autoptr (GError) error = NULL;
+
+  /* An element that cannot run without code reports a mistake in it as it starts. */
+  if (gst_cl_sharing_open (&runner->sharing, &error) &&
+      (!config->live || config->info->describe || gst_cl_live_start (config->live, &error))) {
     gst_cl_element_link_set_device (
         runner->link, ocl_context_get_device (runner->sharing.context)->name);
     return TRUE;
@@ -85,13 +112,25 @@ gst_cl_runner_read_caps (GstCLRunner *runner, GstCaps *caps, GstVideoInfo *info)
 }
 
 gboolean
-gst_cl_runner_set_output (GstCLRunner *runner, GstCaps *caps)
+gst_cl_runner_set_output (GstCLRunner *runner, GstCaps *caps, gboolean in_system_memory)
 {
-  /* The frames of the earlier caps have left their memory behind. */
+  gst_video_info_from_caps (&runner->output_info, caps);
+  runner->promises_cl_memory =
+      gst_caps_features_contains (gst_caps_get_features (caps, 0), GST_CL_CAPS_FEATURE_MEMORY);
+  /* Memory of the earlier caps' size would never be used again. */
   if (runner->pool)
     ocl_context_trim (runner->sharing.context);
   drop_pool (runner);
-  runner->pool = gst_cl_buffer_pool_new (runner->sharing.context, runner->link, caps);
+  if (in_system_memory && !runner->promises_cl_memory) {
+    GstStructure *config;
+
+    runner->pool = gst_buffer_pool_new ();
+    config = gst_buffer_pool_get_config (runner->pool);
+    gst_buffer_pool_config_set_params (config, caps, runner->output_info.size, 0, 0);
+    gst_buffer_pool_set_config (runner->pool, config);
+  } else {
+    runner->pool = gst_cl_buffer_pool_new (runner->sharing.context, runner->link, caps);
+  }
   return runner->pool && gst_buffer_pool_set_active (runner->pool, TRUE);
 }
 
@@ -113,15 +152,22 @@ gst_cl_runner_propose_allocation (GstCLRunner *runner, GstQuery *query)
   return TRUE;
 }
 
-GstBuffer *
-gst_cl_runner_wrap (GstCLRunner *runner, OclFrame *frame)
+/* Results are always in the runner's own pool, so downstream's are dropped. */
+gboolean
+gst_cl_runner_decide_allocation (GstCLRunner *runner, GstQuery *query)
 {
-  GstBuffer *buffer = NULL;
-  GstFlowReturn flow = gst_buffer_pool_acquire_buffer (runner->pool, &buffer, NULL);
+  runner->peer_reads_video_meta =
+      gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+  while (gst_query_get_n_allocation_pools (query) > 0)
+    gst_query_remove_nth_allocation_pool (query, 0);
+  return TRUE;
+}
 
-  g_assert (flow == GST_FLOW_OK); /* the pool is ours, active and unbounded */
-  gst_cl_memory_set_frame (gst_buffer_peek_memory (buffer, 0), frame);
-  return buffer;
+gboolean
+gst_cl_runner_can_pass (const GstCLRunner *runner, const GstCLImport *import)
+{
+  return !import->crops && !(import->copies && runner->promises_cl_memory) &&
+      (!import->needs_video_meta || runner->peer_reads_video_meta);
 }
 
 GstPad *
@@ -138,18 +184,18 @@ gst_cl_pad_get_real_peer (GstPad *pad)
   return peer;
 }
 
-/* Only the next element itself can tell: caps and queries pass through a tee or a queue. */
+/* The next element is looked at directly, since caps and queries pass through a tee or a queue. */
 static gboolean
-next_can_fuse (GstCLRunner *runner, GstPad *pad)
+next_can_fuse (GstCLRunner *runner)
 {
-  g_autoptr (GstPad) peer = gst_cl_pad_get_real_peer (pad);
-  g_autoptr (GstElement) next = peer ? gst_pad_get_parent_element (peer) : NULL;
+  g_autoptr (GstPad) peer = gst_cl_pad_get_real_peer (runner->src_pad);
+  g_autoptr (GstElement) element = peer ? gst_pad_get_parent_element (peer) : NULL;
+  GstCLRunner *next = element ? gst_cl_runner_of (element) : NULL;
 
-  return next && GST_CL_IS_FILTER (next) &&
-      gst_cl_sharing_uses (&GST_CL_FILTER (next)->runner.sharing, runner->sharing.context);
+  return next && next->fuses_input && gst_cl_sharing_uses (&next->sharing, runner->sharing.context);
 }
 
-/* Keeps a source that nothing slows from queueing work without end. */
+/* Waits for the oldest frame in flight, or a fast source would queue work without end. */
 static gboolean
 bound_work (GstCLRunner *runner, GError **error)
 {
@@ -161,17 +207,49 @@ bound_work (GstCLRunner *runner, GError **error)
   return ocl_queues_wait (ocl_context_get_queues (runner->sharing.context), oldest, error);
 }
 
-gboolean
-gst_cl_runner_launch (
-    GstCLRunner *runner, GstPad *pad, GstBuffer *buffer, gboolean download, GError **error)
+static gboolean
+launch (GstCLRunner *runner, GstBuffer *buffer, GError **error)
 {
-  gboolean leaves_it = !download && next_can_fuse (runner, pad);
+  gboolean download = runner->config.info->transfer == GST_CL_TRANSFER_DOWNLOAD;
+  gboolean defers = !download && next_can_fuse (runner);
 
-  for (guint i = 0; !leaves_it && i < gst_buffer_n_memory (buffer); i++) {
+  for (guint i = 0; !defers && i < gst_buffer_n_memory (buffer); i++) {
     if (!gst_cl_memory_launch (gst_buffer_peek_memory (buffer, i), download, error))
       return FALSE;
   }
   return bound_work (runner, error);
+}
+
+GstBuffer *
+gst_cl_runner_emit (GstCLRunner *runner, const GstCLOutput *output, GError **error)
+{
+  g_autoptr (GstBuffer) buffer = output->buffer;
+  OclFrame *frame = buffer ? NULL : output->outcomes[output->count - 1].frame;
+
+  if (frame) {
+    GstFlowReturn flow = gst_buffer_pool_acquire_buffer (runner->pool, &buffer, NULL);
+
+    g_assert (flow == GST_FLOW_OK); /* the pool is ours, active and unbounded */
+    gst_cl_memory_set_frame (gst_buffer_peek_memory (buffer, 0), frame);
+  }
+  if (buffer != output->source->buffer)
+    gst_cl_copy_metadata (
+        buffer, &runner->output_info, output->source, frame && frame == output->source->frame);
+  if (output->times) {
+    GST_BUFFER_PTS (buffer) = output->times[0];
+    GST_BUFFER_DURATION (buffer) = output->times[1];
+    GST_BUFFER_DTS (buffer) = GST_CLOCK_TIME_NONE;
+  }
+  for (guint i = 0; i < output->count; i++) {
+    const GstCLFilterInfo *info = output->snapshots[i]->info;
+
+    if (info->attach)
+      info->attach (buffer, &output->outcomes[i]);
+    if (!gst_cl_reporter_add (runner->reporter, info->report, output->outcomes[i].products, buffer,
+            output->segment, error))
+      return NULL;
+  }
+  return output->launched || launch (runner, buffer, error) ? g_steal_pointer (&buffer) : NULL;
 }
 
 gboolean

@@ -1,8 +1,6 @@
 /* Decides which device an element runs on, together with its neighbours and the application. */
 #include "sharing.h"
 
-#define GST_CAT_DEFAULT gst_cl_debug
-
 void
 gst_cl_sharing_install_properties (GObjectClass *klass)
 {

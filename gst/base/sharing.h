@@ -27,7 +27,7 @@ gboolean gst_cl_sharing_open (GstCLSharing *sharing, GError **error);
 void gst_cl_sharing_close (GstCLSharing *sharing);
 void gst_cl_sharing_clear (GstCLSharing *sharing);
 
-/* Elements keep a @persistent one, which is the application's, when they stop. */
+/* Returns a GstContext for @context. Elements keep a @persistent one when they stop. */
 GstContext *gst_cl_sharing_wrap (OclContext *context, gboolean persistent);
 
 /* Returns whether @query asked for our context, and has been answered. */

@@ -1,15 +1,12 @@
-/* The way back from a memory to the element that made it. */
+/* Links a memory to the element that made it. */
 #include "element-link.h"
 
 #include "opencl/device/error.h"
-#include "opencl/device/profile.h"
 
 #include <string.h>
 
-GST_DEBUG_CATEGORY (gst_cl_debug);
-#define GST_CAT_DEFAULT gst_cl_debug
-
-/* So that one snapshot does not cost a download of every frame after it. */
+/* After a map, this many frames are downloaded in advance. The bound keeps one screenshot from
+ * costing a download of every later frame. */
 enum { FRAMES_EXPECTED_AFTER_MAP = 64 };
 
 struct _GstCLElementLink {
@@ -20,14 +17,8 @@ struct _GstCLElementLink {
   gboolean outlives_device;
 };
 
-void
-gst_cl_debug_init (void)
-{
-  GST_DEBUG_CATEGORY_INIT (gst_cl_debug, "opencl", 0, "OpenCL filters");
-}
-
-/* A failing device fails every element on it. Their pipeline remembers the @cause, until one of its
- * elements starts again. Returns whether it had that already. */
+/* Stores @cause on the element's pipeline, and returns whether it was there already. A failing
+ * device fails every element on it, and the application should get one error. NULL clears it. */
 static gboolean
 pipeline_remember (GstElement *element, const char *cause)
 {
@@ -45,20 +36,11 @@ pipeline_remember (GstElement *element, const char *cause)
   return known;
 }
 
-const char *
-gst_cl_get_profile_name (GstElement *element)
-{
-  g_autofree char *name = ocl_profile_has_listener () ? gst_element_get_name (element) : NULL;
-
-  return g_intern_string (name);
-}
-
 GstCLElementLink *
 gst_cl_element_link_new (GstElement *element)
 {
   GstCLElementLink *link = g_atomic_rc_box_new0 (GstCLElementLink);
 
-  gst_cl_debug_init ();
   if (element)
     pipeline_remember (element, NULL);
   g_weak_ref_init (&link->element, element);

@@ -1,27 +1,18 @@
-/* The way back from a memory to the element that made it. Thread-safe.
+/* Links a memory to the element that made it. Thread-safe.
  *
  * A frame may first be computed or downloaded when some other element maps it, and few elements
- * report a failed map. So the memory reports it here. */
+ * report a failed map. So the memory posts errors, and counts maps, through this link. */
 #pragma once
 
-#include <gst/gst.h>
-
-GST_DEBUG_CATEGORY_EXTERN (gst_cl_debug);
-
-/* Makes that category, unless it exists. */
-void gst_cl_debug_init (void);
-
-/* The interned name under which the profile reports the kernels of @element, or NULL while nobody
- * listens. */
-const char *gst_cl_get_profile_name (GstElement *element);
+#include "debug.h"
 
 typedef struct _GstCLElementLink GstCLElementLink;
 
 /* Holds no reference to @element. With NULL, errors are only logged. */
 GstCLElementLink *gst_cl_element_link_new (GstElement *element);
 
-/* Before any frame. Only the first failed call on that device in a pipeline is then posted. @name
- * lasts as long as the process. */
+/* Call before the first frame. A pipeline then posts only the first failed call on that device.
+ * @name lasts as long as the process. */
 void gst_cl_element_link_set_device (GstCLElementLink *link, const char *name);
 
 GstCLElementLink *gst_cl_element_link_ref (GstCLElementLink *link);

@@ -91,7 +91,8 @@ gst_cl_event_breaks_history (GstEvent *event, const GstSegment *segment)
   if (GST_EVENT_TYPE (event) != GST_EVENT_SEGMENT)
     return GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP ||
         GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START;
-  /* A seek need not flush. Elements move the position as they go. */
+  /* A seek without a flush shows only as a new segment. The position changes with every buffer,
+   * so it is left out of the comparison. */
   gst_event_parse_segment (event, &next);
   old.position = next->position;
   return !gst_segment_is_equal (&old, next);

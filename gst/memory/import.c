@@ -213,3 +213,9 @@ gst_cl_import_clear (GstCLImport *import)
   g_clear_pointer (&import->unfilled, ocl_buffer_unref);
   g_clear_pointer (&import->frame, ocl_frame_unref);
 }
+
+gboolean
+gst_cl_buffer_is_empty_gap (GstBuffer *buffer)
+{
+  return GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size (buffer) == 0;
+}

@@ -36,3 +36,6 @@ gboolean gst_cl_import_fill (GstCLImport *import, gboolean upload, GError **erro
 void gst_cl_import_clear (GstCLImport *import);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstCLImport, gst_cl_import_clear)
+
+/* Whether @buffer stands for a gap in the stream, and has no picture to import. */
+gboolean gst_cl_buffer_is_empty_gap (GstBuffer *buffer);

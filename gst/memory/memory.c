@@ -16,7 +16,7 @@ typedef struct {
   OclFrame *frame;   /* NULL if the host has written since */
   OclBuffer *buffer; /* NULL if the frame has not been asked for its own yet */
   guint write_maps;
-  guint8 *rescued; /* in place of both, when the device has failed and the link goes on */
+  guint8 *rescued; /* a host copy in place of both, once the device has failed in a clsplit */
 } Memory;
 
 G_DECLARE_FINAL_TYPE (GstCLAllocator, gst_cl_allocator, GST_CL, ALLOCATOR, GstAllocator)
@@ -289,7 +289,7 @@ gst_cl_memory_get_frame (GstMemory *memory, OclContext *context, const OclGeomet
     return NULL;
   if (self->frame && ocl_geometry_equal (ocl_frame_get_geometry (self->frame), geometry))
     return ocl_frame_ref (self->frame);
-  /* The copy that follows a failure here meets it again, and reports it. */
+  /* After a failure the caller copies the memory, and that map reports the error. */
   if (self->write_maps > 0 || !need_buffer (self, NULL))
     return NULL;
   g_clear_pointer (&self->frame, ocl_frame_unref);

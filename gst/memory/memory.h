@@ -13,8 +13,8 @@
 /* It has no storage until it is given a frame, or mapped. */
 GstMemory *gst_cl_memory_new (OclContext *context, GstCLElementLink *link, gsize size);
 
-/* A buffer of one memory that holds @frame. It reports failures to the element that our memory
- * @beside does, or with NULL only to the log. */
+/* A buffer of one memory that holds @frame. Its failures go to the element that made
+ * our memory @beside, or with NULL only to the log. */
 GstBuffer *gst_cl_buffer_new_from_frame (OclFrame *frame, GstMemory *beside);
 
 gboolean gst_is_cl_memory (GstMemory *memory);

@@ -17,7 +17,7 @@ copy_meta (GstBuffer *input, GstMeta **meta, gpointer user_data)
   const GstVideoInfo *in = copy->import->info, *out = copy->info;
   const GstMetaInfo *info = (*meta)->info;
 
-  /* A parent meta would keep one of a camera's few buffers. */
+  /* A parent meta is dropped, since it would keep the input, which may be one of a camera's few. */
   if (!info->transform_func || info->api == GST_PARENT_BUFFER_META_API_TYPE ||
       gst_meta_api_type_has_tag (info->api, g_quark_from_static_string (GST_META_TAG_MEMORY_STR)) ||
       (info->api == GST_VIDEO_CROP_META_API_TYPE && copy->import->crops) ||

@@ -16,7 +16,7 @@ struct _GstCLBufferPool {
 
 G_DEFINE_TYPE (GstCLBufferPool, gst_cl_buffer_pool, GST_TYPE_BUFFER_POOL)
 
-/* Not video alignment: with it, the libav decoders copy every frame. */
+/* Video alignment is not offered: with it, the libav decoders copy every frame. */
 static const gchar **
 get_options (GstBufferPool *pool)
 {
@@ -56,7 +56,7 @@ alloc_buffer (GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquireParam
 static void
 reset_buffer (GstBufferPool *pool, GstBuffer *buffer)
 {
-  /* Otherwise another buffer has the memory too, and the pool discards this one. */
+  /* Memory that another buffer shares keeps its frame, and the pool discards this buffer. */
   if (!GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_TAG_MEMORY) &&
       gst_buffer_is_all_memory_writable (buffer))
     gst_cl_memory_set_frame (gst_buffer_peek_memory (buffer, 0), NULL);

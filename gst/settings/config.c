@@ -1,14 +1,18 @@
-/* A filter's settings as they were for one frame. */
-#include "gst/base/filter.h"
+/* An element's properties, code and caps, and the snapshot of them that each frame gets. */
+#include "config.h"
+
+#include "gst/memory/debug.h"
+#include "gst/memory/format.h"
 
 #include <string.h>
 
-#define GST_CAT_DEFAULT gst_cl_debug
-
-GstCLSnapshot *
-gst_cl_snapshot_new (const GstCLFilterInfo *info, gpointer data, GDestroyNotify free_data)
+/* Takes over @data. */
+static GstCLSnapshot *
+snapshot_new (const GstCLConfig *config, gpointer data, GDestroyNotify free_data)
 {
-  GstCLSnapshot snapshot = { info, data, free_data };
+  g_autofree char *name =
+      ocl_profile_has_listener () ? gst_element_get_name (config->element) : NULL;
+  GstCLSnapshot snapshot = { config->info, data, free_data, .owner = g_intern_string (name) };
 
   return g_atomic_rc_box_dup (sizeof snapshot, &snapshot);
 }
@@ -24,6 +28,7 @@ snapshot_clear (gpointer data)
 {
   GstCLSnapshot *snapshot = data;
 
+  g_clear_pointer (&snapshot->code, gst_cl_code_snapshot_free);
   if (snapshot->free_data)
     snapshot->free_data (snapshot->data);
   else
@@ -44,90 +49,108 @@ gst_cl_snapshot_describe (const GstCLSnapshot *snapshot, OclChain *chain,
 
   owned.owner = snapshot->owner;
   ocl_chain_begin (chain, &owned);
-  if (snapshot->info->describe)
+  if (snapshot->code)
+    gst_cl_code_snapshot_describe (snapshot->code, chain);
+  else if (snapshot->info->describe)
     snapshot->info->describe (snapshot->data, chain);
   return ocl_chain_end (chain, outcome, error);
 }
 
-static void
-drop_plan (GstCLFilter *self)
+void
+gst_cl_config_init (GstCLConfig *config, GstElement *element, const GstCLFilterInfo *info)
 {
-  g_clear_pointer (&self->plan, gst_cl_snapshot_unref);
-  g_clear_pointer (&self->planned_settings, gst_cl_snapshot_unref);
+  *config =
+      (GstCLConfig){ element, info, gst_cl_settings_new (info->properties, info->settings_size) };
+  if (info->language)
+    config->live = gst_cl_live_new (element, info->language, config->settings);
+}
+
+static void
+drop_plan (GstCLConfig *config)
+{
+  g_clear_pointer (&config->plan, gst_cl_snapshot_unref);
+  g_clear_pointer (&config->planned_settings, gst_cl_snapshot_unref);
 }
 
 void
-gst_cl_filter_set_sides (GstCLFilter *self, GstCaps *from, GstCaps *to)
+gst_cl_config_set_caps (GstCLConfig *config, GstCaps *from, GstCaps *to)
 {
-  drop_plan (self);
-  if (!from)
-    self->warning = NULL;
-  gst_caps_replace (&self->from.caps, from);
-  gst_caps_replace (&self->to.caps, to);
-  if (from) {
-    gst_video_info_from_caps (&self->from.info, from);
-    gst_video_info_from_caps (&self->to.info, to);
-  }
+  drop_plan (config);
+  gst_caps_replace (&config->from.caps, from);
+  gst_caps_replace (&config->to.caps, to);
+  gst_video_info_from_caps (&config->from.info, from);
+  gst_video_info_from_caps (&config->to.info, to);
+}
+
+void
+gst_cl_config_stop (GstCLConfig *config)
+{
+  drop_plan (config);
+  config->warning = NULL;
+  gst_clear_caps (&config->from.caps);
+  gst_clear_caps (&config->to.caps);
+  if (config->live)
+    gst_cl_live_stop (config->live);
 }
 
 static void
-review (GstCLFilter *self, const GstCLSnapshot *settings)
+review (GstCLConfig *config, gconstpointer settings)
 {
-  const char *warning = settings->info->review ? settings->info->review (settings->data) : NULL;
+  const char *warning = config->info->review ? config->info->review (settings) : NULL;
 
-  if (!warning || warning == self->warning)
+  if (!warning || warning == config->warning)
     return;
-  self->warning = warning;
-  GST_ELEMENT_WARNING (self, LIBRARY, SETTINGS, ("%s", warning), (NULL));
+  config->warning = warning;
+  GST_ELEMENT_WARNING (config->element, LIBRARY, SETTINGS, ("%s", warning), (NULL));
 }
 
-GstCLSnapshot *
-gst_cl_filter_snapshot_settings (GstCLFilter *self, GstBuffer *buffer, GError **error)
+/* Returns the converter's plan for @settings, which is made anew only when they change. */
+static GstCLSnapshot *
+get_plan (GstCLConfig *config, GstCLSnapshot *settings, GError **error)
 {
-  const GstCLFilterInfo *info = GST_CL_FILTER_GET_INFO (self);
-  g_autoptr (GstCLSnapshot) settings = NULL;
-  gpointer plan;
+  const GstCLConverter *converter = config->info->converter;
 
-  GST_OBJECT_LOCK (self);
-  settings = gst_cl_snapshot_new (
-      info, gst_cl_settings_copy (info->properties, self->settings, info->settings_size), NULL);
-  GST_OBJECT_UNLOCK (self);
-  review (self, settings);
-  if (!info->converter)
-    return g_steal_pointer (&settings);
+  if (!config->plan ||
+      memcmp (settings->data, config->planned_settings->data, config->info->settings_size) != 0) {
+    gpointer plan = converter->plan (settings->data, &config->from, &config->to, error);
 
-  if (!self->plan ||
-      memcmp (settings->data, self->planned_settings->data, info->settings_size) != 0) {
-    drop_plan (self);
-    plan = info->converter->plan (settings->data, &self->from, &self->to, error);
+    drop_plan (config);
     if (!plan)
       return NULL;
-    self->plan = gst_cl_snapshot_new (info, plan, info->converter->free_plan);
-    self->planned_settings = g_steal_pointer (&settings);
+    config->plan = snapshot_new (config, plan, converter->free_plan);
+    config->planned_settings = gst_cl_snapshot_ref (settings);
   }
-  return gst_cl_snapshot_ref (self->plan);
+  return gst_cl_snapshot_ref (config->plan);
 }
 
 GstCLSnapshot *
-gst_cl_filter_take_snapshot (GstCLFilter *self, GstBuffer *buffer, const GstSegment *segment,
+gst_cl_config_take_snapshot (GstCLConfig *config, GstClockTime timestamp, const GstSegment *segment,
     gboolean interlaced, GError **error)
 {
-  GstClockTime time = segment->format == GST_FORMAT_TIME
-      ? gst_segment_to_stream_time (segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer))
+  const GstCLFilterInfo *info = config->info;
+  GstClockTime stream_time = segment->format == GST_FORMAT_TIME
+      ? gst_segment_to_stream_time (segment, GST_FORMAT_TIME, timestamp)
       : GST_CLOCK_TIME_NONE;
-  const char *owner = gst_cl_get_profile_name (GST_ELEMENT (self));
-  GstCLSnapshot *snapshot;
+  g_autoptr (GstCLSnapshot) snapshot = snapshot_new (config, NULL, NULL);
+  const GstCLLiveSettings *code;
 
-  self->stream_time = time;
-  if (GST_CLOCK_TIME_IS_VALID (time))
-    gst_object_sync_values (GST_OBJECT (self), time);
-  if (self->from.geometry.fields != (interlaced ? 2 : 1))
-    drop_plan (self);
-  self->from.geometry = gst_cl_format_get_geometry (&self->from.info, interlaced);
-  self->to.geometry = gst_cl_format_get_geometry (&self->to.info, interlaced);
-  snapshot = GST_CL_FILTER_GET_CLASS (self)->take_snapshot (self, buffer, error);
-  /* A converter's plan has its owner already, and other threads may be reading it. */
-  if (snapshot && owner && !snapshot->owner)
-    snapshot->owner = owner;
-  return snapshot;
+  if (GST_CLOCK_TIME_IS_VALID (stream_time))
+    gst_object_sync_values (GST_OBJECT (config->element), stream_time);
+  if (config->from.geometry.fields != (interlaced ? 2 : 1))
+    drop_plan (config);
+  config->from.geometry = gst_cl_format_get_geometry (&config->from.info, interlaced);
+  config->to.geometry = gst_cl_format_get_geometry (&config->to.info, interlaced);
+
+  GST_OBJECT_LOCK (config->element);
+  code = snapshot->data =
+      gst_cl_settings_copy (info->properties, config->settings, info->settings_size);
+  GST_OBJECT_UNLOCK (config->element);
+  review (config, snapshot->data);
+  if (config->live && (!info->describe || code->source || code->location)) {
+    snapshot->code =
+        gst_cl_live_take_snapshot (config->live, timestamp, stream_time, &config->from.info, error);
+    if (!snapshot->code)
+      return NULL;
+  }
+  return info->converter ? get_plan (config, snapshot, error) : g_steal_pointer (&snapshot);
 }

@@ -1,16 +1,10 @@
-/* The base of every element with one input and one output. It owns properties, caps, the device,
- * pools and errors, so that an element is its maths. */
+/* What an element's author writes: a table of properties, and functions that describe its work. The
+ * base classes see to caps, the device, pools and errors. */
 #pragma once
 
-#include "gst/settings/property.h"
-#include "gst/base/reporter.h"
+#include "live-code.h"
 
 #include "opencl/chain/cycle.h"
-#include "opencl/chain/history.h"
-#include "opencl/fusion/planner.h"
-
-#include <gst/base/gstbasetransform.h>
-#include <gst/video/video.h>
 
 typedef enum {
   GST_CL_TRANSFER_ON_DEMAND,
@@ -40,6 +34,11 @@ typedef struct {
   GDestroyNotify free_plan;
 } GstCLConverter;
 
+/* Makes an element message of a product, on a thread of its own, once its bytes are at @data. May
+ * return NULL. */
+typedef GstStructure *(*GstCLReportFunc) (
+    const OclProduct *product, gconstpointer data, GError **error);
+
 typedef struct {
   const char *name;    /* "clgamma" */
   const char *title;   /* "OpenCL gamma" */
@@ -50,6 +49,10 @@ typedef struct {
 
   /* Adds the stages for one frame. It runs on a snapshot of the settings, so it needs no lock. */
   void (*describe) (gconstpointer snapshot, OclChain *chain);
+
+  /* Optional: the element runs a user's code, and its properties include GST_CL_LIVE_PROPERTIES. If
+   * it has a `describe` too, that serves while no code is set. */
+  const GstCLLanguage *language;
 
   /* Optional: returns a static warning about settings that `describe` has to bend, or NULL. Each is
    * posted once. */
@@ -64,6 +67,3 @@ typedef struct {
   GstCLTransfer transfer;
   const GstCLConverter *converter; /* NULL if the caps are kept */
 } GstCLFilterInfo;
-
-/* Makes an element of @info, which must be static. */
-gboolean gst_cl_filter_register (GstPlugin *plugin, const GstCLFilterInfo *info);

@@ -1,13 +1,11 @@
 /* A user's code that can be edited while it runs. */
 #include "live-code.h"
 
-#include "gst/memory/element-link.h"
+#include "gst/memory/debug.h"
 #include "prebuild.h"
 #include "gst/parse/text.h"
 
 #include <string.h>
-
-#define GST_CAT_DEFAULT gst_cl_debug
 
 /* The file is read again rather than monitored: that also sees a rename over it, a changed link and
  * a network share, and needs no main loop. A change counts once two reads agree, because editors
@@ -171,13 +169,11 @@ compile_now (GstCLLive *live, char **text, GError **error)
 }
 
 static void
-describe (gconstpointer data, GPtrArray *others, OclChain *chain)
+describe (gconstpointer data, OclChain *chain)
 {
-  const GstCLCodeSnapshot *take = data;
-  GstCLCodeInputs inputs = take->inputs;
+  const GstCLCodeSnapshot *snapshot = data;
 
-  inputs.others = others;
-  take->version->language->describe (take->version->code, &inputs, chain);
+  snapshot->version->language->describe (snapshot->version->code, &snapshot->inputs, chain);
 }
 
 static gboolean
@@ -227,7 +223,7 @@ prepare_next (GstCLLive *live, const Job *job, GError **error)
   return version && prebuild_version (live, version, error) ? g_steal_pointer (&version) : NULL;
 }
 
-/* It holds no reference to the element, and so leaves messages to the streaming thread. */
+/* The worker holds no reference to the element, so the streaming thread posts its warnings. */
 static void
 work (gpointer job, gpointer user_data)
 {
@@ -281,7 +277,8 @@ gst_cl_live_notify (GstCLLive *live, const GParamSpec *spec)
     if (version && !gst_cl_parameter_list_check (version->parameters, text, &error))
       warn (live, error);
   } else if (!version) {
-    /* So that the children are there to be set. Any error is for the start to report. */
+    /* Compiling now creates the parameters, so that they can be set before the element starts.
+     * The start reports any error. */
     version = compile_now (live, &text, NULL);
   }
 }
@@ -303,9 +300,9 @@ gst_cl_live_start (GstCLLive *live, GError **error)
   return TRUE;
 }
 
-/* Collects what the worker has finished, gives it more to do, and starts @take. */
+/* Collects what the worker has finished, gives it more to do, and sets the version of @snapshot. */
 static void
-meet_worker (GstCLLive *live, GstCLCodeSnapshot *take)
+sync_with_worker (GstCLLive *live, GstCLCodeSnapshot *snapshot)
 {
   g_autoptr (Version) old = NULL;
   g_autoptr (GError) warning = NULL;
@@ -320,13 +317,13 @@ meet_worker (GstCLLive *live, GstCLCodeSnapshot *take)
   warning = g_steal_pointer (&live->warning);
   starts_job = !live->busy && (live->changed || now_us >= live->next_poll_us);
   live->busy |= starts_job;
-  take->version = g_atomic_rc_box_acquire (live->current);
-  take->prebuild = live->prebuild ? gst_cl_prebuild_ref (live->prebuild) : NULL;
+  snapshot->version = g_atomic_rc_box_acquire (live->current);
+  snapshot->prebuild = live->prebuild ? gst_cl_prebuild_ref (live->prebuild) : NULL;
   g_mutex_unlock (&live->lock);
 
   if (old) {
     GST_INFO_OBJECT (live->element, "an edit takes over at frame %u", live->frames);
-    declare (live, take->version);
+    declare (live, snapshot->version);
   }
   if (warning)
     warn (live, warning);
@@ -340,41 +337,41 @@ GstCLCodeSnapshot *
 gst_cl_live_take_snapshot (GstCLLive *live, GstClockTime timestamp, GstClockTime stream_time,
     const GstVideoInfo *video, GError **error)
 {
-  GstCLCodeSnapshot *take;
+  GstCLCodeSnapshot *snapshot;
 
   if (!live->worker && !gst_cl_live_start (live, error))
     return NULL;
-  take = g_new0 (GstCLCodeSnapshot, 1);
-  meet_worker (live, take);
+  snapshot = g_new0 (GstCLCodeSnapshot, 1);
+  sync_with_worker (live, snapshot);
 
   if (!GST_CLOCK_TIME_IS_VALID (live->first_timestamp))
     live->first_timestamp = timestamp;
-  take->inputs.frame = live->frames++;
-  take->inputs.seconds = GST_CLOCK_TIME_IS_VALID (timestamp)
+  snapshot->inputs.frame = live->frames++;
+  snapshot->inputs.seconds = GST_CLOCK_TIME_IS_VALID (timestamp)
       ? (double) GST_CLOCK_DIFF (live->first_timestamp, timestamp) / GST_SECOND
-      : video->fps_n > 0 ? (double) take->inputs.frame * video->fps_d / video->fps_n
+      : video->fps_n > 0 ? (double) snapshot->inputs.frame * video->fps_d / video->fps_n
                          : 0;
-  take->inputs.values =
-      gst_cl_parameters_read (live->element, take->version->parameters, stream_time);
-  return take;
+  snapshot->inputs.values =
+      gst_cl_parameters_read (live->element, snapshot->version->parameters, stream_time);
+  return snapshot;
 }
 
 void
-gst_cl_code_snapshot_free (GstCLCodeSnapshot *take)
+gst_cl_code_snapshot_free (GstCLCodeSnapshot *snapshot)
 {
-  g_clear_pointer (&take->prebuild, gst_cl_prebuild_unref);
-  version_unref (take->version);
-  g_free ((gpointer) take->inputs.values);
-  g_free (take);
+  g_clear_pointer (&snapshot->prebuild, gst_cl_prebuild_unref);
+  version_unref (snapshot->version);
+  g_free ((gpointer) snapshot->inputs.values);
+  g_free (snapshot);
 }
 
 void
-gst_cl_code_snapshot_describe (const GstCLCodeSnapshot *take, GPtrArray *others, OclChain *chain)
+gst_cl_code_snapshot_describe (const GstCLCodeSnapshot *snapshot, OclChain *chain)
 {
-  if (take->prebuild)
-    gst_cl_prebuild_observe (take->prebuild, describe, take, others, chain);
+  if (snapshot->prebuild)
+    gst_cl_prebuild_observe (snapshot->prebuild, describe, snapshot, chain);
   else
-    describe (take, others, chain);
+    describe (snapshot, chain);
 }
 
 void

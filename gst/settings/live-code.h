@@ -29,12 +29,11 @@ typedef struct {
 typedef struct {
   const double *values; /* of the parameters */
   guint frame;
-  double seconds;    /* since the first frame */
-  GPtrArray *others; /* the further input frames, or NULL */
+  double seconds; /* since the first frame */
 } GstCLCodeInputs;
 
 typedef struct {
-  const GstCLProperty *properties; /* they include GST_CL_LIVE_PROPERTIES */
+  const GstCLProperty *properties; /* those that the code is compiled from */
   gsize settings_size;
 
   /* Runs on any thread, with no device. Adds the code's parameters to @parameters. @origin is the
@@ -55,7 +54,7 @@ void gst_cl_live_free (GstCLLive *live);
 /* Call when a property has been set. */
 void gst_cl_live_notify (GstCLLive *live, const GParamSpec *spec);
 
-/* Compiles the first version. Without this call, the first take does. */
+/* Compiles the first version. Without this call, the first snapshot does. */
 gboolean gst_cl_live_start (GstCLLive *live, GError **error);
 
 /* Waits for the worker, and forgets the stream. No frame may be in progress. */
@@ -68,9 +67,8 @@ typedef struct _GstCLCodeSnapshot GstCLCodeSnapshot;
  * The frame rate of @video stands in for missing timestamps. */
 GstCLCodeSnapshot *gst_cl_live_take_snapshot (GstCLLive *live, GstClockTime timestamp,
     GstClockTime stream_time, const GstVideoInfo *video, GError **error);
-void gst_cl_code_snapshot_free (GstCLCodeSnapshot *take);
+void gst_cl_code_snapshot_free (GstCLCodeSnapshot *snapshot);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLCodeSnapshot, gst_cl_code_snapshot_free)
 
-void gst_cl_code_snapshot_describe (
-    const GstCLCodeSnapshot *take, GPtrArray *others, OclChain *chain);
+void gst_cl_code_snapshot_describe (const GstCLCodeSnapshot *snapshot, OclChain *chain);

@@ -289,8 +289,10 @@ get_children_count (GstChildProxy *proxy)
 }
 
 void
-gst_cl_parameters_init_proxy (GstChildProxyInterface *interface)
+gst_cl_parameters_init_proxy (gpointer interface, gpointer unused)
 {
-  interface->get_child_by_index = get_child_by_index;
-  interface->get_children_count = get_children_count;
+  GstChildProxyInterface *proxy = interface;
+
+  proxy->get_child_by_index = get_child_by_index;
+  proxy->get_children_count = get_children_count;
 }

@@ -18,7 +18,7 @@ GArray *gst_cl_parameter_list_new (void);
 gboolean gst_cl_parameter_list_check (const GArray *list, const char *text, GError **error);
 
 /* For an element's GstChildProxy. */
-void gst_cl_parameters_init_proxy (GstChildProxyInterface *interface);
+void gst_cl_parameters_init_proxy (gpointer interface, gpointer unused);
 
 /* Makes the children those of @list, which may be NULL. Those that stay keep their control bindings
  * and any value that was set. New ones take theirs from @text. */

@@ -6,33 +6,33 @@
 #include "opencl/fusion/planner.h"
 #include "opencl/program/build-queue.h"
 
-/* The first frame has no history, which can change what is fused. */
-enum { TURNS = 2 };
+/* Two cycles, because the first has no history, which can change what is fused. */
+enum { CYCLES = 2 };
 
 /* One frame of the stream on one device. */
 typedef struct {
   OclFrame *input; /* a clone */
-  GPtrArray *others;
+  GPtrArray *inputs;
   OclFrame *output; /* watched */
   const char *owner;
-} Scene;
+} Sample;
 
 struct _GstCLPrebuild {
   GMutex lock;
   GCond changed;
-  gboolean closed; /* the scenes are then constant */
-  GArray *scenes;
+  gboolean closed; /* the samples are then constant */
+  GArray *samples;
 };
 
 static void
-scene_clear (gpointer data)
+sample_clear (gpointer data)
 {
-  Scene *scene = data;
-  g_autoptr (GPtrArray) followers = ocl_frame_unwatch (scene->output);
+  Sample *sample = data;
+  g_autoptr (GPtrArray) followers = ocl_frame_unwatch (sample->output);
 
-  ocl_frame_unref (scene->input);
-  g_clear_pointer (&scene->others, g_ptr_array_unref);
-  ocl_frame_unref (scene->output);
+  ocl_frame_unref (sample->input);
+  g_clear_pointer (&sample->inputs, g_ptr_array_unref);
+  ocl_frame_unref (sample->output);
 }
 
 GstCLPrebuild *
@@ -42,8 +42,8 @@ gst_cl_prebuild_new (void)
 
   g_mutex_init (&prebuild->lock);
   g_cond_init (&prebuild->changed);
-  prebuild->scenes = g_array_new (FALSE, FALSE, sizeof (Scene));
-  g_array_set_clear_func (prebuild->scenes, scene_clear);
+  prebuild->samples = g_array_new (FALSE, FALSE, sizeof (Sample));
+  g_array_set_clear_func (prebuild->samples, sample_clear);
   return prebuild;
 }
 
@@ -58,7 +58,7 @@ prebuild_clear (gpointer data)
 {
   GstCLPrebuild *prebuild = data;
 
-  g_array_unref (prebuild->scenes);
+  g_array_unref (prebuild->samples);
   g_cond_clear (&prebuild->changed);
   g_mutex_clear (&prebuild->lock);
 }
@@ -78,58 +78,61 @@ gst_cl_prebuild_close (GstCLPrebuild *prebuild)
   g_cond_broadcast (&prebuild->changed);
 }
 
-/* Takes over @input. Returns FALSE if its device has a scene already. */
+/* Takes over @input. Returns FALSE if its device has a sample already. */
 static gboolean
-add_scene (GstCLPrebuild *prebuild, OclFrame *input, GPtrArray *others, const OclChain *chain)
+add_sample (GstCLPrebuild *prebuild, OclFrame *input, const OclChain *chain)
 {
   OclFrame *output = ocl_chain_get_frame (chain);
+  GPtrArray *inputs = ocl_chain_get_inputs (chain);
   g_autoptr (OclFrame) owned = input;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&prebuild->lock);
-  Scene scene;
+  Sample sample;
 
-  for (guint i = 0; i < prebuild->scenes->len; i++) {
-    if (ocl_frame_get_context (g_array_index (prebuild->scenes, Scene, i).input) ==
+  for (guint i = 0; i < prebuild->samples->len; i++) {
+    if (ocl_frame_get_context (g_array_index (prebuild->samples, Sample, i).input) ==
         ocl_frame_get_context (input))
       return FALSE;
   }
   if (prebuild->closed)
     return FALSE;
   ocl_frame_watch (output);
-  scene = (Scene){ g_steal_pointer (&owned), others ? g_ptr_array_ref (others) : NULL,
+  sample = (Sample){ g_steal_pointer (&owned), inputs ? g_ptr_array_ref (inputs) : NULL,
     ocl_frame_ref (output), ocl_chain_get_owner (chain) };
-  g_array_append_val (prebuild->scenes, scene);
+  g_array_append_val (prebuild->samples, sample);
   return TRUE;
 }
 
 void
-gst_cl_prebuild_observe (GstCLPrebuild *prebuild, GstCLSceneFunc describe, gconstpointer data,
-    GPtrArray *others, OclChain *chain)
+gst_cl_prebuild_observe (
+    GstCLPrebuild *prebuild, GstCLDescribeFunc describe, gconstpointer data, OclChain *chain)
 {
   OclFrame *input = ocl_chain_is_dry (chain) ? NULL : ocl_frame_clone (ocl_chain_get_frame (chain));
 
-  describe (data, others, chain);
-  /* When a device comes round again, its last frame has been launched, and all have had a turn. */
-  if (input && !add_scene (prebuild, input, others, chain))
+  describe (data, chain);
+  /* A second frame on one device means that every device has had one, and that those have been
+   * launched, so their followers are known. */
+  if (input && !add_sample (prebuild, input, chain))
     gst_cl_prebuild_close (prebuild);
 }
 
 static gboolean
-play (const Scene *scene, GstCLSceneFunc describe, gconstpointer data, GError **error)
+build_for (const Sample *sample, GstCLDescribeFunc describe, gconstpointer data, GError **error)
 {
-  g_autoptr (GPtrArray) followers = ocl_frame_unwatch (scene->output);
+  g_autoptr (GPtrArray) followers = ocl_frame_unwatch (sample->output);
   g_autoptr (OclChain) chain = ocl_chain_new ();
   g_autoptr (OclBuildQueue) build_queue =
-      ocl_build_queue_enter (ocl_frame_get_context (scene->input), error);
+      ocl_build_queue_enter (ocl_frame_get_context (sample->input), error);
 
   if (!build_queue)
     return FALSE;
-  for (int turn = 0; turn < TURNS; turn++) {
-    g_autoptr (OclFrame) input = ocl_frame_clone (scene->input);
+  for (int cycle = 0; cycle < CYCLES; cycle++) {
+    g_autoptr (OclFrame) input = ocl_frame_clone (sample->input);
     g_autoptr (OclFrame) last = NULL;
     g_auto (OclOutcome) outcome = { NULL };
 
-    ocl_chain_begin (chain, &(OclChainInput){ input, .owner = scene->owner });
-    describe (data, scene->others, chain);
+    ocl_chain_begin (
+        chain, &(OclChainInput){ input, .inputs = sample->inputs, .owner = sample->owner });
+    describe (data, chain);
     if (!ocl_chain_end (chain, &outcome, error))
       return FALSE;
     last = ocl_frame_apply_followers (outcome.frame, followers);
@@ -141,15 +144,15 @@ play (const Scene *scene, GstCLSceneFunc describe, gconstpointer data, GError **
 
 gboolean
 gst_cl_prebuild_run (
-    GstCLPrebuild *prebuild, GstCLSceneFunc describe, gconstpointer data, GError **error)
+    GstCLPrebuild *prebuild, GstCLDescribeFunc describe, gconstpointer data, GError **error)
 {
   g_mutex_lock (&prebuild->lock);
   while (!prebuild->closed)
     g_cond_wait (&prebuild->changed, &prebuild->lock);
   g_mutex_unlock (&prebuild->lock);
 
-  for (guint i = 0; i < prebuild->scenes->len; i++) {
-    if (!play (&g_array_index (prebuild->scenes, Scene, i), describe, data, error))
+  for (guint i = 0; i < prebuild->samples->len; i++) {
+    if (!build_for (&g_array_index (prebuild->samples, Sample, i), describe, data, error))
       return FALSE;
   }
   return TRUE;

@@ -1,13 +1,12 @@
-/* Runs a filter's next version beside the stream, between copies of the stages that the stream
- * fuses with it, so that every program it needs is built before it takes over. Thread-safe. */
+/* Builds every program that a filter's next version needs before it takes over, by running it in
+ * the background between copies of the stages that the stream fuses with it. Thread-safe. */
 #pragma once
 
 #include "opencl/chain/chain.h"
 
 typedef struct _GstCLPrebuild GstCLPrebuild;
 
-/* @others are the further input frames, or NULL. */
-typedef void (*GstCLSceneFunc) (gconstpointer data, GPtrArray *others, OclChain *chain);
+typedef void (*GstCLDescribeFunc) (gconstpointer data, OclChain *chain);
 
 GstCLPrebuild *gst_cl_prebuild_new (void);
 GstCLPrebuild *gst_cl_prebuild_ref (GstCLPrebuild *prebuild);
@@ -15,13 +14,13 @@ void gst_cl_prebuild_unref (GstCLPrebuild *prebuild);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLPrebuild, gst_cl_prebuild_unref)
 
-/* For the stream: calls @describe, the present version, and notes what comes before and after. */
-void gst_cl_prebuild_observe (GstCLPrebuild *prebuild, GstCLSceneFunc describe, gconstpointer data,
-    GPtrArray *others, OclChain *chain);
+/* For the stream: calls @describe, the present version, and records the stages around it. */
+void gst_cl_prebuild_observe (
+    GstCLPrebuild *prebuild, GstCLDescribeFunc describe, gconstpointer data, OclChain *chain);
 
 /* Waits until a frame has been observed on each device, and runs @describe on those. */
 gboolean gst_cl_prebuild_run (
-    GstCLPrebuild *prebuild, GstCLSceneFunc describe, gconstpointer data, GError **error);
+    GstCLPrebuild *prebuild, GstCLDescribeFunc describe, gconstpointer data, GError **error);
 
 /* Ends that wait, since no more frames will come. */
 void gst_cl_prebuild_close (GstCLPrebuild *prebuild);

@@ -28,7 +28,7 @@ intern_joined (const char *first, const char *second)
   return g_intern_string (joined);
 }
 
-gpointer
+static gpointer
 snippet_compile (const char *origin, const char *text, gconstpointer settings, GArray *parameters,
     GError **error)
 {
@@ -59,7 +59,7 @@ snippet_compile (const char *origin, const char *text, gconstpointer settings, G
   return snippet;
 }
 
-void
+static void
 snippet_clear (gpointer code)
 {
   g_free (((Snippet *) code)->origin);
@@ -113,32 +113,42 @@ add_values (const Snippet *snippet, const double *values, OclArg *args)
   }
 }
 
-/* A stage's list of frames has one geometry. */
-static GPtrArray *
-unify (OclChain *chain, GPtrArray *frames)
+/* An input keeps its number while it has no frame, and then reads as the first. */
+static OclFrame *
+get_input (OclChain *chain, guint index)
 {
-  const OclGeometry *first = ocl_frame_get_geometry (frames->pdata[0]);
-  OclGeometry common = *first;
-  GPtrArray *unified = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_frame_unref);
+  OclFrame *frame = ocl_chain_get_inputs (chain)->pdata[index];
 
-  for (guint i = 1; i < frames->len; i++) {
-    if (!ocl_geometry_equal (first, ocl_frame_get_geometry (frames->pdata[i])))
-      common = rgba_make_geometry (first->width, first->height, first->fields, 16);
-  }
-  for (guint i = 0; i < frames->len; i++)
-    g_ptr_array_add (unified, ocl_frame_ref (rgba_convert (chain, frames->pdata[i], &common)));
-  return unified;
+  return frame ? frame : ocl_chain_get_frame (chain);
 }
 
-void
+/* Returns the inputs after the first in one format, as a stage's list of frames needs them. */
+static GPtrArray *
+get_other_inputs (OclChain *chain)
+{
+  guint count = ocl_chain_get_inputs (chain) ? ocl_chain_get_inputs (chain)->len : 1;
+  OclGeometry common =
+      *ocl_frame_get_geometry (count > 1 ? get_input (chain, 1) : ocl_chain_get_frame (chain));
+  GPtrArray *others = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_frame_unref);
+
+  for (guint i = 2; i < count; i++) {
+    if (!ocl_geometry_equal (&common, ocl_frame_get_geometry (get_input (chain, i))))
+      common = rgba_make_geometry (common.width, common.height, common.fields, 16);
+  }
+  for (guint i = 1; i < count; i++)
+    g_ptr_array_add (others, ocl_frame_ref (rgba_convert (chain, get_input (chain, i), &common)));
+  return others;
+}
+
+static void
 snippet_describe (gconstpointer code, const GstCLCodeInputs *inputs, OclChain *chain)
 {
   const Snippet *snippet = code;
   OclStrip strip = ocl_chain_get_strip (chain);
   GPtrArray *past = snippet->depth_kept ? ocl_chain_get_past (chain, snippet->depth_kept) : NULL;
   g_autoptr (GPtrArray) read = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_frame_unref);
-  guint n_others = inputs->others ? inputs->others->len : 0;
-  g_autoptr (GPtrArray) others = n_others > 0 ? unify (chain, inputs->others) : NULL;
+  g_autoptr (GPtrArray) others = get_other_inputs (chain);
+  guint n_others = others->len;
   OclStage stage = {
     .kind = OCL_STAGE_BLOCK,
     .library = snippet->library,
@@ -172,3 +182,8 @@ snippet_describe (gconstpointer code, const GstCLCodeInputs *inputs, OclChain *c
       chain, snippet->reach == OCL_REACH_ALL ? OCL_REACH_ALL : (snippet->reach + 1) & ~1);
   ocl_chain_add (chain, &stage);
 }
+
+static const GstCLProperty properties[] = { SNIPPET_PROPERTIES, { NULL } };
+
+const GstCLLanguage snippet_language = { properties, sizeof (SnippetSettings), snippet_compile,
+  snippet_clear, snippet_describe };

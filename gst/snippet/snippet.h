@@ -16,8 +16,4 @@ typedef struct {
     GST_CL_INT (SnippetSettings, history), .max = OCL_MAX_DEPTH }
 /* clang-format on */
 
-/* The functions of a GstCLLanguage. */
-gpointer snippet_compile (const char *origin, const char *text, gconstpointer settings,
-    GArray *parameters, GError **error);
-void snippet_clear (gpointer code);
-void snippet_describe (gconstpointer code, const GstCLCodeInputs *inputs, OclChain *chain);
+extern const GstCLLanguage snippet_language;

@@ -5,8 +5,6 @@
 
 #include "opencl/device/profile-totals.h"
 
-#define GST_CAT_DEFAULT gst_cl_debug
-
 enum { ELEMENTS, STAGES, DEVICE, LAUNCHES, TIME, N_COLUMNS };
 enum { HEIGHT = 150 };
 

@@ -1,0 +1,13 @@
+/* Makes an element type of a GstCLFilterInfo, on any base class whose instances have a runner. */
+#pragma once
+
+#include "runner.h"
+
+/* For the base class's class_init: installs the device's properties. */
+void gst_cl_element_base_class_init (gpointer klass);
+
+/* @info must be static. "clgamma" gets the type GstCLGamma. */
+gboolean gst_cl_element_register (GstPlugin *plugin, GType base, const GstCLFilterInfo *info);
+
+/* Returns NULL for a @type that was not made so. */
+const GstCLFilterInfo *gst_cl_element_type_get_info (GType type);
