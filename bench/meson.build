@@ -1,7 +1,4 @@
-custom_target(kwargs: precompiler_copy)
-
 bench_program = executable('gst-cl-bench',
-  '../tools/common/start.c',
   'bench.c',
   'chart.c',
   'fresh.c',
@@ -23,10 +20,7 @@ bench_program = executable('gst-cl-bench',
   'usage.c',
   embed_kernel.process('peers/copy.cl', 'peers/ffmpeg.cl', '../examples/hough-lines.pix'),
   dependencies: [
-    plugin_static_dep,
-    ocl_dep,
-    gst_base_dep,
-    gst_video_dep,
+    private_dep,
     dependency('gio-2.0'),
     dependency('gmodule-no-export-2.0'),
   ],

@@ -1,21 +1,36 @@
-# The one shared library: every layer is inside, and only the public headers' functions come out.
+# The one shared library. Every layer is inside. It exports the installed headers' functions, and under
+# a private symbol version those that our programs need.
 api_version = '1.0'
 library_name = 'gstopencl-' + api_version
 package_name = 'gstreamer-opencl-' + api_version
 
-# Within one soname, functions are only ever added.
+private_map = configure_file(input: 'private.map.in', output: 'private.map',
+  configuration: {'VERSION': meson.project_version()})
+
+# Within one soname, public functions are only ever added.
 gstopencl_library = shared_library(library_name,
   link_whole: [elements_library, gst_cl_library, ocl_library],
   dependencies: [api_deps, gst_base_dep, math_dep],
+  link_args: '-Wl,--version-script=' + meson.current_build_dir() / 'private.map',
+  link_depends: private_map,
   version: '0.@0@.@1@'.format(
     version_parts[0].to_int() * 100 + version_parts[1].to_int(), version_parts[2]),
   install: true,
 )
 
-plugin_precompiler = custom_target(kwargs: precompiler_copy)
-
 gstopencl_dep = declare_dependency(link_with: gstopencl_library, dependencies: api_headers_dep)
 meson.override_dependency(package_name, gstopencl_dep)
+
+private_dep = declare_dependency(dependencies: [gstopencl_dep, gst_base_dep, math_dep],
+  include_directories: root_include)
+
+# Built here, because a library that is not installed looks for it in its own folder.
+precompiler = executable('gst-cl-precompiler', '../tools/precompiler/main.c',
+  dependencies: private_dep,
+  install: true,
+  install_dir: precompiler_folder,
+  install_rpath: library_rpath,
+)
 
 import('pkgconfig').generate(gstopencl_library,
   name: 'gst-opencl',

@@ -70,17 +70,3 @@ ocl_dep = declare_dependency(
   include_directories: root_include,
   dependencies: [glib_dep, opencl_dep, math_dep],
 )
-
-precompiler = executable('gst-cl-precompiler', '../tools/precompiler/main.c',
-  dependencies: ocl_dep,
-  install: true,
-  install_dir: precompiler_folder,
-)
-
-# For custom_target () in each folder whose plugin or programs run without being installed.
-precompiler_copy = {
-  'input': precompiler,
-  'output': precompiler.name(),
-  'command': ['cp', '-f', '@INPUT@', '@OUTPUT@'],
-  'build_by_default': true,
-}

@@ -104,7 +104,7 @@ foreach path, suite : test_programs
     export_dynamic: true,
     override_options: ['optimization=0'],
   )
-  needs = [plugin, plugin_precompiler, devices_program]
+  needs = [plugin, precompiler, devices_program]
   if suite != 'host'
     needs += transcode_program
   endif

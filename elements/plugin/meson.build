@@ -18,10 +18,3 @@ plugin = shared_library('gstopencl', 'plugin.c',
 )
 meson.add_devenv({'GST_PLUGIN_PATH': meson.current_build_dir()}, method: 'prepend')
 summary('Plugin', get_option('prefix') / plugin_dir, section: 'Installs')
-
-# For programs that carry the plugin inside, to reach the library under it.
-plugin_static_dep = declare_dependency(
-  link_with: static_library('plugin', 'plugin.c', dependencies: gst_cl_dep,
-    link_with: elements_library),
-  dependencies: [gst_cl_dep, math_dep],
-)

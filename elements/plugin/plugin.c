@@ -8,10 +8,9 @@ static void
 depend_on_library (GstPlugin *plugin)
 {
   g_autofree char *folder = NULL, *name = NULL;
-  Dl_info library, own;
+  Dl_info library;
 
-  if (!dladdr (gst_cl_register_elements, &library) || !dladdr (depend_on_library, &own) ||
-      library.dli_fbase == own.dli_fbase)
+  if (!dladdr (gst_cl_register_elements, &library))
     return;
   folder = g_path_get_dirname (library.dli_fname);
   name = g_path_get_basename (library.dli_fname);

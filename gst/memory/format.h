@@ -1,6 +1,7 @@
 /* The table of video formats, and their translation for the OpenCL layer. */
 #pragma once
 
+#include "opencl/device/error.h"
 #include "opencl/memory/geometry.h"
 
 #include <gst/opencl/opencl.h>
@@ -8,7 +9,7 @@
 gboolean gst_cl_format_is_known (GstVideoFormat format);
 
 /* Returns caps for every format in plain memory, and then, if @with_feature, in ours. */
-GstCaps *gst_cl_format_make_caps (gboolean with_feature);
+OCL_PRIVATE_API GstCaps *gst_cl_format_make_caps (gboolean with_feature);
 
 /* Returns @caps in plain memory and then in ours, so that plain memory is preferred. */
 GstCaps *gst_cl_format_in_any_memory (GstCaps *caps);

@@ -1,6 +1,8 @@
 /* Text that users write: source files, lists of name=value, and names with typos. */
 #pragma once
 
+#include "opencl/device/error.h"
+
 #include <glib.h>
 
 enum { GST_CL_MAX_TEXT_BYTES = 256 << 10 };
@@ -10,7 +12,7 @@ enum { GST_CL_MAX_TEXT_BYTES = 256 << 10 };
 char *gst_cl_text_decode (const char *origin, const char *bytes, gsize size, GError **error);
 
 /* The same for a regular file. */
-char *gst_cl_text_load (const char *path, GError **error);
+OCL_PRIVATE_API char *gst_cl_text_load (const char *path, GError **error);
 
 /* Returns a table of names and values from the @property "name=value,name=value". @text may be
  * NULL. A backslash before a comma makes it part of the value. */

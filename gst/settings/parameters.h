@@ -2,6 +2,8 @@
  * and a controllable property, "value". Thread-safe. */
 #pragma once
 
+#include "opencl/device/error.h"
+
 #include <gst/gst.h>
 
 typedef struct {
@@ -12,10 +14,11 @@ typedef struct {
 } GstCLParameter;
 
 /* Returns an array of GstCLParameter that owns their names. */
-GArray *gst_cl_parameter_list_new (void);
+OCL_PRIVATE_API GArray *gst_cl_parameter_list_new (void);
 
 /* Fails unless @text, which is the `params` property, gives fit values to names in @list. */
-gboolean gst_cl_parameter_list_check (const GArray *list, const char *text, GError **error);
+OCL_PRIVATE_API gboolean gst_cl_parameter_list_check (
+    const GArray *list, const char *text, GError **error);
 
 /* For an element's GstChildProxy. */
 void gst_cl_parameters_init_proxy (gpointer interface, gpointer unused);
@@ -25,10 +28,11 @@ void gst_cl_parameters_init_proxy (gpointer interface, gpointer unused);
 void gst_cl_parameters_declare (GstElement *element, const GArray *list, const char *text);
 
 /* Returns whether @object is such a child. If so, fills @declared, with a NULL name. */
-gboolean gst_cl_parameter_get_declaration (GObject *object, GstCLParameter *declared);
+OCL_PRIVATE_API gboolean gst_cl_parameter_get_declaration (
+    GObject *object, GstCLParameter *declared);
 
 /* Sets those that @text names. */
-void gst_cl_parameters_assign (GstElement *element, const char *text);
+OCL_PRIVATE_API void gst_cl_parameters_assign (GstElement *element, const char *text);
 
 /* Syncs the controllers to @stream_time, if it is valid, and returns a value for each of @list. */
 double *gst_cl_parameters_read (GstElement *element, const GArray *list, GstClockTime stream_time);

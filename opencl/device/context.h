@@ -9,7 +9,7 @@ typedef enum { OCL_SHAPE_GPU, OCL_SHAPE_CPU } OclShape;
 typedef struct _OclContext OclContext;
 
 /* Returns a reference to the context of @device, and makes one unless a healthy one exists. */
-OclContext *ocl_context_get (OclDevice *device, GError **error);
+OCL_PRIVATE_API OclContext *ocl_context_get (OclDevice *device, GError **error);
 
 /* The same within the application's @handle, which has @device. Only those who ask for that handle
  * get this context. */
@@ -21,7 +21,7 @@ OclContext *ocl_context_renew (const OclContext *context, GError **error);
 OclContext *ocl_context_ref (OclContext *context);
 
 /* Dropping the last reference waits for the device. */
-void ocl_context_unref (OclContext *context);
+OCL_PRIVATE_API void ocl_context_unref (OclContext *context);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (OclContext, ocl_context_unref)
 

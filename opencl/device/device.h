@@ -25,15 +25,15 @@ typedef struct {
 } OclDevice;
 
 /* Returns the usable devices, as OclDevice, at least one. The caller does not own the array. */
-const GPtrArray *ocl_device_list (GError **error);
+OCL_PRIVATE_API const GPtrArray *ocl_device_list (GError **error);
 
 /* @name is "auto", "gpu", "cpu", an index, a UUID or a part of a device's name. NULL stands for
  * $GST_CL_DEVICE, or else "auto". The error lists the devices that there are. */
-OclDevice *ocl_device_find (const char *name, GError **error);
+OCL_PRIVATE_API OclDevice *ocl_device_find (const char *name, GError **error);
 
 /* @names is "auto" (every GPU, else every CPU device), "all", or names as above between commas,
  * each of which stands for all the devices that answer to it, best first. Free the array. */
-GPtrArray *ocl_device_find_all (const char *names, GError **error);
+OCL_PRIVATE_API GPtrArray *ocl_device_find_all (const char *names, GError **error);
 
 /* Finds the device @id of an application's @context, or with NULL its first. It may be a
  * sub-device, which is in no list. */

@@ -4,6 +4,9 @@
 #include <CL/cl.h>
 #include <glib.h>
 
+/* Marks a function that our programs call. It has to be named in lib/private.map.in too. */
+#define OCL_PRIVATE_API __attribute__ ((visibility ("default")))
+
 #define OCL_ERROR (ocl_error_quark ())
 
 typedef enum {
@@ -14,7 +17,8 @@ typedef enum {
   OCL_ERROR_INPUT,     /* a frame or a setting is malformed */
 } OclError;
 
-GQuark ocl_error_quark (void);
+OCL_PRIVATE_API GQuark ocl_error_quark (void);
 
 /* Sets an error that names the @call, the @device, the @status and what to try. */
-void ocl_error_set_call (GError **error, const char *call, const char *device, cl_int status);
+OCL_PRIVATE_API void ocl_error_set_call (
+    GError **error, const char *call, const char *device, cl_int status);

@@ -12,9 +12,9 @@ typedef struct {
 } OclProfileTotal;
 
 /* It listens to the profile until it is freed. */
-OclProfileTotals *ocl_profile_totals_new (void);
-void ocl_profile_totals_free (OclProfileTotals *totals);
+OCL_PRIVATE_API OclProfileTotals *ocl_profile_totals_new (void);
+OCL_PRIVATE_API void ocl_profile_totals_free (OclProfileTotals *totals);
 
 /* Returns the OclProfileTotal so far, by device and then in order of first use, and starts afresh.
  */
-GArray *ocl_profile_totals_take (OclProfileTotals *totals);
+OCL_PRIVATE_API GArray *ocl_profile_totals_take (OclProfileTotals *totals);

@@ -1,6 +1,8 @@
 /* Reports what each finished command cost on its device. Thread-safe. */
 #pragma once
 
+#include "error.h"
+
 #include <glib.h>
 
 typedef enum { OCL_QUEUE_UPLOAD, OCL_QUEUE_COMPUTE, OCL_QUEUE_DOWNLOAD, OCL_N_QUEUES } OclQueue;
@@ -23,8 +25,8 @@ typedef void (*OclProfileFunc) (const OclProfileEntry *entry, gpointer user_data
 
 /* Contexts that are made while there is a listener time their commands, and report them to all
  * listeners, at the latest when a pipeline reaches EOS. None is called after its removal. */
-void ocl_profile_add_listener (OclProfileFunc func, gpointer user_data);
-void ocl_profile_remove_listener (OclProfileFunc func, gpointer user_data);
+OCL_PRIVATE_API void ocl_profile_add_listener (OclProfileFunc func, gpointer user_data);
+OCL_PRIVATE_API void ocl_profile_remove_listener (OclProfileFunc func, gpointer user_data);
 
 gboolean ocl_profile_has_listener (void);
 

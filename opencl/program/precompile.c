@@ -1,4 +1,4 @@
-/* Builds a program in another context, or in the process of precompiler.c. */
+/* Builds a program in another context, or in a process of gst-cl-precompiler. */
 #define _GNU_SOURCE
 #include "precompile.h"
 
@@ -39,7 +39,7 @@ ocl_precompile_program (const OclDevice *device, const char *source, const char 
     g_debug ("cannot precompile: error %d", status);
 }
 
-/* In a build tree it lies beside the plugin, and beside programs that carry the plugin. */
+/* In a build tree the precompiler lies beside the library. */
 static char *
 find_precompiler (void)
 {
@@ -47,8 +47,7 @@ find_precompiler (void)
   g_autofree char *folder = NULL, *beside = NULL;
   Dl_info module;
 
-  /* For a program this is argv[0], which need not be a path. */
-  if (dladdr (name, &module) && strchr (module.dli_fname, G_DIR_SEPARATOR)) {
+  if (dladdr (name, &module)) {
     folder = g_path_get_dirname (module.dli_fname);
     beside = g_build_filename (folder, name, NULL);
     if (g_file_test (beside, G_FILE_TEST_IS_EXECUTABLE))

@@ -5,7 +5,8 @@
 #include "opencl/device/device.h"
 
 /* Builds in a context that lasts only for this call. */
-cl_int ocl_precompile_here (const OclDevice *device, const char *source, const char *options);
+OCL_PRIVATE_API cl_int ocl_precompile_here (
+    const OclDevice *device, const char *source, const char *options);
 
 /* NVIDIA's driver makes machine code in clBuildProgram, under a lock of the context that every
  * command needs. So another context builds first. With other drivers this does nothing. */

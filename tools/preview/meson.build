@@ -5,7 +5,6 @@ if not gtk_dep.found()
 endif
 
 preview_program = executable('gst-cl-preview',
-  '../common/start.c',
   'input.c',
   'line.c',
   'mailbox.c',
@@ -20,9 +19,8 @@ preview_program = executable('gst-cl-preview',
   'widgets/transport.c',
   'widgets/view.c',
   'window.c',
-  include_directories: root_include,
-  dependencies: [plugin_static_dep, gtk_dep, gst_app_dep],
+  dependencies: [private_dep, gtk_dep, gst_app_dep],
   install: true,
+  install_rpath: library_rpath,
 )
 install_man('gst-cl-preview.1')
-custom_target(kwargs: precompiler_copy)

@@ -1,7 +1,4 @@
-custom_target(kwargs: precompiler_copy)
-
 transcode_program = executable('gst-cl-transcode',
-  '../common/start.c',
   'batch.c',
   'input/colourtags.c',
   'input/counts.c',
@@ -31,13 +28,13 @@ transcode_program = executable('gst-cl-transcode',
   'tracks/thumbnails.c',
   'tracks/tracks.c',
   'tracks/video.c',
-  include_directories: root_include,
   dependencies: [
-    plugin_static_dep,
+    private_dep,
     gst_app_dep,
     dependency('gstreamer-audio-1.0', version: gst_version),
     dependency('gstreamer-pbutils-1.0', version: gst_version),
   ],
   install: true,
+  install_rpath: library_rpath,
 )
 install_man('gst-cl-transcode.1')
