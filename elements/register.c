@@ -34,8 +34,8 @@ static const GstCLFilterInfo *const filters[] = {
   &gst_cl_upload,
 };
 
-gboolean
-gst_cl_register_elements (GstPlugin *plugin)
+static gpointer
+register_all (gpointer plugin)
 {
   gboolean registered = gst_cl_split_register (plugin);
 
@@ -44,5 +44,14 @@ gst_cl_register_elements (GstPlugin *plugin)
   registered &= gst_cl_element_register (plugin, gst_cl_aggregator_get_type (), &gst_cl_combine);
   registered &= gst_tracer_register (plugin, "opencl", gst_cl_tracer_get_type ());
   registered &= gst_cl_flo_enc_register (plugin);
-  return registered;
+  return GINT_TO_POINTER (registered);
+}
+
+gboolean
+gst_cl_register_elements (GstPlugin *plugin)
+{
+  /* Both the plugin and a program may call this, and a type can have only one factory. */
+  static GOnce once = G_ONCE_INIT;
+
+  return GPOINTER_TO_INT (g_once (&once, register_all, plugin));
 }

@@ -10,6 +10,19 @@
 
 static GstBaseTransformClass *parent_class;
 
+FilterList *
+distributor_get_filter_list (GstCLDistributor *self)
+{
+  FilterList *list;
+
+  GST_OBJECT_LOCK (self);
+  list = self->running ? self->running : self->list;
+  if (list)
+    filter_list_ref (list);
+  GST_OBJECT_UNLOCK (self);
+  return list;
+}
+
 static gboolean
 stop (GstBaseTransform *base)
 {

@@ -42,19 +42,6 @@ static void child_proxy_init (gpointer interface, gpointer unused);
 G_DEFINE_ABSTRACT_TYPE_WITH_CODE (GstCLDistributor, gst_cl_distributor, GST_TYPE_BASE_TRANSFORM,
     G_IMPLEMENT_INTERFACE (GST_TYPE_CHILD_PROXY, child_proxy_init))
 
-FilterList *
-distributor_get_filter_list (GstCLDistributor *self)
-{
-  FilterList *list;
-
-  GST_OBJECT_LOCK (self);
-  list = self->running ? self->running : self->list;
-  if (list)
-    filter_list_ref (list);
-  GST_OBJECT_UNLOCK (self);
-  return list;
-}
-
 static GObject *
 get_child_by_index (GstChildProxy *proxy, guint index)
 {
@@ -235,11 +222,9 @@ gst_cl_split_register (GstPlugin *plugin)
       .class_data = &kinds[i],
       .instance_size = sizeof (GstCLDistributor),
     };
-    GType type = g_type_from_name (kinds[i].type_name);
 
-    if (!type)
-      type = g_type_register_static (gst_cl_distributor_get_type (), kinds[i].type_name, &info, 0);
-    registered &= gst_element_register (plugin, kinds[i].name, GST_RANK_NONE, type);
+    registered &= gst_element_register (plugin, kinds[i].name, GST_RANK_NONE,
+        g_type_register_static (gst_cl_distributor_get_type (), kinds[i].type_name, &info, 0));
   }
   return registered;
 }

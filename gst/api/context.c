@@ -3,8 +3,6 @@
 
 #include <gst/opencl/interop.h>
 
-G_DEFINE_BOXED_TYPE (GstCLContext, gst_cl_context, gst_cl_context_ref, gst_cl_context_unref)
-
 GstCLContext *
 gst_cl_context_new (const gchar *device, GError **error)
 {

@@ -116,22 +116,18 @@ gst_cl_element_register (GstPlugin *plugin, GType base, const GstCLFilterInfo *i
 {
   g_autofree char *name =
       g_strdup_printf ("GstCL%c%s", g_ascii_toupper (info->name[2]), info->name + 3);
-  /* It exists if both the plugin and an application register the elements. */
-  GType type = g_type_from_name (name);
+  GTypeQuery sizes;
+  GType type;
 
-  if (!type) {
-    GTypeQuery sizes;
-
-    g_type_class_unref (g_type_class_ref (base)); /* the query needs the class */
-    g_type_query (base, &sizes);
-    type = g_type_register_static (base, name,
-        &(GTypeInfo){ sizes.class_size, .class_init = class_init, .class_data = info,
-            .instance_size = sizes.instance_size, .instance_init = instance_init },
-        0);
-    g_type_set_qdata (type, info_quark (), (gpointer) info);
-    if (info->language)
-      g_type_add_interface_static (
-          type, GST_TYPE_CHILD_PROXY, &(GInterfaceInfo){ gst_cl_parameters_init_proxy });
-  }
+  g_type_class_unref (g_type_class_ref (base)); /* the query needs the class */
+  g_type_query (base, &sizes);
+  type = g_type_register_static (base, name,
+      &(GTypeInfo){ sizes.class_size, .class_init = class_init, .class_data = info,
+          .instance_size = sizes.instance_size, .instance_init = instance_init },
+      0);
+  g_type_set_qdata (type, info_quark (), (gpointer) info);
+  if (info->language)
+    g_type_add_interface_static (
+        type, GST_TYPE_CHILD_PROXY, &(GInterfaceInfo){ gst_cl_parameters_init_proxy });
   return gst_element_register (plugin, info->name, GST_RANK_NONE, type);
 }

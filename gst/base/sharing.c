@@ -1,6 +1,10 @@
 /* Decides which device an element runs on, together with its neighbours and the application. */
 #include "sharing.h"
 
+/* A GstCLContext is an OclContext under its public name. */
+G_DEFINE_BOXED_TYPE (GstCLContext, gst_cl_context, (GBoxedCopyFunc) ocl_context_ref,
+    (GBoxedFreeFunc) ocl_context_unref)
+
 void
 gst_cl_sharing_install_properties (GObjectClass *klass)
 {

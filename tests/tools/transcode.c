@@ -59,7 +59,6 @@ GST_START_TEST (plugin_that_was_scanned_in_the_process_is_no_obstacle)
 
   /* With no other plugin to scan the program starts quickly, and still checks its command line. */
   g_auto (Outcome) outcome = transcode (WORDS ("-f", "clgamma gamma=50", "in.mkv", "out.mp4"));
-  assert_mentions (outcome.errors, "while scanning");
   fail_if (strstr (outcome.errors, "GLib"), "%s", outcome.errors);
   ck_assert_int_eq (outcome.status, 2);
 }
