@@ -1,7 +1,7 @@
 /* Times any chain of video elements from host memory to host memory. */
 #pragma once
 
-#include "usage.h"
+#include "memory-use.h"
 
 #include <gst/gst.h>
 

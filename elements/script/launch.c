@@ -7,7 +7,7 @@
 #include "frames.cl.h"
 #include "gather.cl.h"
 #include "operators.cl.h"
-#include "painting.cl.h"
+#include "paint.cl.h"
 
 #include <string.h>
 
@@ -30,7 +30,7 @@ script_link (Script *script)
   script->gather_library = operators_cl;
   FOR_EACH (Step, step, script->program.order) {
     g_autofree char *source = step->loop
-        ? g_strconcat (step->code.source, step->kind == STEP_PAINT ? painting_cl : gather_cl, NULL)
+        ? g_strconcat (step->code.source, step->kind == STEP_PAINT ? paint_cl : gather_cl, NULL)
         : NULL;
 
     step->code.source = g_intern_string (source);
@@ -115,7 +115,7 @@ paint (Run *run, const Step *step)
         ocl_int (step->root->kind == STEP_FRAME ? ocl_chain_get_strip (run->chain).first_row : 0) },
     .constants = { { "UNROLLS",
                        !code->reads_around && !code->frames->len &&
-                           strlen (code->source) - strlen (painting_cl) <
+                           strlen (code->source) - strlen (paint_cl) <
                                MAX_UNROLLED_SOURCE_BYTES },
         { "DIRECT", has_scripts_codes (ocl_frame_get_geometry (input)) } },
   };

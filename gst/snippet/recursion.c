@@ -1,5 +1,5 @@
 /* Finds recursion, which OpenCL C forbids, but which PoCL's compiler takes and then crashes on. */
-#include "survey.h"
+#include "analysis.h"
 
 #define TOKEN(index) snippet_token (search->tokens, index)
 #define IS(index, text) snippet_token_is (search->tokens, index, text)

@@ -1,7 +1,7 @@
 /* Rewrites a snippet so that it can share a program with the runtime and with other snippets. Its
  * names get a prefix. OpenCL 1.2 has no global variables, so each of its functions gets the values
  * of the parameters as a first argument, and starts by naming them. */
-#include "survey.h"
+#include "analysis.h"
 
 #include "gst/settings/parameters.h"
 

@@ -3,7 +3,7 @@
 
 #include "log.h"
 #include "opencl/ops/rgba.h"
-#include "survey.h"
+#include "analysis.h"
 
 #include "alone.cl.h"
 #include "effect.cl.h"

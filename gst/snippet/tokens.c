@@ -1,5 +1,5 @@
 /* Splits OpenCL C into preprocessing tokens. It refuses nothing: that is for the driver. */
-#include "survey.h"
+#include "analysis.h"
 
 #include <string.h>
 

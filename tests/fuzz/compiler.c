@@ -1,5 +1,5 @@
 /* A libFuzzer target for all that reads users' code on the host. tests/fuzz/run builds it. */
-#include "gst/snippet/survey.h"
+#include "gst/snippet/analysis.h"
 #include "elements/script/compiler/program.h"
 #include "gst/settings/parameters.h"
 #include "gst/parse/text.h"

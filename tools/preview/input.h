@@ -3,7 +3,7 @@
 #pragma once
 
 #include "listener.h"
-#include "mailbox.h"
+#include "sample-slot.h"
 
 /* What follows uridecodebin, here and in the launch line. */
 #define INPUT_CONVERSION "videoconvert ! videoflip video-direction=auto"

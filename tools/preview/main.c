@@ -1,6 +1,6 @@
 /* gst-cl-preview: tunes filters on a file or a camera, with the picture before and after. */
 #include "input.h"
-#include "line.h"
+#include "launch-line.h"
 #include "window.h"
 
 #include "gst/parse/description.h"

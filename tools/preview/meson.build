@@ -6,10 +6,10 @@ endif
 
 preview_program = executable('gst-cl-preview',
   'input.c',
-  'line.c',
-  'mailbox.c',
+  'launch-line.c',
   'main.c',
   'renderer.c',
+  'sample-slot.c',
   'setting.c',
   'widgets/control.c',
   'widgets/notice.c',

@@ -1,7 +1,7 @@
 /* Takes frames through the filters, and makes pictures of them before and after. */
 #include "renderer.h"
 
-#include "mailbox.h"
+#include "sample-slot.h"
 
 #include "opencl/device/error.h"
 #include "opencl/device/profile-totals.h"

@@ -1,7 +1,7 @@
 /* The program's window, which joins the input, the filters and the widgets. */
 #include "window.h"
 
-#include "line.h"
+#include "launch-line.h"
 #include "tools/preview/widgets/notice.h"
 #include "tools/preview/widgets/panel.h"
 #include "renderer.h"

@@ -1,4 +1,4 @@
-/* Writes the OpenCL C of a paint or a gather, for painting.cl or gather.cl to call. No text of the
+/* Writes the OpenCL C of a paint or a gather, for paint.cl or gather.cl to call. No text of the
  * user's goes into it, and its names are numbered afresh, so like steps get the same source. */
 #include "program.h"
 

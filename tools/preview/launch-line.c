@@ -1,5 +1,5 @@
 /* Writes filters as text, with the values that differ from their defaults. */
-#include "line.h"
+#include "launch-line.h"
 
 #include "input.h"
 #include "setting.h"

@@ -1,6 +1,6 @@
 /* Finds a snippet's parameters, the names that it declares, and how far it reads. Where the tokens
  * leave doubt, it is taken to read anywhere. */
-#include "survey.h"
+#include "analysis.h"
 
 #include "snippet.h"
 

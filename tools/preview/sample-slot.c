@@ -1,5 +1,5 @@
 /* Takes samples from a streaming thread to the main loop. */
-#include "mailbox.h"
+#include "sample-slot.h"
 
 struct _Mailbox {
   GSource source;

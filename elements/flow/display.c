@@ -3,7 +3,7 @@
 
 #include "opencl/ops/reduce.h"
 
-#include "paint.cl.h"
+#include "display.cl.h"
 
 enum { SLOT_SCALE, LEAST_CELL = 16, CELLS_DOWN = 32, CELL_UNIT = 8 };
 
@@ -44,7 +44,7 @@ flow_paint (OclChain *chain, FlowDisplay display, double max_flow, OclBuffer *ve
   OclFrame *flow = ocl_chain_wrap (chain, &pairs, vectors);
   OclStage stage = {
     .kind = OCL_STAGE_RGB,
-    .source = paint_cl,
+    .source = display_cl,
     .function = functions[display],
     .args = { ocl_place (), ocl_frame (flow),
         ocl_frame (max_flow > 0 ? flow : adapt_scale (chain, vectors, flow)),

@@ -1,5 +1,5 @@
 /* How much memory is in use, on the host and on the device. */
-#include "usage.h"
+#include "memory-use.h"
 
 #include "bench/peers/library.h"
 
