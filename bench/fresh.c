@@ -13,7 +13,7 @@ bench_fresh_run (
   g_autofree char *size_text = g_strdup_printf ("%dx%d", size.width, size.height);
   g_autofree char *program = g_file_read_link ("/proc/self/exe", error);
   g_autoptr (GBytes) answer = NULL;
-  g_autoptr (GBytes) complaint = NULL;
+  g_autoptr (GBytes) error_output = NULL;
   gsize length;
 
   if (!program)
@@ -23,11 +23,11 @@ bench_fresh_run (
       g_subprocess_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE, error,
           program, "--" BENCH_FRESH_OPTION, "--size", size_text, "--format", bench->format,
           "--seconds", g_ascii_dtostr (seconds_text, sizeof seconds_text, seconds), "--chain",
-          bench_subject (bench).chain, NULL);
-  if (!process || !g_subprocess_communicate (process, NULL, NULL, &answer, &complaint, error))
+          bench_default_work (bench).chain, NULL);
+  if (!process || !g_subprocess_communicate (process, NULL, NULL, &answer, &error_output, error))
     return FALSE;
   if (!g_subprocess_get_successful (process) || g_bytes_get_size (answer) < sizeof *result) {
-    const char *text = g_bytes_get_data (complaint, &length);
+    const char *text = g_bytes_get_data (error_output, &length);
 
     return length ? bench_fail (error, "%.*s", (int) length, text)
                   : bench_fail (error, "the new process died");
@@ -42,7 +42,7 @@ bench_fresh_run (
 gboolean
 bench_fresh_serve (const Bench *bench, GError **error)
 {
-  const BenchWork work = bench_subject (bench);
+  const BenchWork work = bench_default_work (bench);
   const BenchPlan plan = { bench->seconds, 4, .watch_memory = bench->seconds > 0 };
   BenchResult result;
 

@@ -7,7 +7,7 @@
 #include <time.h>
 
 /* The warm-up lets pools reach their size. A slow chain ends it by time instead. */
-enum { WARM_UP_FRAMES = 30, QUEUED_FRAMES = 3, PATIENCE_SECONDS = 120 };
+enum { WARM_UP_FRAMES = 30, QUEUED_FRAMES = 3, TIMEOUT_SECONDS = 120 };
 #define WARM_UP_SECONDS 0.4
 
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
 } Run;
 
 BenchWork
-bench_subject (const Bench *bench)
+bench_default_work (const Bench *bench)
 {
   return (BenchWork){ bench->chain ? bench->chain : BENCH_ENHANCE_CHAIN, { bench->format } };
 }
@@ -171,7 +171,7 @@ wait_for_end (GstBus *bus, BenchResult *result, GError **error)
   for (;;) {
     guint frames = g_atomic_int_get (&result->frames);
     g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (
-        bus, PATIENCE_SECONDS * GST_SECOND, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
+        bus, TIMEOUT_SECONDS * GST_SECOND, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
 
     if (message && GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR) {
       gst_message_parse_error (message, error, NULL);
@@ -180,7 +180,7 @@ wait_for_end (GstBus *bus, BenchResult *result, GError **error)
     if (message)
       return result->frames_per_second > 0 || bench_fail (error, "the stream ended early");
     if (frames == (guint) g_atomic_int_get (&result->frames))
-      return bench_fail (error, "no frame came for %d seconds", PATIENCE_SECONDS);
+      return bench_fail (error, "no frame came for %d seconds", TIMEOUT_SECONDS);
   }
 }
 

@@ -40,7 +40,7 @@ typedef struct {
 } BenchResult;
 
 /* The user's chain, or else the enhance chain, on the user's format. */
-BenchWork bench_subject (const Bench *bench);
+BenchWork bench_default_work (const Bench *bench);
 
 BenchSize bench_work_size (const Bench *bench, const BenchWork *work);
 

@@ -170,34 +170,34 @@ bench_bare_free (BenchBare *bare)
 
 /* Turn n reads one device frame and writes another, which no later turn reads. */
 static cl_mem
-input_frame (BenchBare *bare, gsize turn)
+input_frame (BenchBare *bare, gsize iteration)
 {
-  return bare->frames[2 * turn % DEVICE_FRAMES];
+  return bare->frames[2 * iteration % DEVICE_FRAMES];
 }
 
 static cl_mem
-output_frame (BenchBare *bare, gsize turn)
+output_frame (BenchBare *bare, gsize iteration)
 {
-  return bare->frames[(2 * turn + 1) % DEVICE_FRAMES];
+  return bare->frames[(2 * iteration + 1) % DEVICE_FRAMES];
 }
 
 static gboolean
-upload (BenchBare *bare, cl_command_queue queue, gsize turn, gboolean pinned, gsize bytes,
+upload (BenchBare *bare, cl_command_queue queue, gsize iteration, gboolean pinned, gsize bytes,
     GError **error)
 {
-  gpointer host = pinned ? bare->mapped[turn % HOST_FRAMES] : bare->ordinary;
+  gpointer host = pinned ? bare->mapped[iteration % HOST_FRAMES] : bare->ordinary;
   cl_int status = clEnqueueWriteBuffer (
-      queue, input_frame (bare, turn), !pinned, 0, bytes, host, 0, NULL, NULL);
+      queue, input_frame (bare, iteration), !pinned, 0, bytes, host, 0, NULL, NULL);
 
   return succeeded (status, "clEnqueueWriteBuffer", error) &&
       succeeded (clFlush (queue), "clFlush", error);
 }
 
 static gboolean
-download (BenchBare *bare, cl_command_queue queue, gsize turn, gsize bytes, GError **error)
+download (BenchBare *bare, cl_command_queue queue, gsize iteration, gsize bytes, GError **error)
 {
-  cl_int status = clEnqueueReadBuffer (queue, output_frame (bare, turn), CL_FALSE, 0, bytes,
-      bare->mapped[HOST_FRAMES + turn % HOST_FRAMES], 0, NULL, NULL);
+  cl_int status = clEnqueueReadBuffer (queue, output_frame (bare, iteration), CL_FALSE, 0, bytes,
+      bare->mapped[HOST_FRAMES + iteration % HOST_FRAMES], 0, NULL, NULL);
 
   return succeeded (status, "clEnqueueReadBuffer", error) &&
       succeeded (clFlush (queue), "clFlush", error);
@@ -210,10 +210,10 @@ copy_items (gsize bytes)
 }
 
 static gboolean
-launch_copy (BenchBare *bare, cl_command_queue queue, gsize turn, gsize bytes, cl_event *event,
+launch_copy (BenchBare *bare, cl_command_queue queue, gsize iteration, gsize bytes, cl_event *event,
     GError **error)
 {
-  cl_mem from = input_frame (bare, turn), to = output_frame (bare, turn);
+  cl_mem from = input_frame (bare, iteration), to = output_frame (bare, iteration);
   size_t items = copy_items (bytes);
 
   return build_copy (bare, error) &&
@@ -235,12 +235,12 @@ time_lone_copy (BenchBare *bare, gsize in_bytes, gsize out_bytes, double *second
 {
   double times[BATCH];
 
-  for (gsize turn = 0; turn < BATCH; turn++) {
+  for (gsize iteration = 0; iteration < BATCH; iteration++) {
     cl_event event = NULL;
     cl_ulong start = 0, end = 0;
-    gboolean ok = upload (bare, bare->profiled, turn, TRUE, in_bytes, error) &&
-        launch_copy (bare, bare->profiled, turn, (in_bytes + out_bytes) / 2, &event, error) &&
-        download (bare, bare->profiled, turn, out_bytes, error);
+    gboolean ok = upload (bare, bare->profiled, iteration, TRUE, in_bytes, error) &&
+        launch_copy (bare, bare->profiled, iteration, (in_bytes + out_bytes) / 2, &event, error) &&
+        download (bare, bare->profiled, iteration, out_bytes, error);
     cl_int status = clFinish (bare->profiled);
 
     ok = ok && succeeded (status, "clFinish", error) &&
@@ -249,29 +249,29 @@ time_lone_copy (BenchBare *bare, gsize in_bytes, gsize out_bytes, double *second
     g_clear_pointer (&event, clReleaseEvent);
     if (!ok)
       return FALSE;
-    times[turn] = (double) (end - start) * 1e-9;
+    times[iteration] = (double) (end - start) * 1e-9;
   }
   *seconds = bench_median (times, BATCH);
   return TRUE;
 }
 
 static gboolean
-enqueue_step (BenchBare *bare, BenchBareStep step, gsize turn, gsize in_bytes, gsize out_bytes,
+enqueue_step (BenchBare *bare, BenchBareStep step, gsize iteration, gsize in_bytes, gsize out_bytes,
     GError **error)
 {
   switch (step) {
     case BENCH_BARE_UPLOAD:
     case BENCH_BARE_ORDINARY_UPLOAD:
-      return upload (bare, bare->up, turn, step == BENCH_BARE_UPLOAD, in_bytes, error);
+      return upload (bare, bare->up, iteration, step == BENCH_BARE_UPLOAD, in_bytes, error);
     case BENCH_BARE_DOWNLOAD:
-      return download (bare, bare->down, turn, out_bytes, error);
+      return download (bare, bare->down, iteration, out_bytes, error);
     case BENCH_BARE_BOTH_WAYS:
-      return upload (bare, bare->up, turn, TRUE, in_bytes, error) &&
-          download (bare, bare->down, turn, out_bytes, error);
+      return upload (bare, bare->up, iteration, TRUE, in_bytes, error) &&
+          download (bare, bare->down, iteration, out_bytes, error);
     case BENCH_BARE_LAUNCH:
-      return launch_copy (bare, bare->up, turn, 0, NULL, error);
+      return launch_copy (bare, bare->up, iteration, 0, NULL, error);
     default:
-      return launch_copy (bare, bare->up, turn, (in_bytes + out_bytes) / 2, NULL, error);
+      return launch_copy (bare, bare->up, iteration, (in_bytes + out_bytes) / 2, NULL, error);
   }
 }
 
@@ -279,7 +279,7 @@ gboolean
 bench_bare_time (BenchBare *bare, BenchBareStep step, gsize in_bytes, gsize out_bytes,
     double *seconds, GError **error)
 {
-  gsize turns = 0;
+  gsize iterations = 0;
 
   if (!reserve_frames (bare, copy_items (MAX (in_bytes, out_bytes)) * ITEM_BYTES, error))
     return FALSE;
@@ -293,11 +293,11 @@ bench_bare_time (BenchBare *bare, BenchBareStep step, gsize in_bytes, gsize out_
   double start = bench_now ();
   do {
     for (int i = 0; i < BATCH; i++)
-      if (!enqueue_step (bare, step, ++turns, in_bytes, out_bytes, error))
+      if (!enqueue_step (bare, step, ++iterations, in_bytes, out_bytes, error))
         return FALSE;
     if (!finish (bare, error))
       return FALSE;
   } while (bench_now () - start < TIMING_SECONDS);
-  *seconds = (bench_now () - start) / (double) turns;
+  *seconds = (bench_now () - start) / (double) iterations;
   return TRUE;
 }

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { TURNS = 41, MAX_WEIGHTS = 256, WITNESS_BYTES = 64 };
+enum { ITERATIONS = 41, MAX_WEIGHTS = 256, CHECKED_BYTES = 64 };
 
 /* Values of CUdevice_attribute. */
 enum {
@@ -76,7 +76,7 @@ succeeded (int status, const char *action, GError **error)
 #define CALL(function, ...) succeeded (cu.function (__VA_ARGS__), #function, error)
 
 static gboolean
-adopt (int device, GError **error)
+open_device (int device, GError **error)
 {
   int shared_bytes = 0;
   gboolean ok = CALL (get_attribute, &shared_bytes, SHARED_BYTES_PER_BLOCK, device) &&
@@ -106,7 +106,7 @@ bench_cuda_open (const OclDevice *device, GError **error)
       return FALSE;
     for (int i = 0; cu.get_device (&found, i) == 0; i++)
       if (cu.get_name (name, sizeof name, found) == 0 && strstr (device->name, name))
-        return adopt (found, error);
+        return open_device (found, error);
   }
   return bench_fail (error, "the device is not an NVIDIA GPU");
 }
@@ -157,7 +157,7 @@ release (Resources *held)
 static gboolean
 check_writes (Resources *held, BenchCudaFunc func, const BenchCudaJob *job, GError **error)
 {
-  guint8 before[WITNESS_BYTES], after[WITNESS_BYTES];
+  guint8 before[CHECKED_BYTES], after[CHECKED_BYTES];
   gsize bytes = MIN (sizeof before, job->out_bytes);
 
   bench_fill_noise (before, bytes, G_MAXUINT16);
@@ -170,14 +170,14 @@ gboolean
 bench_cuda_time (BenchCudaFunc func, BenchCudaJob *job, double *seconds, GError **error)
 {
   Resources held = { 0 };
-  double times[TURNS];
+  double times[ITERATIONS];
   gpointer popped;
 
   if (!CALL (push_context, context))
     return FALSE;
 
   gboolean ok = prepare (&held, job, error) && check_writes (&held, func, job, error);
-  for (int i = 0; ok && i < TURNS; i++) {
+  for (int i = 0; ok && i < ITERATIONS; i++) {
     float ms = 0;
 
     /* The host queues the work while the upload runs, so its own time is not counted. */
@@ -190,6 +190,6 @@ bench_cuda_time (BenchCudaFunc func, BenchCudaJob *job, double *seconds, GError 
   release (&held);
   cu.pop_context (&popped);
   if (ok)
-    *seconds = bench_median (times, TURNS);
+    *seconds = bench_median (times, ITERATIONS);
   return ok;
 }

@@ -86,17 +86,18 @@ follow (GSubprocess *process, const BenchPlan *plan, BenchResult *result, GError
   static const char label[] = "frame=";
   g_autoptr (GDataInputStream) output =
       g_data_input_stream_new (g_subprocess_get_stdout_pipe (process));
-  g_autofree char *complaint = NULL;
+  g_autofree char *error_output = NULL;
   Progress warm = { 0 };
 
   for (;;) {
     g_autofree char *line = g_data_input_stream_read_line (output, NULL, NULL, NULL);
 
     if (!line)
-      return bench_fail (error, "ffmpeg stopped: %s", complaint ? complaint : "it gave no reason");
+      return bench_fail (
+          error, "ffmpeg stopped: %s", error_output ? error_output : "it gave no reason");
     if (!g_str_has_prefix (line, label)) {
-      if (!complaint && !g_regex_match_simple ("^\\w+=", line, G_REGEX_RAW, 0))
-        complaint = g_steal_pointer (&line);
+      if (!error_output && !g_regex_match_simple ("^\\w+=", line, G_REGEX_RAW, 0))
+        error_output = g_steal_pointer (&line);
       continue;
     }
 

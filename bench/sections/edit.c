@@ -2,7 +2,7 @@
 #include "bench/source.h"
 #include "bench/table.h"
 
-enum { FRAME_RATE = 30, EDITS = 3, FRAMES_AFTER = 10, PATIENCE_SECONDS = 120 };
+enum { FRAME_RATE = 30, EDITS = 3, FRAMES_AFTER = 10, TIMEOUT_SECONDS = 120 };
 
 /* The numbers make each version one that no cache has seen. */
 static const struct {
@@ -84,11 +84,11 @@ run (const Bench *bench, const char *element, Session *session, GError **error)
   edit (session);
 
   gst_element_set_state (pipeline, GST_STATE_PLAYING); /* a failure arrives on the bus */
-  end = gst_bus_timed_pop_filtered (GST_ELEMENT_BUS (pipeline), PATIENCE_SECONDS * GST_SECOND,
+  end = gst_bus_timed_pop_filtered (GST_ELEMENT_BUS (pipeline), TIMEOUT_SECONDS * GST_SECOND,
       GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
   gst_element_set_state (pipeline, GST_STATE_NULL);
   if (!end)
-    return bench_fail (error, "the edits did not take over in %d seconds", PATIENCE_SECONDS);
+    return bench_fail (error, "the edits did not take over in %d seconds", TIMEOUT_SECONDS);
   if (GST_MESSAGE_TYPE (end) == GST_MESSAGE_ERROR)
     gst_message_parse_error (end, error, NULL);
   return GST_MESSAGE_TYPE (end) == GST_MESSAGE_EOS;

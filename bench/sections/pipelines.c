@@ -12,7 +12,7 @@ typedef struct {
   /* For a peer, what runs it and the earlier rows of ours that do the same work. */
   gboolean (*run_peer) (
       const Bench *, const BenchWork *, const BenchPlan *, BenchResult *, GError **);
-  const char *rivals[2];
+  const char *compared_rows[2];
 } Row;
 
 #define POOLED "Enhance NV12, our pool"
@@ -115,8 +115,8 @@ measure_peer (Section *section, const Row *row, GError **error)
   for (guint i = 0; i < section->bars->len; i++) {
     const BenchBar *ours = &g_array_index (section->bars, BenchBar, i);
 
-    for (gsize j = 0; j < G_N_ELEMENTS (row->rivals); j++)
-      if (g_strcmp0 (ours->name, row->rivals[j]) == 0)
+    for (gsize j = 0; j < G_N_ELEMENTS (row->compared_rows); j++)
+      if (g_strcmp0 (ours->name, row->compared_rows[j]) == 0)
         g_string_append_printf (remark, "%s%.1f×",
             remark->len ? " and " : "ours: ", ours->frames_per_second / result.frames_per_second);
   }

@@ -105,7 +105,7 @@ bench_steady (const Bench *bench, GError **error)
   BenchTable table = { "Steady state", method,
     "Memory                 |Before, MiB|After, MiB|Growth, MiB" };
   const char *host = "Steady, host resident", *device = "Steady, device";
-  const BenchWork work = bench_subject (bench);
+  const BenchWork work = bench_default_work (bench);
   const BenchPlan plan = { .frames = bench->steady_frames, .watch_memory = TRUE };
   g_autoptr (GError) failure = NULL;
   BenchResult result;

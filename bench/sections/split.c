@@ -79,16 +79,16 @@ time_row (const Bench *bench, Row *row, int round)
 }
 
 static void
-print_row (BenchTable *table, Row row, const Row *standard)
+print_row (BenchTable *table, Row row, const Row *baseline)
 {
   double gain[ROUNDS];
 
-  if (row.error || standard->error) {
-    bench_table_failure (table, row.name, row.error ? row.error : standard->error);
+  if (row.error || baseline->error) {
+    bench_table_failure (table, row.name, row.error ? row.error : baseline->error);
     return;
   }
   for (int round = 0; round < ROUNDS; round++)
-    gain[round] = row.rate[round] / standard->rate[round];
+    gain[round] = row.rate[round] / baseline->rate[round];
   bench_table_row (table, row.name, "%.1f|%.3f|%.2f×", bench_median (row.rate, ROUNDS),
       bench_median (row.cpu, ROUNDS) * 1e3, bench_median (gain, ROUNDS));
 }

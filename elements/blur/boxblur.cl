@@ -7,7 +7,7 @@
 INLINE void
 OWN (box_down) (Tile tile, Place origin, float16 full, float16 halved, float16 quartered, Image input)
 {
-  WEIGH_DOWN (tile, input, TILE_RADIUS, WEIGHTS_AT (TILE_SUB_Y (plane)),
+  CONVOLVE_COLUMNS (tile, input, TILE_RADIUS, WEIGHTS_AT (TILE_SUB_Y (plane)),
       sample (input, from.component, from.x, from.y))
 }
 
@@ -18,7 +18,7 @@ OWN (box) (vfloat own, Tile tile, Place place, float16 full, float16 halved, flo
   int c = place.component;
 
   return c == ALPHA ? own
-                    : weigh_along (tile, c, place, TILE_RADIUS, WEIGHTS_AT (SUB_X (input.format, c)));
+      : convolve_row (tile, c, place, TILE_RADIUS, WEIGHTS_AT (SUB_X (input.format, c)));
 }
 
 #elif defined(OWN)

@@ -67,7 +67,7 @@ typedef struct {
 } Columns;
 
 static Columns
-take_moments (OclChain *chain, OclPlane from, float q)
+compute_moments (OclChain *chain, OclPlane from, float q)
 {
   gboolean gpu = ocl_chain_get_limits (chain).gpu_shape;
   guint lanes = gpu ? 1 : CPU_LANES;
@@ -76,14 +76,14 @@ take_moments (OclChain *chain, OclPlane from, float q)
   Columns columns = { from, ocl_plane_new (chain, shares.extent.width, 4 * bands, sizeof (float)),
     ocl_plane_describe_call (chain, deriche_cl, "deriche_shares", &from, lanes, 64),
     ocl_count_pieces (width, gpu ? 1 : CPU_LANES * CPU_VECTORS), bands };
-  double fade = pow (q, BAND);
+  double decay = pow (q, BAND);
 
   ocl_plane_call (chain, &columns.call, columns.items, bands, ocl_reads_plane (&from),
       ocl_writes_plane (&shares), ocl_value (cl_float, q));
   columns.call.kernel = "deriche_carries";
   ocl_plane_call (chain, &columns.call, columns.items, bands > 0 ? 2 : 0, ocl_reads_plane (&from),
       ocl_reads (shares.buffer), ocl_writes_plane (&columns.carries), ocl_value (cl_float, q),
-      ocl_value (cl_float, fade > 1e-15 ? (float) fade : 0));
+      ocl_value (cl_float, decay > 1e-15 ? (float) decay : 0));
   columns.call.kernel = "deriche_bands";
   return columns;
 }
@@ -98,13 +98,13 @@ filter_and_transpose (OclChain *chain, const Columns *from, const OclPlane *to, 
 }
 
 static void
-filter_sheet (OclChain *chain, const Columns *from, OclPlane to, Filter along, Filter down)
+filter_plane (OclChain *chain, const Columns *from, OclPlane to, Filter along, Filter down)
 {
-  OclPlane turned = ocl_plane_new (chain, to.extent.height, to.extent.width, sizeof (float));
+  OclPlane transposed = ocl_plane_new (chain, to.extent.height, to.extent.width, sizeof (float));
   Columns rows;
 
-  filter_and_transpose (chain, from, &turned, down);
-  rows = take_moments (chain, turned, along.q);
+  filter_and_transpose (chain, from, &transposed, down);
+  rows = compute_moments (chain, transposed, along.q);
   filter_and_transpose (chain, &rows, &to, along);
 }
 
@@ -119,9 +119,9 @@ add_smooth (OclChain *chain, double alpha)
     guint c = i / colour.geometry.fields;
     Filter along = make_smoother (ldexp (alpha, colour.geometry.format.sub_x[c]));
     Filter down = make_smoother (ldexp (alpha, colour.geometry.format.sub_y[c]));
-    Columns columns = take_moments (chain, ocl_planes_get (&colour, i), down.q);
+    Columns columns = compute_moments (chain, ocl_planes_get (&colour, i), down.q);
 
-    filter_sheet (chain, &columns, ocl_planes_get (&smooth, i), along, down);
+    filter_plane (chain, &columns, ocl_planes_get (&smooth, i), along, down);
   }
   stage.args[0] = ocl_place ();
   stage.args[1] = ocl_frame (ocl_planes_wrap (chain, &smooth));
@@ -140,10 +140,10 @@ add_from_gradient (OclChain *chain, const Settings *settings)
   OclStage stage = { OCL_STAGE_GREY, .source = deriche_cl, .function = "deriche_gradient" };
 
   for (guint i = 0; i < ocl_planes_count (&luma); i++) {
-    Columns columns = take_moments (chain, ocl_planes_get (&luma, i), smoother.q);
+    Columns columns = compute_moments (chain, ocl_planes_get (&luma, i), smoother.q);
 
-    filter_sheet (chain, &columns, ocl_planes_get (&along, i), derivative, smoother);
-    filter_sheet (chain, &columns, ocl_planes_get (&down, i), smoother, derivative);
+    filter_plane (chain, &columns, ocl_planes_get (&along, i), derivative, smoother);
+    filter_plane (chain, &columns, ocl_planes_get (&down, i), smoother, derivative);
   }
   if (edges) {
     edges_add (chain, &along, &down, settings->thresholds);

@@ -42,7 +42,7 @@ typedef struct {
 } Moments;
 
 INLINE Moments
-take_in (Moments sums, vfloat sample, float q)
+accumulate (Moments sums, vfloat sample, float q)
 {
   return (Moments){ fma (sums.plain, (vfloat) (q), sample), q * (sums.weighted + sums.plain) };
 }
@@ -83,19 +83,19 @@ deriche_shares (global const Sample *restrict input, Plane from, global float *r
 
     EACH_ROW (i) samples[i] = read_input (input, from, x, band * BAND + i);
     EACH_ROW (i) {
-      down = take_in (down, samples[i], q);
-      up = take_in (up, samples[BAND - 1 - i], q);
+      down = accumulate (down, samples[i], q);
+      up = accumulate (up, samples[BAND - 1 - i], q);
     }
     write_moments (shares, bands, x, band, 0, down);
     write_moments (shares, bands, x, band, 1, up);
   }
 }
 
-/* @fade is q^BAND. Beyond an edge, the sample at the edge goes on for ever. */
+/* @decay is q^BAND. Beyond an edge, the sample at the edge goes on for ever. */
 KERNEL
 deriche_carries (global const Sample *restrict input, Plane from,
     global const float *restrict shares, global float *restrict carries, Plane bands, float q,
-    float fade)
+    float decay)
 {
   enum { AHEAD = GPU_SHAPE ? 16 : 1 }; /* shares that are loaded before the first is needed */
   int upwards = get_global_id (1), count = bands.height / 4;
@@ -110,8 +110,8 @@ deriche_carries (global const Sample *restrict input, Plane from,
         next[i] = read_moments (shares, bands, x, BAND_AT (min (step + i, count - 1)), upwards);
       EACH (i, AHEAD) if (step + i < count) {
         write_moments (carries, bands, x, BAND_AT (step + i), upwards, sums);
-        sums = (Moments){ fade * sums.plain + next[i].plain,
-          fade * (sums.weighted + (float) BAND * sums.plain) + next[i].weighted };
+        sums = (Moments){ decay * sums.plain + next[i].plain,
+          decay * (sums.weighted + (float) BAND * sums.plain) + next[i].weighted };
       }
     }
   }
@@ -125,7 +125,7 @@ deriche_bands (global const Sample *restrict input, Plane from, global const flo
 {
   int band = get_global_id (1);
 #if ITEMS > 1
-  local float turned[ITEMS][BAND + 1]; /* the odd pitch spreads a column over the banks */
+  local float transposed[ITEMS][BAND + 1]; /* the odd pitch spreads a column over the banks */
 #endif
 
   EACH_COLUMN (x, from) {
@@ -135,15 +135,15 @@ deriche_bands (global const Sample *restrict input, Plane from, global const flo
 
     EACH_ROW (i) samples[i] = read_input (input, from, x, band * BAND + i);
     EACH_ROW (i) {
-      down = take_in (down, samples[i], q);
+      down = accumulate (down, samples[i], q);
       results[i] = plain * (down.plain - samples[i]) + above * down.weighted;
     }
     EACH_ROW (i) {
-      up = take_in (up, samples[BAND - 1 - i], q);
+      up = accumulate (up, samples[BAND - 1 - i], q);
       results[BAND - 1 - i] += plain * up.plain + below * up.weighted;
     }
 #if ITEMS > 1
-    EACH_ROW (i) turned[get_local_id (0)][i] = results[i];
+    EACH_ROW (i) transposed[get_local_id (0)][i] = results[i];
 #else
     for (int k = 0; k < LANES && x + k < from.width; k++)
       EACH (i, BAND / 4) if (band * BAND + 4 * i < from.height) {
@@ -159,7 +159,7 @@ deriche_bands (global const Sample *restrict input, Plane from, global const flo
   SHARE ();
   EACH_SHARE (i, ITEMS * BAND, 4) {
     int item = (uint) i / BAND, x = get_group_id (0) * ITEMS + item, y = band * BAND + i % BAND;
-    local const float *four = turned[item] + i % BAND;
+    local const float *four = transposed[item] + i % BAND;
 
     if (x < from.width && y < from.height)
       AT (global, float4, output + index_of (to, y, x)) = (float4) (four[0], four[1], four[2], four[3]);

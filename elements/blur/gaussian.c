@@ -15,7 +15,7 @@ static const GstCLProperty properties[] = {
 };
 
 static gboolean
-needs_cover (const OclFormat *format)
+needs_chroma_alpha (const OclFormat *format)
 {
   return format->n_components > OCL_ALPHA && format->sub_x[1] > 0;
 }
@@ -32,7 +32,7 @@ add_tiled (OclChain *chain, double sigma)
         ocl_gaussian_get_arg (sigma / 2), ocl_gaussian_get_arg (sigma / 4) },
     .constants = { { "TILED", TRUE } },
     .tiling = { "gaussian_down", ocl_gaussian_get_tile_radius (sigma),
-        format->n_components + needs_cover (format), { 0, 1, 2, OCL_ALPHA, 1 } },
+        format->n_components + needs_chroma_alpha (format), { 0, 1, 2, OCL_ALPHA, 1 } },
     .reads_sparingly = TRUE,
     .neutral = sigma == 0,
   };
@@ -52,23 +52,23 @@ add_wide (OclChain *chain, double sigma)
     .source = gaussian_cl,
     .function = "gaussian_wide_down",
     .args = { ocl_place (), ocl_input (), ocl_floats (weights), ocl_int (radius) },
-    .constants = { { "TILED", FALSE }, { "ONLY_COVER", FALSE } },
+    .constants = { { "TILED", FALSE }, { "ONLY_ALPHA", FALSE } },
     .output = &floats,
   };
   OclStage along = down;
-  OclFrame *sums, *cover;
+  OclFrame *sums, *alpha;
 
   ocl_geometry_lay_out (&floats, sizeof (float));
-  sums = cover = ocl_chain_branch (chain, &down);
-  if (needs_cover (&floats.format)) {
+  sums = alpha = ocl_chain_branch (chain, &down);
+  if (needs_chroma_alpha (&floats.format)) {
     down.constants[1].value = TRUE;
-    cover = ocl_chain_branch (chain, &down);
+    alpha = ocl_chain_branch (chain, &down);
   }
 
   along.function = "gaussian_wide";
   along.output = NULL;
   along.args[1] = ocl_frame (sums);
-  along.args[2] = ocl_frame (cover);
+  along.args[2] = ocl_frame (alpha);
   along.args[3] = ocl_floats (weights);
   along.args[4] = ocl_int (radius);
   ocl_chain_add (chain, &along);

@@ -3,7 +3,7 @@
  * The sums of weighted colour are divided by the sums of alpha on the same grid. Those are
  * component ALPHA's, except for subsampled chroma, which has sums of its own: its cover. */
 
-#define COVER 4
+#define CHROMA_ALPHA 4
 
 /* The mean of alpha over the pixels of each sample at @place. */
 INLINE vfloat
@@ -22,11 +22,11 @@ OWN (opacity) (Image image, Place place)
 }
 
 INLINE vfloat
-OWN (weighted) (Image image, Place place, int cover)
+OWN (weighted) (Image image, Place place, int only_alpha)
 {
   vfloat codes = sample (image, place.component, place.x, place.y);
 
-  if (cover)
+  if (only_alpha)
     return OWN (opacity) (image, place);
   if (!HAS_ALPHA (image.format) || place.component == ALPHA)
     return codes;
@@ -48,8 +48,8 @@ INLINE void
 OWN (gaussian_down) (Tile tile, Place origin, Image input, float16 full, float16 halved,
     float16 quartered)
 {
-  WEIGH_DOWN (tile, input, TILE_RADIUS, WEIGHTS_AT (TILE_SUB_Y (plane)),
-      OWN (weighted) (input, from, plane == COVER))
+  CONVOLVE_COLUMNS (tile, input, TILE_RADIUS, WEIGHTS_AT (TILE_SUB_Y (plane)),
+      OWN (weighted) (input, from, plane == CHROMA_ALPHA))
 }
 
 INLINE vfloat
@@ -57,12 +57,12 @@ OWN (gaussian) (vfloat own, Tile tile, Place place, Image input, float16 full, f
     float16 quartered)
 {
   int c = place.component, sub_x = SUB_X (input.format, c);
-  vfloat sum = weigh_along (tile, c, place, TILE_RADIUS, WEIGHTS_AT (sub_x));
+  vfloat sum = convolve_row (tile, c, place, TILE_RADIUS, WEIGHTS_AT (sub_x));
 
   if (!HAS_ALPHA (input.format) || c == ALPHA)
     return sum;
-  return OWN (unweighted) (sum,
-      weigh_along (tile, sub_x ? COVER : ALPHA, place, TILE_RADIUS, WEIGHTS_AT (sub_x)), own);
+  return OWN (unweighted) (sum, convolve_row (tile, sub_x ? CHROMA_ALPHA : ALPHA, place,
+      TILE_RADIUS, WEIGHTS_AT (sub_x)), own);
 }
 
 #else
@@ -73,12 +73,12 @@ OWN (gaussian_wide_down) (vfloat own, Place place, Image input, global const flo
   vfloat sum;
 
   SUM_GAUSSIAN (sum, table, radius, SUB_Y (input.format, place.component),
-      OWN (weighted) (input, (Place){ place.x, place.y + d, place.component }, ONLY_COVER))
+      OWN (weighted) (input, (Place){ place.x, place.y + d, place.component }, ONLY_ALPHA))
   return sum;
 }
 
 INLINE vfloat
-OWN (gaussian_wide) (vfloat own, Place place, Image sums, Image cover, global const float *table,
+OWN (gaussian_wide) (vfloat own, Place place, Image sums, Image alpha, global const float *table,
     int radius)
 {
   int c = place.component;
@@ -87,7 +87,7 @@ OWN (gaussian_wide) (vfloat own, Place place, Image sums, Image cover, global co
   if (!HAS_ALPHA (sums.format) || c == ALPHA)
     return sum;
   return OWN (unweighted) (sum,
-      sum_gaussian_along (cover, SUB_X (sums.format, c) ? c : ALPHA, place, table, radius), own);
+      sum_gaussian_along (alpha, SUB_X (sums.format, c) ? c : ALPHA, place, table, radius), own);
 }
 
 #endif

@@ -103,7 +103,7 @@ plan_colour (Plan *plan, const Settings *settings, const GstCLSide *from, const 
   if (maps)
     plan->tones = tonemap_make_table (from, to, settings->peak);
   else if (mixes)
-    matrix = matrix_chain (matrix, matrix_from_rgb (out));
+    matrix = matrix_compose (matrix, matrix_from_rgb (out));
 
   plan->output = *out;
   plan->convert = (OclStage){
@@ -131,7 +131,7 @@ get_axis (const GstCLSide *side, int along)
 }
 
 static double
-get_display_shape (const GstVideoInfo *info)
+get_display_aspect (const GstVideoInfo *info)
 {
   return (double) info->width * MAX (info->par_n, 1) / ((double) info->height * info->par_d);
 }
@@ -140,7 +140,7 @@ get_display_shape (const GstVideoInfo *info)
 static void
 add_borders (Axis axes[2], const GstVideoInfo *in, const GstVideoInfo *out)
 {
-  double share = get_display_shape (in) / get_display_shape (out);
+  double share = get_display_aspect (in) / get_display_aspect (out);
   Axis *axis = &axes[share < 1 ? X : Y];
   gint unit = (share >= 1 && GST_VIDEO_INFO_IS_INTERLACED (out) ? 2 : 1) << axis->chroma_sub;
   double length = axis->pixels * MIN (share, 1 / share);

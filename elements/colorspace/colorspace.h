@@ -11,7 +11,7 @@ typedef struct {
 } Matrix;
 
 /* @first, and then @second. */
-Matrix matrix_chain (Matrix first, Matrix second);
+Matrix matrix_compose (Matrix first, Matrix second);
 Matrix matrix_invert (Matrix matrix);
 void matrix_write (Matrix matrix, float floats[12]);
 

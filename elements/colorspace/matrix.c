@@ -8,7 +8,7 @@ diagonal (double a, double b, double c)
 }
 
 Matrix
-matrix_chain (Matrix first, Matrix second)
+matrix_compose (Matrix first, Matrix second)
 {
   Matrix both = { { { 0 } } };
 
@@ -75,7 +75,7 @@ from_codes (const OclGeometry *geometry)
 {
   Matrix matrix = matrix_invert (to_codes (geometry));
 
-  return geometry->format.n_components == 1 ? matrix_chain (matrix, diagonal (1, 0, 0)) : matrix;
+  return geometry->format.n_components == 1 ? matrix_compose (matrix, diagonal (1, 0, 0)) : matrix;
 }
 
 static Matrix
@@ -86,25 +86,25 @@ rgb_to_components (const OclGeometry *geometry)
 
   if (geometry->format.is_rgb)
     return diagonal (1, 1, 1);
-  return matrix_chain (differences, diagonal (1, 0.5 / (1 - kb), 0.5 / (1 - kr)));
+  return matrix_compose (differences, diagonal (1, 0.5 / (1 - kb), 0.5 / (1 - kr)));
 }
 
 Matrix
 matrix_to_rgb (const OclGeometry *geometry)
 {
-  return matrix_chain (from_codes (geometry), matrix_invert (rgb_to_components (geometry)));
+  return matrix_compose (from_codes (geometry), matrix_invert (rgb_to_components (geometry)));
 }
 
 Matrix
 matrix_from_rgb (const OclGeometry *geometry)
 {
-  return matrix_chain (rgb_to_components (geometry), to_codes (geometry));
+  return matrix_compose (rgb_to_components (geometry), to_codes (geometry));
 }
 
 Matrix
 matrix_between_levels (const OclGeometry *from, const OclGeometry *to)
 {
-  return matrix_chain (from_codes (from), to_codes (to));
+  return matrix_compose (from_codes (from), to_codes (to));
 }
 
 /* The diagonal that turns (1, 1, 1) into what @from_xyz makes of the white of @info. */
@@ -114,7 +114,7 @@ white_under (Matrix from_xyz, const GstVideoColorPrimariesInfo *info)
   Matrix white = { { { [3] = info->Wx / info->Wy }, { [3] = 1 },
       { [3] = (1 - info->Wx - info->Wy) / info->Wy } } };
 
-  white = matrix_chain (white, from_xyz);
+  white = matrix_compose (white, from_xyz);
   return diagonal (white.rows[0][3], white.rows[1][3], white.rows[2][3]);
 }
 
@@ -125,16 +125,17 @@ to_cones (GstVideoColorPrimaries primaries)
   static const Matrix bradford = { { { 0.8951, 0.2664, -0.1614 }, { -0.7502, 1.7135, 0.0367 },
       { 0.0389, -0.0685, 1.0296 } } };
   const GstVideoColorPrimariesInfo *info = gst_video_color_primaries_get_info (primaries);
-  Matrix corners = { { { info->Rx, info->Gx, info->Bx }, { info->Ry, info->Gy, info->By },
+  Matrix chromaticities = { { { info->Rx, info->Gx, info->Bx }, { info->Ry, info->Gy, info->By },
       { 1 - info->Rx - info->Ry, 1 - info->Gx - info->Gy, 1 - info->Bx - info->By } } };
-  Matrix to_xyz = matrix_chain (white_under (matrix_invert (corners), info), corners);
+  Matrix to_xyz =
+      matrix_compose (white_under (matrix_invert (chromaticities), info), chromaticities);
 
-  return matrix_chain (
-      matrix_chain (to_xyz, bradford), matrix_invert (white_under (bradford, info)));
+  return matrix_compose (
+      matrix_compose (to_xyz, bradford), matrix_invert (white_under (bradford, info)));
 }
 
 Matrix
 matrix_between_primaries (GstVideoColorPrimaries from, GstVideoColorPrimaries to)
 {
-  return matrix_chain (to_cones (from), matrix_invert (to_cones (to)));
+  return matrix_compose (to_cones (from), matrix_invert (to_cones (to)));
 }

@@ -34,11 +34,11 @@ colorspace_get_siting (const GstVideoInfo *info)
 
 /* Each loss outweighs all that follow it, and any loss outweighs any waste. */
 static guint
-rate_format (const GstVideoFormatInfo *in, const GstVideoFormatInfo *out)
+get_format_cost (const GstVideoFormatInfo *in, const GstVideoFormatInfo *out)
 {
   gint depth = (gint) out->depth[0] - (gint) in->depth[0];
   gint chroma = (gint) (in->w_sub[1] + in->h_sub[1]) - (gint) (out->w_sub[1] + out->h_sub[1]);
-  const gint faults[] = {
+  const gint penalties[] = {
     GST_VIDEO_FORMAT_INFO_IS_GRAY (out) && !GST_VIDEO_FORMAT_INFO_IS_GRAY (in),
     GST_VIDEO_FORMAT_INFO_HAS_ALPHA (in) && !GST_VIDEO_FORMAT_INFO_HAS_ALPHA (out),
     !GST_VIDEO_FORMAT_INFO_IS_GRAY (in) *
@@ -52,8 +52,8 @@ rate_format (const GstVideoFormatInfo *in, const GstVideoFormatInfo *out)
   };
   guint cost = 0;
 
-  for (guint i = 0; i < G_N_ELEMENTS (faults); i++)
-    cost = cost * 8 + faults[i];
+  for (guint i = 0; i < G_N_ELEMENTS (penalties); i++)
+    cost = cost * 8 + penalties[i];
   return cost;
 }
 
@@ -88,7 +88,7 @@ choose_format (const GstVideoInfo *in, GstCaps *candidates)
           g_value_get_string (is_list ? gst_value_list_get_value (formats, f) : formats);
       const GstVideoFormatInfo *out =
           gst_video_format_get_info (gst_video_format_from_string (name));
-      guint64 cost = (guint64) scales << 32 | rate_format (in->finfo, out);
+      guint64 cost = (guint64) scales << 32 | get_format_cost (in->finfo, out);
 
       if (cost < least) {
         least = cost;
@@ -107,20 +107,20 @@ choose_format (const GstVideoInfo *in, GstCaps *candidates)
 static void
 choose_size (const GstVideoInfo *in, GstStructure *fields)
 {
-  double shape = (double) in->width * in->par_n / ((double) in->height * in->par_d), ratio;
+  double aspect = (double) in->width * in->par_n / ((double) in->height * in->par_d), ratio;
   gint width = nearest_int (fields, "width", in->width);
   gint height = nearest_int (fields, "height", in->height);
   gint n, d, wide;
 
   if (!gst_util_fraction_multiply (in->width, in->height, in->par_n, in->par_d, &n, &d) ||
       !gst_util_fraction_multiply (n, d, height, width, &n, &d))
-    gst_util_double_to_fraction (shape * height / width, &n, &d);
+    gst_util_double_to_fraction (aspect * height / width, &n, &d);
   if (!gst_structure_has_field (fields, ASPECT))
     gst_structure_set (fields, ASPECT, GST_TYPE_FRACTION, MAX (n, 1), d, NULL);
   gst_structure_fixate_field_nearest_fraction (fields, ASPECT, n, d);
   gst_structure_get_fraction (fields, ASPECT, &n, &d);
 
-  ratio = shape * d / MAX (n, 1);
+  ratio = aspect * d / MAX (n, 1);
   wide = nearest_int (fields, "width", height * ratio);
   if (wide == round (height * ratio)) {
     width = wide;

@@ -7,7 +7,7 @@
 enum { HEADER_WORDS = 16, PITCH_UNIT = 32 };
 
 /* Keeps rounding from adding a tap of no weight, or from breaking a tie at random. */
-#define SLIVER 1e-7
+#define EPSILON 1e-7
 
 typedef union {
   gint32 integer;
@@ -33,7 +33,7 @@ lanczos (double distance)
 {
   double angle = G_PI * distance;
 
-  return distance < SLIVER ? 1 : 3 * sin (angle) * sin (angle / 3) / (angle * angle);
+  return distance < EPSILON ? 1 : 3 * sin (angle) * sin (angle / 3) / (angle * angle);
 }
 
 static const struct {
@@ -76,12 +76,12 @@ get_window (Method method, const Axis *from, Grid in, const Axis *to, Grid out, 
     .stretch = MAX (1, ratio * out.spacing / in.spacing),
     .available = MAX (1, (in.count + to->fields - 1 - field) / to->fields),
   };
-  double reach = curves[method].radius * window.stretch - SLIVER;
-  double nearest = floor (window.centre + 0.5 + SLIVER);
+  double reach = curves[method].radius * window.stretch - EPSILON;
+  double nearest = floor (window.centre + 0.5 + EPSILON);
 
   /* Every curve is 0 at its neighbours' centres. */
   if (method == METHOD_NEAREST ||
-      (window.stretch == 1 && fabs (window.centre - nearest) < SLIVER)) {
+      (window.stretch == 1 && fabs (window.centre - nearest) < EPSILON)) {
     window.first = window.last = (gint) CLAMP (nearest, 0, window.available - 1);
   } else if ((index + 1) * out.spacing > to->start &&
       index * out.spacing < to->start + to->length) {

@@ -38,7 +38,7 @@ typedef global const float *OWN (Tones);
 
 /* @x is in 0..1. */
 INLINE vfloat
-OWN (follow) (global const float2 *curve, vfloat x)
+OWN (look_up_curve) (global const float2 *curve, vfloat x)
 {
   vfloat rounded = multiply_add (x, CURVE_STEPS, (vfloat) (ROUNDER));
   vuint index = as_vuint (rounded) & (2 * CURVE_STEPS - 1);
@@ -62,7 +62,7 @@ OWN (encode_gamma) (vfloat x)
 
   x = limit (x, 1e-20f, 1);
   root = as_vfloat (0x44c2c000 - (as_vuint (x) >> 12) * 341);
-  EACH (turn, 3) {
+  EACH (i, 3) {
     cube = root * root * root;
     root *= multiply_add ((x * (cube * cube)) * (cube * cube), -1.0f / 12, (vfloat) (13.0f / 12));
   }
@@ -77,7 +77,7 @@ OWN (map_tones) (vfloat *values, OWN (Tones) tones)
   global const OWN (Table) *table = (global const OWN (Table) *) tones;
   vfloat brightest = 0, gain;
 
-  EACH (c, 3) values[c] = OWN (follow) (table->root_of_signal, saturate (values[c]));
+  EACH (c, 3) values[c] = OWN (look_up_curve) (table->root_of_signal, saturate (values[c]));
   if (HDR == HLG) {
     Rgb scene = { values[0] * values[0], values[1] * values[1], values[2] * values[2] };
     vfloat luminance = weigh_rgb (scene, table->scene.x, table->scene.y, table->scene.z);
@@ -88,7 +88,7 @@ OWN (map_tones) (vfloat *values, OWN (Tones) tones)
 
   /* One gain for all three keeps the hue. Light past the peak becomes as bright as the peak. */
   EACH (c, 3) brightest = values[c] > brightest ? values[c] : brightest;
-  gain = OWN (follow) (table->gain_of_root, saturate (brightest))
+  gain = OWN (look_up_curve) (table->gain_of_root, saturate (brightest))
       / limit (brightest * brightest, 1, MAXFLOAT);
   EACH (c, 3) values[c] *= values[c] * gain;
 

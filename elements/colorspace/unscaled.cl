@@ -27,9 +27,10 @@ OWN (read) (const struct OWN (Source) * source, const Block *block, Image to, in
       && SUB_Y (from.format, c) == SUB_Y (to.format, grid))
     return codes[r][k];
   if (grid == 0)
-    return spread (codes, from, r, k);
-  EACH_VECTOR (from, 0, i, j) pixels[i][j] = is_chroma ? spread (codes, from, i, j) : codes[i][j];
-  return gather_mean (block, pixels, to, r, k);
+    return upsample_chroma (codes, from, r, k);
+  EACH_VECTOR (from, 0, i, j)
+    pixels[i][j] = is_chroma ? upsample_chroma (codes, from, i, j) : codes[i][j];
+  return downsample_mean (block, pixels, to, r, k);
 }
 
 INLINE void

@@ -32,7 +32,7 @@ adapt_scale (OclChain *chain, OclBuffer *vectors, OclFrame *flow)
 }
 
 void
-flow_paint (OclChain *chain, FlowDisplay display, double max_flow, OclBuffer *vectors)
+flow_display (OclChain *chain, FlowDisplay display, double max_flow, OclBuffer *vectors)
 {
   static const char *const functions[] = {
     [FLOW_DISPLAY_MIDDLEBURY] = "flow_middlebury",

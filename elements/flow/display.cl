@@ -1,7 +1,7 @@
 /* Stages that show a flow. `vectors` has u and v side by side. The speed that fills the scale is
  * `max_flow`, or if that is 0, the size of the one sample of `adapted`. */
 
-#define PAINT_ARGS Rgb rgb, Place place, Image vectors, Image adapted, float max_flow
+#define DISPLAY_ARGS Rgb rgb, Place place, Image vectors, Image adapted, float max_flow
 
 INLINE float
 OWN (per_scale) (Image adapted, float max_flow)
@@ -44,7 +44,7 @@ OWN (whiten) (vfloat channel, vfloat speed)
 /* Baker et al.'s 55 hues: red, yellow, green, cyan, blue and magenta are at 0, 15, 21, 25, 36 and
  * 49. Rest is white, and what is off the scale is dimmed. */
 INLINE Rgb
-OWN (flow_middlebury) (PAINT_ARGS)
+OWN (flow_middlebury) (DISPLAY_ARGS)
 {
   READ_POLAR ();
   vfloat hue = 54 * turns;
@@ -56,7 +56,7 @@ OWN (flow_middlebury) (PAINT_ARGS)
 
 /* HSV with the hue anticlockwise, and speed as both saturation and value. Rest is black. */
 INLINE Rgb
-OWN (flow_ipol) (PAINT_ARGS)
+OWN (flow_ipol) (DISPLAY_ARGS)
 {
   READ_POLAR ();
   vfloat hue = 6 - 6 * turns;
@@ -80,7 +80,7 @@ OWN (off_stroke) (vfloat x, vfloat y, float2 end)
 
 /* A yellow arrow with a dark rim in each square of @cell pixels, which is a multiple of LANES. */
 INLINE Rgb
-OWN (flow_arrows) (PAINT_ARGS, int cell)
+OWN (flow_arrows) (DISPLAY_ARGS, int cell)
 {
   int row = place.y * FIELDS + field_index ();
   int centre_x = place.x / cell * cell + cell / 2, centre_y = row / cell * cell + cell / 2;
@@ -101,5 +101,5 @@ OWN (flow_arrows) (PAINT_ARGS, int cell)
   return (Rgb){ rgb.r * kept + ink, rgb.g * kept + ink, rgb.b * kept };
 }
 
-#undef PAINT_ARGS
+#undef DISPLAY_ARGS
 #undef READ_POLAR

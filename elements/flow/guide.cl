@@ -2,19 +2,19 @@
  * it looks like the pixel, and if it can still be seen in the second frame. */
 
 /* Each of these halves a neighbour's weight. */
-#define GUIDE_LIKENESS 0.03f /* a difference in luma */
-#define GUIDE_MISS 0.03f     /* a difference from where it went */
-#define GUIDE_SQUEEZE 0.3f   /* a negative divergence, which means that it is being covered */
+#define GUIDE_LUMA 0.03f /* a difference in luma */
+#define GUIDE_RESIDUAL 0.03f     /* a difference from where it went */
+#define GUIDE_DIVERGENCE 0.3f   /* a negative divergence, which means that it is being covered */
 
 /* Where the flow varies by fewer pixels than this, it has no edge to move. */
 #define GUIDE_LEAST_RANGE 0.2f
 
 INLINE vfloat
-bell (vfloat value, float half_at)
+falloff (vfloat value, float half_at)
 {
   vfloat ratio = value * (1 / half_at), root = 1 + 0.41f * ratio * ratio;
 
-  return PER (root * root);
+  return RECIP (root * root);
 }
 
 PIXEL_KERNEL
@@ -22,17 +22,17 @@ flow_visibility (Level level, global const float *flow, global const float *firs
     global const float *second, global float *visibility)
 {
   EACH_VECTOR (x, y, level) {
-    global const float *down = flow + level.plane;
+    global const float *down = flow + level.plane_size;
     vfloat column = TO_FLOAT (x + LANE_INDEX);
     vfloat to_x = limit (column + fetch (flow, level, x, y), 0, level.width - 1);
     vfloat to_y = limit (y + fetch (down, level, x, y), 0, level.height - 1);
-    vfloat miss = jet_anywhere (second, level, to_x, to_y).value
+    vfloat residual = jet_anywhere (second, level, to_x, to_y).value
         - LOAD (global, pixel_at (first, level, x, y));
     vfloat divergence = 0.5f * (fetch (flow, level, x + 1, y) - fetch (flow, level, x - 1, y)
         + fetch (down, level, x, y + 1) - fetch (down, level, x, y - 1));
 
-    put (visibility, level, 0, x, y,
-        bell (miss, GUIDE_MISS) * bell (LEAST (divergence, (vfloat) (0)), GUIDE_SQUEEZE) + 1e-4f);
+    put (visibility, level, 0, x, y, falloff (residual, GUIDE_RESIDUAL)
+        * falloff (lesser_of (divergence, (vfloat) (0)), GUIDE_DIVERGENCE) + 1e-4f);
   }
 }
 
@@ -47,7 +47,7 @@ weighted_median (const vfloat *values, const vfloat *weights, vfloat half_weight
     vfloat below = 0;
 
     EACH (j, 25) below += values[j] <= values[i] ? weights[j] : (vfloat) (0);
-    median = below >= half_weight ? LEAST (median, values[i]) : median;
+    median = below >= half_weight ? lesser_of (median, values[i]) : median;
   }
   return median;
 }
@@ -67,16 +67,16 @@ flow_guide (Level level, global const float *from, global float *to, global cons
       global const float *other
           = pixel_at (first, level, x + SPACING * (i % 5 - 2), y + SPACING * (i / 5 - 2));
 
-      weights[i] *= bell (LOAD (global, other) - centre, GUIDE_LIKENESS);
+      weights[i] *= falloff (LOAD (global, other) - centre, GUIDE_LUMA);
       total += weights[i];
     }
     _Pragma ("nounroll") for (int c = 0; c < 2; c++) {
       vfloat window[25], range = 0, result;
       vint on_edge;
 
-      fetch_window (from + c * level.plane, level, x, y, SPACING, window);
+      fetch_window (from + c * level.plane_size, level, x, y, SPACING, window);
       result = window[12];
-      EACH (i, 25) range = MOST (range, fabs (window[i] - result));
+      EACH (i, 25) range = greater_of (range, fabs (window[i] - result));
       on_edge = range >= GUIDE_LEAST_RANGE;
       if (sum_lanes (on_edge ? (vfloat) (1) : (vfloat) (0)) > 0)
         result = on_edge ? weighted_median (window, weights, 0.5f * total) : result;

@@ -28,33 +28,33 @@ derive (global const float *first, global const float *second, int pitch, vfloat
 }
 
 PIXEL_KERNEL
-flow_jacobi (Level level, VERDICT, global const float *from, global float *to, int judged,
-    global float *changes, global const float *first, global const float *second,
+flow_jacobi (Level level, CONVERGENCE, global const float *from, global float *to, int sums_change,
+    global float *partial_sums, global const float *first, global const float *second,
     float alpha_squared)
 {
   local float scratch[GROUP_ITEMS];
   vfloat squares = 0;
 
   EACH_VECTOR (x, y, level) {
-    vfloat old_u = fetch (from, level, x, y), old_v = fetch (from + level.plane, level, x, y);
+    vfloat old_u = fetch (from, level, x, y), old_v = fetch (from + level.plane_size, level, x, y);
     vfloat u = old_u, v = old_v;
 
     if (!HAS_CONVERGED) {
-      vfloat ix, iy, it, miss;
+      vfloat ix, iy, it, residual;
 
       derive (pixel_at (first, level, x, y), pixel_at (second, level, x, y), level.image_pitch, &ix,
           &iy, &it);
       u = average_around (from, level, x, y);
-      v = average_around (from + level.plane, level, x, y);
-      miss = (ix * u + iy * v + it) * PER (alpha_squared + ix * ix + iy * iy);
-      u -= ix * miss;
-      v -= iy * miss;
+      v = average_around (from + level.plane_size, level, x, y);
+      residual = (ix * u + iy * v + it) * RECIP (alpha_squared + ix * ix + iy * iy);
+      u -= ix * residual;
+      v -= iy * residual;
     }
     put (to, level, 0, x, y, u);
     put (to, level, 1, x, y, v);
     squares += x + LANE_INDEX < level.width
         ? (u - old_u) * (u - old_u) + (v - old_v) * (v - old_v) : (vfloat) (0);
   }
-  if (judged)
-    put_group_sum (changes, squares, scratch, GROUP_ITEMS);
+  if (sums_change)
+    put_group_sum (partial_sums, squares, scratch, GROUP_ITEMS);
 }

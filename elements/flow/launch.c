@@ -25,22 +25,22 @@ typedef struct {
   gboolean gpu;
   gint group_width, group_height;
   gint tile_width, tile_height, tile_items;
-} Shape;
+} WorkLayout;
 
-static Shape
-get_shape (const OclChain *chain)
+static WorkLayout
+get_layout (const OclChain *chain)
 {
   OclLimits limits = ocl_chain_get_limits (chain);
   gint items = (gint) ocl_reduce_get_group_items (chain, 256);
-  Shape shape = { limits.gpu_shape, MIN (items, WARP_ITEMS), MAX (items / WARP_ITEMS, 1), 64, 64,
-    (gint) ocl_reduce_get_group_items (chain, 512) };
+  WorkLayout layout = { limits.gpu_shape, MIN (items, WARP_ITEMS), MAX (items / WARP_ITEMS, 1), 64,
+    64, (gint) ocl_reduce_get_group_items (chain, 512) };
 
   /* A core's tile and its equations fit its second cache. */
-  if (!shape.gpu && limits.local_bytes >= (gsize) 128 * 80 * TILE_BYTES_PER_PIXEL) {
-    shape.tile_width = 128;
-    shape.tile_height = 80;
+  if (!layout.gpu && limits.local_bytes >= (gsize) 128 * 80 * TILE_BYTES_PER_PIXEL) {
+    layout.tile_width = 128;
+    layout.tile_height = 80;
   }
-  return shape;
+  return layout;
 }
 
 static gpointer
@@ -53,7 +53,7 @@ join_sources (gpointer unused)
 }
 
 static OclCall
-new_call (const Shape *shape, const char *kernel)
+new_call (const WorkLayout *layout, const char *kernel)
 {
   static GOnce source = G_ONCE_INIT;
 
@@ -62,47 +62,47 @@ new_call (const Shape *shape, const char *kernel)
     .source = g_once (&source, join_sources, NULL),
     .kernel = kernel,
     .items = { 1, 1 },
-    .constants = { { "GROUP_ITEMS", (gssize) shape->group_width * shape->group_height },
-        { "TILE_WIDTH", shape->tile_width }, { "TILE_HEIGHT", shape->tile_height },
-        { "TILE_ITEMS", shape->tile_items } },
+    .constants = { { "GROUP_ITEMS", (gssize) layout->group_width * layout->group_height },
+        { "TILE_WIDTH", layout->tile_width }, { "TILE_HEIGHT", layout->tile_height },
+        { "TILE_ITEMS", layout->tile_items } },
   };
 }
 
 OclCall
 flow_call_pixels (const OclChain *chain, const char *kernel, gint width, gint height)
 {
-  Shape shape = get_shape (chain);
-  OclCall call = new_call (&shape, kernel);
+  WorkLayout layout = get_layout (chain);
+  OclCall call = new_call (&layout, kernel);
 
-  call.group[0] = shape.group_width;
-  call.group[1] = shape.group_height;
+  call.group[0] = layout.group_width;
+  call.group[1] = layout.group_height;
   call.items[0] =
-      shape.gpu ? (gsize) ocl_count_pieces (width, shape.group_width) * shape.group_width : 1;
-  call.items[1] =
-      (gsize) ocl_count_pieces (height, shape.gpu ? shape.group_height : BAND_ROWS) * call.group[1];
+      layout.gpu ? (gsize) ocl_count_pieces (width, layout.group_width) * layout.group_width : 1;
+  call.items[1] = (gsize) ocl_count_pieces (height, layout.gpu ? layout.group_height : BAND_ROWS) *
+      call.group[1];
   return call;
 }
 
 OclCall
 flow_call_tiles (const OclChain *chain, const FlowLevel *level)
 {
-  Shape shape = get_shape (chain);
-  OclCall call = new_call (&shape, "flow_relax");
+  WorkLayout layout = get_layout (chain);
+  OclCall call = new_call (&layout, "flow_relax");
 
-  call.group[0] = shape.tile_items;
+  call.group[0] = layout.tile_items;
   call.group[1] = 1;
   call.items[0] =
-      (gsize) ocl_count_pieces (level->width, shape.tile_width - 2 * HALO) * shape.tile_items;
-  call.items[1] = (gsize) ocl_count_pieces (level->height, shape.tile_height - 2 * HALO);
+      (gsize) ocl_count_pieces (level->width, layout.tile_width - 2 * HALO) * layout.tile_items;
+  call.items[1] = (gsize) ocl_count_pieces (level->height, layout.tile_height - 2 * HALO);
   return call;
 }
 
 OclCall
 flow_call_single (const OclChain *chain, const char *kernel)
 {
-  Shape shape = get_shape (chain);
+  WorkLayout layout = get_layout (chain);
 
-  return new_call (&shape, kernel);
+  return new_call (&layout, kernel);
 }
 
 guint

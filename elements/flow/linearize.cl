@@ -12,7 +12,7 @@ enum { M_UU, M_UV, M_VV, C_U, C_V, WEIGHT_EAST, WEIGHT_SOUTH };
 #define DATA_EPSILON 0.1f    /* a miss under this is punished by its square */
 #define LEAST_GRADIENT 0.01f /* keeps flat regions from counting as much as edges */
 #define SMOOTH_EPSILON 0.015f
-#define EDGE_RELIEF 15.0f /* how fast an edge in the picture frees the flow */
+#define EDGE_FALLOFF 15.0f /* how fast an edge in the picture frees the flow */
 
 /* Holds a pixel that has neither data nor neighbours where it is. */
 #define DAMPING 1e-4f
@@ -24,7 +24,7 @@ typedef struct {
 } Jet;
 
 typedef struct {
-  vfloat value[4], slope[4], bend[4];
+  vfloat value[4], slope[4], curvature[4];
 } Basis;
 
 INLINE Basis
@@ -53,15 +53,15 @@ INLINE Jet
 jet_at (Taps taps, vfloat tx, vfloat ty)
 {
   Basis across = basis_at (tx), down = basis_at (ty);
-  vfloat values[4], slopes[4], bends[4];
+  vfloat values[4], slopes[4], curvatures[4];
 
   EACH (j, 4) {
     values[j] = weigh (across.value, taps[j]);
     slopes[j] = weigh (across.slope, taps[j]);
-    bends[j] = weigh (across.bend, taps[j]);
+    curvatures[j] = weigh (across.curvature, taps[j]);
   }
   return (Jet){ weigh (down.value, values), weigh (down.value, slopes), weigh (down.slope, values),
-    weigh (down.value, bends), weigh (down.slope, slopes), weigh (down.bend, values) };
+    weigh (down.value, curvatures), weigh (down.slope, slopes), weigh (down.curvature, values) };
 }
 
 /* For each lane, four floats from its own offset on. */
@@ -119,7 +119,7 @@ add_constraint (Quadric *sum, vfloat weight, vfloat ix, vfloat iy, vfloat it)
 INLINE vfloat
 per_length_squared (vfloat ix, vfloat iy)
 {
-  return PER (ix * ix + iy * iy + LEAST_GRADIENT * LEAST_GRADIENT);
+  return RECIP (ix * ix + iy * iy + LEAST_GRADIENT * LEAST_GRADIENT);
 }
 
 INLINE Quadric
@@ -132,12 +132,12 @@ data_term (Jet a, Jet b, vfloat weight, int robust)
     vfloat ixx = 0.5f * (a.xx + b.xx), ixy = 0.5f * (a.xy + b.xy), iyy = 0.5f * (a.yy + b.yy);
     vfloat ixt = b.x - a.x, iyt = b.y - a.y, norm = per_length_squared (ix, iy);
     vfloat norm_x = per_length_squared (ixx, ixy), norm_y = per_length_squared (ixy, iyy);
-    vfloat trust = weight
-        * PER_ROOT (norm_x * ixt * ixt + norm_y * iyt * iyt + DATA_EPSILON * DATA_EPSILON);
+    vfloat confidence = weight
+        * RSQRT (norm_x * ixt * ixt + norm_y * iyt * iyt + DATA_EPSILON * DATA_EPSILON);
 
-    add_constraint (&sum, trust * norm_x, ixx, ixy, ixt);
-    add_constraint (&sum, trust * norm_y, ixy, iyy, iyt);
-    weight *= BRIGHTNESS_WEIGHT * norm * PER_ROOT (norm * it * it + DATA_EPSILON * DATA_EPSILON);
+    add_constraint (&sum, confidence * norm_x, ixx, ixy, ixt);
+    add_constraint (&sum, confidence * norm_y, ixy, iyy, iyt);
+    weight *= BRIGHTNESS_WEIGHT * norm * RSQRT (norm * it * it + DATA_EPSILON * DATA_EPSILON);
   }
   add_constraint (&sum, weight, ix, iy, it);
   return sum;
@@ -148,7 +148,7 @@ data_term (Jet a, Jet b, vfloat weight, int robust)
 INLINE vfloat
 link_weight (Taps taps, int dx, int dy, vfloat du, vfloat dv)
 {
-  vfloat edge = 0, relief;
+  vfloat edge = 0, falloff;
 
   EACH (i, 3) {
     int column = dx ? 1 : i, row = dx ? i : 1;
@@ -156,22 +156,22 @@ link_weight (Taps taps, int dx, int dy, vfloat du, vfloat dv)
     edge += (taps[row + dy][column + dx] - taps[row][column]) * (i == 1 ? 2 / 3.0f : 1 / 6.0f);
   }
   /* (1 + e / 4)^-4 stands in for exp (-e). */
-  relief = 1 + 0.25f * EDGE_RELIEF * fabs (edge);
-  relief *= relief;
-  relief *= relief;
-  return PER_ROOT (relief * relief * (du * du + dv * dv + SMOOTH_EPSILON * SMOOTH_EPSILON));
+  falloff = 1 + 0.25f * EDGE_FALLOFF * fabs (edge);
+  falloff *= falloff;
+  falloff *= falloff;
+  return RSQRT (falloff * falloff * (du * du + dv * dv + SMOOTH_EPSILON * SMOOTH_EPSILON));
 }
 
 /* @data_weight is 1 over the smoothness term's weight. */
 PIXEL_KERNEL
-flow_linearize (Level level, VERDICT, global const float *flow, global const float *first,
+flow_linearize (Level level, CONVERGENCE, global const float *flow, global const float *first,
     global const float *second, int robust, float data_weight, global float *equations)
 {
   if (HAS_CONVERGED)
     return;
   EACH_VECTOR (x, y, level) {
-    vfloat u = fetch (flow, level, x, y), v = fetch (flow + level.plane, level, x, y);
-    vfloat column = TO_FLOAT (x + LANE_INDEX), links = 0, uu, vv, per_determinant, pull_u, pull_v;
+    vfloat u = fetch (flow, level, x, y), v = fetch (flow + level.plane_size, level, x, y);
+    vfloat column = TO_FLOAT (x + LANE_INDEX), links = 0, uu, vv, per_determinant, rhs_u, rhs_v;
     vfloat to_x = limit (column + u, 0, level.width - 1), to_y = limit (y + v, 0, level.height - 1);
     /* A pixel that leaves the frame has nothing to match. */
     vint stays = fabs (column + u - to_x) + fabs (y + v - to_y) < 0.5f;
@@ -192,17 +192,17 @@ flow_linearize (Level level, VERDICT, global const float *flow, global const flo
       weight = column + dx >= 0 && column + dx < level.width ? weight : (vfloat) (0);
       if (robust)
         weight *= link_weight (taps, dx, dy, fetch (flow, level, x + dx, y + dy) - u,
-            fetch (flow + level.plane, level, x + dx, y + dy) - v);
+            fetch (flow + level.plane_size, level, x + dx, y + dy) - v);
       links += weight;
       if (side < 2)
         put (equations, level, WEIGHT_EAST + side, x, y, weight);
     }
 
     /* A is often of rank one, where the plain determinant would be all rounding. */
-    pull_u = links * u + data.u;
-    pull_v = links * v + data.v;
+    rhs_u = links * u + data.u;
+    rhs_v = links * v + data.v;
     links += DAMPING * (1 + data.uu + data.vv);
-    per_determinant = PER (MOST (data.uu * data.vv - data.uv * data.uv, (vfloat) (0))
+    per_determinant = RECIP (greater_of (data.uu * data.vv - data.uv * data.uv, (vfloat) (0))
         + links * (data.uu + data.vv + links));
     uu = (data.vv + links) * per_determinant;
     vv = (data.uu + links) * per_determinant;
@@ -210,7 +210,7 @@ flow_linearize (Level level, VERDICT, global const float *flow, global const flo
     put (equations, level, M_UU, x, y, uu);
     put (equations, level, M_UV, x, y, data.uv);
     put (equations, level, M_VV, x, y, vv);
-    put (equations, level, C_U, x, y, u - (uu * pull_u + data.uv * pull_v));
-    put (equations, level, C_V, x, y, v - (data.uv * pull_u + vv * pull_v));
+    put (equations, level, C_U, x, y, u - (uu * rhs_u + data.uv * rhs_v));
+    put (equations, level, C_V, x, y, v - (data.uv * rhs_u + vv * rhs_v));
   }
 }

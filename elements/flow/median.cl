@@ -4,9 +4,9 @@
 INLINE void
 order (vfloat *low, vfloat *high)
 {
-  vfloat least = LEAST (*low, *high);
+  vfloat least = lesser_of (*low, *high);
 
-  *high = MOST (*low, *high);
+  *high = greater_of (*low, *high);
   *low = least;
 }
 
@@ -31,10 +31,10 @@ median_of (vfloat *window)
   EACH (i, 5) sort_five (window + 5 * i, 1);
   EACH (i, 5) sort_five (window + i, 5);
   sort_five (window + 4, 4);
-  above = MOST (MOST (window[3], window[7]), MOST (window[11], window[15]));
-  below = LEAST (LEAST (window[9], window[13]), LEAST (window[17], window[21]));
+  above = greater_of (greater_of (window[3], window[7]), greater_of (window[11], window[15]));
+  below = lesser_of (lesser_of (window[9], window[13]), lesser_of (window[17], window[21]));
   order (&above, &below);
-  return MOST (above, LEAST (below, window[12]));
+  return greater_of (above, lesser_of (below, window[12]));
 }
 
 /* Reads 5 by 5 values around a place, @spacing apart. */
@@ -55,10 +55,10 @@ fetch_window (global const float *plane, Level level, int x, int y, int spacing,
 }
 
 PIXEL_KERNEL
-flow_median (Level level, VERDICT, global const float *from, global float *to)
+flow_median (Level level, CONVERGENCE, global const float *from, global float *to)
 {
   EACH_VECTOR (x, y, level) _Pragma ("nounroll") for (int c = 0; c < 2; c++) {
-    global const float *plane = from + c * level.plane;
+    global const float *plane = from + c * level.plane_size;
     vfloat window[25];
 
     if (HAS_CONVERGED) {

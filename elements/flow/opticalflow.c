@@ -60,51 +60,51 @@ static const GstCLProperty properties[] = {
   { NULL },
 };
 
-static const FlowRecipe plain_recipes[] = {
+static const FlowParams plain_presets[] = {
   [FLOW_HORN_SCHUNCK] = { FLOW_HORN_SCHUNCK, .alpha = 0.05, .sweeps = 200, .max_levels = 1 },
   [FLOW_MULTISCALE] = { FLOW_MULTISCALE, .alpha = 0.02, .sweeps = 12, .max_levels = G_MAXINT,
-      .efforts = { { 0, 5, 1 }, { 0, 5, 1 }, { 0, 5, 1 } } },
+      .schedules = { { 0, 5, 1 }, { 0, 5, 1 }, { 0, 5, 1 } } },
 };
 
-static const FlowRecipe robust_recipes[] = {
+static const FlowParams robust_presets[] = {
   [QUALITY_FAST] = { FLOW_ROBUST, .alpha = 0.9, .sweeps = 4, .max_levels = G_MAXINT,
-      .efforts = { { 0, 1, 2 }, { 4, 1, 3 }, { 8, 2, 2 } }, .first = { 0, 6, 2 } },
+      .schedules = { { 0, 1, 2 }, { 4, 1, 3 }, { 8, 2, 2 } }, .coarsest = { 0, 6, 2 } },
   [QUALITY_BALANCED] = { FLOW_ROBUST, .alpha = 1, .sweeps = 4, .max_levels = G_MAXINT,
-      .efforts = { { 4, 3, 2, 1 }, { 16, 3, 3, 2 }, { 16, 3, 3 } } },
+      .schedules = { { 4, 3, 2, 1 }, { 16, 3, 3, 2 }, { 16, 3, 3 } } },
   [QUALITY_BEST] = { FLOW_ROBUST, .alpha = 1.1, .sweeps = 8, .max_levels = G_MAXINT,
-      .efforts = { { 16, 6, 2, 4 }, { 16, 6, 2, 4 }, { 16, 5, 2, 1 } } },
+      .schedules = { { 16, 6, 2, 4 }, { 16, 6, 2, 4 }, { 16, 5, 2, 1 } } },
 };
 
 /* Under this, floats cannot hold the equations. */
 #define LEAST_ALPHA 1e-4
 
-static FlowRecipe
-get_recipe (const Settings *settings)
+static FlowParams
+get_params (const Settings *settings)
 {
-  FlowRecipe recipe = settings->method == FLOW_ROBUST ? robust_recipes[settings->quality]
-                                                      : plain_recipes[settings->method];
+  FlowParams params = settings->method == FLOW_ROBUST ? robust_presets[settings->quality]
+                                                      : plain_presets[settings->method];
 
   if (settings->alpha > 0)
-    recipe.alpha = MAX (settings->alpha, LEAST_ALPHA);
+    params.alpha = MAX (settings->alpha, LEAST_ALPHA);
   if (settings->iterations > 0)
-    recipe.sweeps = settings->iterations;
+    params.sweeps = settings->iterations;
   if (settings->levels > 0)
-    recipe.max_levels = MIN (recipe.max_levels, settings->levels);
-  recipe.epsilon = settings->epsilon;
-  return recipe;
+    params.max_levels = MIN (params.max_levels, settings->levels);
+  params.epsilon = settings->epsilon;
+  return params;
 }
 
 static void
 describe (gconstpointer snapshot, OclChain *chain)
 {
   const Settings *settings = snapshot;
-  FlowRecipe recipe = get_recipe (settings);
+  FlowParams params = get_params (settings);
   OclFrame *previous = ocl_chain_get_past (chain, 1)->pdata[0];
-  OclBuffer *vectors = flow_estimate (chain, &recipe, previous, ocl_chain_get_frame (chain));
+  OclBuffer *vectors = flow_estimate (chain, &params, previous, ocl_chain_get_frame (chain));
 
   ocl_chain_publish (chain, vectors, NULL);
   if (settings->display != FLOW_DISPLAY_NONE)
-    flow_paint (chain, settings->display, settings->max_flow, vectors);
+    flow_display (chain, settings->display, settings->max_flow, vectors);
 }
 
 static void

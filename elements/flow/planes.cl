@@ -9,7 +9,7 @@
 /* The same as FlowLevel in solver.h. */
 typedef struct {
   int width, height;
-  int pitch, plane;               /* floats in a row and in a plane of flow or equations */
+  int pitch, plane_size;          /* floats in a row and in a plane of flow or equations */
   int image_pitch, image_origin;  /* floats in a row of an image, and before its pixel 0, 0 */
 } Level;
 
@@ -27,10 +27,10 @@ typedef int vint;
 #define LOAD_ROW(address) vload8 (0, address)
 #define TO_FLOAT(value) ((float) (value))
 #define TO_INT(value) ((int) (value))
-#define LEAST fmin
-#define MOST fmax
-#define PER(value) native_recip (value)
-#define PER_ROOT(value) native_rsqrt (value)
+#define lesser_of fmin
+#define greater_of fmax
+#define RECIP(value) native_recip (value)
+#define RSQRT(value) native_rsqrt (value)
 
 #define EACH_ON_GPU EACH
 
@@ -48,9 +48,9 @@ typedef int8 vint;
 /* PoCL builds vload and convert out of scalars. */
 typedef struct __attribute__ ((packed, may_alias)) {
   float8 value;
-} Loose;
-#define LOAD(space, address) (((space const Loose *) (address))->value)
-#define STORE(space, address, from) (((space Loose *) (address))->value = (from))
+} Unaligned;
+#define LOAD(space, address) (((space const Unaligned *) (address))->value)
+#define STORE(space, address, from) (((space Unaligned *) (address))->value = (from))
 #define LOAD_ROW(address) LOAD (global, address)
 #ifdef __clang__
 #define TO_FLOAT(value) __builtin_convertvector (value, float8)
@@ -59,18 +59,18 @@ typedef struct __attribute__ ((packed, may_alias)) {
 #define TO_FLOAT convert_float8
 #define TO_INT convert_int8
 #endif
-#define PER(value) (1 / (value))
-#define PER_ROOT(value) (1 / sqrt (value))
+#define RECIP(value) (1 / (value))
+#define RSQRT(value) (1 / sqrt (value))
 
 /* Like fmin and fmax, they give @b if @a is NaN, but in one instruction. */
 INLINE vfloat
-LEAST (vfloat a, vfloat b)
+lesser_of (vfloat a, vfloat b)
 {
   return a < b ? a : b;
 }
 
 INLINE vfloat
-MOST (vfloat a, vfloat b)
+greater_of (vfloat a, vfloat b)
 {
   return a > b ? a : b;
 }
@@ -100,7 +100,7 @@ MOST (vfloat a, vfloat b)
 INLINE vfloat
 limit (vfloat value, float low, float high)
 {
-  return LEAST (MOST (value, (vfloat) (low)), (vfloat) (high));
+  return lesser_of (greater_of (value, (vfloat) (low)), (vfloat) (high));
 }
 
 INLINE int
@@ -135,7 +135,7 @@ fetch (global const float *plane, Level level, int x, int y)
 INLINE void
 put (global float *planes, Level level, int plane, int x, int y, vfloat values)
 {
-  STORE (global, planes + plane * level.plane + y * level.pitch + x, values);
+  STORE (global, planes + plane * level.plane_size + y * level.pitch + x, values);
 }
 
 INLINE global const float *
@@ -165,5 +165,5 @@ put_group_sum (global float *sums, vfloat part, local float *scratch, int items)
 
 /* Every kernel that improves the flow takes these: the sum of the squared updates in the last sweep
  * that was judged, and the sum under which the flow is left as it is. */
-#define VERDICT global const float *change, float tolerance
+#define CONVERGENCE global const float *change, float tolerance
 #define HAS_CONVERGED (tolerance > 0 && *change < tolerance)

@@ -7,13 +7,13 @@
 #define LEAST_DIFFERENCE 0.4f
 
 /* A pixel counts half if its luma is this far from the centre's: it may be of another object. */
-#define LIKENESS 0.025f
+#define HALF_WEIGHT_LUMA 0.025f
 
 /* The share of a change of brightness that is not held against a match. */
-#define FORGIVEN 0.5f
+#define OFFSET_SHARE 0.5f
 
 /* A neighbour's mismatch must be under this share of the pixel's own. */
-#define LOYALTY 0.9f
+#define COST_RATIO 0.9f
 
 /* Rows of a patch. Only the first PATCH values of each count. */
 typedef struct {
@@ -37,11 +37,11 @@ read_patch (Patch *patch, global const float *image, Level level, int x, int y)
     float8 distance;
 
     patch->pixels[j] = LOAD_ROW (pixel_at (image, level, x - PATCH / 2, y + j - PATCH / 2));
-    distance = (patch->pixels[j] - centre) * (1 / LIKENESS);
-    patch->weights[j] = PER (1 + distance * distance);
+    distance = (patch->pixels[j] - centre) * (1 / HALF_WEIGHT_LUMA);
+    patch->weights[j] = RECIP (1 + distance * distance);
     total += patch->weights[j];
   }
-  patch->per_weight = PER (sum_row (total));
+  patch->per_weight = RECIP (sum_row (total));
 }
 
 /* The mean absolute difference from the patch at @to in @image. */
@@ -62,7 +62,7 @@ mismatch (const Patch *patch, global const float *image, Level level, float2 to)
     rows[j] += (y - row) * (rows[j + 1] - rows[j]) - patch->pixels[j];
     total += patch->weights[j] * rows[j];
   }
-  offset = FORGIVEN * sum_row (total) * patch->per_weight;
+  offset = OFFSET_SHARE * sum_row (total) * patch->per_weight;
   total = 0;
   EACH (j, PATCH) total += patch->weights[j] * fabs (rows[j] - offset);
   return sum_row (total) * patch->per_weight;
@@ -73,7 +73,7 @@ flow_at (global const float *flow, Level level, int x, int y)
 {
   int at = inside (y, level.height) * level.pitch + inside (x, level.width);
 
-  return (float2) (flow[at], flow[level.plane + at]);
+  return (float2) (flow[at], flow[level.plane_size + at]);
 }
 
 INLINE int
@@ -109,7 +109,7 @@ choose (global const float *flow, global const float *first, global const float 
       continue;
     cost = mismatch (&patch, second, level, here + other);
     if (side < 0) {
-      least = LOYALTY * cost;
+      least = COST_RATIO * cost;
     } else if (cost < least) {
       least = cost;
       best = other;
@@ -123,13 +123,14 @@ flow_propagate (Level level, global const float *from, global float *to, global 
     global const float *second, int distance)
 {
   EACH_VECTOR (x, y, level) {
-    vfloat u = fetch (from, level, x, y), v = fetch (from + level.plane, level, x, y), apart = 0;
+    vfloat u = fetch (from, level, x, y), v = fetch (from + level.plane_size, level, x, y);
+    vfloat apart = 0;
 
     EACH (side, 4) {
       int2 at = (int2) (x, y) + side_of (side, distance);
 
-      apart = MOST (apart, fabs (fetch (from, level, at.x, at.y) - u)
-          + fabs (fetch (from + level.plane, level, at.x, at.y) - v));
+      apart = greater_of (apart, fabs (fetch (from, level, at.x, at.y) - u)
+          + fabs (fetch (from + level.plane_size, level, at.x, at.y) - v));
     }
     put (to, level, 0, x, y, u);
     put (to, level, 1, x, y, v);
@@ -138,7 +139,7 @@ flow_propagate (Level level, global const float *from, global float *to, global 
         float2 best = choose (from, first, second, level, x + i, y, distance);
 
         to[y * level.pitch + x + i] = best.x;
-        to[level.plane + y * level.pitch + x + i] = best.y;
+        to[level.plane_size + y * level.pitch + x + i] = best.y;
       }
     }
   }

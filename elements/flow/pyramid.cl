@@ -6,7 +6,7 @@
 #define MIDDLE_TAP 0.086f
 
 INLINE float
-halve_at (global const float *image, Level fine, int x, int y)
+downsample_at (global const float *image, Level fine, int x, int y)
 {
   const float far = FAR_TAP, middle = MIDDLE_TAP, near = 0.5f - far - middle;
   float8 rows[6], sum;
@@ -25,14 +25,14 @@ flow_halve (Level level, Level fine, global const float *first, global const flo
     int x = inside (column - MARGIN_COLUMNS, level.width);
     int y = inside (row - MARGIN_ROWS, level.height);
 
-    small_first[row * level.image_pitch + column] = halve_at (first, fine, x, y);
-    small_second[row * level.image_pitch + column] = halve_at (second, fine, x, y);
+    small_first[row * level.image_pitch + column] = downsample_at (first, fine, x, y);
+    small_second[row * level.image_pitch + column] = downsample_at (second, fine, x, y);
   }
 }
 
 /* The coarse values at a quarter of a coarse pixel from fine pixel @x and those after it. */
 INLINE vfloat
-stretch_row (global const float *plane, Level coarse, int x, int y)
+upsample_row (global const float *plane, Level coarse, int x, int y)
 {
 #if LANES == 1
   return 0.75f * fetch (plane, coarse, x >> 1, y)
@@ -49,12 +49,12 @@ PIXEL_KERNEL
 flow_enlarge (Level level, Level coarse, global const float *from, global float *to)
 {
   EACH_VECTOR (x, y, level) EACH (c, 2) {
-    global const float *plane = from + c * coarse.plane;
+    global const float *plane = from + c * coarse.plane_size;
     vfloat value = 0;
 
     if (coarse.width > 0)
-      value = 1.5f * stretch_row (plane, coarse, x, y >> 1)
-          + 0.5f * stretch_row (plane, coarse, x, (y >> 1) - 1 + 2 * (y & 1));
+      value = 1.5f * upsample_row (plane, coarse, x, y >> 1)
+          + 0.5f * upsample_row (plane, coarse, x, (y >> 1) - 1 + 2 * (y & 1));
     put (to, level, c, x, y, value);
   }
 }
@@ -67,6 +67,6 @@ flow_pack (Level level, global const float *flow, int field, int fields, global 
     int at = y * level.pitch + x;
 
     vectors[(y * fields + field) * level.width + x]
-        = (float2) (flow[at], fields * flow[level.plane + at]);
+        = (float2) (flow[at], fields * flow[level.plane_size + at]);
   }
 }

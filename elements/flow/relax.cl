@@ -7,20 +7,20 @@
 #define HALO 8
 #define PAIRS (TILE_WIDTH / 2)
 
-/* A work-item has the same pairs of pixels in PATCH_ROWS rows. On a GPU their equations stay in
+/* A work-item has the same pairs of pixels in BLOCK_ROWS rows. On a GPU their equations stay in
  * registers. */
 #define ACROSS (TILE_ITEMS < PAIRS ? TILE_ITEMS : PAIRS)
-#define PATCH_ROWS (TILE_HEIGHT * ACROSS / TILE_ITEMS)
-#define PATCH_VECTORS (PAIRS / (ACROSS * LANES))
-#if PATCH_ROWS * PATCH_VECTORS <= 8
+#define BLOCK_ROWS (TILE_HEIGHT * ACROSS / TILE_ITEMS)
+#define BLOCK_VECTORS (PAIRS / (ACROSS * LANES))
+#if BLOCK_ROWS * BLOCK_VECTORS <= 8
 #define EACH_ROW EACH
 #else
 #define EACH_ROW(i, count) _Pragma ("nounroll") for (int i = 0; i < (count); i++)
 #endif
 
 /* Vector @k of row @r of the patch, which is at @pair of @row in the tile, and at @x, @y. */
-#define EACH_IN_PATCH(rings)                                                                    \
-  EACH_ROW (r, PATCH_ROWS) EACH_ROW (k, PATCH_VECTORS)                                          \
+#define EACH_IN_BLOCK(rings)                                                                    \
+  EACH_ROW (r, BLOCK_ROWS) EACH_ROW (k, BLOCK_VECTORS)                                          \
   for (int row = first_row + r, pair = first_pair + k * ACROSS * LANES, x = left + 2 * pair,    \
            y = top + row, once = 1;                                                             \
        once && row >= (rings) && row < TILE_HEIGHT - (rings); once = 0)
@@ -116,39 +116,39 @@ relax (local float *tile, const Equation *e, int colour, int odd, int row, int p
 
 /* @sweeps is at most HALO / 2. */
 kernel __attribute__ ((reqd_work_group_size (TILE_ITEMS, 1, 1))) void
-flow_relax (Level level, VERDICT, global const float *from, global float *to, int judged,
-    global float *changes, global const float *equations, int sweeps, float omega)
+flow_relax (Level level, CONVERGENCE, global const float *from, global float *to, int sums_change,
+    global float *partial_sums, global const float *equations, int sweeps, float omega)
 {
   local float tile[2 * TILE_WIDTH * TILE_HEIGHT] __attribute__ ((aligned (32)));
-  Equation patch[PATCH_ROWS][PATCH_VECTORS][2];
+  Equation block[BLOCK_ROWS][BLOCK_VECTORS][2];
   /* These are even, so a pixel's colour is the same in the tile and in the level. */
   int left = get_group_id (0) * (TILE_WIDTH - 2 * HALO) - HALO;
   int top = get_group_id (1) * (TILE_HEIGHT - 2 * HALO) - HALO;
-  int first_row = get_local_id (0) / ACROSS * PATCH_ROWS, first_pair = get_local_id (0) % ACROSS;
+  int first_row = get_local_id (0) / ACROSS * BLOCK_ROWS, first_pair = get_local_id (0) % ACROSS;
   int right = min (left + TILE_WIDTH - HALO, level.width);
   float fastest = max (level.width, level.height);
   vfloat squares = 0;
 
   if (HAS_CONVERGED)
     sweeps = 0;
-  EACH_IN_PATCH (0) {
+  EACH_IN_BLOCK (0) {
     Pair e[7], north;
     vfloat west;
 
     EACH (c, 2) {
-      Pair flow = fetch_pair (from + c * level.plane, level, x, y);
+      Pair flow = fetch_pair (from + c * level.plane_size, level, x, y);
 
       STORE (local, CELL (c, r & 1, row, pair), flow.even);
       STORE (local, CELL (c, ~r & 1, row, pair), flow.odd);
     }
     /* A pixel outside has zeros for its equation, and stays zero. */
     y = sweeps > 0 ? y : -1;
-    EACH (i, 7) e[i] = fetch_pair (equations + i * level.plane, level, x, y);
-    west = fetch_before (equations + WEIGHT_EAST * level.plane, level, x, y, e[WEIGHT_EAST]);
-    north = fetch_pair (equations + WEIGHT_SOUTH * level.plane, level, x, y - 1);
-    patch[r][k][0] = (Equation){ e[0].even, e[1].even, e[2].even, e[3].even, e[4].even, e[5].even,
+    EACH (i, 7) e[i] = fetch_pair (equations + i * level.plane_size, level, x, y);
+    west = fetch_before (equations + WEIGHT_EAST * level.plane_size, level, x, y, e[WEIGHT_EAST]);
+    north = fetch_pair (equations + WEIGHT_SOUTH * level.plane_size, level, x, y - 1);
+    block[r][k][0] = (Equation){ e[0].even, e[1].even, e[2].even, e[3].even, e[4].even, e[5].even,
       e[6].even, west, north.even };
-    patch[r][k][1] = (Equation){ e[0].odd, e[1].odd, e[2].odd, e[3].odd, e[4].odd, e[5].odd,
+    block[r][k][1] = (Equation){ e[0].odd, e[1].odd, e[2].odd, e[3].odd, e[4].odd, e[5].odd,
       e[6].odd, e[WEIGHT_EAST].even, north.odd };
   }
   barrier (CLK_LOCAL_MEM_FENCE);
@@ -156,27 +156,27 @@ flow_relax (Level level, VERDICT, global const float *from, global float *to, in
   for (int sweep = 0; sweep < sweeps; sweep++) {
     squares = 0;
     EACH (colour, 2) {
-      EACH_IN_PATCH (HALO + 2 * (sweep - sweeps) + colour + 1) {
+      EACH_IN_BLOCK (HALO + 2 * (sweep - sweeps) + colour + 1) {
         int odd = (r + colour) & 1;
         vint column = x + 2 * LANE_INDEX + odd;
         vfloat square;
 
         if (y < 0 || y >= level.height || x >= level.width)
           continue;
-        square = relax (tile, &patch[r][k][odd], colour, odd, row, pair, omega);
-        if (judged && row >= HALO && row < TILE_HEIGHT - HALO)
+        square = relax (tile, &block[r][k][odd], colour, odd, row, pair, omega);
+        if (sums_change && row >= HALO && row < TILE_HEIGHT - HALO)
           squares += column >= left + HALO && column < right ? square : (vfloat) (0);
       }
       barrier (CLK_LOCAL_MEM_FENCE);
     }
   }
 
-  EACH_IN_PATCH (HALO) EACH (c, 2) if (y < level.height) {
-    put_pair (to + c * level.plane + y * level.pitch, x, left + HALO, right,
+  EACH_IN_BLOCK (HALO) EACH (c, 2) if (y < level.height) {
+    put_pair (to + c * level.plane_size + y * level.pitch, x, left + HALO, right,
         (Pair){ limit (LOAD (local, CELL (c, r & 1, row, pair)), -fastest, fastest),
             limit (LOAD (local, CELL (c, ~r & 1, row, pair)), -fastest, fastest) });
   }
   barrier (CLK_LOCAL_MEM_FENCE);
-  if (judged)
-    put_group_sum (changes, squares, tile, TILE_ITEMS);
+  if (sums_change)
+    put_group_sum (partial_sums, squares, tile, TILE_ITEMS);
 }

@@ -16,7 +16,7 @@ enum {
   ALL_PLANES = EQUATION_PLANES + 4 + 2 + 3,
   LEAST_SIDE = 12,
   MAX_LEVELS = 16,
-  SWEEPS_PER_VERDICT = 8,
+  SWEEPS_PER_CHECK = 8,
 };
 
 #define OVER_RELAXATION 1.9f
@@ -28,13 +28,13 @@ typedef struct {
 
 typedef struct {
   OclChain *chain;
-  const FlowRecipe *recipe;
+  const FlowParams *params;
   const Images *images;
 
   /* Every level uses these, which have room for the finest. */
-  OclBuffer *flow, *spare, *equations, *changes;
+  OclBuffer *flow, *spare, *equations, *partial_sums;
 
-  OclBuffer *verdict; /* the sum of the squared updates when they were last judged, or NULL */
+  OclBuffer *change; /* the sum of the squared updates when they were last judged, or NULL */
 } Solver;
 
 static FlowLevel
@@ -65,15 +65,15 @@ static float
 get_tolerance (const Solver *solver)
 {
   const FlowLevel *level = &solver->images->level;
-  double epsilon = solver->verdict ? solver->recipe->epsilon : 0;
+  double epsilon = solver->change ? solver->params->epsilon : 0;
 
   return (float) (epsilon * epsilon * level->width * level->height);
 }
 
 /* The arguments that kernels start with. With no verdict, any buffer stands in. */
 #define LEVEL(solver) flow_level_arg (&(solver)->images->level)
-#define VERDICT(solver)                                               \
-  ocl_reads ((solver)->verdict ? (solver)->verdict : (solver)->flow), \
+#define CONVERGENCE(solver)                                         \
+  ocl_reads ((solver)->change ? (solver)->change : (solver)->flow), \
       ocl_value (float, get_tolerance (solver))
 #define FROM_AND_TO(solver) ocl_reads ((solver)->flow), ocl_writes ((solver)->spare)
 #define IMAGES(solver) ocl_reads ((solver)->images->first), ocl_reads ((solver)->images->second)
@@ -88,68 +88,67 @@ swap_flows (Solver *solver)
 }
 
 static OclBuffer *
-judge (Solver *solver, const OclCall *sweep)
+reduce_change (Solver *solver, const OclCall *sweep)
 {
   return ocl_chain_reduce (
-      solver->chain, OCL_REDUCE_SUM, solver->changes, flow_call_count_groups (sweep));
+      solver->chain, OCL_REDUCE_SUM, solver->partial_sums, flow_call_count_groups (sweep));
 }
 
 static gboolean
-is_time_to_judge (const Solver *solver, gint sweeps_done)
+is_check_due (const Solver *solver, gint sweeps_done)
 {
-  const FlowRecipe *recipe = solver->recipe;
+  const FlowParams *params = solver->params;
 
-  return recipe->epsilon > 0 && sweeps_done % SWEEPS_PER_VERDICT == 0 &&
-      sweeps_done < recipe->sweeps;
+  return params->epsilon > 0 && sweeps_done % SWEEPS_PER_CHECK == 0 && sweeps_done < params->sweeps;
 }
 
 static void
 run_horn_schunck (Solver *solver)
 {
-  const FlowRecipe *recipe = solver->recipe;
+  const FlowParams *params = solver->params;
   OclCall call = over_pixels (solver, "flow_jacobi");
 
-  for (gint done = 1; done <= recipe->sweeps; done++) {
-    gboolean judged = is_time_to_judge (solver, done);
+  for (gint done = 1; done <= params->sweeps; done++) {
+    gboolean sums_change = is_check_due (solver, done);
 
-    flow_launch (solver->chain, call, LEVEL (solver), VERDICT (solver), FROM_AND_TO (solver),
-        ocl_value (gint32, judged), ocl_writes (solver->changes), IMAGES (solver),
-        ocl_value (float, (float) (recipe->alpha * recipe->alpha)));
+    flow_launch (solver->chain, call, LEVEL (solver), CONVERGENCE (solver), FROM_AND_TO (solver),
+        ocl_value (gint32, sums_change), ocl_writes (solver->partial_sums), IMAGES (solver),
+        ocl_value (float, (float) (params->alpha * params->alpha)));
     swap_flows (solver);
-    if (judged)
-      solver->verdict = judge (solver, &call);
+    if (sums_change)
+      solver->change = reduce_change (solver, &call);
   }
 }
 
-/* Returns a verdict on the last sweep if @judge_last, else the one that there was before. */
+/* Returns a verdict on the last sweep if @check_last, else the one that there was before. */
 static OclBuffer *
-warp (Solver *solver, gboolean judge_last)
+warp (Solver *solver, gboolean check_last)
 {
-  const FlowRecipe *recipe = solver->recipe;
-  gboolean robust = recipe->method == FLOW_ROBUST;
+  const FlowParams *params = solver->params;
+  gboolean robust = params->method == FLOW_ROBUST;
   /* Horn and Schunck weigh the mean of the neighbours, not their sum. */
-  double smoothness = recipe->alpha * recipe->alpha / (robust ? 1 : 4);
+  double smoothness = params->alpha * params->alpha / (robust ? 1 : 4);
   OclCall call = flow_call_tiles (solver->chain, &solver->images->level);
-  OclBuffer *before = solver->verdict;
+  OclBuffer *before = solver->change;
 
   flow_launch (solver->chain, over_pixels (solver, "flow_linearize"), LEVEL (solver),
-      VERDICT (solver), ocl_reads (solver->flow), IMAGES (solver), ocl_value (gint32, robust),
+      CONVERGENCE (solver), ocl_reads (solver->flow), IMAGES (solver), ocl_value (gint32, robust),
       ocl_value (float, (float) (1 / smoothness)), ocl_writes (solver->equations));
-  for (gint done = 0; done < recipe->sweeps;) {
-    gint sweeps = MIN (recipe->sweeps - done, FLOW_SWEEPS_PER_LAUNCH);
-    gboolean ends_early = is_time_to_judge (solver, done += sweeps);
+  for (gint done = 0; done < params->sweeps;) {
+    gint sweeps = MIN (params->sweeps - done, FLOW_SWEEPS_PER_LAUNCH);
+    gboolean ends_early = is_check_due (solver, done += sweeps);
 
-    flow_launch (solver->chain, call, LEVEL (solver), VERDICT (solver), FROM_AND_TO (solver),
-        ocl_value (gint32, ends_early || (judge_last && done == recipe->sweeps)),
-        ocl_writes (solver->changes), ocl_reads (solver->equations), ocl_value (gint32, sweeps),
-        ocl_value (float, OVER_RELAXATION));
+    flow_launch (solver->chain, call, LEVEL (solver), CONVERGENCE (solver), FROM_AND_TO (solver),
+        ocl_value (gint32, ends_early || (check_last && done == params->sweeps)),
+        ocl_writes (solver->partial_sums), ocl_reads (solver->equations),
+        ocl_value (gint32, sweeps), ocl_value (float, OVER_RELAXATION));
     swap_flows (solver);
     if (ends_early)
-      solver->verdict = judge (solver, &call);
+      solver->change = reduce_change (solver, &call);
   }
   /* That these equations are solved says nothing of the next warp's. */
-  solver->verdict = before;
-  return judge_last ? judge (solver, &call) : before;
+  solver->change = before;
+  return check_last ? reduce_change (solver, &call) : before;
 }
 
 static void
@@ -165,32 +164,32 @@ guide (Solver *solver)
 }
 
 static void
-run_level (Solver *solver, const FlowEffort *effort)
+run_level (Solver *solver, const FlowSchedule *schedule)
 {
-  const FlowRecipe *recipe = solver->recipe;
+  const FlowParams *params = solver->params;
   const FlowLevel *level = &solver->images->level;
 
-  for (gint distance = effort->farthest; distance >= 2; distance /= 2) {
+  for (gint distance = schedule->farthest; distance >= 2; distance /= 2) {
     if (distance >= MAX (level->width, level->height))
       continue;
     flow_launch (solver->chain, over_pixels (solver, "flow_propagate"), LEVEL (solver),
         FROM_AND_TO (solver), IMAGES (solver), ocl_value (gint32, distance));
     swap_flows (solver);
   }
-  for (gint round = 1; round <= effort->rounds; round++) {
+  for (gint round = 1; round <= schedule->rounds; round++) {
     /* After many sweeps the last is small, however far the warp went. */
-    gboolean judged =
-        recipe->epsilon > 0 && round < effort->rounds && recipe->sweeps <= SWEEPS_PER_VERDICT;
-    OclBuffer *verdict = NULL;
+    gboolean sums_change =
+        params->epsilon > 0 && round < schedule->rounds && params->sweeps <= SWEEPS_PER_CHECK;
+    OclBuffer *change = NULL;
 
-    for (gint i = 1; i <= effort->warps; i++)
-      verdict = warp (solver, judged && i == effort->warps);
+    for (gint i = 1; i <= schedule->warps; i++)
+      change = warp (solver, sums_change && i == schedule->warps);
     flow_launch (solver->chain, over_pixels (solver, "flow_median"), LEVEL (solver),
-        VERDICT (solver), FROM_AND_TO (solver));
+        CONVERGENCE (solver), FROM_AND_TO (solver));
     swap_flows (solver);
-    if (round > effort->rounds - effort->guided)
+    if (round > schedule->rounds - schedule->guided)
       guide (solver);
-    solver->verdict = verdict;
+    solver->change = change;
   }
 }
 
@@ -221,23 +220,23 @@ build_pyramid (OclChain *chain, Images *pyramid, gint max_levels)
 static void
 solve (Solver *solver, const Images *finest)
 {
-  const FlowRecipe *recipe = solver->recipe;
+  const FlowParams *params = solver->params;
   Images pyramid[MAX_LEVELS + 1] = { *finest };
-  gint coarsest = build_pyramid (solver->chain, pyramid, recipe->max_levels) - 1;
-  gint others = G_N_ELEMENTS (recipe->efforts) - 1;
+  gint coarsest = build_pyramid (solver->chain, pyramid, params->max_levels) - 1;
+  gint others = G_N_ELEMENTS (params->schedules) - 1;
 
   for (gint i = coarsest; i >= 0; i--) {
     solver->images = &pyramid[i];
-    solver->verdict = NULL;
+    solver->change = NULL;
     flow_launch (solver->chain, over_pixels (solver, "flow_enlarge"), LEVEL (solver),
         flow_level_arg (&pyramid[i + 1].level), FROM_AND_TO (solver));
     swap_flows (solver);
-    if (recipe->method == FLOW_HORN_SCHUNCK)
+    if (params->method == FLOW_HORN_SCHUNCK)
       run_horn_schunck (solver);
-    else if (i == coarsest && i >= others && recipe->first.rounds > 0)
-      run_level (solver, &recipe->first);
+    else if (i == coarsest && i >= others && params->coarsest.rounds > 0)
+      run_level (solver, &params->coarsest);
     else
-      run_level (solver, &recipe->efforts[MIN (i, others)]);
+      run_level (solver, &params->schedules[MIN (i, others)]);
   }
   solver->images = finest;
 }
@@ -280,10 +279,10 @@ check_room (OclChain *chain, const OclGeometry *video)
 }
 
 static void
-estimate_fields (OclChain *chain, const FlowRecipe *recipe, OclFrame *first, OclFrame *second,
+estimate_fields (OclChain *chain, const FlowParams *params, OclFrame *first, OclFrame *second,
     OclBuffer *vectors)
 {
-  Solver state = { chain, recipe }, *solver = &state;
+  Solver state = { chain, params }, *solver = &state;
   const OclGeometry *video = ocl_frame_get_geometry (second);
   FlowLevel whole = make_level (video->width, video->height);
   Images images = { .first = read_luma (chain, first, &whole),
@@ -291,10 +290,10 @@ estimate_fields (OclChain *chain, const FlowRecipe *recipe, OclFrame *first, Ocl
   OclCall pixels = flow_call_pixels (chain, NULL, whole.width, whole.height);
   OclCall tiles = flow_call_tiles (chain, &whole);
 
-  solver->flow = new_floats (chain, 2 * (gsize) whole.plane);
-  solver->spare = new_floats (chain, 2 * (gsize) whole.plane);
-  solver->equations = new_floats (chain, EQUATION_PLANES * (gsize) whole.plane);
-  solver->changes =
+  solver->flow = new_floats (chain, 2 * (gsize) whole.plane_size);
+  solver->spare = new_floats (chain, 2 * (gsize) whole.plane_size);
+  solver->equations = new_floats (chain, EQUATION_PLANES * (gsize) whole.plane_size);
+  solver->partial_sums =
       new_floats (chain, MAX (flow_call_count_groups (&pixels), flow_call_count_groups (&tiles)));
 
   for (gint field = 0; field < MIN (video->fields, video->height); field++) {
@@ -309,13 +308,13 @@ estimate_fields (OclChain *chain, const FlowRecipe *recipe, OclFrame *first, Ocl
 }
 
 OclBuffer *
-flow_estimate (OclChain *chain, const FlowRecipe *recipe, OclFrame *first, OclFrame *second)
+flow_estimate (OclChain *chain, const FlowParams *params, OclFrame *first, OclFrame *second)
 {
   const OclGeometry *video = ocl_frame_get_geometry (second);
   gboolean fits = check_room (chain, video);
   OclBuffer *vectors = new_floats (chain, 2 * (gsize) video->width * video->height);
 
   if (fits)
-    estimate_fields (chain, recipe, first, second, vectors);
+    estimate_fields (chain, params, first, second, vectors);
   return vectors;
 }

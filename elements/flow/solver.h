@@ -7,7 +7,7 @@
 /* The sizes of one level of a pyramid, in floats. The same as Level in planes.cl. */
 typedef struct {
   gint32 width, height;
-  gint32 pitch, plane;
+  gint32 pitch, plane_size;
   gint32 image_pitch, image_origin;
 } FlowLevel;
 
@@ -41,20 +41,20 @@ typedef struct {
   gint rounds;   /* of warps, each of which ends in a median and a test of convergence */
   gint warps;    /* in a round */
   gint guided;   /* this many of the last rounds also move the flow's edges onto the picture's */
-} FlowEffort;
+} FlowSchedule;
 
 typedef struct {
   FlowMethod method;
   double alpha, epsilon;
   gint sweeps; /* after each warp */
   gint max_levels;
-  FlowEffort efforts[3]; /* on the finest level, the next, and the others */
-  FlowEffort first;      /* on the coarsest of those others, which starts from nothing; optional */
-} FlowRecipe;
+  FlowSchedule schedules[3]; /* on the finest level, the next, and the others */
+  FlowSchedule coarsest; /* on the coarsest of those others, which starts from nothing; optional */
+} FlowParams;
 
 /* Returns the flow from @first to @second: u and v of each pixel, as floats. */
 OclBuffer *flow_estimate (
-    OclChain *chain, const FlowRecipe *recipe, OclFrame *first, OclFrame *second);
+    OclChain *chain, const FlowParams *params, OclFrame *first, OclFrame *second);
 
 typedef enum {
   FLOW_DISPLAY_MIDDLEBURY,
@@ -64,4 +64,4 @@ typedef enum {
 } FlowDisplay;
 
 /* Adds the stage that shows @vectors. A @max_flow of 0 follows the stream. */
-void flow_paint (OclChain *chain, FlowDisplay display, double max_flow, OclBuffer *vectors);
+void flow_display (OclChain *chain, FlowDisplay display, double max_flow, OclBuffer *vectors);

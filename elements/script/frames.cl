@@ -65,7 +65,7 @@ script_set_patch (int direct, Block *block, Image image, RgbaPatch *patch, Patch
   set_rgba (block, image, patch);
   EACH (c, 3) if (c < COMPONENTS (image.format))
   EACH_VECTOR (image, c, r, k) {
-    vfloat share = c == 0 ? touched[r][k] : gather_mean (block, touched, image, r, k);
+    vfloat share = c == 0 ? touched[r][k] : downsample_mean (block, touched, image, r, k);
 
     block->codes[c][r][k] = share > 0.0f ? block->codes[c][r][k] : before.codes[c][r][k];
   }

@@ -26,12 +26,12 @@ script_gather (int columns, int rows, global State *partials PARAMETERS)
 
   start (&state, item == 0 ARGUMENTS);
 #if GPU_SHAPE
-  for (int turn = item; turn < columns * rows; turn += items)
-    run_turn (&state, (uint) turn % columns, (uint) turn / columns, turn ARGUMENTS);
+  for (int iteration = item; iteration < columns * rows; iteration += items)
+    run_body (&state, (uint) iteration % columns, (uint) iteration / columns, iteration ARGUMENTS);
 #else
   for (int y = (long) rows * item / items; y < (long) rows * (item + 1) / items; y++) {
     for (int x = 0; x < columns; x++)
-      run_turn (&state, x, y, y * columns + x ARGUMENTS);
+      run_body (&state, x, y, y * columns + x ARGUMENTS);
   }
 #endif
 #if CARRIED

@@ -17,9 +17,9 @@ enum { GPU_GROUP_ITEMS = 128, MAX_GPU_GROUPS = 4096, CPU_ITEMS = 64, CARRIED_BYT
 enum { MAX_UNROLLED_SOURCE_BYTES = 6000 };
 
 #define MAX_ELEMENTS 0x1p26
-#define MAX_TURNS 0x1p30
-#define MAX_INNER_TURNS 0x1p22
-#define MAX_ALL_TURNS 0x1p36
+#define MAX_ITERATIONS 0x1p30
+#define MAX_INNER_ITERATIONS 0x1p22
+#define MAX_TOTAL_ITERATIONS 0x1p36
 
 void
 script_link (Script *script)
@@ -46,35 +46,36 @@ get_count (const Run *run, const Expr *count)
 
 /* How often the innermost bodies run, at most. */
 static double
-count_turns (const Run *run, const Block *block)
+count_iterations (const Run *run, const Block *block)
 {
-  double turns = 0;
+  double iterations = 0;
 
   for (guint i = 0; block && i < block->statements->len; i++) {
     const Statement *statement = block->statements->pdata[i];
-    double inner = count_turns (run, statement->body) + count_turns (run, statement->otherwise);
+    double inner =
+        count_iterations (run, statement->body) + count_iterations (run, statement->otherwise);
 
-    turns += statement->kind == STATEMENT_REPEAT
+    iterations += statement->kind == STATEMENT_REPEAT
         ? MAX (get_count (run, statement->value), 0) * MAX (inner, 1)
         : inner;
   }
-  return turns;
+  return iterations;
 }
 
 static void
 check_work (Run *run, const Loop *loop)
 {
   double columns = get_count (run, loop->columns), rows = get_count (run, loop->rows);
-  double turns = columns * rows, inner = MAX (count_turns (run, loop->body), 1);
+  double iterations = columns * rows, inner = MAX (count_iterations (run, loop->body), 1);
 
   if (loop->over_windows && (columns < 1 || rows < 1))
     run_fail (run, loop->at, "the window is larger than the image that it moves over");
-  else if (MAX (turns, rows) > MAX_TURNS || inner > MAX_INNER_TURNS ||
-      turns * inner > MAX_ALL_TURNS)
+  else if (MAX (iterations, rows) > MAX_ITERATIONS || inner > MAX_INNER_ITERATIONS ||
+      iterations * inner > MAX_TOTAL_ITERATIONS)
     run_fail (run, loop->at,
         "this loop is too much work: %.0f turns of %.0f inner ones. The limits are 2^30, 2^22, "
         "and 2^36 in all",
-        turns, inner);
+        iterations, inner);
 }
 
 static void
@@ -90,7 +91,7 @@ pack_values (const Run *run, const Code *code, float *packed)
 }
 
 static gboolean
-has_scripts_codes (const OclGeometry *geometry)
+is_full_range_rgb8 (const OclGeometry *geometry)
 {
   const OclFormat *format = &geometry->format;
 
@@ -115,9 +116,8 @@ paint (Run *run, const Step *step)
         ocl_int (step->root->kind == STEP_FRAME ? ocl_chain_get_strip (run->chain).first_row : 0) },
     .constants = { { "UNROLLS",
                        !code->reads_around && !code->frames->len &&
-                           strlen (code->source) - strlen (paint_cl) <
-                               MAX_UNROLLED_SOURCE_BYTES },
-        { "DIRECT", has_scripts_codes (ocl_frame_get_geometry (input)) } },
+                           strlen (code->source) - strlen (paint_cl) < MAX_UNROLLED_SOURCE_BYTES },
+        { "DIRECT", is_full_range_rgb8 (ocl_frame_get_geometry (input)) } },
   };
   OclArg *arg = &stage.args[2];
 

@@ -21,7 +21,7 @@
   INLINE T script_clamp_##T (T a, T b, T c) { return script_min_##T (script_max_##T (a, b), c); }
 
 /* Signed overflow would let a compiler drop the bounds checks, so sums wrap as unsigned ones. */
-#define SCRIPT_WHOLE(T)                                                                    \
+#define SCRIPT_INTEGER(T)                                                                    \
   SCRIPT_ORDERED (T)                                                                       \
   INLINE T script_add_##T (T a, T b) { return (u##T) a + (u##T) b; }                       \
   INLINE T script_subtract_##T (T a, T b) { return (u##T) a - (u##T) b; }                  \
@@ -44,8 +44,8 @@
     return ((global const long *) results)[slot];                                          \
   }
 
-SCRIPT_WHOLE (int)
-SCRIPT_WHOLE (long)
+SCRIPT_INTEGER (int)
+SCRIPT_INTEGER (long)
 SCRIPT_ORDERED (float)
 
 INLINE float script_add_float (float a, float b) { return a + b; }
@@ -141,21 +141,21 @@ script_index_int (int outer, int index, int size)
 }
 
 INLINE int
-script_element (global const uchar *array, int place)
+script_element (global const uchar *array, int index)
 {
-  return place >= 0 ? ((global const int *) array)[place] : 0;
+  return index >= 0 ? ((global const int *) array)[index] : 0;
 }
 
 INLINE void
-script_store (global uchar *array, int place, int value)
+script_store (global uchar *array, int index, int value)
 {
-  if (place >= 0)
-    ((global int *) array)[place] = value;
+  if (index >= 0)
+    ((global int *) array)[index] = value;
 }
 
 INLINE void
-script_vote (global uchar *array, int place, int value)
+script_accumulate (global uchar *array, int index, int value)
 {
-  if (place >= 0)
-    atomic_add ((global int *) array + place, value);
+  if (index >= 0)
+    atomic_add ((global int *) array + index, value);
 }

@@ -21,7 +21,7 @@ OWN (paint) (Block *block, Image image, int first_row PARAMETERS)
       int own = script_pack (DIRECT, LANE (float, rgb.r, i), LANE (float, rgb.g, i),
           LANE (float, rgb.b, i), LANE (float, alpha, i));
       int4 result = 0;
-      int assigned = OWN (turn) (WHOLE ? place.x + i : min (place.x + i, image.width - 1),
+      int assigned = OWN (body) (WHOLE ? place.x + i : min (place.x + i, image.width - 1),
           first_row + frame_row (place.y), place.y, own, &result ARGUMENTS);
 
       LANE (float, marks, i) = assigned ? 1.0f : 0.0f;

@@ -6,11 +6,11 @@
 #include <gst/video/video.h>
 #include <string.h>
 
-#define PATIENCE (20 * GST_SECOND)
+#define TIMEOUT (20 * GST_SECOND)
 
-enum { MAX_STILL_SIDE = 16384 };
+enum { MAX_SIDE = 16384 };
 
-struct _Still {
+struct _Picture {
   OclGeometry geometry;
   guint8 *pixels;
   GMutex lock;
@@ -23,7 +23,7 @@ decode (const char *path, GError **error)
   g_autofree char *line =
       g_strdup_printf ("filesrc name=file ! decodebin ! videoconvert ! video/x-raw, format=RGBA, "
                        "width=[1,%d], height=[1,%d] ! fakesink name=sink",
-          MAX_STILL_SIDE, MAX_STILL_SIDE);
+          MAX_SIDE, MAX_SIDE);
   g_autoptr (GstElement) pipeline =
       gst_parse_launch_full (line, NULL, GST_PARSE_FLAG_FATAL_ERRORS, error);
   g_autoptr (GstMessage) message = NULL;
@@ -35,7 +35,7 @@ decode (const char *path, GError **error)
   gst_child_proxy_set (GST_CHILD_PROXY (pipeline), "file::location", path, NULL);
   gst_element_set_state (pipeline, GST_STATE_PAUSED);
   message = gst_bus_timed_pop_filtered (
-      GST_ELEMENT_BUS (pipeline), PATIENCE, GST_MESSAGE_ASYNC_DONE | GST_MESSAGE_ERROR);
+      GST_ELEMENT_BUS (pipeline), TIMEOUT, GST_MESSAGE_ASYNC_DONE | GST_MESSAGE_ERROR);
   if (message && GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
     gst_message_parse_error (message, error, NULL);
   else
@@ -45,8 +45,8 @@ decode (const char *path, GError **error)
   return sample;
 }
 
-Still *
-still_load (const char *path, GError **error)
+Picture *
+picture_load (const char *path, GError **error)
 {
   gboolean regular = g_file_test (path, G_FILE_TEST_IS_REGULAR);
   g_autoptr (GError) cause = NULL;
@@ -55,7 +55,7 @@ still_load (const char *path, GError **error)
   GstVideoFrame frame;
   GstVideoInfo info;
   gsize row_bytes;
-  Still *still;
+  Picture *picture;
 
   if (!sample || !gst_video_info_from_caps (&info, gst_sample_get_caps (sample)) ||
       !gst_video_frame_map (&frame, &info, gst_sample_get_buffer (sample), GST_MAP_READ)) {
@@ -64,60 +64,60 @@ still_load (const char *path, GError **error)
         cause         ? cause->message
             : regular ? "It has no picture."
                       : "There is no such file.",
-        MAX_STILL_SIDE);
+        MAX_SIDE);
     return NULL;
   }
-  still = g_new0 (Still, 1);
-  still->geometry = rgba_make_geometry (info.width, info.height, 1, 8);
-  still->pixels = g_malloc (still->geometry.size_bytes);
-  still->frames = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_frame_unref);
-  g_mutex_init (&still->lock);
-  row_bytes = still->geometry.planes[0].stride_bytes;
+  picture = g_new0 (Picture, 1);
+  picture->geometry = rgba_make_geometry (info.width, info.height, 1, 8);
+  picture->pixels = g_malloc (picture->geometry.size_bytes);
+  picture->frames = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_frame_unref);
+  g_mutex_init (&picture->lock);
+  row_bytes = picture->geometry.planes[0].stride_bytes;
   for (gsize y = 0; y < (gsize) info.height; y++)
-    memcpy (still->pixels + y * row_bytes,
+    memcpy (picture->pixels + y * row_bytes,
         (const guint8 *) frame.data[0] + y * frame.info.stride[0], row_bytes);
   gst_video_frame_unmap (&frame);
-  return still;
+  return picture;
 }
 
 void
-still_free (Still *still)
+picture_free (Picture *picture)
 {
-  g_ptr_array_unref (still->frames);
-  g_mutex_clear (&still->lock);
-  g_free (still->pixels);
-  g_free (still);
+  g_ptr_array_unref (picture->frames);
+  g_mutex_clear (&picture->lock);
+  g_free (picture->pixels);
+  g_free (picture);
 }
 
 const OclGeometry *
-still_get_geometry (const Still *still)
+picture_get_geometry (const Picture *picture)
 {
-  return &still->geometry;
+  return &picture->geometry;
 }
 
 OclFrame *
-still_get_frame (Still *still, OclChain *chain)
+picture_get_frame (Picture *picture, OclChain *chain)
 {
   OclContext *context = ocl_frame_get_context (ocl_chain_get_frame (chain));
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&still->lock);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&picture->lock);
   g_autoptr (GError) error = NULL;
   OclBuffer *buffer;
   OclFrame *frame;
   guint8 *pixels;
 
-  for (guint i = 0; i < still->frames->len; i++) {
-    if (ocl_frame_get_context (still->frames->pdata[i]) == context)
-      return still->frames->pdata[i];
+  for (guint i = 0; i < picture->frames->len; i++) {
+    if (ocl_frame_get_context (picture->frames->pdata[i]) == context)
+      return picture->frames->pdata[i];
   }
-  buffer = ocl_chain_new_buffer (chain, still->geometry.size_bytes);
-  frame = ocl_chain_wrap (chain, &still->geometry, buffer);
+  buffer = ocl_chain_new_buffer (chain, picture->geometry.size_bytes);
+  frame = ocl_chain_wrap (chain, &picture->geometry, buffer);
   if (ocl_chain_is_dry (chain))
     return frame;
   pixels = ocl_buffer_write (buffer, &error);
   if (pixels)
-    memcpy (pixels, still->pixels, still->geometry.size_bytes);
+    memcpy (pixels, picture->pixels, picture->geometry.size_bytes);
   if (pixels && ocl_buffer_move_to_device (buffer, &error))
-    g_ptr_array_add (still->frames, ocl_frame_ref (frame));
+    g_ptr_array_add (picture->frames, ocl_frame_ref (frame));
   else
     ocl_chain_fail (chain, error->code, "%s", error->message);
   return frame;
@@ -152,7 +152,7 @@ picture_save (const char *path, gconstpointer pixels, gint width, gint height, G
   gst_video_info_set_format (&info, GST_VIDEO_FORMAT_RGBA, width, height);
   caps = gst_video_info_to_caps (&info);
   raw = gst_sample_new (buffer, caps, NULL, NULL);
-  encoded = gst_video_convert_sample (raw, wanted, PATIENCE, error);
+  encoded = gst_video_convert_sample (raw, wanted, TIMEOUT, error);
   if (!encoded)
     return FALSE;
   gst_buffer_extract_dup (gst_sample_get_buffer (encoded), 0, G_MAXSSIZE, &bytes, &size);

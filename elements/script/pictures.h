@@ -6,17 +6,17 @@
 #include <gst/gst.h>
 
 /* Thread-safe. */
-typedef struct _Still Still;
+typedef struct _Picture Picture;
 
 /* Decodes the first frame of any file that GStreamer can play. */
-Still *still_load (const char *path, GError **error);
-void still_free (Still *still);
+Picture *picture_load (const char *path, GError **error);
+void picture_free (Picture *picture);
 
 /* Packed 8-bit RGBA. */
-const OclGeometry *still_get_geometry (const Still *still);
+const OclGeometry *picture_get_geometry (const Picture *picture);
 
-/* Returns it on the chain's device. It is uploaded once, and lasts as long as @still. */
-OclFrame *still_get_frame (Still *still, OclChain *chain);
+/* Returns it on the chain's device. It is uploaded once, and lasts as long as @picture. */
+OclFrame *picture_get_frame (Picture *picture, OclChain *chain);
 
 /* Returns the media type that the ending of @path stands for, or NULL. */
 const char *picture_get_media_type (const char *path);

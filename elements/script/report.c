@@ -8,23 +8,23 @@ typedef struct {
   Script *script;
   const char *path; /* NULL for the numbers */
   gint width, height;
-} Parcel;
+} Detail;
 
 static void
-parcel_free (gpointer data)
+detail_free (gpointer data)
 {
-  g_atomic_rc_box_release_full (((Parcel *) data)->script, script_clear);
+  g_atomic_rc_box_release_full (((Detail *) data)->script, script_clear);
   g_free (data);
 }
 
 static void
-publish (Run *run, const Step *step, Parcel parcel)
+publish (Run *run, const Step *step, Detail detail)
 {
-  Parcel *kept = g_memdup2 (&parcel, sizeof parcel);
-  g_autoptr (GBytes) detail = g_bytes_new_with_free_func (kept, sizeof parcel, parcel_free, kept);
+  Detail *kept = g_memdup2 (&detail, sizeof detail);
+  g_autoptr (GBytes) bytes = g_bytes_new_with_free_func (kept, sizeof detail, detail_free, kept);
 
   kept->script = g_atomic_rc_box_acquire ((gpointer) run->script);
-  ocl_chain_publish (run->chain, run_get_buffer (run, step), detail);
+  ocl_chain_publish (run->chain, run_get_buffer (run, step), bytes);
   run->reach = OCL_REACH_ALL;
 }
 
@@ -34,11 +34,11 @@ run_publish (Run *run)
   const Program *program = &run->script->program;
 
   if (program->report)
-    publish (run, program->report, (Parcel){ NULL });
+    publish (run, program->report, (Detail){ NULL });
   FOR_EACH (Export, export, program->exports) {
     const OclGeometry *geometry = ocl_frame_get_geometry (run->frames[export->image->index]);
 
-    publish (run, export->image, (Parcel){ NULL, export->path, geometry->width, geometry->height });
+    publish (run, export->image, (Detail){ NULL, export->path, geometry->width, geometry->height });
   }
 }
 
@@ -47,7 +47,7 @@ read_number (const Program *program, const gint64 *slots, guint slot, GValue *va
 {
   Type type = ((Carried *) program->report->loop->carried->pdata[slot])->variable->type;
   union {
-    gint32 whole;
+    gint32 integer;
     float real;
   } low = { (gint32) slots[slot] };
 
@@ -56,7 +56,7 @@ read_number (const Program *program, const gint64 *slots, guint slot, GValue *va
   else if (type == TYPE_LONG)
     g_value_set_int64 (g_value_init (value, G_TYPE_INT64), slots[slot]);
   else
-    g_value_set_int (g_value_init (value, G_TYPE_INT), low.whole);
+    g_value_set_int (g_value_init (value, G_TYPE_INT), low.integer);
 }
 
 static GstStructure *
@@ -85,14 +85,14 @@ read_numbers (const Program *program, const gint64 *slots)
 GstStructure *
 script_report (const OclProduct *product, gconstpointer data, GError **error)
 {
-  const Parcel *parcel = g_bytes_get_data (product->detail, NULL);
+  const Detail *detail = g_bytes_get_data (product->detail, NULL);
   g_autoptr (GError) cause = NULL;
   g_autofree char *shown = NULL;
 
-  if (!parcel->path)
-    return read_numbers (&parcel->script->program, data);
-  if (!picture_save (parcel->path, data, parcel->width, parcel->height, &cause)) {
-    shown = g_filename_display_name (parcel->path);
+  if (!detail->path)
+    return read_numbers (&detail->script->program, data);
+  if (!picture_save (detail->path, data, detail->width, detail->height, &cause)) {
+    shown = g_filename_display_name (detail->path);
     g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT, "Cannot write %s: %s. Check `files`.", shown,
         cause->message);
   }

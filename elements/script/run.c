@@ -23,12 +23,12 @@ run_fail (Run *run, Position at, const char *format, ...)
 static double
 measure (const Run *run, const Expr *expr)
 {
-  const Still *still = run->script->stills[expr->step->root->index];
+  const Picture *picture = run->script->pictures[expr->step->root->index];
   const OclGeometry *geometry =
-      still ? still_get_geometry (still) : ocl_chain_get_geometry (run->chain);
+      picture ? picture_get_geometry (picture) : ocl_chain_get_geometry (run->chain);
 
   if (expr->kind == EXPR_HEIGHT)
-    return still ? geometry->height : ocl_chain_get_strip (run->chain).full_height;
+    return picture ? geometry->height : ocl_chain_get_strip (run->chain).full_height;
   return expr->kind == EXPR_WIDTH ? geometry->width : geometry->fields;
 }
 
@@ -138,8 +138,8 @@ run_step (Run *run, const Step *step)
     case STEP_FRAME:
       *frame = ocl_chain_get_frame (run->chain);
       break;
-    case STEP_STILL:
-      *frame = still_get_frame (run->script->stills[step->index], run->chain);
+    case STEP_PICTURE:
+      *frame = picture_get_frame (run->script->pictures[step->index], run->chain);
       break;
     case STEP_ALIAS:
       *frame = run->frames[step->input->index];

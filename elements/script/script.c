@@ -54,10 +54,10 @@ prepare_files (Script *script, GError **error)
     }
   }
   FOR_EACH (Step, step, script->program.steps) {
-    if (step->kind != STEP_STILL)
+    if (step->kind != STEP_PICTURE)
       continue;
-    script->stills[step->index] = still_load (step->path, error);
-    if (!script->stills[step->index])
+    script->pictures[step->index] = picture_load (step->path, error);
+    if (!script->pictures[step->index])
       return FALSE;
   }
   return TRUE;
@@ -69,7 +69,7 @@ script_clear (gpointer code)
   Script *script = code;
 
   for (guint i = 0; i < SCRIPT_MAX_STEPS; i++)
-    g_clear_pointer (&script->stills[i], still_free);
+    g_clear_pointer (&script->pictures[i], picture_free);
   program_clear (&script->program);
 }
 

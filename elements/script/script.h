@@ -8,7 +8,7 @@
 
 typedef struct {
   Program program;
-  Still *stills[SCRIPT_MAX_STEPS]; /* by the index of their step */
+  Picture *pictures[SCRIPT_MAX_STEPS]; /* by the index of their step */
   const char *paint_library, *gather_library;
 } Script;
 

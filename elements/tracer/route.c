@@ -22,9 +22,9 @@ typedef struct {
 } Node;
 
 struct _Route {
-  GRecMutex lock;     /* dropping a reference may lead to route_note_end () */
-  GPtrArray *nodes;   /* in the order of their first buffers */
-  GHashTable *living; /* nodes, by their elements */
+  GRecMutex lock;         /* dropping a reference may lead to route_note_destroyed () */
+  GPtrArray *nodes;       /* in the order of their first buffers */
+  GHashTable *by_element; /* nodes, by their elements */
 };
 
 gboolean
@@ -56,7 +56,7 @@ list_owners (GstElement *element)
 static Node *
 get_node (Route *route, GstElement *element)
 {
-  Node *node = g_hash_table_lookup (route->living, element);
+  Node *node = g_hash_table_lookup (route->by_element, element);
   const char *klass;
 
   if (node)
@@ -67,7 +67,7 @@ get_node (Route *route, GstElement *element)
     .owners = route_is_ours (element) ? list_owners (element) : NULL,
     .is_generic = klass && strstr (klass, "Generic") };
   g_ptr_array_add (route->nodes, node);
-  g_hash_table_insert (route->living, element, node);
+  g_hash_table_insert (route->by_element, element, node);
   return node;
 }
 
@@ -89,14 +89,14 @@ route_new (void)
 
   g_rec_mutex_init (&route->lock);
   route->nodes = g_ptr_array_new_with_free_func (node_free);
-  route->living = g_hash_table_new (NULL, NULL);
+  route->by_element = g_hash_table_new (NULL, NULL);
   return route;
 }
 
 void
 route_free (Route *route)
 {
-  g_hash_table_unref (route->living);
+  g_hash_table_unref (route->by_element);
   g_ptr_array_unref (route->nodes);
   g_rec_mutex_clear (&route->lock);
   g_free (route);
@@ -131,10 +131,10 @@ route_note_push (Route *route, GstPad *pad, GstBuffer *buffer)
 }
 
 void
-route_note_end (Route *route, gconstpointer object)
+route_note_destroyed (Route *route, gconstpointer object)
 {
   g_rec_mutex_lock (&route->lock);
-  g_hash_table_remove (route->living, object);
+  g_hash_table_remove (route->by_element, object);
   g_rec_mutex_unlock (&route->lock);
 }
 
@@ -236,7 +236,7 @@ route_take_round_trips (Route *route, const GArray *rows)
     if (node->ran_kernels)
       add_round_trip (trips, node);
   }
-  g_hash_table_remove_all (route->living);
+  g_hash_table_remove_all (route->by_element);
   g_ptr_array_set_size (route->nodes, 0);
   g_rec_mutex_unlock (&route->lock);
   return trips;

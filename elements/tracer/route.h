@@ -13,7 +13,7 @@ void route_free (Route *route);
 void route_note_push (Route *route, GstPad *pad, GstBuffer *buffer);
 
 /* Call as any @object is destroyed, since another may get its address. */
-void route_note_end (Route *route, gconstpointer object);
+void route_note_destroyed (Route *route, gconstpointer object);
 
 typedef struct {
   char *elements;  /* on the CPU, in the order of the stream, joined as the profile's owners are */

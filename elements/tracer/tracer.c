@@ -95,7 +95,7 @@ static void
 on_object_destroyed (GstCLTracer *self, GstClockTime now, GstObject *object)
 {
   if (GST_IS_ELEMENT (object))
-    route_note_end (self->route, object);
+    route_note_destroyed (self->route, object);
 }
 
 static void

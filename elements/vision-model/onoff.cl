@@ -8,7 +8,7 @@ INLINE void
 OWN (onoff_down) (Tile tile, Place origin, Image input, float16 center, float16 surround,
     float gain, float rest)
 {
-  WEIGH_DOWN (tile, input, RADIUS_OF (plane), plane == 0 ? center : surround,
+  CONVOLVE_COLUMNS (tile, input, RADIUS_OF (plane), plane == 0 ? center : surround,
       luma_near (input, from, 0, 0))
 }
 
@@ -16,8 +16,8 @@ INLINE vfloat
 OWN (onoff) (vfloat y, Tile tile, Place place, Image input, float16 center, float16 surround,
     float gain, float rest)
 {
-  return multiply_add (weigh_along (tile, 0, place, RADIUS_OF (0), center)
-          - weigh_along (tile, 1, place, RADIUS_OF (1), surround),
+  return multiply_add (convolve_row (tile, 0, place, RADIUS_OF (0), center)
+          - convolve_row (tile, 1, place, RADIUS_OF (1), surround),
       gain, (vfloat) (rest));
 }
 

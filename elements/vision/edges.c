@@ -19,7 +19,7 @@ count_tiles_along (const OclChain *chain, const OclPlane *plane)
 }
 
 static void
-follow_across_tiles (OclChain *chain, const OclPlane *marks, OclBuffer *parents)
+hysteresis_across_tiles (OclChain *chain, const OclPlane *marks, OclBuffer *parents)
 {
   OclCall call = ocl_plane_describe_call (chain, edges_cl, "join_edges", marks, 1, 64);
   gsize columns = call.group[0] > 1 ? ocl_count_pieces (marks->extent.width, WORD_BYTES) : 1;
@@ -50,7 +50,7 @@ edges_add (
         ocl_reads_plane (&from), ocl_writes_plane (&marks), ocl_writes (parents),
         ocl_value (cl_float, (float) (unit * MIN (thresholds.low, thresholds.high))),
         ocl_value (cl_float, (float) (unit * MAX (thresholds.low, thresholds.high))));
-    follow_across_tiles (chain, &marks, parents);
+    hysteresis_across_tiles (chain, &marks, parents);
   }
   show.args[0] = ocl_place ();
   show.args[1] = ocl_frame (ocl_planes_wrap (chain, &edges));

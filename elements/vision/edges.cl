@@ -24,12 +24,12 @@ enum { TILE_WIDTH = GPU_SHAPE ? 64 : 128, TILE_HEIGHT = 16 }; /* as in edges.c *
 enum { INNER = 1 << 12 };
 typedef local int *Sets;
 #define PARENT(sets, name) ((sets) + ((name) & (INNER - 1)))
-#define ALONE (ITEMS == 1)
+#define SINGLE_ITEM (ITEMS == 1)
 #else
 /* A pixel's name is its index in the plane. */
 typedef global int *Sets;
 #define PARENT(sets, name) ((sets) + (name))
-#define ALONE false
+#define SINGLE_ITEM false
 #endif
 
 /* Other work-items may change the sets meanwhile, and then every access is atomic. A parent only
@@ -40,11 +40,11 @@ find_root (Sets sets, int pixel)
   int child = -1;
 
   while (pixel != STRONG_ROOT) {
-    int parent = ALONE ? *PARENT (sets, pixel) : atomic_or (PARENT (sets, pixel), 0);
+    int parent = SINGLE_ITEM ? *PARENT (sets, pixel) : atomic_or (PARENT (sets, pixel), 0);
 
     if (parent == pixel)
       break;
-    if (child >= 0 && ALONE)
+    if (child >= 0 && SINGLE_ITEM)
       *PARENT (sets, child) = parent;
     else if (child >= 0)
       atomic_min (PARENT (sets, child), parent);
@@ -63,9 +63,9 @@ unite (Sets sets, int a, int b)
 
     int high = max (a, b), low = min (a, b);
 
-    if (a != b && ALONE)
+    if (a != b && SINGLE_ITEM)
       *PARENT (sets, high) = low;
-    if (a == b || ALONE || atomic_cmpxchg (PARENT (sets, high), high, low) == high)
+    if (a == b || SINGLE_ITEM || atomic_cmpxchg (PARENT (sets, high), high, low) == high)
       return;
   }
 }
@@ -149,7 +149,7 @@ is_ridge (local const float *centre, vfloat direction)
 }
 
 INLINE int
-name_of (int cell)
+label_of (int cell)
 {
   uint column = (uint) cell % PITCH - 2, row = (uint) cell / PITCH - 2;
 
@@ -166,21 +166,21 @@ index_of_cell (Plane plane, int cell)
 /* Makes the sets of the @count cells in @weak, and stores their marks. Only those that reach the
  * rim and no strong pixel stay weak, and get parents. */
 INLINE void
-follow_in_tile (local const uchar *grades, local const ushort *weak, int count, Sets sets,
+hysteresis_in_tile (local const uchar *classes, local const ushort *weak, int count, Sets sets,
     global uchar *marks, Plane plane, global int *parents)
 {
   EACH_SHARE (k, count, 1) {
     int cell = weak[k], around[9];
 
-    EACH (i, 9) around[i] = grades[cell + NEIGHBOUR_Y (i) * PITCH + NEIGHBOUR_X (i)];
+    EACH (i, 9) around[i] = classes[cell + NEIGHBOUR_Y (i) * PITCH + NEIGHBOUR_X (i)];
     EACH_LINK (i, choose_links (around)) {
-      unite (sets, name_of (cell),
-          i == ITSELF ? STRONG_ROOT : name_of (cell + NEIGHBOUR_Y (i) * PITCH + NEIGHBOUR_X (i)));
+      unite (sets, label_of (cell),
+          i == ITSELF ? STRONG_ROOT : label_of (cell + NEIGHBOUR_Y (i) * PITCH + NEIGHBOUR_X (i)));
     }
   }
   SHARE ();
   EACH_SHARE (k, count, 1) {
-    int root = find_root (sets, name_of (weak[k])), index = index_of_cell (plane, weak[k]);
+    int root = find_root (sets, label_of (weak[k])), index = index_of_cell (plane, weak[k]);
 
     if (root == STRONG_ROOT) {
       marks[index] = STRONG;
@@ -199,7 +199,7 @@ mark_ridges (global const Sample *second, global const Sample *first, Plane from
     global uchar *restrict marks, Plane to, global int *restrict parents, float low, float high)
 {
   local float strengths[CELLS], directions[CELLS];
-  local uchar grades[CELLS];
+  local uchar classes[CELLS];
   local ushort weak[TILE_WIDTH * TILE_HEIGHT];
   local int shared_count;
   Sets sets = (Sets) directions; /* a cell needs no direction once it has a grade */
@@ -220,7 +220,7 @@ mark_ridges (global const Sample *second, global const Sample *first, Plane from
     AT (local, vfloat, strengths + i)
         = ((columns >= 0) & (columns < from.width)) ? fabs (gx) + fabs (gy) : (vfloat) (0);
     AT (local, vfloat, directions + i) = get_direction (gx, gy);
-    AT (local, vuchar, grades + i) = NONE;
+    AT (local, vuchar, classes + i) = NONE;
   }
   SHARE ();
   EACH_SHARE (i, TILE_WIDTH * TILE_HEIGHT, LANES) {
@@ -228,17 +228,17 @@ mark_ridges (global const Sample *second, global const Sample *first, Plane from
     int cell = (row + 1) * PITCH + column + 1;
     vfloat strength = AT (local, vfloat, strengths + cell);
     /* In floats, since Oclgrind gets a choice between these two integers wrong. */
-    vfloat grade = strength > high ? (vfloat) (STRONG) : (vfloat) (WEAK);
+    vfloat kind = strength > high ? (vfloat) (STRONG) : (vfloat) (WEAK);
     vint ridge = is_ridge (strengths + cell, AT (local, vfloat, directions + cell));
-    vint mark = CONVERT (int, (ridge & (strength > low)) ? grade : (vfloat) (NONE));
+    vint mark = CONVERT (int, (ridge & (strength > low)) ? kind : (vfloat) (NONE));
 
     if (left + column >= to.width || top + row >= to.height)
       continue;
-    AT (local, vuchar, grades + cell) = CONVERT (uchar, mark);
-    if (ALONE || LANE (int, mark, 0) != WEAK) /* another work-item may store that one */
+    AT (local, vuchar, classes + cell) = CONVERT (uchar, mark);
+    if (SINGLE_ITEM || LANE (int, mark, 0) != WEAK) /* another work-item may store that one */
       AT (global, vuchar, marks + index_of (to, left + column, top + row)) = CONVERT (uchar, mark);
     EACH (k, LANES) {
-      if (ALONE) { /* a CPU stores faster than it branches */
+      if (SINGLE_ITEM) { /* a CPU stores faster than it branches */
         weak[count] = cell + k;
         count += LANE (int, mark, k) == WEAK;
       } else if (LANE (int, mark, k) == WEAK) {
@@ -247,10 +247,10 @@ mark_ridges (global const Sample *second, global const Sample *first, Plane from
     }
   }
   SHARE ();
-  count = ALONE ? count : shared_count;
-  EACH_SHARE (k, count, 1) sets[weak[k]] = name_of (weak[k]);
+  count = SINGLE_ITEM ? count : shared_count;
+  EACH_SHARE (k, count, 1) sets[weak[k]] = label_of (weak[k]);
   SHARE ();
-  follow_in_tile (grades, weak, count, sets, marks, to, parents);
+  hysteresis_in_tile (classes, weak, count, sets, marks, to, parents);
 }
 
 #else

@@ -23,11 +23,11 @@ add_equalize (OclChain *chain, OclCall *call, OclBuffer *bins)
 {
   const OclGeometry *geometry = ocl_chain_get_geometry (chain);
   /* The curve reaches the stage as a small frame. */
-  OclPlanes shape = { { .format = { .n_components = 1, .depth = 8 },
+  OclPlanes model = { { .format = { .n_components = 1, .depth = 8 },
       .width = BINS / 4,
       .height = 4,
       .fields = geometry->fields } };
-  OclPlanes curve = ocl_planes_new (chain, &shape, sizeof (float));
+  OclPlanes curve = ocl_planes_new (chain, &model, sizeof (float));
   OclStage stage = { OCL_STAGE_LUMA, .source = histogram_cl, .function = "equalize" };
 
   call->kernel = "make_curve";

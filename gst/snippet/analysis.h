@@ -20,7 +20,7 @@ typedef struct {
 } SnippetToken;
 
 /* Returns SnippetToken. Comments and line splices are gone. */
-GArray *snippet_split (const char *text);
+GArray *snippet_tokenize (const char *text);
 
 /* Past either end there are tokens with no text. */
 SnippetToken *snippet_token (const GArray *tokens, gint index);
@@ -39,19 +39,19 @@ typedef struct {
   gboolean reads_feedback, feedback_moves; /* the second: from other rows than its own */
   gint depth;                              /* of the past frames that it reads */
   gint reach;                              /* in rows, or OCL_REACH_ALL */
-} SnippetSurvey;
+} SnippetAnalysis;
 
-/* Adds the snippet's PARAMs to @parameters. Clear @survey even after a failure. */
-gboolean snippet_survey (SnippetSurvey *survey, const char *origin, const char *text, gint history,
-    GArray *parameters, GError **error);
-void snippet_survey_clear (SnippetSurvey *survey);
+/* Adds the snippet's PARAMs to @parameters. Clear @analysis even after a failure. */
+gboolean snippet_analyse (SnippetAnalysis *analysis, const char *origin, const char *text,
+    gint history, GArray *parameters, GError **error);
+void snippet_analysis_clear (SnippetAnalysis *analysis);
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (SnippetSurvey, snippet_survey_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (SnippetAnalysis, snippet_analysis_clear)
 
 /* Returns a call by which a function that `effect` needs comes to call itself, or NULL. It does not
  * look inside a macro that has several definitions. */
-const SnippetToken *snippet_find_recursion (const SnippetSurvey *survey);
+const SnippetToken *snippet_find_recursion (const SnippetAnalysis *analysis);
 
 /* Returns the snippet as source that can share a program with any other. It defines SNIPPET_EFFECT
  * and SNIPPET_VALUES for effect.cl. */
-char *snippet_rewrite (const SnippetSurvey *survey, const char *text, const GArray *parameters);
+char *snippet_rewrite (const SnippetAnalysis *analysis, const char *text, const GArray *parameters);

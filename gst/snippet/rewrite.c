@@ -5,11 +5,11 @@
 
 #include "gst/settings/parameters.h"
 
-#define TOKEN(index) snippet_token (writer->survey->tokens, index)
-#define IS(index, text) snippet_token_is (writer->survey->tokens, index, text)
+#define TOKEN(index) snippet_token (writer->analysis->tokens, index)
+#define IS(index, text) snippet_token_is (writer->analysis->tokens, index, text)
 
 typedef struct {
-  const SnippetSurvey *survey;
+  const SnippetAnalysis *analysis;
   const GArray *parameters;
   const char *prefix;
   GString *out;
@@ -24,7 +24,7 @@ write_name (const Writer *writer, gint index)
   gboolean capitals =
       g_ascii_isupper (token->text[0]) && token->text[1] && !g_ascii_islower (token->text[1]);
 
-  if ((!member || capitals) && g_hash_table_contains (writer->survey->names, token->text))
+  if ((!member || capitals) && g_hash_table_contains (writer->analysis->names, token->text))
     g_string_append (writer->out, writer->prefix);
   else if (!member && g_strv_contains (provided, token->text))
     g_string_append (writer->out, "snippet_");
@@ -45,7 +45,7 @@ write_values (const Writer *writer, gint open, gint close)
       i++;
     if (i == close)
       g_string_append_printf (writer->out, " const %s %s%s = %s (snippet_values->%s.s%x);",
-          (const char *) writer->survey->types->pdata[n], writer->prefix, parameter->name,
+          (const char *) writer->analysis->types->pdata[n], writer->prefix, parameter->name,
           parameter->whole ? "as_int" : "", n < 16 ? "low" : "high", n % 16);
   }
 }
@@ -53,7 +53,7 @@ write_values (const Writer *writer, gint open, gint close)
 static void
 write_tokens (const Writer *writer)
 {
-  const GArray *tokens = writer->survey->tokens;
+  const GArray *tokens = writer->analysis->tokens;
   gint open = -1, close = -1, body_close = -1; /* of the last function that was declared */
   gint skipped = -1;
 
@@ -72,7 +72,7 @@ write_tokens (const Writer *writer)
     else if (!token->dropped && i != skipped)
       g_string_append (writer->out, token->text);
 
-    if (IS (i, "(") && g_hash_table_contains (writer->survey->functions, TOKEN (i - 1)->text)) {
+    if (IS (i, "(") && g_hash_table_contains (writer->analysis->functions, TOKEN (i - 1)->text)) {
       skipped = IS (i + 1, "void") && IS (i + 2, ")") ? i + 1 : -1;
       g_string_append_printf (writer->out, "%ssnippet_values%s",
           i == open ? "const SnippetValues *" : "", skipped >= 0 || IS (i + 1, ")") ? "" : ", ");
@@ -90,11 +90,11 @@ write_tokens (const Writer *writer)
 }
 
 char *
-snippet_rewrite (const SnippetSurvey *survey, const char *text, const GArray *parameters)
+snippet_rewrite (const SnippetAnalysis *analysis, const char *text, const GArray *parameters)
 {
   g_autofree char *sum = g_compute_checksum_for_string (G_CHECKSUM_SHA256, text, -1);
   g_autofree char *prefix = g_strdup_printf ("u%.16s_", sum);
-  Writer writer = { survey, parameters, prefix, g_string_new (NULL) };
+  Writer writer = { analysis, parameters, prefix, g_string_new (NULL) };
 
   g_string_append_printf (writer.out, "#ifndef %s\n#define %s\n", prefix, prefix);
   write_tokens (&writer);

@@ -33,13 +33,13 @@ snippet_compile (const char *origin, const char *text, gconstpointer settings, G
     GError **error)
 {
   gint history = ((const SnippetSettings *) settings)->history;
-  g_auto (SnippetSurvey) survey = { NULL };
+  g_auto (SnippetAnalysis) analysis = { NULL };
   g_autofree char *rewritten = NULL;
   Snippet *snippet;
 
-  if (!snippet_survey (&survey, origin, text, history, parameters, error))
+  if (!snippet_analyse (&analysis, origin, text, history, parameters, error))
     return NULL;
-  rewritten = snippet_rewrite (&survey, text, parameters);
+  rewritten = snippet_rewrite (&analysis, text, parameters);
   snippet = g_atomic_rc_box_new (Snippet);
   *snippet = (Snippet){
     .origin = g_strdup (origin),
@@ -47,12 +47,12 @@ snippet_compile (const char *origin, const char *text, gconstpointer settings, G
     .alone = intern_joined (alone_cl, text),
     .source = intern_joined (rewritten, effect_cl),
     .n_values = parameters->len,
-    .reads_around = survey.reads_around,
-    .reads_feedback = survey.reads_feedback,
-    .feedback_moves = survey.feedback_moves,
-    .depth_read = survey.depth,
-    .depth_kept = MAX (history, survey.depth),
-    .reach = survey.reach,
+    .reads_around = analysis.reads_around,
+    .reads_feedback = analysis.reads_feedback,
+    .feedback_moves = analysis.feedback_moves,
+    .depth_read = analysis.depth,
+    .depth_kept = MAX (history, analysis.depth),
+    .reach = analysis.reach,
   };
   for (guint i = 0; i < parameters->len; i++)
     snippet->whole[i] = g_array_index (parameters, GstCLParameter, i).whole;

@@ -73,7 +73,7 @@ token_clear (gpointer token)
 }
 
 GArray *
-snippet_split (const char *text)
+snippet_tokenize (const char *text)
 {
   GArray *tokens = g_array_new (FALSE, FALSE, sizeof (SnippetToken));
   Cursor cursor = { text, text, 1 };

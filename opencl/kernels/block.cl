@@ -18,12 +18,12 @@ tile_origin (void)
 }
 
 #define ALONG(variable, axis, origin, tile_size, group_size, block_size, size)                  \
-  _Pragma ("nounroll") for (int turn##axis = 0;                                                 \
-                            turn##axis < (tile_size) / ((group_size) * (block_size))            \
-                            && (variable = (origin) + (block_size) * (turn##axis * (group_size) \
+  _Pragma ("nounroll") for (int nth##axis = 0;                                                 \
+                            nth##axis < (tile_size) / ((group_size) * (block_size))            \
+                            && (variable = (origin) + (block_size) * (nth##axis * (group_size) \
                                     + ((group_size) > 1 ? (int) get_local_id (axis) : 0)))      \
                                 < (size);                                                       \
-                            turn##axis++)
+                            nth##axis++)
 
 /* The blocks of this work-item that start inside @image. */
 #define EACH_BLOCK(block, image)                                                           \
@@ -71,7 +71,7 @@ map_luma (Block *block, Image image, global const uchar *table)
 
 /* A patch of chroma, repeated over the pixels of row @r and vector @k. */
 INLINE vfloat
-spread (Patch chroma, Image image, int r, int k)
+upsample_chroma (Patch chroma, Image image, int r, int k)
 {
   int sub_x = SUB_X (image.format, 1);
   vfloat vector = chroma[r >> SUB_Y (image.format, 1)][k >> sub_x];
@@ -101,7 +101,7 @@ pixels_in_phase (const vfloat *row, int sub_x, int phase)
 
 /* The mean of a patch of pixels over the chroma samples of row @r and vector @k. */
 INLINE vfloat
-gather_mean (const Block *block, Patch pixels, Image image, int r, int k)
+downsample_mean (const Block *block, Patch pixels, Image image, int r, int k)
 {
   int sub_x = SUB_X (image.format, 1), sub_y = SUB_Y (image.format, 1);
   vint first_x = block->x + ((k * LANES + LANE_INDEX) << sub_x);

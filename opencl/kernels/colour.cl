@@ -153,8 +153,9 @@ get_rgb (Block *block, Image image, int r, int k)
       normalize_codes (image, block->codes[2][r][k]) };
   if (!is_yuv (image))
     return (Rgb){ first, first, first };
-  return rgb_from_yuv (image, first, normalize_chroma (image, spread (block->codes[1], image, r, k)),
-      normalize_chroma (image, spread (block->codes[2], image, r, k)));
+  return rgb_from_yuv (image, first,
+      normalize_chroma (image, upsample_chroma (block->codes[1], image, r, k)),
+      normalize_chroma (image, upsample_chroma (block->codes[2], image, r, k)));
 }
 
 INLINE Rgb
@@ -181,10 +182,10 @@ set_rgb (Block *block, Image image, RgbPatch rgb)
   EACH_VECTOR (image, 1, r, k) {
     block->codes[1][r][k] = IS_RGB (image.format)
         ? quantize (image, rgb[r][k].g)
-        : quantize_chroma (image, gather_mean (block, blue, image, r, k) * image.per_blue_u);
+        : quantize_chroma (image, downsample_mean (block, blue, image, r, k) * image.per_blue_u);
     block->codes[2][r][k] = IS_RGB (image.format)
         ? quantize (image, rgb[r][k].b)
-        : quantize_chroma (image, gather_mean (block, red, image, r, k) * image.per_red_v);
+        : quantize_chroma (image, downsample_mean (block, red, image, r, k) * image.per_red_v);
   }
 }
 

@@ -6,15 +6,15 @@
 #define UNALIGNED_IS_FAST 1
 
 /* PoCL builds vload and convert out of scalars, and does not always put them together again. */
-#define DECLARE_LOOSE(type) \
-  typedef struct __attribute__ ((packed, may_alias)) { type value; } Loose_##type
-#define LOOSE(space, type, address) (((space Loose_##type *) (address))->value)
-DECLARE_LOOSE (uchar8);
-DECLARE_LOOSE (ushort8);
-DECLARE_LOOSE (uint2);
-DECLARE_LOOSE (uint4);
-DECLARE_LOOSE (uint8);
-DECLARE_LOOSE (float8);
+#define DECLARE_UNALIGNED(type) \
+  typedef struct __attribute__ ((packed, may_alias)) { type value; } Unaligned_##type
+#define UNALIGNED(space, type, address) (((space Unaligned_##type *) (address))->value)
+DECLARE_UNALIGNED (uchar8);
+DECLARE_UNALIGNED (ushort8);
+DECLARE_UNALIGNED (uint2);
+DECLARE_UNALIGNED (uint4);
+DECLARE_UNALIGNED (uint8);
+DECLARE_UNALIGNED (float8);
 
 #ifdef __clang__
 #define CONVERT(type, vector) __builtin_convertvector (vector, type)
@@ -71,7 +71,7 @@ slide (vfloat a, vfloat b, int first)
 INLINE vfloat
 fetch_local (local const float *row, int dx)
 {
-  return LOOSE (local const, float8, row + dx);
+  return UNALIGNED (local const, float8, row + dx);
 }
 
 INLINE vuint
@@ -81,16 +81,16 @@ fetch (global const uchar *units, int step, int offset, int bytes, uint tag)
   vuint words;
 
   if (step == 1)
-    return CONVERT (uint8, LOOSE (global const, uchar8, units));
+    return CONVERT (uint8, UNALIGNED (global const, uchar8, units));
   if (step == 2)
-    return CONVERT (uint8, LOOSE (global const, ushort8, units)) >> 8 * offset & mask;
+    return CONVERT (uint8, UNALIGNED (global const, ushort8, units)) >> 8 * offset & mask;
 
-  words = LOOSE (global const, uint8, units);
+  words = UNALIGNED (global const, uint8, units);
   if (step == 3) {
     words = words.s00123345 >> (vuint) (0, 24, 16, 8, 0, 24, 16, 8)
         | words.s01223455 << (vuint) (0, 8, 16, 24, 0, 8, 16, 24);
   } else if (step == 8) {
-    vuint more = LOOSE (global const, uint8, units + 32);
+    vuint more = UNALIGNED (global const, uint8, units + 32);
 
     words = offset < 4 ? (vuint) (words.even, more.even) : (vuint) (words.odd, more.odd);
   }
@@ -118,20 +118,20 @@ INLINE void
 put_vector (global uchar *units, int step, vuint low, vuint high)
 {
   if (step == 1) {
-    LOOSE (global, uchar8, units) = CONVERT (uchar8, low);
+    UNALIGNED (global, uchar8, units) = CONVERT (uchar8, low);
   } else if (step == 2) {
-    LOOSE (global, ushort8, units) = CONVERT (ushort8, low);
+    UNALIGNED (global, ushort8, units) = CONVERT (ushort8, low);
   } else if (step == 3) {
     vuint words = low.s01245666 >> (vuint) (0, 8, 16, 0, 8, 16, 0, 0)
         | low.s12356777 << (vuint) (24, 16, 8, 24, 16, 8, 0, 0);
 
-    LOOSE (global, uint4, units) = words.lo;
-    LOOSE (global, uint2, units + 16) = words.s45;
+    UNALIGNED (global, uint4, units) = words.lo;
+    UNALIGNED (global, uint2, units + 16) = words.s45;
   } else if (step == 4) {
-    LOOSE (global, uint8, units) = low;
+    UNALIGNED (global, uint8, units) = low;
   } else {
-    LOOSE (global, uint8, units) = ((vuint) (low.lo, high.lo)).s04152637;
-    LOOSE (global, uint8, units + 32) = ((vuint) (low.hi, high.hi)).s04152637;
+    UNALIGNED (global, uint8, units) = ((vuint) (low.lo, high.lo)).s04152637;
+    UNALIGNED (global, uint8, units + 32) = ((vuint) (low.hi, high.hi)).s04152637;
   }
 }
 

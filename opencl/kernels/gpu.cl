@@ -117,14 +117,14 @@ fetch_moved (global const uchar *units, int first, int step, int offset, int byt
   EACH (i, 2 * 8 + 1) words[i] = 0;
   load_words (words, units, step);
   load_words (words + step, units + LANES * step, step);
-  EACH (stage, 2) EACH (i, 2 * 8) {
-    int moved = (2 >> stage) * step, from = i + moved / 4, bits = moved % 4 * 8;
+  EACH (bit, 2) EACH (i, 2 * 8) {
+    int moved = (2 >> bit) * step, from = i + moved / 4, bits = moved % 4 * 8;
 
     if (from < 2 * step) {
       /* Two 32-bit shifts would become a funnel shift, which Oclgrind lacks. */
       uint shifted = bits ? (uint) (upsample (words[from + 1], words[from]) >> bits) : words[from];
 
-      words[i] = first & 2 >> stage ? shifted : words[i];
+      words[i] = first & 2 >> bit ? shifted : words[i];
     }
   }
   return extract_samples (words, step, offset, bytes, tag);

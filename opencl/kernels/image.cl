@@ -8,8 +8,8 @@ typedef struct {
   int format; /* a constant */
   int width, height;
   /* For each component. */
-  int offset[4], stride[4], columns[4], last_row[4], room_rows[4];
-  int borrowed[4]; /* bytes back to the other field's row, if this field has none to read */
+  int offset[4], stride[4], columns[4], last_row[4], allocated_rows[4];
+  int fallback[4]; /* bytes back to the other field's row, if this field has none to read */
   /* See ImageArgs in pass.c. */
   float black, span, per_span, neutral, chroma_span, per_chroma_span, kr, kg, kb;
   float red_v, green_u, green_v, blue_u, per_red_v, per_blue_u;
@@ -44,18 +44,18 @@ make_image (int format, int16 layout, float16 colour)
 
   EACH (c, 4) {
     /* Components that share a plane share its variables, so that their loads merge. */
-    int owner = PLANE (format, c) == PLANE (format, 0)     ? 0
+    int first = PLANE (format, c) == PLANE (format, 0)     ? 0
         : c == 2 && PLANE (format, 2) == PLANE (format, 1) ? 1
                                                            : c;
-    int stride = LANE (int, layout, 4 + owner);
+    int stride = LANE (int, layout, 4 + first);
     int rows = ((layout.sd - 1) >> SUB_Y (format, c)) + 1;
 
-    image.offset[c] = LANE (int, layout, owner) + field_index () * stride;
-    image.borrowed[c] = field_index () == 1 && rows == 1 ? stride : 0;
+    image.offset[c] = LANE (int, layout, first) + field_index () * stride;
+    image.fallback[c] = field_index () == 1 && rows == 1 ? stride : 0;
     image.stride[c] = stride * FIELDS;
     image.columns[c] = ((image.width - 1) >> SUB_X (format, c)) + 1;
     image.last_row[c] = max (rows_in_field (rows) - 1, 0);
-    image.room_rows[c] = rows_in_field (LANE (int, layout, 8 + owner));
+    image.allocated_rows[c] = rows_in_field (LANE (int, layout, 8 + first));
   }
   return image;
 }
@@ -64,7 +64,7 @@ INLINE Image
 with_pixels (Image image, global const uchar *pixels)
 {
   image.pixels = pixels;
-  EACH (c, 4) image.offset[c] -= image.borrowed[c];
+  EACH (c, 4) image.offset[c] -= image.fallback[c];
   return image;
 }
 

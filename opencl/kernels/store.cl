@@ -3,16 +3,16 @@
 
 /* Returns the coarsest component of @plane, or -1 if the format has no such plane. */
 INLINE int
-owner_of (int format, int plane)
+coarsest_component (int format, int plane)
 {
-  int owner = -1;
+  int coarsest = -1;
 
   EACH (c, 4) {
     if (c < COMPONENTS (format) && PLANE (format, c) == plane
-        && (owner < 0 || STEP (format, c) > STEP (format, owner)))
-      owner = c;
+        && (coarsest < 0 || STEP (format, c) > STEP (format, coarsest)))
+      coarsest = c;
   }
-  return owner;
+  return coarsest;
 }
 
 /* Samples past the right edge become zeros, so that a row's padding is the same on every run. */
@@ -30,10 +30,10 @@ encode (Image image, int c, vfloat codes, vint x)
 }
 
 INLINE void
-store_row (Block *block, Image image, global uchar *pixels, int owner, int r)
+store_row (Block *block, Image image, global uchar *pixels, int coarsest, int r)
 {
-  int format = image.format, step = STEP (format, owner), sub_x = SUB_X (format, owner);
-  int x = block->x >> sub_x, y = (block->y >> SUB_Y (format, owner)) + r;
+  int format = image.format, step = STEP (format, coarsest), sub_x = SUB_X (format, coarsest);
+  int x = block->x >> sub_x, y = (block->y >> SUB_Y (format, coarsest)) + r;
   vuint low[BLOCK_VECTORS], high[BLOCK_VECTORS];
 
   EACH (k, BLOCK_VECTORS) if (k < BLOCK_VECTORS >> sub_x) {
@@ -45,7 +45,8 @@ store_row (Block *block, Image image, global uchar *pixels, int owner, int r)
       int finer = sub_x - SUB_X (format, c), byte = OFFSET (format, c) + phase * STEP (format, c);
       vuint samples;
 
-      if (c >= COMPONENTS (format) || PLANE (format, c) != PLANE (format, owner) || phase > finer)
+      if (c >= COMPONENTS (format) || PLANE (format, c) != PLANE (format, coarsest)
+          || phase > finer)
         continue;
       samples = encode (image, c, pixels_in_phase (&block->codes[c][r][k << finer], finer, phase),
           ((x + k * LANES + LANE_INDEX) << finer) + phase);
@@ -57,18 +58,18 @@ store_row (Block *block, Image image, global uchar *pixels, int owner, int r)
     }
     low[k] += spare;
   }
-  if (WHOLE || (y < image.room_rows[owner] && y << SUB_Y (format, owner) < image.height))
-    put (pixels + address_of (image, owner, x, y), step, low, high, BLOCK_VECTORS >> sub_x,
-        ((image.columns[owner] - x) * step + 3) & -4);
+  if (WHOLE || (y < image.allocated_rows[coarsest] && y << SUB_Y (format, coarsest) < image.height))
+    put (pixels + address_of (image, coarsest, x, y), step, low, high, BLOCK_VECTORS >> sub_x,
+        ((image.columns[coarsest] - x) * step + 3) & -4);
 }
 
 INLINE void
 store_block (Block *block, Image image, global uchar *pixels)
 {
   EACH (plane, 4) EACH (r, BLOCK_ROWS) {
-    int owner = owner_of (image.format, plane);
+    int coarsest = coarsest_component (image.format, plane);
 
-    if (owner >= 0 && r < BLOCK_ROWS >> SUB_Y (image.format, owner))
-      store_row (block, image, pixels, owner, r);
+    if (coarsest >= 0 && r < BLOCK_ROWS >> SUB_Y (image.format, coarsest))
+      store_row (block, image, pixels, coarsest, r);
   }
 }

@@ -78,7 +78,7 @@ tile_at (Tile tile, int plane, Place place, int dx)
 
 /* The sum of 2 * @radius + 1 vectors around @centre, by symmetric @weights. */
 INLINE vfloat
-weigh (const vfloat *centre, int radius, float16 weights)
+convolve (const vfloat *centre, int radius, float16 weights)
 {
   vfloat sum = centre[0] * weights.s0;
 
@@ -89,18 +89,18 @@ weigh (const vfloat *centre, int radius, float16 weights)
 
 /* @pixels is a constant radius, up to the tile's. */
 INLINE vfloat
-weigh_along (Tile tile, int plane, Place place, int pixels, float16 weights)
+convolve_row (Tile tile, int plane, Place place, int pixels, float16 weights)
 {
   int radius = RADIUS_AT (pixels, TILE_SUB_X (plane));
   vfloat row[2 * TILE_RADIUS + 1];
 
   EACH (i, 2 * TILE_RADIUS + 1) if (i <= 2 * radius) row[i] = tile_at (tile, plane, place, i - radius);
-  return weigh (row + radius, radius, weights);
+  return convolve (row + radius, radius, weights);
 }
 
 /* Fills each `plane` with the sums by @weights, down each column, of @read, which may use `from`.
  * Planes with one leader are filled together, so that they share their loads. */
-#define WEIGH_DOWN(tile, image, pixels, weights, read)                                     \
+#define CONVOLVE_COLUMNS(tile, image, pixels, weights, read)                                     \
   EACH (leader, TILE_PLANES) if (TILE_LEADER (leader) == leader)                           \
   EACH_STRIP (index, leader) {                                                             \
     Strip strip = get_strip (tile, image, leader, index);                                  \
@@ -114,7 +114,7 @@ weigh_along (Tile tile, int plane, Place place, int pixels, float16 weights)
         column[i] = read;                                                                  \
       }                                                                                    \
       EACH (i, STRIP_ROWS)                                                                 \
-        *strip_row (strip, plane, i) = weigh (column + i + radius, radius, weights);       \
+        *strip_row (strip, plane, i) = convolve (column + i + radius, radius, weights);       \
     }                                                                                      \
     finish_strip (strip, leader);                                                          \
   }

@@ -46,19 +46,20 @@ typedef VECTOR (int) vint;
 typedef VECTOR (uchar) vuchar;
 
 /* The vector at @address. In the GPU shape that must be a multiple of its size. */
-#define AT(space, type, address) (((space Loose_##type *) (address))->value)
+#define AT(space, type, address) (((space Unaligned_##type *) (address))->value)
 #if GPU_SHAPE
-#define DECLARE_LOOSE(type) typedef struct __attribute__ ((may_alias)) { type value; } Loose_##type
+#define DECLARE_UNALIGNED(type) \
+  typedef struct __attribute__ ((may_alias)) { type value; } Unaligned_##type
 #else
-#define DECLARE_LOOSE(type) \
-  typedef struct __attribute__ ((packed, may_alias)) { type value; } Loose_##type
+#define DECLARE_UNALIGNED(type) \
+  typedef struct __attribute__ ((packed, may_alias)) { type value; } Unaligned_##type
 #endif
-DECLARE_LOOSE (Samples);
-DECLARE_LOOSE (vfloat);
-DECLARE_LOOSE (vint);
-DECLARE_LOOSE (vuchar);
-DECLARE_LOOSE (float4);
-DECLARE_LOOSE (uint4);
+DECLARE_UNALIGNED (Samples);
+DECLARE_UNALIGNED (vfloat);
+DECLARE_UNALIGNED (vint);
+DECLARE_UNALIGNED (vuchar);
+DECLARE_UNALIGNED (float4);
+DECLARE_UNALIGNED (uint4);
 
 /* OclPlaneExtent. */
 typedef struct {

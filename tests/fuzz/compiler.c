@@ -45,10 +45,10 @@ static void
 rewrite_snippet (const char *text)
 {
   g_autoptr (GArray) parameters = gst_cl_parameter_list_new ();
-  g_auto (SnippetSurvey) survey = { NULL };
+  g_auto (SnippetAnalysis) analysis = { NULL };
 
-  if (snippet_survey (&survey, "fuzz", text, 0, parameters, NULL))
-    g_free (snippet_rewrite (&survey, text, parameters));
+  if (snippet_analyse (&analysis, "fuzz", text, 0, parameters, NULL))
+    g_free (snippet_rewrite (&analysis, text, parameters));
 }
 
 int

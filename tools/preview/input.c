@@ -9,11 +9,11 @@
 
 struct _Input {
   const Listener *listener;
-  MailboxFunc on_frame;
+  SampleSlotFunc on_frame;
   gpointer user_data;
   GstElement *pipeline;
   GstPad *entry; /* of the conversion */
-  Mailbox *frames;
+  SampleSlot *frames;
   guint watch;
   gboolean playing, failed;
 
@@ -50,7 +50,7 @@ post_copy (Input *input, GstSample *sample)
 
   if (copy) {
     g_atomic_int_inc (&input->count);
-    mailbox_post (input->frames,
+    sample_slot_post (input->frames,
         gst_sample_new (copy, gst_sample_get_caps (sample), gst_sample_get_segment (sample), NULL));
   }
   return GST_FLOW_OK;
@@ -165,7 +165,7 @@ on_message (GstBus *bus, GstMessage *message, gpointer user_data)
       gst_bus_set_flushing (bus, TRUE);
       G_GNUC_FALLTHROUGH;
     case GST_MESSAGE_WARNING:
-      input->listener->complain (input->listener->user_data, NULL, message);
+      input->listener->show_message (input->listener->user_data, NULL, message);
       break;
     default:
       break;
@@ -174,7 +174,7 @@ on_message (GstBus *bus, GstMessage *message, gpointer user_data)
 }
 
 Input *
-input_new (const char *uri, const Listener *listener, MailboxFunc on_frame, gpointer user_data,
+input_new (const char *uri, const Listener *listener, SampleSlotFunc on_frame, gpointer user_data,
     GError **error)
 {
   g_autoptr (GstElement) decoder = gst_parse_launch ("uridecodebin", error);
@@ -192,7 +192,7 @@ input_new (const char *uri, const Listener *listener, MailboxFunc on_frame, gpoi
   Input *input = g_new (Input, 1);
 
   *input = (Input){ listener, on_frame, user_data, gst_object_ref_sink (gst_pipeline_new (NULL)),
-    gst_element_get_static_pad (tail, "sink"), mailbox_new (deliver, input) };
+    gst_element_get_static_pad (tail, "sink"), sample_slot_new (deliver, input) };
   gst_bin_add_many (GST_BIN (input->pipeline), gst_object_ref_sink (decoder), tail, NULL);
   g_object_set (decoder, "uri", uri, NULL);
   g_signal_connect (decoder, "pad-added", G_CALLBACK (on_pad_added), input);
@@ -210,7 +210,7 @@ input_free (Input *input)
   g_source_remove (input->watch);
   gst_object_unref (input->entry);
   gst_object_unref (input->pipeline);
-  mailbox_free (input->frames);
+  sample_slot_free (input->frames);
   g_free (input);
 }
 

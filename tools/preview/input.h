@@ -14,7 +14,7 @@ typedef struct _Input Input;
 char *input_make_uri (const char *path, GError **error);
 
 /* It starts paused. Each frame is a copy, which may be kept. */
-Input *input_new (const char *uri, const Listener *listener, MailboxFunc on_frame,
+Input *input_new (const char *uri, const Listener *listener, SampleSlotFunc on_frame,
     gpointer user_data, GError **error);
 void input_free (Input *input);
 

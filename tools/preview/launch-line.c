@@ -45,7 +45,7 @@ add_element (GPtrArray *words, GstElement *element)
   const char *kind = GST_OBJECT_NAME (gst_element_get_factory (element));
   g_autoptr (GPtrArray) settings = settings_list (element);
   g_autoptr (GPtrArray) inner = settings_list_inner (element);
-  g_autofree char *filters = inner ? line_write_filters (inner) : NULL;
+  g_autofree char *filters = inner ? launch_line_write_filters (inner) : NULL;
   g_autoptr (GString) params = g_string_new (NULL);
 
   g_ptr_array_add (words, g_strdup (kind));
@@ -77,7 +77,7 @@ add_filters (GPtrArray *words, const GPtrArray *filters)
 }
 
 char *
-line_write_filters (const GPtrArray *filters)
+launch_line_write_filters (const GPtrArray *filters)
 {
   g_autoptr (GPtrArray) words = g_ptr_array_new_null_terminated (1, g_free, TRUE);
 
@@ -86,7 +86,7 @@ line_write_filters (const GPtrArray *filters)
 }
 
 char *
-line_write_command (const char *uri, const GPtrArray *filters)
+launch_line_write_command (const char *uri, const GPtrArray *filters)
 {
   g_autoptr (GPtrArray) words = g_ptr_array_new_with_free_func (g_free);
   GString *line = g_string_new ("gst-launch-1.0 uridecodebin");

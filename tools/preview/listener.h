@@ -14,7 +14,7 @@ typedef struct {
 
   /* An error or a warning, about the element of the name @subject, or the input if that is NULL.
    * The pipeline that had an error has stopped. */
-  void (*complain) (gpointer user_data, const char *subject, GstMessage *message);
+  void (*show_message) (gpointer user_data, const char *subject, GstMessage *message);
 
   gpointer user_data;
 } Listener;

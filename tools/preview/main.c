@@ -55,7 +55,7 @@ preview (const char *path, const char *description)
     return fail (EXIT_FAILURE, NULL, error);
 
   /* On X, what a program has copied may go with it. */
-  line = line_write_command (uri, filters);
+  line = launch_line_write_command (uri, filters);
   return puts (line) < 0 || fflush (stdout) != 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

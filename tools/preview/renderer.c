@@ -10,8 +10,8 @@
 
 enum {
   /* A repeat gives temporal filters this much of their past, or what fits into the time. */
-  MOST_FRAMES = 8,
-  FEWEST_FRAMES = 2,
+  MAX_FRAMES = 8,
+  MIN_FRAMES = 2,
   REPEAT_US = 250000,
 
   TIMES_INTERVAL_US = 500000,
@@ -21,34 +21,36 @@ enum {
 #define UNSHOWN GST_BUFFER_FLAG_DECODE_ONLY
 
 #define PICTURE_FORMAT (G_BYTE_ORDER == G_LITTLE_ENDIAN ? "BGRx" : "xRGB")
-#define PAINTER "(preview)"
+#define DISPLAY_CONVERTER "(preview)"
 
 /* The videoconverts mostly pass frames on. The second also keeps the filters' last kernel apart
  * from the painter's, so that the times are those of the launch line. */
-static const char head[] = "appsrc name=source format=time handle-segment-change=true max-bytes=0"
-                           " ! tee name=tee ! videoconvert";
-static const char screen[] = "videoconvert ! clcolorspace name=\"" PAINTER "\""
-                             " ! video/x-raw, format=%s, colorimetry=sRGB"
-                             " ! appsink name=sink sync=false async=false enable-last-sample=false";
+static const char head_description[] =
+    "appsrc name=source format=time handle-segment-change=true max-bytes=0"
+    " ! tee name=tee ! videoconvert";
+static const char branch_description[] =
+    "videoconvert ! clcolorspace name=\"" DISPLAY_CONVERTER "\""
+    " ! video/x-raw, format=%s, colorimetry=sRGB"
+    " ! appsink name=sink sync=false async=false enable-last-sample=false";
 
 typedef struct {
   Renderer *renderer;
   Side side;
-  Mailbox *pictures;
+  SampleSlot *pictures;
   guint frames; /* atomic: that have come since the totals began, shown or not */
-} Screen;
+} Branch;
 
 struct _Renderer {
   const Listener *listener;
   GstElement *pipeline, *source;
   guint watch;
-  Screen screens[N_SIDES];
-  Mailbox *hunger;
-  enum { STOPPED, BUSY, HUNGRY, FAILED } state;
+  Branch branches[N_SIDES];
+  SampleSlot *need_data_slot;
+  enum { STOPPED, BUSY, IDLE, FAILED } state;
 
   GQueue frames; /* GstSample, the newest last */
   gboolean has_new_frame, wants_repeat;
-  guint64 breaks; /* the segment's base: a new segment empties the filters' history */
+  guint64 segment_base; /* the segment's base: a new segment empties the filters' history */
 
   guint batch; /* frames in the last push */
   gint64 pushed_at_us, frame_us;
@@ -67,7 +69,7 @@ push (Renderer *renderer, GstSample *frame, gboolean shown)
   /* A still picture may come in bytes. */
   if (segment.format != GST_FORMAT_TIME)
     gst_segment_init (&segment, GST_FORMAT_TIME);
-  segment.base = renderer->breaks;
+  segment.base = renderer->segment_base;
   segment.position = segment.start;
   /* At a stop, the source would end the stream for good. */
   segment.stop = segment.duration = GST_CLOCK_TIME_NONE;
@@ -87,14 +89,14 @@ feed (Renderer *renderer)
     /* An element that fails to start posts its own error. */
     gst_element_set_state (renderer->pipeline, GST_STATE_PLAYING);
   }
-  if (renderer->state != HUNGRY || !(renderer->has_new_frame || renderer->wants_repeat))
+  if (renderer->state != IDLE || !(renderer->has_new_frame || renderer->wants_repeat))
     return;
   if (renderer->wants_repeat) {
-    count = MIN (held, MAX (REPEAT_US / (renderer->frame_us + 1), FEWEST_FRAMES));
-    renderer->breaks++;
+    count = MIN (held, MAX (REPEAT_US / (renderer->frame_us + 1), MIN_FRAMES));
+    renderer->segment_base++;
     /* Those times were of other settings, and this may be the last work for long. */
     g_array_unref (ocl_profile_totals_take (renderer->totals));
-    g_atomic_int_set (&renderer->screens[SIDE_AFTER].frames, 0);
+    g_atomic_int_set (&renderer->branches[SIDE_AFTER].frames, 0);
     renderer->timed_at_us = 0;
   }
   for (guint i = held - count; i < held; i++)
@@ -106,13 +108,13 @@ feed (Renderer *renderer)
 }
 
 static void
-on_hunger (GstSample *unused, gpointer user_data)
+on_idle (GstSample *unused, gpointer user_data)
 {
   Renderer *renderer = user_data;
 
   if (renderer->state != BUSY)
     return;
-  renderer->state = HUNGRY;
+  renderer->state = IDLE;
   if (renderer->batch > 0)
     renderer->frame_us = (g_get_monotonic_time () - renderer->pushed_at_us) / renderer->batch;
   renderer->batch = 0;
@@ -120,9 +122,9 @@ on_hunger (GstSample *unused, gpointer user_data)
 }
 
 static void
-on_need_data (GstAppSrc *source, guint length, gpointer hunger)
+on_need_data (GstAppSrc *source, guint length, gpointer need_data_slot)
 {
-  mailbox_post (hunger, NULL);
+  sample_slot_post (need_data_slot, NULL);
 }
 
 /* Whether @frame goes on from @last, with no seek between them. */
@@ -141,9 +143,9 @@ renderer_add_frame (GstSample *frame, gpointer user_data)
 
   if (frames->length > 0 && !follows (frame, g_queue_peek_tail (frames))) {
     g_queue_clear_full (frames, (GDestroyNotify) gst_sample_unref);
-    renderer->breaks++;
+    renderer->segment_base++;
   }
-  if (frames->length == MOST_FRAMES)
+  if (frames->length == MAX_FRAMES)
     gst_sample_unref (g_queue_pop_head (frames));
   g_queue_push_tail (frames, gst_sample_ref (frame));
   renderer->has_new_frame = TRUE;
@@ -176,7 +178,7 @@ renderer_restart (Renderer *renderer, gboolean always)
 
 /* GStreamer calls this an internal error of the source. */
 static gboolean
-is_misfit (GstMessage *error)
+is_not_negotiated (GstMessage *error)
 {
   const GstStructure *details = NULL;
   gint flow;
@@ -187,7 +189,7 @@ is_misfit (GstMessage *error)
 }
 
 static void
-explain_misfit (Renderer *renderer)
+explain_not_negotiated (Renderer *renderer)
 {
   g_autofree char *caps =
       gst_caps_to_string (gst_sample_get_caps (g_queue_peek_tail (&renderer->frames)));
@@ -197,7 +199,7 @@ explain_misfit (Renderer *renderer)
       caps);
   g_autoptr (GstMessage) message = gst_message_new_error (NULL, error, NULL);
 
-  renderer->listener->complain (renderer->listener->user_data, "Filters", message);
+  renderer->listener->show_message (renderer->listener->user_data, "Filters", message);
 }
 
 static gboolean
@@ -213,10 +215,10 @@ on_message (GstBus *bus, GstMessage *message, gpointer user_data)
     stop (renderer);
     renderer->state = FAILED;
   }
-  if (type == GST_MESSAGE_ERROR && is_misfit (message))
-    explain_misfit (renderer);
+  if (type == GST_MESSAGE_ERROR && is_not_negotiated (message))
+    explain_not_negotiated (renderer);
   else
-    renderer->listener->complain (
+    renderer->listener->show_message (
         renderer->listener->user_data, GST_MESSAGE_SRC_NAME (message), message);
   return G_SOURCE_CONTINUE;
 }
@@ -224,7 +226,7 @@ on_message (GstBus *bus, GstMessage *message, gpointer user_data)
 static GstPadProbeReturn
 on_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer user_data)
 {
-  Screen *self = user_data;
+  Branch *self = user_data;
   gboolean shown = !GST_BUFFER_FLAG_IS_SET (GST_PAD_PROBE_INFO_BUFFER (probe), UNSHOWN);
 
   g_atomic_int_inc (&self->frames);
@@ -240,7 +242,7 @@ on_picture (GstAppSink *sink, gpointer pictures)
   /* The first map waits for the device, which the window must not. The filter posts a failure. */
   if (sample && gst_buffer_map (gst_sample_get_buffer (sample), &map, GST_MAP_READ)) {
     gst_buffer_unmap (gst_sample_get_buffer (sample), &map);
-    mailbox_post (pictures, g_steal_pointer (&sample));
+    sample_slot_post (pictures, g_steal_pointer (&sample));
   }
   return GST_FLOW_OK;
 }
@@ -249,12 +251,12 @@ static void
 report_times (Renderer *renderer)
 {
   g_autoptr (GArray) rows = ocl_profile_totals_take (renderer->totals);
-  guint frames = g_atomic_int_and (&renderer->screens[SIDE_AFTER].frames, 0);
+  guint frames = g_atomic_int_and (&renderer->branches[SIDE_AFTER].frames, 0);
 
   for (guint i = rows->len; i-- > 0;) {
     const OclProfileEntry *sum = &g_array_index (rows, OclProfileTotal, i).sum;
 
-    if (sum->queue != OCL_QUEUE_COMPUTE || g_strcmp0 (sum->owners, PAINTER) == 0)
+    if (sum->queue != OCL_QUEUE_COMPUTE || g_strcmp0 (sum->owners, DISPLAY_CONVERTER) == 0)
       g_array_remove_index (rows, i);
   }
   if (frames == 0)
@@ -266,7 +268,7 @@ report_times (Renderer *renderer)
 static void
 show (GstSample *picture, gpointer user_data)
 {
-  const Screen *self = user_data;
+  const Branch *self = user_data;
   Renderer *renderer = self->renderer;
 
   renderer->listener->show (renderer->listener->user_data, self->side, picture);
@@ -299,9 +301,9 @@ link_elements (GstElement *from, GstElement *to, GstElement *culprit, GError **e
 }
 
 static gboolean
-add_screen (Renderer *renderer, Side side, GstElement *after, GError **error)
+add_branch (Renderer *renderer, Side side, GstElement *after, GError **error)
 {
-  g_autofree char *description = g_strdup_printf (screen, PICTURE_FORMAT);
+  g_autofree char *description = g_strdup_printf (branch_description, PICTURE_FORMAT);
   GstElement *bin = add_bin (renderer, description, error);
   g_autoptr (GstElement) sink = bin ? gst_bin_get_by_name (GST_BIN (bin), "sink") : NULL;
   g_autoptr (GstPad) entry = bin ? gst_element_get_static_pad (bin, "sink") : NULL;
@@ -310,22 +312,23 @@ add_screen (Renderer *renderer, Side side, GstElement *after, GError **error)
   if (!bin)
     return FALSE;
   gst_app_sink_set_callbacks (
-      GST_APP_SINK (sink), &callbacks, renderer->screens[side].pictures, NULL);
-  gst_pad_add_probe (entry, GST_PAD_PROBE_TYPE_BUFFER, on_frame, &renderer->screens[side], NULL);
+      GST_APP_SINK (sink), &callbacks, renderer->branches[side].pictures, NULL);
+  gst_pad_add_probe (entry, GST_PAD_PROBE_TYPE_BUFFER, on_frame, &renderer->branches[side], NULL);
   return link_elements (after, bin, after, error);
 }
 
 static gboolean
 build (Renderer *renderer, const GPtrArray *filters, GError **error)
 {
-  GstElement *bin = add_bin (renderer, head, error), *last = bin;
+  GstElement *bin = add_bin (renderer, head_description, error), *last = bin;
   g_autoptr (GstElement) tee = bin ? gst_bin_get_by_name (GST_BIN (bin), "tee") : NULL;
   GstAppSrcCallbacks callbacks = { .need_data = on_need_data };
 
   if (!bin)
     return FALSE;
   renderer->source = gst_bin_get_by_name (GST_BIN (bin), "source");
-  gst_app_src_set_callbacks (GST_APP_SRC (renderer->source), &callbacks, renderer->hunger, NULL);
+  gst_app_src_set_callbacks (
+      GST_APP_SRC (renderer->source), &callbacks, renderer->need_data_slot, NULL);
   for (guint i = 0; i < filters->len; i++) {
     GstElement *filter = filters->pdata[i];
 
@@ -342,8 +345,8 @@ build (Renderer *renderer, const GPtrArray *filters, GError **error)
     last = filter;
   }
   /* With no queue, the tee serves the slow side first, and both pictures arrive together. */
-  return add_screen (renderer, SIDE_AFTER, last, error) &&
-      add_screen (renderer, SIDE_BEFORE, tee, error);
+  return add_branch (renderer, SIDE_AFTER, last, error) &&
+      add_branch (renderer, SIDE_BEFORE, tee, error);
 }
 
 Renderer *
@@ -354,10 +357,10 @@ renderer_new (const GPtrArray *filters, const Listener *listener, GError **error
   *renderer = (Renderer){ listener, gst_object_ref_sink (gst_pipeline_new (NULL)),
     .totals = ocl_profile_totals_new () };
   for (Side side = 0; side < N_SIDES; side++)
-    renderer->screens[side] =
-        (Screen){ renderer, side, mailbox_new (show, &renderer->screens[side]) };
+    renderer->branches[side] =
+        (Branch){ renderer, side, sample_slot_new (show, &renderer->branches[side]) };
   /* Made last, so served last: the times are taken before the next frame goes in. */
-  renderer->hunger = mailbox_new (on_hunger, renderer);
+  renderer->need_data_slot = sample_slot_new (on_idle, renderer);
   renderer->watch = gst_bus_add_watch (GST_ELEMENT_BUS (renderer->pipeline), on_message, renderer);
   if (!build (renderer, filters, error))
     g_clear_pointer (&renderer, renderer_free);
@@ -372,8 +375,8 @@ renderer_free (Renderer *renderer)
   gst_clear_object (&renderer->source);
   gst_object_unref (renderer->pipeline);
   for (Side side = 0; side < N_SIDES; side++)
-    mailbox_free (renderer->screens[side].pictures);
-  mailbox_free (renderer->hunger);
+    sample_slot_free (renderer->branches[side].pictures);
+  sample_slot_free (renderer->need_data_slot);
   g_queue_clear_full (&renderer->frames, (GDestroyNotify) gst_sample_unref);
   ocl_profile_totals_free (renderer->totals);
   g_free (renderer);

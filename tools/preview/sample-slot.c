@@ -1,9 +1,9 @@
 /* Takes samples from a streaming thread to the main loop. */
 #include "sample-slot.h"
 
-struct _Mailbox {
+struct _SampleSlot {
   GSource source;
-  MailboxFunc func;
+  SampleSlotFunc func;
   gpointer user_data;
   GMutex lock;
   GstSample *sample;
@@ -12,49 +12,49 @@ struct _Mailbox {
 static gboolean
 dispatch (GSource *source, GSourceFunc callback, gpointer unused)
 {
-  Mailbox *mailbox = (Mailbox *) source;
+  SampleSlot *slot = (SampleSlot *) source;
   g_autoptr (GstSample) sample = NULL;
 
-  g_mutex_lock (&mailbox->lock);
-  sample = g_steal_pointer (&mailbox->sample);
+  g_mutex_lock (&slot->lock);
+  sample = g_steal_pointer (&slot->sample);
   g_source_set_ready_time (source, -1);
-  g_mutex_unlock (&mailbox->lock);
-  mailbox->func (sample, mailbox->user_data);
+  g_mutex_unlock (&slot->lock);
+  slot->func (sample, slot->user_data);
   return G_SOURCE_CONTINUE;
 }
 
-Mailbox *
-mailbox_new (MailboxFunc func, gpointer user_data)
+SampleSlot *
+sample_slot_new (SampleSlotFunc func, gpointer user_data)
 {
   static GSourceFuncs funcs = { .dispatch = dispatch };
-  Mailbox *mailbox = (Mailbox *) g_source_new (&funcs, sizeof (Mailbox));
+  SampleSlot *slot = (SampleSlot *) g_source_new (&funcs, sizeof (SampleSlot));
 
-  mailbox->func = func;
-  mailbox->user_data = user_data;
-  g_mutex_init (&mailbox->lock);
+  slot->func = func;
+  slot->user_data = user_data;
+  g_mutex_init (&slot->lock);
   /* Below input and drawing, so that a fast stream cannot freeze the window. */
-  g_source_set_priority (&mailbox->source, G_PRIORITY_DEFAULT_IDLE);
-  g_source_attach (&mailbox->source, NULL);
-  return mailbox;
+  g_source_set_priority (&slot->source, G_PRIORITY_DEFAULT_IDLE);
+  g_source_attach (&slot->source, NULL);
+  return slot;
 }
 
 void
-mailbox_free (Mailbox *mailbox)
+sample_slot_free (SampleSlot *slot)
 {
-  g_clear_pointer (&mailbox->sample, gst_sample_unref);
-  g_mutex_clear (&mailbox->lock);
-  g_source_destroy (&mailbox->source);
-  g_source_unref (&mailbox->source);
+  g_clear_pointer (&slot->sample, gst_sample_unref);
+  g_mutex_clear (&slot->lock);
+  g_source_destroy (&slot->source);
+  g_source_unref (&slot->source);
 }
 
 void
-mailbox_post (Mailbox *mailbox, GstSample *sample)
+sample_slot_post (SampleSlot *slot, GstSample *sample)
 {
   g_autoptr (GstSample) replaced = NULL;
 
-  g_mutex_lock (&mailbox->lock);
-  replaced = mailbox->sample;
-  mailbox->sample = sample;
-  g_source_set_ready_time (&mailbox->source, 0);
-  g_mutex_unlock (&mailbox->lock);
+  g_mutex_lock (&slot->lock);
+  replaced = slot->sample;
+  slot->sample = sample;
+  g_source_set_ready_time (&slot->source, 0);
+  g_mutex_unlock (&slot->lock);
 }

@@ -3,15 +3,15 @@
 
 #include <gst/gst.h>
 
-typedef struct _Mailbox Mailbox;
+typedef struct _SampleSlot SampleSlot;
 
 /* @sample is borrowed. */
-typedef void (*MailboxFunc) (GstSample *sample, gpointer user_data);
+typedef void (*SampleSlotFunc) (GstSample *sample, gpointer user_data);
 
-Mailbox *mailbox_new (MailboxFunc func, gpointer user_data);
+SampleSlot *sample_slot_new (SampleSlotFunc func, gpointer user_data);
 
 /* No thread may be posting. */
-void mailbox_free (Mailbox *mailbox);
+void sample_slot_free (SampleSlot *slot);
 
 /* From any thread. Takes over @sample, which may be NULL for a bare call. */
-void mailbox_post (Mailbox *mailbox, GstSample *sample);
+void sample_slot_post (SampleSlot *slot, GstSample *sample);

@@ -52,14 +52,14 @@ show_times (gpointer user_data, const GArray *kernels, guint frames)
 }
 
 static void
-tell (Window *window, GtkMessageType type, const char *text)
+notify_user (Window *window, GtkMessageType type, const char *text)
 {
   fprintf (stderr, "%s: %s\n", g_get_prgname (), text);
   notice_show (window->notice, type, text);
 }
 
 static void
-complain (gpointer user_data, const char *subject, GstMessage *message)
+show_message (gpointer user_data, const char *subject, GstMessage *message)
 {
   Window *window = user_data;
   gboolean is_error = GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR;
@@ -73,7 +73,7 @@ complain (gpointer user_data, const char *subject, GstMessage *message)
   detail = debug ? strchr (debug, '\n') : NULL;
   text = g_strconcat (subject ? subject : window->title, ": ", error->message, detail, NULL);
   if (!is_error || window->has_picture) {
-    tell (window, is_error ? GTK_MESSAGE_ERROR : GTK_MESSAGE_WARNING, g_strchomp (text));
+    notify_user (window, is_error ? GTK_MESSAGE_ERROR : GTK_MESSAGE_WARNING, g_strchomp (text));
   } else if (!window->error) {
     window->error = g_error_new_literal (error->domain, error->code, g_strchomp (text));
     gtk_main_quit ();
@@ -83,7 +83,7 @@ complain (gpointer user_data, const char *subject, GstMessage *message)
 static void
 refresh_line (Window *window)
 {
-  g_autofree char *line = line_write_filters (window->filters);
+  g_autofree char *line = launch_line_write_filters (window->filters);
 
   gtk_label_set_text (GTK_LABEL (window->line), line);
 }
@@ -94,7 +94,7 @@ on_change (const Setting *setting, const GError *error, gpointer user_data)
   Window *window = user_data;
 
   if (error) {
-    tell (window, GTK_MESSAGE_WARNING, error->message);
+    notify_user (window, GTK_MESSAGE_WARNING, error->message);
     return;
   }
   notice_hide (window->notice);
@@ -136,7 +136,7 @@ copy (Window *window, const char *text)
 static void
 copy_command (Window *window)
 {
-  g_autofree char *command = line_write_command (window->uri, window->filters);
+  g_autofree char *command = launch_line_write_command (window->uri, window->filters);
 
   copy (window, command);
 }
@@ -144,7 +144,7 @@ copy_command (Window *window)
 static void
 copy_filters (Window *window)
 {
-  g_autofree char *filters = line_write_filters (window->filters);
+  g_autofree char *filters = launch_line_write_filters (window->filters);
   g_autofree char *quoted = g_shell_quote (filters);
 
   copy (window, quoted);
@@ -185,12 +185,12 @@ add_button (Window *window, GtkWidget *box, const char *label, void (*action) (W
 }
 
 static GtkWidget *
-build_stage (Window *window)
+build_viewer (Window *window)
 {
   static const char *const captions[N_SIDES] = { "<b>Before</b>", "<b>After</b>" };
-  GtkWidget *stage = g_object_new (GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing",
-      SPACING, "margin", 2 * SPACING, NULL);
-  GtkWidget *pictures = add (stage,
+  GtkWidget *viewer = g_object_new (GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL,
+      "spacing", SPACING, "margin", 2 * SPACING, NULL);
+  GtkWidget *pictures = add (viewer,
       g_object_new (GTK_TYPE_GRID, "column-homogeneous", TRUE, "column-spacing", SPACING,
           "row-spacing", SPACING, NULL));
   GtkWidget *footer;
@@ -202,17 +202,17 @@ build_stage (Window *window)
         1, 1);
     gtk_grid_attach (GTK_GRID (pictures), window->views[side], side, 1, 1, 1);
   }
-  window->notice = add (stage, notice_new ());
-  window->transport = add (stage, transport_new (window->input));
-  window->times = add (stage, times_new ());
+  window->notice = add (viewer, notice_new ());
+  window->transport = add (viewer, transport_new (window->input));
+  window->times = add (viewer, times_new ());
 
-  footer = add (stage, gtk_box_new (GTK_ORIENTATION_HORIZONTAL, SPACING));
+  footer = add (viewer, gtk_box_new (GTK_ORIENTATION_HORIZONTAL, SPACING));
   window->line = add (footer,
       g_object_new (GTK_TYPE_LABEL, "hexpand", TRUE, "xalign", 0.0, "single-line-mode", TRUE,
           "ellipsize", PANGO_ELLIPSIZE_END, NULL));
   add_button (window, footer, "Copy _filters", copy_filters);
   add_button (window, footer, "Copy _launch line", copy_command);
-  return stage;
+  return viewer;
 }
 
 static void
@@ -224,7 +224,7 @@ build (Window *window)
       "default-height", HEIGHT, NULL);
   window->panel = panel_new (window->filters, on_change, window);
   panes = add (window->top, gtk_paned_new (GTK_ORIENTATION_HORIZONTAL));
-  gtk_paned_pack1 (GTK_PANED (panes), build_stage (window), TRUE, FALSE);
+  gtk_paned_pack1 (GTK_PANED (panes), build_viewer (window), TRUE, FALSE);
   gtk_paned_pack2 (GTK_PANED (panes), panel_get_widget (window->panel), FALSE, FALSE);
   g_signal_connect (window->top, "delete-event", G_CALLBACK (quit), NULL);
   g_signal_connect (window->top, "key-press-event", G_CALLBACK (on_key), window);
@@ -269,7 +269,7 @@ window_new (const char *uri, const GPtrArray *filters, GError **error)
 {
   g_autoptr (Window) window = g_new (Window, 1);
 
-  *window = (Window){ uri, filters, { show, show_times, complain, window } };
+  *window = (Window){ uri, filters, { show, show_times, show_message, window } };
   window->renderer = renderer_new (filters, &window->listener, error);
   if (window->renderer)
     window->input = input_new (uri, &window->listener, renderer_add_frame, window->renderer, error);

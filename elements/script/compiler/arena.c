@@ -4,7 +4,7 @@
 #include "gst/parse/text.h"
 #include "opencl/device/error.h"
 
-enum { MAX_EFFORT = 2000000 };
+enum { MAX_WORK = 2000000 };
 
 static void
 free_string (gpointer string)
@@ -23,13 +23,13 @@ void
 arena_init (Arena *arena, const char *origin)
 {
   *arena = (Arena){
-    .blocks = g_ptr_array_new_with_free_func (g_free),
+    .structs = g_ptr_array_new_with_free_func (g_free),
     .lists = g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref),
     .tables = g_ptr_array_new_with_free_func ((GDestroyNotify) g_hash_table_unref),
     .strings = g_ptr_array_new_with_free_func (free_string),
     .caller = { 1, 1 },
   };
-  arena->origin = keep (arena->blocks, g_strdup (origin));
+  arena->origin = keep (arena->structs, g_strdup (origin));
 }
 
 void
@@ -38,13 +38,13 @@ arena_clear (Arena *arena)
   g_ptr_array_unref (arena->strings);
   g_ptr_array_unref (arena->tables);
   g_ptr_array_unref (arena->lists);
-  g_ptr_array_unref (arena->blocks);
+  g_ptr_array_unref (arena->structs);
 }
 
 gpointer
 arena_copy (Arena *arena, gconstpointer data, gsize size)
 {
-  return keep (arena->blocks, g_memdup2 (data, size));
+  return keep (arena->structs, g_memdup2 (data, size));
 }
 
 GPtrArray *
@@ -74,7 +74,7 @@ arena_print (Arena *arena, const char *format, ...)
   va_start (arguments, format);
   text = g_strdup_vprintf (format, arguments);
   va_end (arguments);
-  return keep (arena->blocks, text);
+  return keep (arena->structs, text);
 }
 
 GPtrArray *
@@ -96,7 +96,7 @@ arena_fail (Arena *arena, Position at, const char *format, ...)
   char *what;
 
   va_start (arguments, format);
-  what = keep (arena->blocks, g_strdup_vprintf (format, arguments));
+  what = keep (arena->structs, g_strdup_vprintf (format, arguments));
   va_end (arguments);
   if (at.line == 0)
     at = arena->caller;
@@ -117,8 +117,8 @@ arena_fail_unknown (
 }
 
 void
-arena_spend (Arena *arena, Position at)
+arena_count_work (Arena *arena, Position at)
 {
-  if (++arena->effort > MAX_EFFORT)
+  if (++arena->work > MAX_WORK)
     arena_fail (arena, at, "the script is too large once its calls and loops are written out");
 }

@@ -29,7 +29,7 @@ carry (Checker *checker, const Symbol *symbol, Variable *variable)
 Step *
 open_array (Checker *checker, Symbol *symbol)
 {
-  Step *contents = symbol->value.place.image;
+  Step *contents = symbol->value.region.image;
 
   if (!is_changed_by_loop (checker, symbol) || (contents && contents->input == checker->gather))
     return contents;
@@ -37,7 +37,7 @@ open_array (Checker *checker, Symbol *symbol)
       (Step){ STEP_ARRAY, checker->loop->at, checker->gather, .count = checker->loop->arrays->len,
           .array = symbol->value.array, .before = contents });
   g_ptr_array_add (checker->loop->arrays, contents);
-  return symbol->value.place.image = contents;
+  return symbol->value.region.image = contents;
 }
 
 Expr *
@@ -97,7 +97,7 @@ assign_members (
   if (symbol->touched)
     build_statement (checker,
         (Statement){
-            STATEMENT_ASSIGN, at, build_whole (checker, at, 1), .variable = symbol->touched });
+            STATEMENT_ASSIGN, at, build_int (checker, at, 1), .variable = symbol->touched });
 }
 
 static void
@@ -112,8 +112,8 @@ assign_image (Checker *checker, Position at, const char *name, Step *image)
     symbol = scope_bind (checker, checker->scope, name, (Value){ VALUE_IMAGE });
   condition = get_condition (checker, at, symbol->scope);
   /* An image that is first made under an `if` has nothing else to be. */
-  if (condition && symbol->value.place.image)
-    image = choose_image (checker, at, condition, image, symbol->value.place.image);
+  if (condition && symbol->value.region.image)
+    image = choose_image (checker, at, condition, image, symbol->value.region.image);
   if (!image->name)
     image->name = name;
   symbol->value = image_value (image);
@@ -200,7 +200,7 @@ static void
 store (Checker *checker, const Node *target, StatementKind kind, Expr *value)
 {
   const Node *name;
-  Expr *place = check_element (checker, target, &name), *condition;
+  Expr *index = check_element (checker, target, &name), *condition;
   Symbol *symbol = find_symbol (checker, name->text);
 
   if (!checker->loop)
@@ -208,10 +208,10 @@ store (Checker *checker, const Node *target, StatementKind kind, Expr *value)
   check_outlives (checker, target->at, symbol);
   condition = get_condition (checker, target->at, symbol->scope);
   if (condition)
-    place = build_operator (
-        checker, target->at, "?", condition, place, build_whole (checker, target->at, -1));
+    index = build_operator (
+        checker, target->at, "?", condition, index, build_int (checker, target->at, -1));
   build_statement (checker,
-      (Statement){ kind, target->at, UNARY (target->at, "$nearest", value), place,
+      (Statement){ kind, target->at, UNARY (target->at, "$nearest", value), index,
           .step = open_array (checker, symbol) });
 }
 
@@ -249,9 +249,9 @@ check_assignment (Checker *checker, const Node *node)
   if (g_str_equal (node->text, "=")) {
     assign (checker, target, operands[1]);
   } else if (target->kind == NODE_INDEX && (subtracts || g_str_equal (node->text, "+"))) {
-    Expr *vote = as_number (checker, node->at, operands[1]);
+    Expr *addend = as_number (checker, node->at, operands[1]);
 
-    store (checker, target, STATEMENT_VOTE, subtracts ? UNARY (node->at, "-", vote) : vote);
+    store (checker, target, STATEMENT_ADD, subtracts ? UNARY (node->at, "-", addend) : addend);
   } else {
     /* The first use of a name gives it its shape. */
     if (target->kind == NODE_NAME && !is_image_name (target->text) && !is_file_name (target->text))

@@ -12,9 +12,9 @@ build (Checker *checker, Position at, Expr model)
     [EXPR_HEIGHT] = LEVEL_HOST,
     [EXPR_FIELDS] = LEVEL_HOST,
     [EXPR_RESULT] = LEVEL_DEVICE,
-    [EXPR_VARIABLE] = LEVEL_TURN,
-    [EXPR_COUNTER] = LEVEL_TURN,
-    [EXPR_PIXEL] = LEVEL_TURN,
+    [EXPR_VARIABLE] = LEVEL_ITERATION,
+    [EXPR_COUNTER] = LEVEL_ITERATION,
+    [EXPR_PIXEL] = LEVEL_ITERATION,
     [EXPR_ELEMENT] = LEVEL_DEVICE,
     [EXPR_OPERATOR] = LEVEL_CONSTANT,
   };
@@ -31,13 +31,13 @@ build (Checker *checker, Position at, Expr model)
   for (guint i = 0; i < G_N_ELEMENTS (expr->operands) && expr->operands[i]; i++)
     expr->operands[i]->uses++;
   script_type_expression (expr);
-  if (expr->level == LEVEL_TURN && expr->kind != EXPR_COUNTER)
+  if (expr->level == LEVEL_ITERATION && expr->kind != EXPR_COUNTER)
     build_statement (checker, (Statement){ STATEMENT_LET, at, expr });
   return expr;
 }
 
 Expr *
-build_whole (Checker *checker, Position at, double number)
+build_int (Checker *checker, Position at, double number)
 {
   return build (checker, at, (Expr){ EXPR_NUMBER, .number = number });
 }
@@ -49,7 +49,7 @@ build_operator (Checker *checker, Position at, const char *spelling, Expr *a, Ex
 
   /* A real condition must not make the result real. */
   if (g_str_equal (spelling, "?"))
-    a = BINARY (at, "!=", a, build_whole (checker, at, 0));
+    a = BINARY (at, "!=", a, build_int (checker, at, 0));
   return build (checker, at, (Expr){ EXPR_OPERATOR, .operands = { a, b, c }, .op = op });
 }
 
@@ -65,16 +65,16 @@ build_fixed (Checker *checker, Position at, Expr *number, const char *what)
 }
 
 Value
-build_pixel (Checker *checker, Position at, Place place, gboolean inside)
+build_pixel (Checker *checker, Position at, Region region, gboolean inside)
 {
   Expr *packed = build (checker, at,
-      (Expr){ EXPR_PIXEL, .operands = { place.x, place.y, place.dy }, .step = place.image,
+      (Expr){ EXPR_PIXEL, .operands = { region.x, region.y, region.dy }, .step = region.image,
           .inside = inside });
-  Value pixel = { VALUE_NUMBERS, 3, .place = place };
+  Value pixel = { VALUE_NUMBERS, 3, .region = region };
 
   for (guint c = 0; c <= ALPHA_CHANNEL; c++)
     *(c < 3 ? &pixel.members[c] : &pixel.alpha) =
-        BINARY (at, "$channel", packed, build_whole (checker, at, c));
+        BINARY (at, "$channel", packed, build_int (checker, at, c));
   return pixel;
 }
 
@@ -93,8 +93,8 @@ build_statement (Checker *checker, Statement model)
   if (!model.at.line)
     statement->at = checker->arena->caller;
   model.value->uses += model.kind != STATEMENT_LET;
-  if (model.place)
-    model.place->uses++;
+  if (model.index)
+    model.index->uses++;
   g_ptr_array_add (checker->block->statements, statement);
   return statement;
 }
@@ -125,16 +125,16 @@ build_step (Checker *checker, Step model)
 }
 
 Step *
-build_still (Checker *checker, Position at, const char *path)
+build_picture (Checker *checker, Position at, const char *path)
 {
-  Step *still = g_hash_table_lookup (checker->stills, path);
+  Step *picture = g_hash_table_lookup (checker->pictures, path);
 
-  if (!still) {
-    still = build_step (
-        checker, (Step){ STEP_STILL, at, .path = arena_print (checker->arena, "%s", path) });
-    g_hash_table_insert (checker->stills, (gpointer) still->path, still);
+  if (!picture) {
+    picture = build_step (
+        checker, (Step){ STEP_PICTURE, at, .path = arena_print (checker->arena, "%s", path) });
+    g_hash_table_insert (checker->pictures, (gpointer) picture->path, picture);
   }
-  return still;
+  return picture;
 }
 
 Value
@@ -146,7 +146,8 @@ number_value (Expr *number)
 Value
 image_value (Step *image)
 {
-  return (Value){ VALUE_IMAGE, .place = { image, .width = image->width, .height = image->height } };
+  return (
+      Value){ VALUE_IMAGE, .region = { image, .width = image->width, .height = image->height } };
 }
 
 static const char *
@@ -157,7 +158,7 @@ describe_value (const Value *value)
 
   if (value->kind == VALUE_NUMBERS && value->count == 1)
     return "a number";
-  if (value->kind == VALUE_IMAGE && value->place.x)
+  if (value->kind == VALUE_IMAGE && value->region.x)
     return "a window";
   if (value->kind == VALUE_LIST && value->list->len == 0)
     return "a function with no result";
@@ -197,7 +198,7 @@ as_number (Checker *checker, Position at, Value value)
 Step *
 as_image (Checker *checker, Position at, Value value)
 {
-  if (value.kind != VALUE_IMAGE || value.place.x)
+  if (value.kind != VALUE_IMAGE || value.region.x)
     FAIL (at, "an image is needed here, not %s", describe_value (&value));
-  return value.place.image;
+  return value.region.image;
 }

@@ -34,7 +34,7 @@ bind_parameter (Checker *checker, Position at, const Node *parameter, Value valu
     assign_name (checker, at, name, value);
   } else {
     scope_bind (checker, scope, name, value)->given =
-        is_image_name (name) ? value.place.image : NULL;
+        is_image_name (name) ? value.region.image : NULL;
   }
 }
 
@@ -79,12 +79,12 @@ choose_image (Checker *checker, Position at, Expr *condition, Step *image, Step 
   g_ptr_array_add (arguments, keep_value (checker, image_value (otherwise)));
   g_ptr_array_add (arguments, keep_value (checker, image_value (image)));
   g_ptr_array_add (arguments, keep_value (checker, number_value (condition)));
-  return check_function (checker, at, checker->overlay, arguments).place.image;
+  return check_function (checker, at, checker->overlay, arguments).region.image;
 }
 
 /* Returns which of @names the argument is for. @next is for one that has no name. */
 static guint
-place_argument (
+match_argument (
     Checker *checker, const Node *call, const Node *argument, const GPtrArray *names, guint *next)
 {
   guint index = *next;
@@ -112,7 +112,7 @@ call_function (Checker *checker, const Node *node, const Function *function, con
   guint next = piped->len;
 
   FOR_EACH (Node, parameter, function->parameters->children) {
-    arena_spend (checker->arena, node->at);
+    arena_count_work (checker->arena, node->at);
     g_ptr_array_add (names, (gpointer) parameter->text);
   }
   if (piped->len > names->len)
@@ -120,7 +120,7 @@ call_function (Checker *checker, const Node *node, const Function *function, con
   g_ptr_array_extend (arguments, (GPtrArray *) piped, NULL, NULL);
   g_ptr_array_set_size (arguments, (gint) names->len);
   FOR_EACH (Node, argument, node->children) {
-    guint index = place_argument (checker, node, argument, names, &next);
+    guint index = match_argument (checker, node, argument, names, &next);
 
     if (arguments->pdata[index])
       FAIL (argument->at, "%s has a value already", (const char *) names->pdata[index]);
@@ -159,7 +159,7 @@ check_choice (Checker *checker, const GstCLProperty *property, const Node *node)
     char *name = as_name (checker, choice->value_nick);
 
     if (g_str_equal (name, as_name (checker, node->text)))
-      return build_whole (checker, node->at, choice->value);
+      return build_int (checker, node->at, choice->value);
     g_ptr_array_add (known, name);
   }
   arena_fail_unknown (checker->arena, node->at, property->name, node->text, known);
@@ -207,7 +207,7 @@ call_filter (
 
     if (argument->kind != NODE_NAMED)
       FAIL (argument->at, "name a filter's arguments, as in gaussian(sigma=2)");
-    index = place_argument (checker, node, argument, names, &next);
+    index = match_argument (checker, node, argument, names, &next);
     g_ptr_array_add (
         settings, check_setting (checker, &filter->properties[index], CHILD (argument, 0)));
   }

@@ -68,7 +68,7 @@ declare_parameter (Checker *checker, const Node *node, GArray *parameters)
   static const char *const suffixes[][3] = { { "" }, { ".x", ".y" }, { ".R", ".G", ".B" } };
   Value value = node->kind == NODE_NAMED
       ? as_numbers (checker, node->at, check_expression (checker, CHILD (node, 0)))
-      : number_value (build_whole (checker, node->at, 0));
+      : number_value (build_int (checker, node->at, 0));
 
   for (guint i = 0; i < value.count; i++) {
     /* One that depends on other parameters follows them. */
@@ -115,7 +115,7 @@ declare_globals (Checker *checker, const Syntax *syntax, GArray *parameters)
         continue;
       g_ptr_array_add (checker->image_names, (gpointer) node->text);
       scope_bind (checker, globals, node->text,
-          path ? image_value (build_still (checker, node->at, path)) : (Value){ VALUE_IMAGE });
+          path ? image_value (build_picture (checker, node->at, path)) : (Value){ VALUE_IMAGE });
     } else if (!g_hash_table_contains (assigned, node->text)) {
       scope_bind (checker, globals, node->text, declare_parameter (checker, node, parameters));
     } else {
@@ -144,7 +144,7 @@ make_arguments (
       if (!path)
         FAIL (node->at, "nothing gives %s a picture; set images=%s=PATH", node->text, node->text);
       g_ptr_array_add (checker->image_names, (gpointer) node->text);
-      value = image_value (build_still (checker, node->at, path));
+      value = image_value (build_picture (checker, node->at, path));
     } else if (!is_file_name (node->text)) {
       value = declare_parameter (checker, node, parameters);
     }
@@ -203,7 +203,7 @@ collect_results (Checker *checker, const Syntax *syntax, const Function *entry, 
     Value value = count == 1 ? results : *(Value *) results.list->pdata[i];
 
     if (value.kind == VALUE_IMAGE)
-      first = first ? first : value.place.image;
+      first = first ? first : value.region.image;
     else if (node->kind != NODE_NAME)
       FAIL (node->at, "the entry's results are reported by name, so put this in a variable");
     else
@@ -222,7 +222,7 @@ static Step *
 find_output (Checker *checker, const Function *entry, Step *result, const char *first_image)
 {
   const char *wanted = checker->options->output;
-  Step *output = wanted ? g_hash_table_lookup (checker->seen_images, wanted) : checker->sent;
+  Step *output = wanted ? g_hash_table_lookup (checker->seen_images, wanted) : checker->file_out;
   const char *fallbacks[] = { "img_out", first_image ? first_image : "" };
 
   if (wanted && !output)
@@ -239,10 +239,11 @@ script_check (
     Program *program, const Syntax *syntax, const ProgramOptions *options, GArray *parameters)
 {
   Arena *arena = &program->arena;
-  Checker *checker = ARENA_NEW (arena, Checker, program, arena, options,
-      .functions = arena_table (arena), .keys = arena_table (arena), .stills = arena_table (arena),
-      .parameter_names = arena_table (arena), .seen_images = arena_table (arena),
-      .file_names = arena_list (arena), .image_names = arena_list (arena));
+  Checker *checker =
+      ARENA_NEW (arena, Checker, program, arena, options, .functions = arena_table (arena),
+          .keys = arena_table (arena), .pictures = arena_table (arena),
+          .parameter_names = arena_table (arena), .seen_images = arena_table (arena),
+          .file_names = arena_list (arena), .image_names = arena_list (arena));
   const Function *entry = find_entry (checker, syntax);
   const char *first_image = NULL;
   const Node *unbound;
@@ -266,5 +267,5 @@ script_check (
   /* The caps stay, so a picture of another size is shown in the frame's corner. */
   if (script_find_root (program, program->output) != program->frame)
     program->output = choose_image (
-        checker, entry->at, build_whole (checker, entry->at, 1), program->output, program->frame);
+        checker, entry->at, build_int (checker, entry->at, 1), program->output, program->frame);
 }

@@ -14,7 +14,7 @@ typedef struct {
   Expr *x, *y;
   Expr *dy;             /* of a neighbour, else NULL */
   Expr *width, *height; /* of a window or an image */
-} Place;
+} Region;
 
 typedef enum {
   VALUE_NUMBERS, /* one, or a tuple; a pixel is a tuple of three with a place and an alpha */
@@ -29,8 +29,8 @@ typedef struct {
   ValueKind kind;
   guint count;
   Expr *members[MAX_MEMBERS], *alpha;
-  Place place;
-  Array *array; /* its contents are `place.image`, or zeros if that is NULL */
+  Region region;
+  Array *array; /* its contents are `region.image`, or zeros if that is NULL */
   const char *text;
   GPtrArray *list;
 } Value;
@@ -68,11 +68,11 @@ typedef struct {
   Program *program;
   Arena *arena;
   const ProgramOptions *options;
-  GHashTable *functions, *keys, *stills, *parameter_names;
+  GHashTable *functions, *keys, *pictures, *parameter_names;
   GHashTable *seen_images; /* "name" and "Function.name" to the last step that they held */
   GPtrArray *file_names, *image_names; /* that the properties can bind */
   Scope *globals, *scope;
-  Step *sent;               /* to file_out */
+  Step *file_out;           /* to file_out */
   const Node *unbound_file; /* reported late, since a typo in `files` would explain it better */
   const Function *overlay;  /* of the prelude */
 
@@ -102,7 +102,7 @@ is_file_name (const char *name)
 /* build.c */
 
 Expr *build (Checker *checker, Position at, Expr model);
-Expr *build_whole (Checker *checker, Position at, double number);
+Expr *build_int (Checker *checker, Position at, double number);
 Expr *build_operator (
     Checker *checker, Position at, const char *spelling, Expr *a, Expr *b, Expr *c);
 #define UNARY(at, spelling, a) build_operator (checker, at, spelling, a, NULL, NULL)
@@ -111,11 +111,11 @@ Expr *build_operator (
 /* @what is for the error, if only the device can know @number. The result is an int. */
 Expr *build_fixed (Checker *checker, Position at, Expr *number, const char *what);
 
-Value build_pixel (Checker *checker, Position at, Place place, gboolean inside);
+Value build_pixel (Checker *checker, Position at, Region region, gboolean inside);
 Block *build_block (Checker *checker);
 Statement *build_statement (Checker *checker, Statement model);
 Step *build_step (Checker *checker, Step model);
-Step *build_still (Checker *checker, Position at, const char *path);
+Step *build_picture (Checker *checker, Position at, const char *path);
 
 Value number_value (Expr *number);
 Value image_value (Step *image);

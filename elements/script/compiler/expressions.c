@@ -102,7 +102,7 @@ find_member (const char *field, guint count)
 static Expr *
 get_field (Checker *checker, const Node *field, const Value *value)
 {
-  const Place *place = &value->place;
+  const Region *region = &value->region;
   gboolean is_image = value->kind == VALUE_IMAGE;
   gint member = find_member (field->text, value->count);
 
@@ -112,15 +112,15 @@ get_field (Checker *checker, const Node *field, const Value *value)
     return fold (checker, field->at, "max", *value);
   if (g_str_equal (field->text, "A"))
     return value->alpha;
-  if (g_str_equal (field->text, "y") && place->dy)
+  if (g_str_equal (field->text, "y") && region->dy)
     return BINARY (
-        field->at, "+", place->y, BINARY (field->at, "*", place->dy, place->image->fields));
+        field->at, "+", region->y, BINARY (field->at, "*", region->dy, region->image->fields));
   if (g_str_equal (field->text, "x") || g_str_equal (field->text, "y"))
-    return is_image && !place->x ? build_whole (checker, field->at, 0)
-        : field->text[0] == 'x'  ? place->x
-                                 : place->y;
+    return is_image && !region->x ? build_int (checker, field->at, 0)
+        : field->text[0] == 'x'   ? region->x
+                                  : region->y;
   if (is_image && find_member (field->text, 2) >= 0)
-    return field->text[0] == 'w' ? place->width : place->height;
+    return field->text[0] == 'w' ? region->width : region->height;
   return NULL;
 }
 
@@ -157,21 +157,21 @@ check_offset (Checker *checker, const Node *node)
   Expr *dx = UNARY (node->at, "$nearest", check_number (checker, CHILD (node, 0)));
   Expr *dy = UNARY (node->at, "$nearest", check_number (checker, CHILD (node, 1)));
   Value pixel = read_name (checker, CHILD (node, 2));
-  Place place = pixel.place;
+  Region region = pixel.region;
 
-  if (pixel.kind != VALUE_NUMBERS || !place.image)
+  if (pixel.kind != VALUE_NUMBERS || !region.image)
     FAIL (CHILD (node, 2)->at, "%s has no neighbours: only the pixel of an @ loop has",
         CHILD (node, 2)->text);
-  place.x = BINARY (node->at, "+", place.x, dx);
-  place.dy = place.dy ? BINARY (node->at, "+", place.dy, dy) : dy;
-  return build_pixel (checker, node->at, place, FALSE);
+  region.x = BINARY (node->at, "+", region.x, dx);
+  region.dy = region.dy ? BINARY (node->at, "+", region.dy, dy) : dy;
+  return build_pixel (checker, node->at, region, FALSE);
 }
 
 Expr *
 check_element (Checker *checker, const Node *node, const Node **name)
 {
   const Node *indexes[SCRIPT_MAX_DIMENSIONS];
-  Expr *place = build_whole (checker, node->at, 0);
+  Expr *flat = build_int (checker, node->at, 0);
   const Symbol *symbol;
   guint count = 0;
 
@@ -187,28 +187,27 @@ check_element (Checker *checker, const Node *node, const Node **name)
   for (guint i = 0; i < count; i++) {
     Expr *index = UNARY (node->at, "$nearest", check_number (checker, indexes[count - 1 - i]));
 
-    place =
-        build_operator (checker, node->at, "$index", place, index, symbol->value.array->sizes[i]);
+    flat = build_operator (checker, node->at, "$index", flat, index, symbol->value.array->sizes[i]);
   }
-  return place;
+  return flat;
 }
 
 static Value
 check_index (Checker *checker, const Node *node)
 {
   const Node *name = CHILD (node, 0);
-  Expr *place;
+  Expr *flat;
   Step *contents;
 
   if (name->kind == NODE_NAME && is_image_name (name->text))
     return read_past (checker, name, CHILD (node, 1));
-  place = check_element (checker, node, &name);
-  contents = read_name (checker, name).place.image;
+  flat = check_element (checker, node, &name);
+  contents = read_name (checker, name).region.image;
   if (!contents)
-    return number_value (build_whole (checker, node->at, 0));
+    return number_value (build_int (checker, node->at, 0));
   return number_value (build (checker, node->at,
-      (Expr){ EXPR_ELEMENT, .operands = { place }, .step = contents,
-          .level = checker->loop ? LEVEL_TURN : LEVEL_DEVICE }));
+      (Expr){ EXPR_ELEMENT, .operands = { flat }, .step = contents,
+          .level = checker->loop ? LEVEL_ITERATION : LEVEL_DEVICE }));
 }
 
 static Value
@@ -225,7 +224,7 @@ check_literal (Checker *checker, const Node *node)
             .type = token->kind == TOKEN_REAL ? TYPE_REAL : TYPE_INT }));
   for (guint c = 0; c < 3; c++)
     colour.members[c] =
-        build_whole (checker, node->at, (guint32) token->number >> (16 - 8 * c) & 255);
+        build_int (checker, node->at, (guint32) token->number >> (16 - 8 * c) & 255);
   return colour;
 }
 
@@ -250,7 +249,7 @@ check_size (Checker *checker, const Node *node)
   const Value *first = size.list->pdata[0];
 
   if (size.list->len == 1 && first->kind == VALUE_IMAGE)
-    return (Value){ VALUE_NUMBERS, 2, { first->place.width, first->place.height } };
+    return (Value){ VALUE_NUMBERS, 2, { first->region.width, first->region.height } };
   size = as_numbers (checker, node->at, size);
   if (size.count != 2)
     FAIL (node->at, "write a size as [img_a] or as [width, height]");
@@ -270,7 +269,7 @@ check_operator (Checker *checker, const Node *node)
 Value
 check_expression (Checker *checker, const Node *node)
 {
-  arena_spend (checker->arena, node->at);
+  arena_count_work (checker->arena, node->at);
   switch (node->kind) {
     case NODE_LITERAL:
       return check_literal (checker, node);

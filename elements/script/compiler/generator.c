@@ -15,12 +15,12 @@ typedef struct {
   Step *step;
   const Loop *loop;
   GString *out;
-  guint serial;
+  guint next_id;
 } Writer;
 
 /* Returns the place of @item in @list, and adds it if it is not there. */
 static guint
-enlist (Writer *writer, GPtrArray *list, gpointer item, guint limit, const char *what)
+find_or_add (Writer *writer, GPtrArray *list, gpointer item, guint limit, const char *what)
 {
   guint index = list->len;
 
@@ -34,16 +34,16 @@ enlist (Writer *writer, GPtrArray *list, gpointer item, guint limit, const char 
 }
 
 static guint
-enlist_buffer (Writer *writer, Step *step)
+add_buffer (Writer *writer, Step *step)
 {
-  return enlist (writer, writer->step->code.buffers, step, SCRIPT_MAX_BUFFERS,
+  return find_or_add (writer, writer->step->code.buffers, step, SCRIPT_MAX_BUFFERS,
       "images, arrays and results of other loops");
 }
 
 static const char *
 name_buffer (Writer *writer, Step *step)
 {
-  guint index = enlist_buffer (writer, step);
+  guint index = add_buffer (writer, step);
 
   return writer->step->kind == STEP_PAINT ? TEXT ("buffers.pixels[%u]", index)
                                           : TEXT ("buffer%u", index);
@@ -51,7 +51,7 @@ name_buffer (Writer *writer, Step *step)
 
 /* A literal or an argument, which no statement computes. */
 static gboolean
-is_given (const Expr *expr)
+is_literal_or_argument (const Expr *expr)
 {
   return expr->level == LEVEL_CONSTANT ||
       (expr->level == LEVEL_HOST && (!expr->operands[0] || expr->kind == EXPR_FIXED));
@@ -81,10 +81,10 @@ name (Writer *writer, Expr *expr)
     return expr == writer->loop->x ? "x" : "y";
   if (expr->level == LEVEL_CONSTANT)
     return name_literal (writer, expr);
-  if (!is_given (expr))
-    return TEXT ("e%u", expr->serial);
-  index =
-      enlist (writer, writer->step->code.values, expr, SCRIPT_MAX_VALUES, "parameters and sizes");
+  if (!is_literal_or_argument (expr))
+    return TEXT ("e%u", expr->id);
+  index = find_or_add (
+      writer, writer->step->code.values, expr, SCRIPT_MAX_VALUES, "parameters and sizes");
   return TEXT (
       "%s (values%u.s%x)", expr->type == TYPE_REAL ? "" : "as_int", index / 16, index % 16);
 }
@@ -92,7 +92,7 @@ name (Writer *writer, Expr *expr)
 static const char *
 name_variable (Writer *writer, const Variable *variable)
 {
-  return TEXT (variable->owner ? "v%u" : "state->v%u", variable->serial);
+  return TEXT (variable->owner ? "v%u" : "state->v%u", variable->id);
 }
 
 static const char *
@@ -123,9 +123,10 @@ read_pixel (Writer *writer, Expr *pixel)
         : OCL_REACH_ALL;
   code->reads_around |= image == paint->input;
   return TEXT ("script_read_frame (DIRECT, %s, %s, row, %s)",
-      image == paint->input ? "input"
-                            : TEXT ("image_at (frames, %u)",
-                                  enlist (writer, code->frames, image, OCL_MAX_DEPTH, "frames")),
+      image == paint->input
+          ? "input"
+          : TEXT ("image_at (frames, %u)",
+                find_or_add (writer, code->frames, image, OCL_MAX_DEPTH, "frames")),
       name (writer, x), rows);
 }
 
@@ -168,8 +169,8 @@ write_let (Writer *writer, Expr *expr)
 {
   const char *value = compute (writer, expr);
 
-  expr->serial = writer->serial++;
-  PRINT ("const %s e%u = %s;\n", type_names[expr->type], expr->serial, value);
+  expr->id = writer->next_id++;
+  PRINT ("const %s e%u = %s;\n", type_names[expr->type], expr->id, value);
 }
 
 /* What is the same in every turn. The driver's compiler lifts it out of the loop. */
@@ -177,7 +178,8 @@ static void
 write_invariants (Writer *writer)
 {
   FOR_EACH (Expr, expr, writer->program->expressions) {
-    if (expr->mark == writer->program->mark && expr->level < LEVEL_TURN && !is_given (expr))
+    if (expr->mark == writer->program->mark && expr->level < LEVEL_ITERATION &&
+        !is_literal_or_argument (expr))
       write_let (writer, expr);
   }
 }
@@ -196,12 +198,12 @@ write_statement (Writer *writer, const Statement *statement)
     case STATEMENT_ASSIGN:
       PRINT ("%s = %s;\n", name_variable (writer, statement->variable), value);
       if (!statement->variable->owner)
-        PRINT ("state->turn%u = turn;\n", statement->variable->serial);
+        PRINT ("state->when%u = iteration;\n", statement->variable->id);
       break;
     case STATEMENT_STORE:
-    case STATEMENT_VOTE:
-      PRINT ("script_%s (%s, %s, %s);\n", statement->kind == STATEMENT_VOTE ? "vote" : "store",
-          name_buffer (writer, statement->step), name (writer, statement->place), value);
+    case STATEMENT_ADD:
+      PRINT ("script_%s (%s, %s, %s);\n", statement->kind == STATEMENT_ADD ? "accumulate" : "store",
+          name_buffer (writer, statement->step), name (writer, statement->index), value);
       break;
     case STATEMENT_IF:
       PRINT ("if (%s != 0) {\n", value);
@@ -211,8 +213,8 @@ write_statement (Writer *writer, const Statement *statement)
       PRINT ("}\n");
       break;
     case STATEMENT_REPEAT:
-      statement->place->serial = writer->serial++;
-      PRINT ("for (int e%1$u = 0; e%1$u < %2$s; e%1$u++) {\n", statement->place->serial, value);
+      statement->index->id = writer->next_id++;
+      PRINT ("for (int e%1$u = 0; e%1$u < %2$s; e%1$u++) {\n", statement->index->id, value);
       write_block (writer, statement->body);
       PRINT ("}\n");
       break;
@@ -225,8 +227,8 @@ write_block (Writer *writer, const Block *block)
   FOR_EACH (Variable, variable, block->variables) {
     if (variable->mark != writer->program->mark)
       continue;
-    variable->serial = writer->serial++;
-    PRINT ("%s v%u = 0;\n", type_names[variable->type], variable->serial);
+    variable->id = writer->next_id++;
+    PRINT ("%s v%u = 0;\n", type_names[variable->type], variable->id);
   }
   FOR_EACH (Statement, statement, block->statements) {
     if (statement->mark == writer->program->mark)
@@ -266,16 +268,15 @@ write_paint (Writer *writer)
 {
   const Step *step = writer->step;
 
-  PRINT ("INLINE int\nOWN (turn) (int x, int y, int row, int own, int4 *result PARAMETERS)\n{\n");
+  PRINT ("INLINE int\nOWN (body) (int x, int y, int row, int own, int4 *result PARAMETERS)\n{\n");
   /* The loop covers its first image, which may be smaller than this one. */
   if (writer->loop->columns != step->width)
     PRINT ("if (x >= %s || y >= %s) return 0;\n", name (writer, writer->loop->columns),
         name (writer, writer->loop->rows));
   write_invariants (writer);
   write_block (writer, writer->loop->body);
-  PRINT ("*result = (int4) (v%u, v%u, v%u, v%u);\nreturn v%u;\n}\n", step->channels[0]->serial,
-      step->channels[1]->serial, step->channels[2]->serial, step->channels[3]->serial,
-      step->touched->serial);
+  PRINT ("*result = (int4) (v%u, v%u, v%u, v%u);\nreturn v%u;\n}\n", step->channels[0]->id,
+      step->channels[1]->id, step->channels[2]->id, step->channels[3]->id, step->touched->id);
 }
 
 static void
@@ -287,18 +288,18 @@ write_merge (Writer *writer)
   for (guint i = 0; i < all->len; i++) {
     const Carried *carried = all->pdata[i];
     guint by = carried->merge == MERGE_WITH_LEADER ? carried->leader : i;
-    const Carried *judge = all->pdata[by];
+    const Carried *leader = all->pdata[by];
 
     if (carried->merge == MERGE_SUM)
       PRINT ("c.v%1$u = script_add_%2$s (a.v%1$u, b.v%1$u);\n", i,
           type_names[carried->variable->type]);
     else if (carried->merge == MERGE_LATEST)
-      PRINT ("if (b.turn%1$u > a.turn%1$u)\n", i);
+      PRINT ("if (b.when%1$u > a.when%1$u)\n", i);
     else if (carried->merge != MERGE_NONE)
-      PRINT ("if (b.v%1$u %2$c a.v%1$u || (b.v%1$u == a.v%1$u && b.turn%1$u %3$c a.turn%1$u))\n",
-          by, judge->merge == MERGE_LEAST ? '<' : '>', judge->last_wins ? '>' : '<');
+      PRINT ("if (b.v%1$u %2$c a.v%1$u || (b.v%1$u == a.v%1$u && b.when%1$u %3$c a.when%1$u))\n",
+          by, leader->merge == MERGE_LEAST ? '<' : '>', leader->last_wins ? '>' : '<');
     if (carried->merge != MERGE_SUM && carried->merge != MERGE_NONE)
-      PRINT ("{ c.v%1$u = b.v%1$u; c.turn%1$u = b.turn%1$u; }\n", i);
+      PRINT ("{ c.v%1$u = b.v%1$u; c.when%1$u = b.when%1$u; }\n", i);
   }
   PRINT ("return c;\n}\n");
 }
@@ -309,23 +310,23 @@ write_gather (Writer *writer)
   const GPtrArray *all = writer->loop->carried;
 
   FOR_EACH (Step, array, writer->loop->arrays)
-    enlist_buffer (writer, array);
+    add_buffer (writer, array);
   PRINT ("#define CARRIED %u\ntypedef struct {\n%s", all->len, all->len ? "" : "int unused;\n");
   for (guint i = 0; i < all->len; i++) {
     Variable *variable = ((Carried *) all->pdata[i])->variable;
 
-    variable->serial = i;
-    PRINT ("%1$s v%2$u; int turn%2$u;\n", type_names[variable->type], i);
+    variable->id = i;
+    PRINT ("%1$s v%2$u; int when%2$u;\n", type_names[variable->type], i);
   }
   PRINT ("} State;\nINLINE void\nstart (State *state, int first PARAMETERS)\n{\n");
   write_invariants (writer);
   for (guint i = 0; i < all->len; i++) {
     const Carried *carried = all->pdata[i];
 
-    PRINT ("state->v%1$u = %2$s ? %3$s : 0; state->turn%1$u = -1;\n", i,
+    PRINT ("state->v%1$u = %2$s ? %3$s : 0; state->when%1$u = -1;\n", i,
         carried->merge == MERGE_SUM ? "first" : "1", name (writer, carried->initial));
   }
-  PRINT ("}\nINLINE void\nrun_turn (State *state, int x, int y, int turn PARAMETERS)\n{\n");
+  PRINT ("}\nINLINE void\nrun_body (State *state, int x, int y, int iteration PARAMETERS)\n{\n");
   write_invariants (writer);
   write_block (writer, writer->loop->body);
   PRINT ("}\nINLINE void\nfinish (State state, global long *results)\n{\n");

@@ -59,13 +59,13 @@ mark_if_needed (Statement *statement, gpointer data)
       ? slice->keeps_arrays
       : has_marked (slice, statement->body) || has_marked (slice, statement->otherwise);
 
-  arena_spend (&slice->program->arena, statement->at);
+  arena_count_work (&slice->program->arena, statement->at);
   if (!needed)
     return;
   mark (slice, &statement->mark);
   mark (slice, &statement->value->mark);
-  if (statement->place)
-    mark (slice, &statement->place->mark);
+  if (statement->index)
+    mark (slice, &statement->index->mark);
   if (statement->kind == STATEMENT_LET)
     mark_operands (slice, statement->value);
 }
@@ -178,7 +178,7 @@ refuse_cycle (const Visit *visit, guint start)
 }
 
 static void
-place (Visit *visit, Step *step)
+add_to_order (Visit *visit, Step *step)
 {
   Program *program = visit->program;
   guint start;
@@ -191,11 +191,11 @@ place (Visit *visit, Step *step)
   if (step->kind == STEP_HISTORY)
     step->feeds_back = leads_to (program, step, step, (gboolean[SCRIPT_MAX_STEPS]){ FALSE });
   if (step->feeds_back) {
-    place (visit, step->root);
+    add_to_order (visit, step->root);
     g_ptr_array_add (visit->goals, step->input);
   } else {
     FOR_EACH (Step, other, get_needs (program, step))
-      place (visit, other);
+      add_to_order (visit, other);
   }
   g_ptr_array_set_size (visit->path, (gint) visit->path->len - 1);
   g_ptr_array_add (program->order, step);
@@ -214,5 +214,5 @@ script_order (Program *program)
   FOR_EACH (Export, export, program->exports)
     g_ptr_array_add (visit.goals, export->image);
   for (guint i = 0; i < visit.goals->len; i++)
-    place (&visit, visit.goals->pdata[i]);
+    add_to_order (&visit, visit.goals->pdata[i]);
 }

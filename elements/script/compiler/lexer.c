@@ -7,9 +7,10 @@
 enum { MAX_NAME_LENGTH = 128 };
 
 /* Longer ones come first. */
-static const char *const marks[] = { "<<=", ">>=", "<=", ">=", "=>", "==", "!=", "&&", "||", "<<",
-  ">>", "++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "+", "-", "*", "/", "%", "&",
-  "|", "^", "~", "!", "?", ":", "<", ">", "=", "(", ")", "{", "}", "[", "]", ",", ";", ".", "@" };
+static const char *const punctuators[] = { "<<=", ">>=", "<=", ">=", "=>", "==", "!=", "&&", "||",
+  "<<", ">>", "++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "+", "-", "*", "/", "%",
+  "&", "|", "^", "~", "!", "?", ":", "<", ">", "=", "(", ")", "{", "}", "[", "]", ",", ";", ".",
+  "@" };
 
 typedef struct {
   Arena *arena;
@@ -72,13 +73,13 @@ read_number (Lexer *lexer, Token *token)
   char *end;
 
   token->number = g_ascii_strtod (text, &end);
-  token->kind = end > text + digits ? TOKEN_REAL : TOKEN_WHOLE;
+  token->kind = end > text + digits ? TOKEN_REAL : TOKEN_INTEGER;
   end += token->kind == TOKEN_REAL && g_ascii_tolower (*end) == 'f';
   if (measure_word (end) > 0 || *end == '.')
     arena_fail (lexer->arena, lexer->at, "this is not a number");
-  if (token->kind == TOKEN_WHOLE && !hex && text[0] == '0' && digits > 1)
+  if (token->kind == TOKEN_INTEGER && !hex && text[0] == '0' && digits > 1)
     arena_fail (lexer->arena, lexer->at, "write a whole number without a 0 before it");
-  if (token->number > (token->kind == TOKEN_WHOLE ? G_MAXINT32 : FLT_MAX))
+  if (token->number > (token->kind == TOKEN_INTEGER ? G_MAXINT32 : FLT_MAX))
     arena_fail (lexer->arena, lexer->at, "this number is too large for 32 bits");
   return end - text;
 }
@@ -104,10 +105,11 @@ read_token (Lexer *lexer, Token *token)
     token->kind = TOKEN_TEXT;
     return length + 1;
   }
-  for (guint i = 0; i < G_N_ELEMENTS (marks); i++) {
-    if (text[0] == marks[i][0] && strncmp (text, marks[i], strlen (marks[i])) == 0) {
-      token->kind = TOKEN_MARK;
-      return strlen (marks[i]);
+  for (guint i = 0; i < G_N_ELEMENTS (punctuators); i++) {
+    if (text[0] == punctuators[i][0] &&
+        strncmp (text, punctuators[i], strlen (punctuators[i])) == 0) {
+      token->kind = TOKEN_PUNCTUATOR;
+      return strlen (punctuators[i]);
     }
   }
   arena_fail (lexer->arena, lexer->at, "the character %.*s (U+%04X) can stand only in a comment",

@@ -1,7 +1,7 @@
 /* Checks the three kinds of loop. Each becomes counted repeats of a block. */
 #include "checker.h"
 
-enum { MAX_UNROLLED_TURNS = 64, MAX_LOOP_DEPTH = 12 };
+enum { MAX_UNROLLED = 64, MAX_LOOP_DEPTH = 12 };
 
 void
 begin_loop (Checker *checker, const Node *node)
@@ -84,7 +84,7 @@ check_body (Checker *checker, const Node *loop, const GPtrArray *hidden)
     const GPtrArray *home = g_hash_table_lookup (scope->homes, name);
     const Symbol *symbol = g_hash_table_lookup (scope->symbols, name);
 
-    arena_spend (checker->arena, loop->at);
+    arena_count_work (checker->arena, loop->at);
     if (home && home->len > 0 && home->pdata[home->len - 1] == loop && symbol->is_local)
       g_hash_table_remove (scope->symbols, name);
   }
@@ -96,19 +96,19 @@ check_body (Checker *checker, const Node *loop, const GPtrArray *hidden)
   }
 }
 
-static Place
+static Region
 check_region (Checker *checker, const Node *node)
 {
   Value value = check_expression (checker, node);
 
   if (value.kind != VALUE_IMAGE)
     as_image (checker, node->at, value);
-  return value.place;
+  return value.region;
 }
 
 /* The place at @x, @y of @region. */
-static Place
-move (Checker *checker, Position at, Place region, Expr *x, Expr *y)
+static Region
+move (Checker *checker, Position at, Region region, Expr *x, Expr *y)
 {
   region.x = region.x ? BINARY (at, "+", region.x, x) : x;
   region.y = region.y ? BINARY (at, "+", region.y, y) : y;
@@ -121,7 +121,7 @@ make_paint (Checker *checker, const Node *name, Symbol *symbol)
 {
   Value pixel = symbol->value;
   Step *paint = build_step (
-      checker, (Step){ STEP_PAINT, checker->loop->at, pixel.place.image, .loop = checker->loop });
+      checker, (Step){ STEP_PAINT, checker->loop->at, pixel.region.image, .loop = checker->loop });
 
   symbol->is_pixel = TRUE;
   give_variables (checker, symbol, checker->block, ALPHA_CHANNEL + 1);
@@ -144,7 +144,7 @@ check_pixels (Checker *checker, const Node *node, GPtrArray *painted)
   GPtrArray *hidden = arena_list (checker->arena);
   GHashTable *assigned = arena_table (checker->arena);
   guint count = names->children->len;
-  Place regions[SCRIPT_MAX_BUFFERS] = { { NULL } };
+  Region regions[SCRIPT_MAX_BUFFERS] = { { NULL } };
   Expr *x, *y;
 
   if (count != images->children->len || count > G_N_ELEMENTS (regions))
@@ -175,9 +175,9 @@ check_pixels (Checker *checker, const Node *node, GPtrArray *painted)
 }
 
 static Expr *
-count_places (Checker *checker, Position at, Expr *whole, Expr *part)
+count_windows (Checker *checker, Position at, Expr *whole, Expr *part)
 {
-  Expr *count = BINARY (at, "+", BINARY (at, "-", whole, part), build_whole (checker, at, 1));
+  Expr *count = BINARY (at, "+", BINARY (at, "-", whole, part), build_int (checker, at, 1));
 
   return build_fixed (checker, at, count, "a window's size");
 }
@@ -189,24 +189,25 @@ fix_side (Checker *checker, Position at, Expr *side)
   if (side->kind == EXPR_WIDTH || side->kind == EXPR_HEIGHT)
     return side;
   side = build_fixed (checker, at, side, "a window's size");
-  return build_fixed (checker, at, BINARY (at, "max", side, build_whole (checker, at, 1)), "");
+  return build_fixed (checker, at, BINARY (at, "max", side, build_int (checker, at, 1)), "");
 }
 
 static void
 check_windows (Checker *checker, const Node *node)
 {
   GPtrArray *hidden = arena_list (checker->arena);
-  Place region = check_region (checker, CHILD (node, 1));
+  Region region = check_region (checker, CHILD (node, 1));
   Value size = check_expression (checker, CHILD (node, 2));
   Expr *width = fix_side (checker, node->at, size.members[0]);
   Expr *height = fix_side (checker, node->at, size.members[1]);
   Expr *y =
-      enter_repeat (checker, node->at, count_places (checker, node->at, region.height, height));
-  Expr *x = enter_repeat (checker, node->at, count_places (checker, node->at, region.width, width));
-  Value window = { VALUE_IMAGE, .place = move (checker, node->at, region, x, y) };
+      enter_repeat (checker, node->at, count_windows (checker, node->at, region.height, height));
+  Expr *x =
+      enter_repeat (checker, node->at, count_windows (checker, node->at, region.width, width));
+  Value window = { VALUE_IMAGE, .region = move (checker, node->at, region, x, y) };
 
-  window.place.width = width;
-  window.place.height = height;
+  window.region.width = width;
+  window.region.height = height;
   declare (checker, CHILD (node, 0), window, hidden);
   check_body (checker, node, hidden);
 }
@@ -221,7 +222,7 @@ check_range (Checker *checker, const Node *node)
   Position at = node->at;
   Expr *first = check_number (checker, CHILD (node, 1));
   Expr *bound = check_number (checker, CHILD (node, 2));
-  Expr *stride = check_number (checker, CHILD (node, 3)), *zero = build_whole (checker, at, 0);
+  Expr *stride = check_number (checker, CHILD (node, 3)), *zero = build_int (checker, at, 0);
   Expr *forwards = BINARY (at, ">", stride, zero), *count;
 
   if (forwards->level == LEVEL_CONSTANT && forwards->number == 0)
@@ -229,17 +230,18 @@ check_range (Checker *checker, const Node *node)
   if (node->text[0] == '>')
     stride = UNARY (at, "-", stride);
   count = BINARY (at, "/", BINARY (at, "-", UNARY (at, "float", bound), first), stride);
-  count = node->text[1] ? BINARY (at, "+", UNARY (at, "floor", count), build_whole (checker, at, 1))
+  count = node->text[1] ? BINARY (at, "+", UNARY (at, "floor", count), build_int (checker, at, 1))
                         : UNARY (at, "ceil", count);
   count = build_operator (checker, at, "?", forwards, BINARY (at, "max", count, zero), zero);
   return (Range){ first, stride, build_fixed (checker, at, count, "how often a for loop runs") };
 }
 
 static void
-check_turn (Checker *checker, const Node *node, const Range *range, Expr *turn)
+check_iteration (Checker *checker, const Node *node, const Range *range, Expr *iteration)
 {
   GPtrArray *hidden = arena_list (checker->arena);
-  Expr *counter = BINARY (node->at, "+", range->first, BINARY (node->at, "*", turn, range->stride));
+  Expr *counter =
+      BINARY (node->at, "+", range->first, BINARY (node->at, "*", iteration, range->stride));
 
   declare (checker, CHILD (node, 0), number_value (counter), hidden)->constant = "it is a counter";
   check_body (checker, node, hidden);
@@ -248,7 +250,7 @@ check_turn (Checker *checker, const Node *node, const Range *range, Expr *turn)
 static gboolean
 handles_images (Checker *checker, const Node *node)
 {
-  arena_spend (checker->arena, node->at);
+  arena_count_work (checker->arena, node->at);
   if (node->kind >= NODE_PIXELS)
     return TRUE;
   if (node->kind == NODE_ASSIGN && CHILD (node, 0)->kind == NODE_NAME)
@@ -265,11 +267,11 @@ unroll (Checker *checker, const Node *node)
 {
   Range range = check_range (checker, node);
 
-  if (range.count->level > LEVEL_CONSTANT || range.count->number > MAX_UNROLLED_TURNS)
+  if (range.count->level > LEVEL_CONSTANT || range.count->number > MAX_UNROLLED)
     FAIL (node->at, "a for loop around whole images must run a constant number of times, up to %d",
-        MAX_UNROLLED_TURNS);
-  for (gint turn = 0; turn < (gint) range.count->number; turn++)
-    check_turn (checker, node, &range, build_whole (checker, node->at, turn));
+        MAX_UNROLLED);
+  for (gint iteration = 0; iteration < (gint) range.count->number; iteration++)
+    check_iteration (checker, node, &range, build_int (checker, node->at, iteration));
 }
 
 void
@@ -291,7 +293,7 @@ check_loop (Checker *checker, const Node *node)
   } else {
     Range range = check_range (checker, node);
 
-    check_turn (checker, node, &range, enter_repeat (checker, node->at, range.count));
+    check_iteration (checker, node, &range, enter_repeat (checker, node->at, range.count));
   }
   checker->block = outer;
   if (!painted)

@@ -36,7 +36,7 @@ collect_targets (const Node *target, GHashTable *names)
 void
 collect_assigned (Checker *checker, const Node *node, GHashTable *names)
 {
-  arena_spend (checker->arena, node->at);
+  arena_count_work (checker->arena, node->at);
   if (node->kind == NODE_ASSIGN)
     collect_targets (CHILD (node, 0), names);
   else if (node->kind == NODE_PIPE)
@@ -53,7 +53,7 @@ find_homes (Checker *checker, const Node *node, GPtrArray *loops, GHashTable *ho
   gboolean is_loop = node->kind >= NODE_FOR && node->kind <= NODE_WINDOW;
   guint count = node->kind == NODE_FIELDS ? 1 : node->children->len;
 
-  arena_spend (checker->arena, node->at);
+  arena_count_work (checker->arena, node->at);
   if (node->kind == NODE_NAME) {
     GPtrArray *home = g_hash_table_lookup (homes, node->text);
     guint shared = 0;
@@ -146,24 +146,24 @@ scope_close (Checker *checker, Scope *scope)
     if (alias->kind != STEP_ALIAS || g_hash_table_lookup (scope->aliases, alias->name) != alias)
       continue;
     symbol = g_hash_table_lookup (scope->symbols, alias->name);
-    if (symbol && !symbol->value.place.image)
+    if (symbol && !symbol->value.region.image)
       FAIL (alias->at, "nothing gives %s a picture; set images=%s=PATH", alias->name, alias->name);
     if (!symbol)
       arena_fail_unknown (
           checker->arena, alias->at, "image", alias->name, list_known_names (checker, scope));
-    alias->input = symbol->value.place.image;
+    alias->input = symbol->value.region.image;
   }
   if (checker->loop || (scope->function && !scope->function->at.line))
     return;
   FOR_EACH (char, name, arena_add_keys (arena_list (checker->arena), scope->symbols)) {
     const Value *value = &((Symbol *) g_hash_table_lookup (scope->symbols, name))->value;
 
-    if (value->kind != VALUE_IMAGE || !value->place.image)
+    if (value->kind != VALUE_IMAGE || !value->region.image)
       continue;
     if (scope->function || !g_hash_table_contains (checker->seen_images, name))
-      g_hash_table_insert (checker->seen_images, name, value->place.image);
+      g_hash_table_insert (checker->seen_images, name, value->region.image);
     g_hash_table_insert (checker->seen_images, arena_print (checker->arena, "%s.%s", prefix, name),
-        value->place.image);
+        value->region.image);
   }
 }
 
@@ -178,7 +178,7 @@ give_variables (Checker *checker, Symbol *symbol, Block *block, guint count)
       g_ptr_array_add (block->variables, symbol->variables[i]);
     else
       symbol->variables[i]->value = build (checker, (Position){ 0 },
-          (Expr){ EXPR_HELD, .operands = { build_whole (checker, (Position){ 0 }, 0) },
+          (Expr){ EXPR_HELD, .operands = { build_int (checker, (Position){ 0 }, 0) },
               .variable = symbol->variables[i] });
   }
 }
@@ -230,7 +230,7 @@ read_symbol (Checker *checker, Position at, Symbol *symbol)
   Value value = symbol->value;
 
   if (value.kind == VALUE_ARRAY)
-    value.place.image = open_array (checker, symbol);
+    value.region.image = open_array (checker, symbol);
   for (guint i = 0; i < MAX_MEMBERS && symbol->variables[i]; i++) {
     Variable *variable = symbol->variables[i];
 
@@ -248,10 +248,10 @@ read_name (Checker *checker, const Node *name)
   Symbol *symbol = find_symbol (checker, name->text);
   const char *path = g_hash_table_lookup (checker->options->images, name->text);
 
-  if (is_image_name (name->text) && (!symbol || !symbol->value.place.image)) {
+  if (is_image_name (name->text) && (!symbol || !symbol->value.region.image)) {
     if (!g_ptr_array_find_with_equal_func (checker->image_names, name->text, g_str_equal, NULL))
       g_ptr_array_add (checker->image_names, (gpointer) name->text);
-    return image_value (path ? build_still (checker, name->at, path)
+    return image_value (path ? build_picture (checker, name->at, path)
                              : get_alias (checker, name, symbol ? symbol->scope : checker->scope));
   }
   if (is_file_name (name->text) && !symbol)
@@ -278,7 +278,7 @@ read_past (Checker *checker, const Node *name, const Node *index)
   if (offset->level > LEVEL_CONSTANT || offset->number > 0 || offset->number < -OCL_MAX_DEPTH)
     FAIL (index->at, "write a past frame as %s[-n], with a constant n up to %d", name->text,
         OCL_MAX_DEPTH);
-  if (symbol && symbol->value.place.x)
+  if (symbol && symbol->value.region.x)
     FAIL (name->at, "a window has no past; take that of its image");
   age = (guint) -offset->number;
   if (age == 0)

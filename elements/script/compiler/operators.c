@@ -12,19 +12,19 @@ saturate (double value, double low, double high)
 /* clang-format off */
 #define REAL(name, formula) \
   static double real_##name (const double *x) { return formula; }
-#define WHOLE(name, formula) \
-  static gint64 whole_##name (gint64 a, gint64 b) { return formula; }
+#define INTEGER(name, formula) \
+  static gint64 integer_##name (gint64 a, gint64 b) { return formula; }
 #define BOTH(name, sign) \
-  REAL (name, x[0] sign x[1]) WHOLE (name, (gint64) ((guint64) a sign (guint64) b))
+  REAL (name, x[0] sign x[1]) INTEGER (name, (gint64) ((guint64) a sign (guint64) b))
 #define OF_ONE(name) REAL (name, name (x[0]))
 #define OF_TWO(name) REAL (name, name (x[0], x[1]))
 
 BOTH (add, +) BOTH (subtract, -) BOTH (multiply, *)
 REAL (divide, x[1] == 0 ? 0 : x[0] / x[1])
-WHOLE (divide, b == 0 ? 0 : a / b)
+INTEGER (divide, b == 0 ? 0 : a / b)
 REAL (modulo, x[1] == 0 ? 0 : fmod (x[0], x[1]))
-WHOLE (and, a & b) WHOLE (or, a | b) WHOLE (xor, a ^ b) WHOLE (invert, ~a)
-WHOLE (left, (gint64) ((guint64) a << (b & 31))) WHOLE (right, a >> (b & 31))
+INTEGER (and, a & b) INTEGER (or, a | b) INTEGER (xor, a ^ b) INTEGER (invert, ~a)
+INTEGER (left, (gint64) ((guint64) a << (b & 31))) INTEGER (right, a >> (b & 31))
 REAL (negate, -x[0])
 REAL (less, x[0] < x[1]) REAL (at_most, x[0] <= x[1])
 REAL (more, x[0] > x[1]) REAL (at_least, x[0] >= x[1])
@@ -47,18 +47,18 @@ OF_TWO (copysign)
 #define MATHS(name, arity) { #name, #name, arity, TYPING_REAL, real_##name }
 
 static const Operator operators[] = {
-  { "+", "add", 2, TYPING_WIDEST, real_add, whole_add },
-  { "-", "subtract", 2, TYPING_WIDEST, real_subtract, whole_subtract },
-  { "*", "multiply", 2, TYPING_WIDEST, real_multiply, whole_multiply },
-  { "/", "divide", 2, TYPING_WIDEST, real_divide, whole_divide },
+  { "+", "add", 2, TYPING_WIDEST, real_add, integer_add },
+  { "-", "subtract", 2, TYPING_WIDEST, real_subtract, integer_subtract },
+  { "*", "multiply", 2, TYPING_WIDEST, real_multiply, integer_multiply },
+  { "/", "divide", 2, TYPING_WIDEST, real_divide, integer_divide },
   { "%", "modulo", 2, TYPING_WIDEST, real_modulo },
   { "-", "negate", 1, TYPING_WIDEST, real_negate },
-  { "&", "and", 2, TYPING_BITS, NULL, whole_and },
-  { "|", "or", 2, TYPING_BITS, NULL, whole_or },
-  { "^", "xor", 2, TYPING_BITS, NULL, whole_xor },
-  { "~", "invert", 1, TYPING_BITS, NULL, whole_invert },
-  { "<<", "left", 2, TYPING_BITS, NULL, whole_left },
-  { ">>", "right", 2, TYPING_BITS, NULL, whole_right },
+  { "&", "and", 2, TYPING_BITS, NULL, integer_and },
+  { "|", "or", 2, TYPING_BITS, NULL, integer_or },
+  { "^", "xor", 2, TYPING_BITS, NULL, integer_xor },
+  { "~", "invert", 1, TYPING_BITS, NULL, integer_invert },
+  { "<<", "left", 2, TYPING_BITS, NULL, integer_left },
+  { ">>", "right", 2, TYPING_BITS, NULL, integer_right },
   { "<", "less", 2, TYPING_TO_INT, real_less },
   { "<=", "at_most", 2, TYPING_TO_INT, real_at_most },
   { ">", "more", 2, TYPING_TO_INT, real_more },
@@ -116,7 +116,7 @@ script_is_operator (const Expr *expr, const char *spelling, guint arity)
 }
 
 static gint64
-to_whole (double value)
+to_integer (double value)
 {
   return (gint64) saturate (value, -0x1p62, 0x1p62);
 }
@@ -125,13 +125,13 @@ double
 script_evaluate (const Expr *expr, const double *operands)
 {
   const Operator *op = expr->op;
-  gint64 whole;
+  gint64 integer;
 
   if (!op)
     return operands[0];
   if (expr->type == TYPE_REAL)
     return op->real ? op->real (operands) : 0;
-  whole = op->whole ? op->whole (to_whole (operands[0]), to_whole (operands[1]))
-                    : to_whole (op->real (operands));
-  return (double) (expr->type == TYPE_INT ? (gint32) whole : whole);
+  integer = op->integer ? op->integer (to_integer (operands[0]), to_integer (operands[1]))
+                        : to_integer (op->real (operands));
+  return (double) (expr->type == TYPE_INT ? (gint32) integer : integer);
 }

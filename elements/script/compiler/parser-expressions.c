@@ -159,7 +159,7 @@ parse_primary (Parser *parser)
     node->kind = parser_accept (parser, "(") ? NODE_CALL : NODE_NAME;
     return node->kind == NODE_CALL ? parse_list (parser, node, parse_argument, ")") : node;
   }
-  if (token->kind >= TOKEN_WHOLE) {
+  if (token->kind >= TOKEN_INTEGER) {
     parser->next++;
     node->kind = NODE_LITERAL;
     node->token = token;
@@ -213,7 +213,8 @@ parse_unary (Parser *parser)
       (parser_sees (parser, 1, "int") || parser_sees (parser, 1, "float"));
   Node *node;
 
-  if (!casts && (token->kind != TOKEN_MARK || token->text[1] || !strchr ("+-!~", token->text[0])))
+  if (!casts &&
+      (token->kind != TOKEN_PUNCTUATOR || token->text[1] || !strchr ("+-!~", token->text[0])))
     return parse_operand (parser);
   token = parser_peek (parser, casts);
   parser->next += casts ? 3 : 1;
@@ -226,7 +227,7 @@ parse_unary (Parser *parser)
 static gint
 find_level (const Token *token)
 {
-  for (guint level = 0; token->kind == TOKEN_MARK && level < G_N_ELEMENTS (levels); level++) {
+  for (guint level = 0; token->kind == TOKEN_PUNCTUATOR && level < G_N_ELEMENTS (levels); level++) {
     if (g_strv_contains (levels[level], token->text))
       return (gint) level;
   }

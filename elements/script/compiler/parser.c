@@ -30,7 +30,7 @@ make_one (Parser *parser)
 {
   Node *one = node_here (parser, NODE_LITERAL);
 
-  one->token = ARENA_NEW (parser->arena, Token, TOKEN_WHOLE, one->at, "1", 1);
+  one->token = ARENA_NEW (parser->arena, Token, TOKEN_INTEGER, one->at, "1", 1);
   return one;
 }
 
@@ -44,7 +44,7 @@ parse_assignment (Parser *parser, Node *target)
   const Token *token = parser_peek (parser, 0);
   Node *node = node_here (parser, NODE_ASSIGN);
 
-  if (token->kind != TOKEN_MARK ||
+  if (token->kind != TOKEN_PUNCTUATOR ||
       !(g_str_equal (token->text, "=") || g_strv_contains (compounds, token->text)))
     return NULL;
   parser->next++;
@@ -271,7 +271,7 @@ void
 script_parse (Arena *arena, const GPtrArray *tokens, Syntax *syntax)
 {
   Parser parser = { arena, tokens };
-  Node *loose = NULL;
+  Node *top_level = NULL;
 
   while (parser_peek (&parser, 0)->kind != TOKEN_END) {
     if (parser_accept (&parser, "GLOBAL")) {
@@ -279,16 +279,16 @@ script_parse (Arena *arena, const GPtrArray *tokens, Syntax *syntax)
     } else if (parser_accept (&parser, "Func")) {
       g_ptr_array_add (syntax->functions, parse_function (&parser));
     } else if (!parser_accept (&parser, ";")) {
-      loose = loose ? loose : node_here (&parser, NODE_BLOCK);
-      parser_adopt (&parser, loose, parse_statement (&parser));
+      top_level = top_level ? top_level : node_here (&parser, NODE_BLOCK);
+      parser_adopt (&parser, top_level, parse_statement (&parser));
     }
   }
-  if (loose) {
-    Node *parameters = parser_node (&parser, NODE_TUPLE, loose->at, "");
+  if (top_level) {
+    Node *parameters = parser_node (&parser, NODE_TUPLE, top_level->at, "");
 
-    parser_adopt (&parser, parameters, parser_node (&parser, NODE_NAME, loose->at, "img_in"));
+    parser_adopt (&parser, parameters, parser_node (&parser, NODE_NAME, top_level->at, "img_in"));
     g_ptr_array_add (syntax->functions,
-        ARENA_NEW (arena, Function, "main", loose->at, parameters, loose,
+        ARENA_NEW (arena, Function, "main", top_level->at, parameters, top_level,
             node_here (&parser, NODE_TUPLE)));
   }
 }

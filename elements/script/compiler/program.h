@@ -25,9 +25,9 @@ typedef enum { TYPE_INT, TYPE_LONG, TYPE_REAL } Type;
 /* When a value is known. */
 typedef enum {
   LEVEL_CONSTANT,
-  LEVEL_HOST,   /* before the frame runs: it depends on parameters, sizes or the time */
-  LEVEL_DEVICE, /* it depends on what an earlier loop found */
-  LEVEL_TURN,   /* it changes within a loop, and a STATEMENT_LET computes it */
+  LEVEL_HOST,      /* before the frame runs: it depends on parameters, sizes or the time */
+  LEVEL_DEVICE,    /* it depends on what an earlier loop found */
+  LEVEL_ITERATION, /* it changes within a loop, and a STATEMENT_LET computes it */
 } Level;
 
 typedef enum {
@@ -44,7 +44,7 @@ typedef struct {
   Typing typing;
   /* On the host. Whole numbers use `real` unless there is a `whole`. */
   double (*real) (const double *operands);
-  gint64 (*whole) (gint64 a, gint64 b);
+  gint64 (*integer) (gint64 a, gint64 b);
 } Operator;
 
 /* Returns NULL if there is none. An @arity of 0 stands for any. */
@@ -56,7 +56,7 @@ typedef struct {
   Type type;
   Loop *owner; /* whose turns it lives in, or NULL */
   Expr *value; /* while checking, and if it has no owner: what it holds now */
-  guint mark, serial;
+  guint mark, id;
 } Variable;
 
 typedef enum {
@@ -92,7 +92,7 @@ struct _Expr {
   Level level;
   guint index; /* in the program's list, where operands come first */
   guint uses;
-  guint mark, serial;
+  guint mark, id;
 };
 
 typedef struct {
@@ -103,16 +103,16 @@ typedef struct {
 typedef enum {
   STATEMENT_LET,    /* computes `value` */
   STATEMENT_ASSIGN, /* `value` to `variable` */
-  STATEMENT_STORE,  /* `value` at `place` in the array `step` */
-  STATEMENT_VOTE,   /* the same, but adds it */
+  STATEMENT_STORE,  /* `value` at `index` in the array `step` */
+  STATEMENT_ADD,    /* the same, but adds it */
   STATEMENT_IF,     /* `value`, `body`, `otherwise` */
-  STATEMENT_REPEAT, /* `body`, with the counter `place` from 0 up to `value` */
+  STATEMENT_REPEAT, /* `body`, with the counter `index` from 0 up to `value` */
 } StatementKind;
 
 typedef struct {
   StatementKind kind;
   Position at;
-  Expr *value, *place;
+  Expr *value, *index;
   Variable *variable;
   Step *step;
   Block *body, *otherwise;
@@ -165,7 +165,7 @@ typedef struct {
 
 typedef enum {
   STEP_FRAME,
-  STEP_STILL,   /* the picture at `path` */
+  STEP_PICTURE, /* the picture at `path` */
   STEP_ALIAS,   /* `input`, which was not known when its name was read */
   STEP_HISTORY, /* keeps the last `count` of `input` */
   STEP_PAST,    /* frame `count` of the history `input` */

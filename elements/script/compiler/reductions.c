@@ -38,7 +38,7 @@ find_carried (const Search *search, const Variable *variable)
 }
 
 static void
-block_by (Search *search, const Statement *statement, const char *name)
+note_obstacle (Search *search, const Statement *statement, const char *name)
 {
   if (!search->obstacle) {
     search->obstacle = statement;
@@ -57,8 +57,8 @@ are_same (Search *search, const Expr *a, const Expr *b)
 {
   if (a == b || !a || !b)
     return a == b;
-  arena_spend (&search->program->arena, a->at);
-  if (a->level < LEVEL_TURN && a->operands[0] && a->variable) /* what a variable held */
+  arena_count_work (&search->program->arena, a->at);
+  if (a->level < LEVEL_ITERATION && a->operands[0] && a->variable) /* what a variable held */
     return FALSE;
   if (a->kind != b->kind || a->kind == EXPR_COUNTER || a->op != b->op || a->step != b->step ||
       a->variable != b->variable || a->slot != b->slot || a->number != b->number ||
@@ -77,7 +77,7 @@ adds_to (const Expr *expr, const Variable *variable)
 {
   gboolean adds = script_is_operator (expr, "+", 2);
 
-  if (expr->uses != 1 || expr->level < LEVEL_TURN)
+  if (expr->uses != 1 || expr->level < LEVEL_ITERATION)
     return FALSE;
   return is_only_read (expr, variable) ||
       ((adds || script_is_operator (expr, "-", 2)) && adds_to (expr->operands[0], variable)) ||
@@ -108,7 +108,7 @@ find_comparison (Search *search, const Expr *condition, const Statement *assignm
   static const char *const orders[] = { "<", "<=", ">", ">=", NULL };
   const Expr *found = NULL;
 
-  if (condition->uses != 1 || !condition->op || condition->level < LEVEL_TURN)
+  if (condition->uses != 1 || !condition->op || condition->level < LEVEL_ITERATION)
     return NULL;
   for (guint side = 0; side < 2 && !found; side++) {
     if (script_is_operator (condition, "&&", 2))
@@ -123,11 +123,11 @@ find_comparison (Search *search, const Expr *condition, const Statement *assignm
 
 /* Recognises if (value < least) { least = value; x = ...; } */
 static gboolean
-match_record (Search *search, const Statement *guard)
+match_argmin (Search *search, const Statement *guard)
 {
   const Expr *comparison = NULL;
   gint leader = -1;
-  Carried *record;
+  Carried *best;
 
   if (guard->otherwise->statements->len > 0)
     return FALSE;
@@ -154,16 +154,16 @@ match_record (Search *search, const Statement *guard)
         : NULL;
 
     if (carried && carried->merge != MERGE_NONE)
-      block_by (search, statement, carried->variable->name);
+      note_obstacle (search, statement, carried->variable->name);
     if (carried)
       *carried = (Carried){ carried->variable, carried->initial, MERGE_WITH_LEADER, leader };
   }
-  record = search->loop->carried->pdata[leader];
-  record->merge = (comparison->op->spelling[0] == '<') ==
-          is_only_read (comparison->operands[1], record->variable)
+  best = search->loop->carried->pdata[leader];
+  best->merge =
+      (comparison->op->spelling[0] == '<') == is_only_read (comparison->operands[1], best->variable)
       ? MERGE_LEAST
       : MERGE_GREATEST;
-  record->last_wins = comparison->op->spelling[1] == '=';
+  best->last_wins = comparison->op->spelling[1] == '=';
   search->leads[leader] = TRUE;
   search->reads[leader]--;
   return TRUE;
@@ -176,7 +176,7 @@ match_block (Search *search, const Block *block)
     gint index = find_carried (search, statement->variable);
     Carried *carried = index >= 0 ? search->loop->carried->pdata[index] : NULL;
 
-    if (statement->kind == STATEMENT_IF && match_record (search, statement))
+    if (statement->kind == STATEMENT_IF && match_argmin (search, statement))
       continue;
     if (statement->body)
       match_block (search, statement->body);
@@ -186,7 +186,7 @@ match_block (Search *search, const Block *block)
       Merge merge = classify (statement);
 
       if (search->leads[index] || (carried->merge != MERGE_NONE && carried->merge != merge))
-        block_by (search, statement, carried->variable->name);
+        note_obstacle (search, statement, carried->variable->name);
       carried->merge = merge;
       search->reads[index] -= merge != MERGE_LATEST;
     }
@@ -206,14 +206,14 @@ count_reads (Statement *statement, gpointer data)
     search->readers[find_carried (search, value->variable)] = statement;
   }
   if (statement->kind == STATEMENT_STORE)
-    block_by (search, statement, statement->step->array->name);
+    note_obstacle (search, statement, statement->step->array->name);
   if (computes && value->kind == EXPR_ELEMENT && value->step->input->loop == search->loop)
-    block_by (search, statement, value->step->array->name);
+    note_obstacle (search, statement, value->step->array->name);
 }
 
 /* If the body only repeats, the repeat becomes an axis of the work. Returns its counter. */
 static Expr *
-lift_repeat (Loop *loop, Expr **count)
+hoist_repeat (Loop *loop, Expr **count)
 {
   GPtrArray *statements = loop->body->statements;
   const Statement *repeat = statements->len ? statements->pdata[statements->len - 1] : NULL;
@@ -228,7 +228,7 @@ lift_repeat (Loop *loop, Expr **count)
   g_ptr_array_extend (statements, repeat->body->statements, NULL, NULL);
   loop->body->variables = repeat->body->variables;
   *count = repeat->value;
-  return repeat->place;
+  return repeat->index;
 }
 
 void
@@ -240,7 +240,8 @@ script_parallelize (Program *program, Loop *loop, gboolean may_be_serial)
   match_block (&search, loop->body);
   for (guint i = 0; i < loop->carried->len; i++) {
     if (search.reads[i] > 0)
-      block_by (&search, search.readers[i], ((Carried *) loop->carried->pdata[i])->variable->name);
+      note_obstacle (
+          &search, search.readers[i], ((Carried *) loop->carried->pdata[i])->variable->name);
   }
   if (search.obstacle && !may_be_serial)
     arena_fail (&program->arena, search.obstacle->at,
@@ -255,8 +256,8 @@ script_parallelize (Program *program, Loop *loop, gboolean may_be_serial)
     else if (carried->merge == MERGE_SUM)
       carried->variable->type = MAX (carried->variable->type, TYPE_LONG);
   }
-  loop->y = loop->serial ? NULL : lift_repeat (loop, &loop->rows);
-  loop->x = loop->y ? lift_repeat (loop, &loop->columns) : NULL;
+  loop->y = loop->serial ? NULL : hoist_repeat (loop, &loop->rows);
+  loop->x = loop->y ? hoist_repeat (loop, &loop->columns) : NULL;
   if (!may_be_serial && !loop->x)
     arena_fail (&program->arena, loop->at, "a function that assigns cannot be called before the {");
 }

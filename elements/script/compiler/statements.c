@@ -102,7 +102,7 @@ check_read (Checker *checker, const Node *node)
   assign (checker, CHILD (node, 0),
       image_value (g_str_equal (name, "file_in")
               ? checker->program->frame
-              : build_still (checker, node->at, get_path (checker, node, name))));
+              : build_picture (checker, node->at, get_path (checker, node, name))));
 }
 
 static void
@@ -112,7 +112,7 @@ check_write (Checker *checker, const Node *node)
   Step *image = as_image (checker, node->at, check_expression (checker, CHILD (node, 0)));
 
   if (g_str_equal (name, "file_out"))
-    checker->sent = image;
+    checker->file_out = image;
   else
     g_ptr_array_add (checker->program->exports,
         ARENA_NEW (checker->arena, Export, image, get_path (checker, node, name)));
@@ -158,6 +158,6 @@ check_statement (Checker *checker, const Node *node)
     [NODE_ARRAY] = check_array,
   };
 
-  arena_spend (checker->arena, node->at);
+  arena_count_work (checker->arena, node->at);
   checks[node->kind](checker, node);
 }

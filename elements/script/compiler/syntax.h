@@ -12,10 +12,10 @@ typedef struct {
 /* All that the compiler allocates lasts as long as this. An error jumps straight out of the
  * compiler, so none of its functions owns anything. */
 typedef struct {
-  GPtrArray *blocks, *lists, *tables, *strings;
+  GPtrArray *structs, *lists, *tables, *strings;
   const char *origin;
   Position caller; /* stands for positions in the prelude */
-  gsize effort;
+  gsize work;
   jmp_buf escape;
   GError *error;
 } Arena;
@@ -42,7 +42,7 @@ G_NORETURN void arena_fail_unknown (
     Arena *arena, Position at, const char *noun, const char *name, const GPtrArray *known);
 
 /* Counts a unit of the compiler's own work, and fails once there has been too much. */
-void arena_spend (Arena *arena, Position at);
+void arena_count_work (Arena *arena, Position at);
 
 typedef struct {
   const GPtrArray *all;
@@ -57,8 +57,8 @@ typedef struct {
 typedef enum {
   TOKEN_END,
   TOKEN_NAME,
-  TOKEN_MARK,
-  TOKEN_WHOLE,
+  TOKEN_PUNCTUATOR,
+  TOKEN_INTEGER,
   TOKEN_REAL,
   TOKEN_COLOUR,
   TOKEN_TEXT,

@@ -51,7 +51,7 @@ script_infer_types (Program *program)
     FOR_EACH (Expr, expr, program->expressions) {
       Type before = expr->type;
 
-      arena_spend (&program->arena, expr->at);
+      arena_count_work (&program->arena, expr->at);
       script_type_expression (expr);
       changed |= expr->type != before;
     }

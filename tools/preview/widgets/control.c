@@ -26,7 +26,7 @@ refresh_scale (Control *control)
   length = slider_get_length (&control->slider);
   gtk_range_set_range (range, 0, length);
   gtk_range_set_increments (range, 1, MAX (length / 10, 1));
-  gtk_range_set_value (range, slider_get_place (&control->slider, control->setting));
+  gtk_range_set_value (range, slider_get_position (&control->slider, control->setting));
 }
 
 void

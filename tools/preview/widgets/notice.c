@@ -3,7 +3,7 @@
 
 #define KEY "notice"
 
-enum { WARNING_S = 15, MOST_CHARS = 400 };
+enum { WARNING_S = 15, MAX_CHARS = 400 };
 
 typedef struct {
   GtkWidget *label;
@@ -31,7 +31,7 @@ notice_show (GtkWidget *notice, GtkMessageType type, const char *text)
 {
   Notice *self = g_object_get_data (G_OBJECT (notice), KEY);
   g_autofree char *valid = g_utf8_make_valid (text, -1);
-  g_autofree char *start = g_utf8_substring (valid, 0, MIN (g_utf8_strlen (valid, -1), MOST_CHARS));
+  g_autofree char *start = g_utf8_substring (valid, 0, MIN (g_utf8_strlen (valid, -1), MAX_CHARS));
 
   notice_hide (notice);
   gtk_label_set_text (GTK_LABEL (self->label), start);

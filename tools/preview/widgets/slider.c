@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { PLACES = 200, WIDEST_RANGE = 10000, HEADROOM = 4 };
+enum { POSITIONS = 200, WIDEST_RANGE = 10000, HEADROOM = 4 };
 
 static double
 to_number (const GValue *value)
@@ -55,7 +55,7 @@ is_colour_part (const char *name)
 gboolean
 slider_plan (const Setting *setting, Slider *slider)
 {
-  double initial, now, reach;
+  double initial, now, extent;
 
   if (!get_limits (setting->spec, slider))
     return FALSE;
@@ -69,22 +69,22 @@ slider_plan (const Setting *setting, Slider *slider)
   }
 
   /* It declares no useful range, so its default has to tell the scale. */
-  reach = initial != 0 ? HEADROOM * fabs (initial) : 1;
+  extent = initial != 0 ? HEADROOM * fabs (initial) : 1;
   if (slider->whole)
-    reach = is_colour_part (setting->name) ? G_MAXUINT8 : MAX (reach, 10);
-  slider->low = MAX (slider->low, MIN (initial < 0 ? -reach : 0, now));
-  slider->high = MIN (slider->high, MAX (reach, now));
+    extent = is_colour_part (setting->name) ? G_MAXUINT8 : MAX (extent, 10);
+  slider->low = MAX (slider->low, MIN (initial < 0 ? -extent : 0, now));
+  slider->high = MIN (slider->high, MAX (extent, now));
   return TRUE;
 }
 
 double
 slider_get_length (const Slider *slider)
 {
-  return slider->whole ? slider->high - slider->low : PLACES;
+  return slider->whole ? slider->high - slider->low : POSITIONS;
 }
 
 double
-slider_get_place (const Slider *slider, const Setting *setting)
+slider_get_position (const Slider *slider, const Setting *setting)
 {
   double part = (get_number (setting) - slider->low) / (slider->high - slider->low);
 
@@ -92,18 +92,18 @@ slider_get_place (const Slider *slider, const Setting *setting)
 }
 
 static double
-get_exact (const Slider *slider, double place)
+get_exact (const Slider *slider, double position)
 {
-  double part = place / slider_get_length (slider);
+  double part = position / slider_get_length (slider);
 
   return slider->low + (slider->curved ? part * part : part) * (slider->high - slider->low);
 }
 
 char *
-slider_get_text (const Slider *slider, double place)
+slider_get_text (const Slider *slider, double position)
 {
-  double exact = get_exact (slider, place);
-  double step = slider->whole ? 1 : get_exact (slider, place + 1) - exact;
+  double exact = get_exact (slider, position);
+  double step = slider->whole ? 1 : get_exact (slider, position + 1) - exact;
   /* Dividing by a power of ten gives the double that the short decimal stands for. */
   double per_unit = pow (10, MAX (ceil (-log10 (step) - 1e-9), 0));
   double rounded = round (exact * per_unit) / per_unit + 0.0; /* no minus zero */

@@ -15,7 +15,7 @@ gboolean slider_plan (const Setting *setting, Slider *slider);
 /* Places go from 0 to this. A whole number has one for each value. */
 double slider_get_length (const Slider *slider);
 
-double slider_get_place (const Slider *slider, const Setting *setting);
+double slider_get_position (const Slider *slider, const Setting *setting);
 
-/* Returns the number at @place, with no more digits than the slider can tell apart. */
-char *slider_get_text (const Slider *slider, double place);
+/* Returns the number at @position, with no more digits than the slider can tell apart. */
+char *slider_get_text (const Slider *slider, double position);
