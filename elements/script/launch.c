@@ -1,5 +1,5 @@
 /* Runs a script's loops: a paint as a stage, and a gather as whole kernels. */
-#include "script.h"
+#include "launch.h"
 
 #include "opencl/ops/rgba.h"
 
@@ -38,6 +38,36 @@ script_link (Script *script)
   }
 }
 
+G_GNUC_PRINTF (3, 4)
+static void
+fail (Run *run, Position at, const char *format, ...)
+{
+  g_autofree char *what = NULL;
+  va_list arguments;
+
+  va_start (arguments, format);
+  what = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  ocl_chain_fail (run->chain, OCL_ERROR_LIMIT, "%s:%u:%u: %s", run->script->program.arena.origin,
+      at.line, at.column, what);
+  run->failed = TRUE;
+}
+
+OclBuffer *
+launch_get_buffer (Run *run, const Step *step)
+{
+  OclFrame *frame = run->frames[step->index];
+
+  if (!run->buffers[step->index]) {
+    const OclGeometry *own = ocl_frame_get_geometry (frame);
+    OclGeometry packed = rgba_make_geometry (own->width, own->height, own->fields, 8);
+
+    run->buffers[step->index] =
+        ocl_chain_realize (run->chain, rgba_convert (run->chain, frame, &packed));
+  }
+  return run->buffers[step->index];
+}
+
 static double
 get_count (const Run *run, const Expr *count)
 {
@@ -69,10 +99,10 @@ check_work (Run *run, const Loop *loop)
   double iterations = columns * rows, inner = MAX (count_iterations (run, loop->body), 1);
 
   if (loop->over_windows && (columns < 1 || rows < 1))
-    run_fail (run, loop->at, "the window is larger than the image that it moves over");
+    fail (run, loop->at, "the window is larger than the image that it moves over");
   else if (MAX (iterations, rows) > MAX_ITERATIONS || inner > MAX_INNER_ITERATIONS ||
       iterations * inner > MAX_TOTAL_ITERATIONS)
-    run_fail (run, loop->at,
+    fail (run, loop->at,
         "this loop is too much work: %.0f turns of %.0f inner ones. The limits are 2^30, 2^22, "
         "and 2^36 in all",
         iterations, inner);
@@ -127,7 +157,7 @@ paint (Run *run, const Step *step)
   FOR_EACH (Step, other, code->buffers)
     g_ptr_array_add (buffers,
         ocl_frame_ref (ocl_chain_wrap (
-            run->chain, ocl_frame_get_geometry (input), run_get_buffer (run, other))));
+            run->chain, ocl_frame_get_geometry (input), launch_get_buffer (run, other))));
   if (code->reads_around)
     *arg++ = ocl_input ();
   if (frames->len > 0)
@@ -156,8 +186,8 @@ start_array (Run *run, const Step *step)
   for (guint i = 0; i < array->n_dimensions; i++)
     count *= MAX (get_count (run, array->sizes[i]), 0);
   if (count < 1 || count > MAX_ELEMENTS) {
-    run_fail (run, array->at, "%s would have %.0f elements; an array has from 1 to 2^26",
-        array->name, count);
+    fail (run, array->at, "%s would have %.0f elements; an array has from 1 to 2^26", array->name,
+        count);
     return;
   }
   elements = (gint32) count;
@@ -212,7 +242,7 @@ gather (Run *run, const Step *step)
   if (run->failed)
     return;
   for (guint i = 0; i < step->code.buffers->len; i++)
-    *arg++ = (OclKernelArg){ run_get_buffer (run, step->code.buffers->pdata[i]),
+    *arg++ = (OclKernelArg){ launch_get_buffer (run, step->code.buffers->pdata[i]),
       .writes = i < loop->arrays->len };
   pack_values (run, &step->code, values);
   for (guint i = 0; i < step->code.values->len; i += 16)
@@ -233,7 +263,7 @@ gather (Run *run, const Step *step)
 }
 
 void
-run_loop (Run *run, const Step *step)
+launch_loop (Run *run, const Step *step)
 {
   check_work (run, step->loop);
   if (!run->failed)

@@ -1,7 +1,5 @@
 /* What leaves a script besides the picture: its numbers as messages, and images as files. */
-#include "script.h"
-
-#include <string.h>
+#include "report.h"
 
 /* The detail of a product, which keeps the script alive. */
 typedef struct {
@@ -24,12 +22,12 @@ publish (Run *run, const Step *step, Detail detail)
   g_autoptr (GBytes) bytes = g_bytes_new_with_free_func (kept, sizeof detail, detail_free, kept);
 
   kept->script = g_atomic_rc_box_acquire ((gpointer) run->script);
-  ocl_chain_publish (run->chain, run_get_buffer (run, step), bytes);
+  ocl_chain_publish (run->chain, launch_get_buffer (run, step), bytes);
   run->reach = OCL_REACH_ALL;
 }
 
 void
-run_publish (Run *run)
+report_publish (Run *run)
 {
   const Program *program = &run->script->program;
 

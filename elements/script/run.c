@@ -1,24 +1,11 @@
 /* Runs a script's steps on one frame. */
-#include "script.h"
+#include "run.h"
+
+#include "report.h"
 
 #include "opencl/chain/subchain.h"
-#include "opencl/ops/rgba.h"
 
 #include <math.h>
-
-void
-run_fail (Run *run, Position at, const char *format, ...)
-{
-  g_autofree char *what = NULL;
-  va_list arguments;
-
-  va_start (arguments, format);
-  what = g_strdup_vprintf (format, arguments);
-  va_end (arguments);
-  ocl_chain_fail (run->chain, OCL_ERROR_LIMIT, "%s:%u:%u: %s", run->script->program.arena.origin,
-      at.line, at.column, what);
-  run->failed = TRUE;
-}
 
 static double
 measure (const Run *run, const Expr *expr)
@@ -50,21 +37,6 @@ evaluate (const Run *run, const Expr *expr)
   for (guint i = 0; i < G_N_ELEMENTS (operands) && expr->operands[i]; i++)
     operands[i] = run->numbers[expr->operands[i]->index];
   return script_evaluate (expr, operands);
-}
-
-OclBuffer *
-run_get_buffer (Run *run, const Step *step)
-{
-  OclFrame *frame = run->frames[step->index];
-
-  if (!run->buffers[step->index]) {
-    const OclGeometry *own = ocl_frame_get_geometry (frame);
-    OclGeometry packed = rgba_make_geometry (own->width, own->height, own->fields, 8);
-
-    run->buffers[step->index] =
-        ocl_chain_realize (run->chain, rgba_convert (run->chain, frame, &packed));
-  }
-  return run->buffers[step->index];
 }
 
 static void
@@ -155,7 +127,7 @@ run_step (Run *run, const Step *step)
       break;
     case STEP_PAINT:
     case STEP_GATHER:
-      run_loop (run, step);
+      launch_loop (run, step);
       break;
     case STEP_ARRAY: /* its gather made it */
       break;
@@ -179,7 +151,7 @@ script_describe (gconstpointer code, const GstCLCodeInputs *inputs, OclChain *ch
       remember (&run, step);
   }
   if (!run.failed) {
-    run_publish (&run);
+    report_publish (&run);
     ocl_chain_set_reach (chain, (gint) MIN (run.reach, OCL_REACH_ALL));
     ocl_chain_set_frame (chain, run.frames[program->output->index]);
   }

@@ -1,7 +1,8 @@
 /* clscript: the pixel language of Ono et al., for video. */
 #include "elements/elements.h"
 
-#include "script.h"
+#include "report.h"
+#include "run.h"
 
 #include "gst/base/filter.h"
 #include "gst/parse/text.h"

@@ -2,7 +2,8 @@
  * leave doubt, it is taken to read anywhere. */
 #include "analysis.h"
 
-#include "snippet.h"
+#include "gst/settings/parameters.h"
+#include "opencl/chain/history.h"
 
 #include <float.h>
 #include <math.h>
@@ -228,7 +229,7 @@ snippet_analyse (SnippetAnalysis *analysis, const char *origin, const char *text
     return FALSE;
   if (!g_hash_table_contains (analysis->functions, "effect"))
     return fail (error, origin, TOKEN (0), "there is no function float4 effect (Pixel p)");
-  recursion = snippet_find_recursion (analysis);
+  recursion = snippet_find_recursion (analysis->tokens);
   if (recursion)
     return fail (error, origin, recursion, "OpenCL C has no recursion; write this as a loop");
   return find_reads (analysis, origin, history, error);

@@ -1,33 +1,9 @@
 /* What can be learnt of a snippet from its tokens, with no C compiler. */
 #pragma once
 
-#include <glib.h>
+#include "tokens.h"
 
 enum { SNIPPET_MAX_PARAMETERS = 32 };
-
-typedef struct {
-  char *text;
-  guint line, column;
-  gboolean is_name;
-  gboolean spaced;    /* white space or a comment comes before it */
-  gboolean directive; /* it is part of a preprocessor line */
-  gboolean ends_line; /* of the preprocessor */
-
-  /* From the survey. */
-  gboolean dropped;           /* it is part of a PARAM */
-  gboolean declares_field;    /* it is inside the braces of a struct or a union */
-  gboolean declares_function; /* it is the name in a function's declaration or definition */
-} SnippetToken;
-
-/* Returns SnippetToken. Comments and line splices are gone. */
-GArray *snippet_tokenize (const char *text);
-
-/* Past either end there are tokens with no text. */
-SnippetToken *snippet_token (const GArray *tokens, gint index);
-gboolean snippet_token_is (const GArray *tokens, gint index, const char *text);
-
-/* The index of the bracket that closes the one at @open, or the number of tokens. */
-gint snippet_find_close (const GArray *tokens, gint open);
 
 typedef struct {
   GArray *tokens;
@@ -47,10 +23,6 @@ gboolean snippet_analyse (SnippetAnalysis *analysis, const char *origin, const c
 void snippet_analysis_clear (SnippetAnalysis *analysis);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (SnippetAnalysis, snippet_analysis_clear)
-
-/* Returns a call by which a function that `effect` needs comes to call itself, or NULL. It does not
- * look inside a macro that has several definitions. */
-const SnippetToken *snippet_find_recursion (const SnippetAnalysis *analysis);
 
 /* Returns the snippet as source that can share a program with any other. It defines SNIPPET_EFFECT
  * and SNIPPET_VALUES for effect.cl. */

@@ -1,5 +1,5 @@
 /* Finds recursion, which OpenCL C forbids, but which PoCL's compiler takes and then crashes on. */
-#include "analysis.h"
+#include "tokens.h"
 
 #define TOKEN(index) snippet_token (search->tokens, index)
 #define IS(index, text) snippet_token_is (search->tokens, index, text)
@@ -87,22 +87,21 @@ find_line_end (const Search *search, gint index)
 }
 
 const SnippetToken *
-snippet_find_recursion (const SnippetAnalysis *analysis)
+snippet_find_recursion (const GArray *tokens)
 {
   g_autoptr (GHashTable) definitions =
       g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
-  const Search *search = &(Search){ analysis->tokens, definitions };
+  const Search *search = &(Search){ tokens, definitions };
   Definition *effect;
 
-  for (gint i = 0; i < (gint) analysis->tokens->len; i++) {
-    gint open =
-        TOKEN (i)->declares_function ? snippet_find_close (analysis->tokens, i + 1) + 1 : -1;
+  for (gint i = 0; i < (gint) tokens->len; i++) {
+    gint open = TOKEN (i)->declares_function ? snippet_find_close (tokens, i + 1) + 1 : -1;
 
     /* With this attribute of Clang's, one name stands for several functions. */
     if (IS (i, "overloadable"))
       return NULL;
     if (IS (open, "{"))
-      define (search, i, open, snippet_find_close (analysis->tokens, open));
+      define (search, i, open, snippet_find_close (tokens, open));
     else if (IS (i - 2, "#") && (IS (i - 1, "define") || IS (i - 1, "undef")))
       define (search, i, i + 1, find_line_end (search, i));
   }

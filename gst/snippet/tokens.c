@@ -1,5 +1,5 @@
 /* Splits OpenCL C into preprocessing tokens. It refuses nothing: that is for the driver. */
-#include "analysis.h"
+#include "tokens.h"
 
 #include <string.h>
 

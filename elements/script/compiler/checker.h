@@ -142,17 +142,22 @@ Symbol *need_symbol (Checker *checker, const char *name, guint count);
 /* Gives @symbol @count variables that start at 0 in @block, which is NULL outside loops. */
 void give_variables (Checker *checker, Symbol *symbol, Block *block, guint count);
 
+/* Makes @variable of @symbol one of the present loop's, if the loop changes it. */
+gboolean carry (Checker *checker, const Symbol *symbol, Variable *variable);
+
+/* Returns the contents of the array @symbol as the present loop sees them. */
+Step *open_array (Checker *checker, Symbol *symbol);
+
 Value read_name (Checker *checker, const Node *name);
 Value read_symbol (Checker *checker, Position at, Symbol *symbol);
-Value read_past (Checker *checker, const Node *name, const Node *index);
+
+/* Reads the image @name[@index], where @offset is the value of @index. */
+Value read_past (Checker *checker, const Node *name, const Node *index, const Expr *offset);
 
 /* Returns a name that no other step of the program has. */
 const char *make_key (Checker *checker, const char *name);
 
 /* assign.c */
-
-/* Makes @variable of @symbol one of the present loop's, if the loop changes it. */
-gboolean carry (Checker *checker, const Symbol *symbol, Variable *variable);
 
 void assign_variable (Checker *checker, Position at, Symbol *symbol, guint member, Expr *value);
 void assign_name (Checker *checker, Position at, const char *name, Value value);
@@ -195,6 +200,3 @@ void check_loop (Checker *checker, const Node *node);
 /* Starts a loop that is in no other, for @node, and ends it. */
 void begin_loop (Checker *checker, const Node *node);
 void end_loop (Checker *checker, gboolean may_be_serial);
-
-/* Returns the contents of the array @symbol as the present loop sees them. */
-Step *open_array (Checker *checker, Symbol *symbol);

@@ -200,7 +200,8 @@ check_index (Checker *checker, const Node *node)
   Step *contents;
 
   if (name->kind == NODE_NAME && is_image_name (name->text))
-    return read_past (checker, name, CHILD (node, 1));
+    return read_past (checker, name, CHILD (node, 1),
+        UNARY (CHILD (node, 1)->at, "$nearest", check_number (checker, CHILD (node, 1))));
   flat = check_element (checker, node, &name);
   contents = read_name (checker, name).region.image;
   if (!contents)

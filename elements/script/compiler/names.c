@@ -224,6 +224,45 @@ get_alias (Checker *checker, const Node *name, Scope *scope)
   return alias;
 }
 
+static gboolean
+is_changed_by_loop (const Checker *checker, const Symbol *symbol)
+{
+  return checker->loop && g_hash_table_contains (checker->loop_assigns, symbol->name) &&
+      (symbol->scope == checker->loop_scope || symbol->scope == checker->globals);
+}
+
+gboolean
+carry (Checker *checker, const Symbol *symbol, Variable *variable)
+{
+  if (!is_changed_by_loop (checker, symbol))
+    return FALSE;
+  FOR_EACH (Carried, carried, checker->loop->carried) {
+    if (carried->variable == variable)
+      return TRUE;
+  }
+  if (checker->loop->carried->len == SCRIPT_MAX_CARRIED)
+    FAIL (checker->loop->at, "a loop can change at most %d numbers that outlive it",
+        SCRIPT_MAX_CARRIED);
+  g_ptr_array_add (
+      checker->loop->carried, ARENA_NEW (checker->arena, Carried, variable, variable->value));
+  g_ptr_array_add (checker->loop_symbols, (gpointer) symbol);
+  return TRUE;
+}
+
+Step *
+open_array (Checker *checker, Symbol *symbol)
+{
+  Step *contents = symbol->value.region.image;
+
+  if (!is_changed_by_loop (checker, symbol) || (contents && contents->input == checker->gather))
+    return contents;
+  contents = build_step (checker,
+      (Step){ STEP_ARRAY, checker->loop->at, checker->gather, .count = checker->loop->arrays->len,
+          .array = symbol->value.array, .before = contents });
+  g_ptr_array_add (checker->loop->arrays, contents);
+  return symbol->value.region.image = contents;
+}
+
 Value
 read_symbol (Checker *checker, Position at, Symbol *symbol)
 {
@@ -267,9 +306,8 @@ read_name (Checker *checker, const Node *name)
 }
 
 Value
-read_past (Checker *checker, const Node *name, const Node *index)
+read_past (Checker *checker, const Node *name, const Node *index, const Expr *offset)
 {
-  const Expr *offset = UNARY (index->at, "$nearest", check_number (checker, index));
   const Symbol *symbol = find_symbol (checker, name->text);
   Scope *scope = symbol ? symbol->scope : checker->scope;
   Step *history = g_hash_table_lookup (scope->histories, name->text);
