@@ -1,7 +1,7 @@
 /* The benchmark's options, and the sections that use them. */
 #pragma once
 
-#include "opencl/device/device.h"
+#include "opencl/device/context.h"
 
 #define BENCH_VISION_MODEL "clretina ! clonoff ! clmt"
 #define BENCH_ENHANCE_CHAIN                                                           \
@@ -13,7 +13,7 @@ typedef struct {
 } BenchSize;
 
 typedef struct {
-  const OclDevice *device; /* the one that the filters choose too */
+  OclDevice *device; /* the one that the filters choose too */
   BenchSize size;
   const char *only;   /* NULL for every row */
   const char *chain;  /* the user's filters, or NULL */

@@ -109,19 +109,14 @@ bench_source_init (BenchSource *self)
 }
 
 GstElement *
-bench_source_new (GstCaps *caps, gboolean ordinary_memory)
+bench_source_new (GstCaps *caps, gboolean ordinary_memory, gboolean always_writes)
 {
   BenchSource *self = g_object_new (bench_source_get_type (), NULL);
 
   self->caps = gst_caps_ref (caps);
   self->ordinary_memory = ordinary_memory;
+  self->always_writes = always_writes;
   return GST_ELEMENT (self);
-}
-
-void
-bench_source_always_write (BenchSource *source)
-{
-  source->always_writes = TRUE;
 }
 
 void

@@ -6,12 +6,10 @@
 G_DECLARE_FINAL_TYPE (BenchSource, bench_source, BENCH, SOURCE, GstPushSrc)
 
 /* Gives frames of the fixed @caps. It takes a pool that is offered, as a camera does, unless
- * @ordinary_memory is set, which is how software decoders behave. Returns a floating reference. */
-GstElement *bench_source_new (GstCaps *caps, gboolean ordinary_memory);
-
-/* Writes the noise into every frame. Otherwise a recycled buffer may hold an earlier result, which
- * matters to a kernel whose time depends on the picture. Call it before the stream starts. */
-void bench_source_always_write (BenchSource *source);
+ * @ordinary_memory is set, which is how software decoders behave. Unless it @always_writes, a
+ * recycled buffer may hold an earlier result in place of the noise, which matters to a kernel whose
+ * time depends on the picture. Returns a floating reference. */
+GstElement *bench_source_new (GstCaps *caps, gboolean ordinary_memory, gboolean always_writes);
 
 /* Ends the stream at the next frame. From any thread. */
 void bench_source_finish (BenchSource *source);

@@ -139,7 +139,8 @@ assemble (GstElement *pipeline, const BenchWork *work, Run *run, GError **error)
         error, "GStreamer has no %s video of %d×%d", work->in.format, size.width, size.height);
   run->result->in_bytes = info.size;
 
-  GstElement *last = run->source = bench_source_new (in, work->ordinary_memory);
+  GstElement *last = run->source =
+      bench_source_new (in, work->ordinary_memory, run->plan->one_in_flight);
   gst_bin_add (GST_BIN (pipeline), last);
 
   GstElement *chain = gst_parse_bin_from_description_full (
@@ -148,8 +149,6 @@ assemble (GstElement *pipeline, const BenchWork *work, Run *run, GError **error)
       !append (
           pipeline, &last, gst_element_factory_make_full ("capsfilter", "caps", out, NULL), error))
     return FALSE;
-  if (run->plan->one_in_flight)
-    bench_source_always_write (BENCH_SOURCE (run->source));
   if (!run->plan->one_in_flight &&
       !append (pipeline, &last,
           gst_element_factory_make_full ("queue", "max-size-buffers", QUEUED_FRAMES,
@@ -203,24 +202,4 @@ bench_stream_run (const Bench *bench, const BenchWork *work, const BenchPlan *pl
   gboolean ok = wait_for_end (bus, result, error);
   gst_element_set_state (pipeline, GST_STATE_NULL);
   return ok;
-}
-
-BenchContextHold *
-bench_context_hold (void)
-{
-  GstElement *hold = gst_object_ref_sink (gst_pipeline_new (NULL));
-  GstElement *user = gst_element_factory_make ("clupload", NULL);
-
-  /* If this fails, so do the pipelines, and they say why. */
-  if (user)
-    gst_bin_add (GST_BIN (hold), user);
-  gst_element_set_state (hold, GST_STATE_PAUSED);
-  return hold;
-}
-
-void
-bench_context_release (BenchContextHold *hold)
-{
-  gst_element_set_state (hold, GST_STATE_NULL);
-  gst_object_unref (hold);
 }

@@ -46,9 +46,3 @@ BenchSize bench_work_size (const Bench *bench, const BenchWork *work);
 
 gboolean bench_stream_run (const Bench *bench, const BenchWork *work, const BenchPlan *plan,
     BenchResult *result, GError **error);
-
-/* Keeps the filters' context alive between pipelines, which saves making it for each. Never NULL.
- */
-typedef GstElement BenchContextHold;
-BenchContextHold *bench_context_hold (void);
-void bench_context_release (BenchContextHold *hold);

@@ -76,7 +76,7 @@ run (const Bench *bench, const char *element, Session *session, GError **error)
   if (!pipeline)
     return FALSE;
   session->filter = filter = gst_bin_get_by_name (GST_BIN (pipeline), "filter");
-  session->source = bench_source_new (caps, FALSE);
+  session->source = bench_source_new (caps, FALSE, FALSE);
   sink = gst_bin_get_by_name (GST_BIN (pipeline), "sink");
   gst_bin_add (GST_BIN (pipeline), session->source);
   gst_element_link (session->source, filter);

@@ -1,7 +1,6 @@
 /* The kernels section: device time per frame, beside a copy kernel and NVIDIA's NPP. */
 #include "bench/peers/bare.h"
 #include "bench/peers/npp.h"
-#include "opencl/device/profile.h"
 #include "bench/stream.h"
 #include "bench/table.h"
 
@@ -273,12 +272,13 @@ bench_kernels (const Bench *bench, GError **error)
     return FALSE;
 
   ocl_profile_add_listener (on_command, kernels);
-  BenchContextHold *hold = bench_context_hold ();
+  /* Keeps the programs from row to row. Each row reports a device that does not open. */
+  OclContext *held = ocl_context_get (bench->device, NULL);
   if (bench->chain)
     print_row (&section, &(Row){ bench->chain, { bench->chain, { bench->format } } });
   for (gsize i = 0; !bench->chain && i < G_N_ELEMENTS (rows); i++)
     print_row (&section, &rows[i]);
-  bench_context_release (hold);
+  g_clear_pointer (&held, ocl_context_unref);
   ocl_profile_remove_listener (on_command, kernels);
   return TRUE;
 }

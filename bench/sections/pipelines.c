@@ -158,7 +158,8 @@ bench_pipelines (const Bench *bench, GError **error)
   if (!bare)
     return FALSE;
 
-  BenchContextHold *hold = bench_context_hold ();
+  /* Keeps the programs from row to row. Each row reports a device that does not open. */
+  OclContext *held = ocl_context_get (bench->device, NULL);
   if (bench->chain) {
     print_row (&section, &(Row){ bench->chain, { bench->chain, { bench->format } } });
     print_row (
@@ -166,6 +167,6 @@ bench_pipelines (const Bench *bench, GError **error)
   }
   for (gsize i = 0; !bench->chain && i < G_N_ELEMENTS (rows); i++)
     print_row (&section, &rows[i]);
-  bench_context_release (hold);
+  g_clear_pointer (&held, ocl_context_unref);
   return !bench->chart || bench_chart_write (bench, bars, error);
 }

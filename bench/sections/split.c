@@ -2,8 +2,6 @@
 #include "bench/stream.h"
 #include "bench/table.h"
 
-#include "opencl/device/context.h"
-
 /* Both elements have made their choice within 60 frames. */
 enum { ROUNDS = 3, LEAST_FRAMES = 12, SETTLING_FRAMES = 60 };
 

@@ -12,7 +12,6 @@ typedef struct {
 
 /* @first, and then @second. */
 Matrix matrix_compose (Matrix first, Matrix second);
-Matrix matrix_invert (Matrix matrix);
 void matrix_write (Matrix matrix, float floats[12]);
 
 /* From a frame's codes to RGB in 0..1, and back. Grey is YUV whose chroma is not stored. */

@@ -30,7 +30,7 @@ cofactor (const Matrix *matrix, int row, int column)
   return a[(column + 1) % 3] * b[(column + 2) % 3] - a[(column + 2) % 3] * b[(column + 1) % 3];
 }
 
-Matrix
+static Matrix
 matrix_invert (Matrix matrix)
 {
   Matrix inverse = { { { 0 } } };

@@ -25,7 +25,7 @@ OWN (resample_down) (vfloat unused, Place place, Image input, Image to, global c
 {
   int c = place.component;
   OWN (Filter) filter = OWN (get_filter) (table, SUB_Y (input.format, c),
-      SUB_Y (to.format, c) + to_chroma, place.y * FIELDS + field_index ());
+      SUB_Y (to.format, c) + to_chroma, frame_row (place.y));
   int first = *(global const int *) filter.words;
   vfloat sum = 0;
 
@@ -70,7 +70,7 @@ INLINE vint
 OWN (in_border) (const struct OWN (Source) * source, Image to, Place place)
 {
   vint x = (place.x + LANE_INDEX) << SUB_X (to.format, place.component);
-  vint y = (place.y * FIELDS + field_index ()) << SUB_Y (to.format, place.component);
+  vint y = frame_row (place.y) << SUB_Y (to.format, place.component);
 
   return (x < source->left) | (x >= source->right) | (y < source->top) | (y >= source->bottom);
 }

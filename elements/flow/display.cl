@@ -82,7 +82,7 @@ OWN (off_stroke) (vfloat x, vfloat y, float2 end)
 INLINE Rgb
 OWN (flow_arrows) (DISPLAY_ARGS, int cell)
 {
-  int row = place.y * FIELDS + field_index ();
+  int row = frame_row (place.y);
   int centre_x = place.x / cell * cell + cell / 2, centre_y = row / cell * cell + cell / 2;
   int column = min (2 * centre_x, vectors.width - 2);
   float2 flow = (float2) (sample_one (vectors, 0, column, centre_y / FIELDS),

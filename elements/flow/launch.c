@@ -52,19 +52,20 @@ join_sources (gpointer unused)
   return (gpointer) g_intern_string (source);
 }
 
-static OclCall
-new_call (const WorkLayout *layout, const char *kernel)
+OclCall
+flow_call_single (const OclChain *chain, const char *kernel)
 {
   static GOnce source = G_ONCE_INIT;
+  WorkLayout layout = get_layout (chain);
 
   return (OclCall){
     .library = ocl_reduce_get_library (),
     .source = g_once (&source, join_sources, NULL),
     .kernel = kernel,
     .items = { 1, 1 },
-    .constants = { { "GROUP_ITEMS", (gssize) layout->group_width * layout->group_height },
-        { "TILE_WIDTH", layout->tile_width }, { "TILE_HEIGHT", layout->tile_height },
-        { "TILE_ITEMS", layout->tile_items } },
+    .constants = { { "GROUP_ITEMS", (gssize) layout.group_width * layout.group_height },
+        { "TILE_WIDTH", layout.tile_width }, { "TILE_HEIGHT", layout.tile_height },
+        { "TILE_ITEMS", layout.tile_items } },
   };
 }
 
@@ -72,7 +73,7 @@ OclCall
 flow_call_pixels (const OclChain *chain, const char *kernel, gint width, gint height)
 {
   WorkLayout layout = get_layout (chain);
-  OclCall call = new_call (&layout, kernel);
+  OclCall call = flow_call_single (chain, kernel);
 
   call.group[0] = layout.group_width;
   call.group[1] = layout.group_height;
@@ -87,7 +88,7 @@ OclCall
 flow_call_tiles (const OclChain *chain, const FlowLevel *level)
 {
   WorkLayout layout = get_layout (chain);
-  OclCall call = new_call (&layout, "flow_relax");
+  OclCall call = flow_call_single (chain, "flow_relax");
 
   call.group[0] = layout.tile_items;
   call.group[1] = 1;
@@ -95,14 +96,6 @@ flow_call_tiles (const OclChain *chain, const FlowLevel *level)
       (gsize) ocl_count_pieces (level->width, layout.tile_width - 2 * HALO) * layout.tile_items;
   call.items[1] = (gsize) ocl_count_pieces (level->height, layout.tile_height - 2 * HALO);
   return call;
-}
-
-OclCall
-flow_call_single (const OclChain *chain, const char *kernel)
-{
-  WorkLayout layout = get_layout (chain);
-
-  return new_call (&layout, kernel);
 }
 
 guint

@@ -3,9 +3,6 @@
 /* These kernels fuse with nothing, so each is always compiled one way. */
 #pragma OPENCL FP_CONTRACT ON
 
-#define INLINE static inline __attribute__ ((always_inline))
-#define EACH(i, count) _Pragma ("unroll") for (int i = 0; i < (count); i++)
-
 /* The same as FlowLevel in solver.h. */
 typedef struct {
   int width, height;
@@ -88,7 +85,6 @@ greater_of (vfloat a, vfloat b)
 
 #define EACH_PIXEL(x, y, level) EACH_PLACE (x, y, level.width, level.height, 1)
 #define EACH_VECTOR(x, y, level) EACH_PLACE (x, y, level.width, level.height, LANES)
-#define LANE(type, vector, index) (((type *) &(vector))[index])
 
 /* The kernels that use EACH_PLACE. */
 #define GROUP_WIDTH (GROUP_ITEMS < 32 ? GROUP_ITEMS : 32)

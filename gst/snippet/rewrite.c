@@ -16,7 +16,7 @@ typedef struct {
 } Writer;
 
 static void
-write_name (const Writer *writer, gint index)
+write_token (const Writer *writer, gint index)
 {
   static const char *const provided[] = { "at", "past", "feedback", "input", NULL };
   const SnippetToken *token = TOKEN (index);
@@ -67,10 +67,8 @@ write_tokens (const Writer *writer)
       open = i + 1;
       close = snippet_find_close (tokens, open);
     }
-    if (token->is_name && !token->dropped && i != skipped)
-      write_name (writer, i);
-    else if (!token->dropped && i != skipped)
-      g_string_append (writer->out, token->text);
+    if (!token->dropped && i != skipped)
+      write_token (writer, i);
 
     if (IS (i, "(") && g_hash_table_contains (writer->analysis->functions, TOKEN (i - 1)->text)) {
       skipped = IS (i + 1, "void") && IS (i + 2, ")") ? i + 1 : -1;

@@ -66,22 +66,21 @@ luma_of (Image image, Rgb rgb)
       IS_RGB (image.format) ? luma_of (image, (Rgb){ codes_of (0), codes_of (1), codes_of (2) }) \
                             : codes_of (0))
 
-/* y of the pixels at a constant @dx of -1, 0 or 1, and any @dy, from @place. */
-INLINE vfloat
-luma_near (Image image, Place place, int dx, int dy)
-{
-#define CODES(c) sample_near (image, c, place.x, place.y + dy, dx)
-  return LUMA_FROM (image, CODES);
-#undef CODES
-}
-
-/* The same in codes, for differences and comparisons, which need no scaling first. */
+/* Luma in codes, at a constant @dx of -1, 0 or 1 and any @dy from @place. Differences and
+ * comparisons can use it without scaling. */
 INLINE vfloat
 luma_code_near (Image image, Place place, int dx, int dy)
 {
 #define CODES(c) sample_near (image, c, place.x, place.y + dy, dx)
   return IS_RGB (image.format) ? luma_of (image, (Rgb){ CODES (0), CODES (1), CODES (2) }) : CODES (0);
 #undef CODES
+}
+
+/* The same in 0..1. */
+INLINE vfloat
+luma_near (Image image, Place place, int dx, int dy)
+{
+  return normalize_codes (image, luma_code_near (image, place, dx, dy));
 }
 
 /* y of the pixels at any distance from @place. */

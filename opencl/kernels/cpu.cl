@@ -22,14 +22,7 @@ DECLARE_UNALIGNED (float8);
 #define CONVERT(type, vector) convert_##type (vector)
 #endif
 
-/* fmin and fmax would each add two instructions for NaN, which this turns into @low anyway. */
-INLINE vfloat
-limit (vfloat value, float low, float high)
-{
-  value = value > low ? value : (vfloat) (low);
-  return value < high ? value : (vfloat) (high);
-}
-
+/* fmin and fmax would each add two instructions for NaN. These give @b if @a is NaN. */
 INLINE vfloat
 lesser_of (vfloat a, vfloat b)
 {

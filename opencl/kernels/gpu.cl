@@ -4,12 +4,6 @@
 #define SHARE_TILE() barrier (CLK_LOCAL_MEM_FENCE)
 #define UNALIGNED_IS_FAST 0
 
-INLINE vfloat
-limit (vfloat value, float low, float high)
-{
-  return fmin (fmax (value, low), high);
-}
-
 /* Of numbers that are not NaN. */
 #define lesser_of fmin
 #define greater_of fmax

@@ -20,10 +20,24 @@ typedef struct {
   int x, y, component;
 } Place;
 
+/* Like clamp, but NaN becomes @low. */
+INLINE vfloat
+limit (vfloat value, float low, float high)
+{
+  return lesser_of (greater_of (value, (vfloat) (low)), (vfloat) (high));
+}
+
 INLINE int
 field_index (void)
 {
   return FIELDS > 1 ? get_group_id (2) : 0;
+}
+
+/* A field's row as a row of its frame. */
+INLINE int
+frame_row (int y)
+{
+  return y * FIELDS + field_index ();
 }
 
 INLINE int

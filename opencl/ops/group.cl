@@ -1,4 +1,9 @@
-/* Reductions within a work-group of any shape and size, in a fixed order. */
+/* Reductions and prefix sums within a work-group of any size, in a fixed order. It comes first in
+ * the programs of whole kernels, so it also has their basic macros. */
+
+#define INLINE static inline __attribute__ ((always_inline))
+#define EACH(i, count) _Pragma ("unroll") for (int i = 0; i < (count); i++)
+#define LANE(type, vector, index) (((type *) &(vector))[index])
 
 enum { REDUCE_SUM, REDUCE_MIN, REDUCE_MAX };
 
@@ -16,7 +21,7 @@ reduce_pair (int reduction, float a, float b)
 
 /* Returns to every work-item the reduction of all their @value. All @items of the group must call
  * it. @scratch has room for a float from each, and is free again on return. */
-static inline __attribute__ ((always_inline)) float
+INLINE float
 group_reduce (int reduction, float value, local float *scratch, int items)
 {
   int item = get_local_id (1) * get_local_size (0) + get_local_id (0);
@@ -43,7 +48,7 @@ group_reduce (int reduction, float value, local float *scratch, int items)
 
 /* Returns the sum of the @value of the work-items before this one in a row of @items, which must all
  * call it, and sets @total to that of all. @scratch has room for two values from each. */
-static inline __attribute__ ((always_inline)) uint
+INLINE uint
 group_scan (uint value, uint *total, local uint *scratch, int items)
 {
   int item = get_local_id (0), side = 0;

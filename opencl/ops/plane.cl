@@ -1,10 +1,7 @@
 /* For whole kernels on planes: vectors of LANES samples of SAMPLE_BYTES, in groups of ITEMS. With
  * one lane a vector is a scalar, so that one source serves a CPU and a GPU. */
 
-#define INLINE static inline __attribute__ ((always_inline))
 #define KERNEL kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1))) void
-#define EACH(i, count) _Pragma ("unroll") for (int i = 0; i < (count); i++)
-#define LANE(type, vector, index) (((type *) &(vector))[index])
 #define JOIN_(a, b) a##b
 #define JOIN(a, b) JOIN_ (a, b)
 

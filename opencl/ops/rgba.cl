@@ -60,11 +60,4 @@ set_rgba (Block *block, Image image, RgbaPatch *patch)
   block->codes[ALPHA][r][k] = nearest (patch->alpha[r][k] * (float) TOP (image.format));
 }
 
-/* A field's row as a row of its frame. */
-INLINE int
-frame_row (int y)
-{
-  return y * FIELDS + field_index ();
-}
-
 #endif
