@@ -23,7 +23,7 @@ typedef struct {
   int steady_frames;
 } Bench;
 
-/* Each prints its tables. A row that fails says why; FALSE is for what the user must mend. */
+/* Each prints its tables. A row that fails says why in its table; FALSE ends the whole run. */
 gboolean bench_ceilings (const Bench *bench, GError **error);
 gboolean bench_edit (const Bench *bench, GError **error);
 gboolean bench_kernels (const Bench *bench, GError **error);

@@ -1,7 +1,7 @@
 /* Draws frame rates as a bar chart in SVG. */
 #include "chart.h"
 
-/* In pixels. Whole numbers only, which no locale can spoil. */
+/* In pixels. They are integers, so that the locale cannot put a decimal comma into the SVG. */
 enum { MARGIN = 20, HEAD = 76, NAMES = 290, BARS = 440, FIGURES = 70, PITCH = 26, THICKNESS = 16 };
 
 #define OURS "#1f6fb5"
@@ -23,7 +23,7 @@ draw_box (GString *svg, int x, int y, int width, const char *colour)
       width, THICKNESS, colour);
 }
 
-/* A CPU device has no bus to be held against. */
+/* A CPU device has no bus, and so no ceiling. */
 static double
 ceiling_shown (const Bench *bench, const BenchBar *bar)
 {

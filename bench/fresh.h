@@ -11,5 +11,5 @@
 gboolean bench_fresh_run (
     const Bench *bench, BenchSize size, double seconds, BenchResult *result, GError **error);
 
-/* The other end: runs the chain and writes the BenchResult to standard output. */
+/* The new process's side: runs the chain and writes the BenchResult to standard output. */
 gboolean bench_fresh_serve (const Bench *bench, GError **error);

@@ -18,8 +18,8 @@ host_bytes (void)
   return line ? g_ascii_strtod (line + strlen (label), NULL) * 1024 : 0;
 }
 
-/* OpenCL has no query for this, so ask NVIDIA's management library. It names devices as OpenCL
- * does; the sum over those of one name moves with the one in use. */
+/* OpenCL has no query for this, so it asks NVIDIA's NVML. That knows devices only by the same name,
+ * so all of that name are summed. */
 static double
 device_bytes (const OclDevice *device)
 {

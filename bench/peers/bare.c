@@ -1,4 +1,4 @@
-/* What a device does under bare OpenCL calls, with none of the plugin's code in the way. */
+/* Times transfers and a copy kernel through bare OpenCL calls, with none of the plugin's code. */
 #include "bare.h"
 
 #include "copy.cl.h"
@@ -168,7 +168,7 @@ bench_bare_free (BenchBare *bare)
   g_free (bare);
 }
 
-/* Turn n reads one device frame and writes another, which no later turn reads. */
+/* Each iteration reads one device frame and writes another, which no later one reads. */
 static cl_mem
 input_frame (BenchBare *bare, gsize iteration)
 {

@@ -1,4 +1,4 @@
-/* What a device does under bare OpenCL calls, with none of the plugin's code in the way. */
+/* Times transfers and a copy kernel through bare OpenCL calls, with none of the plugin's code. */
 #pragma once
 
 #include "bench/bench.h"

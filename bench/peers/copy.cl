@@ -1,4 +1,4 @@
-/* The least that a filter can do: read each byte once and write it once. */
+/* The copy kernel, a lower bound for any filter: it reads each byte once and writes it once. */
 kernel void
 copy (global const uint4 *from, global uint4 *to)
 {

@@ -11,8 +11,7 @@ levels_and_gamma (write_only image2d_t to, unsigned int frame, read_only image2d
   write_imagef (to, at, value);
 }
 
-/* Sepia mixes the planes, which that filter cannot do. This pass stands in for it with less work.
- */
+/* Stands in for sepia, with less work: program_opencl cannot mix planes. */
 kernel void
 tint (write_only image2d_t to, unsigned int frame, read_only image2d_t from)
 {

@@ -114,7 +114,7 @@ bench_npp_erode (const BenchCudaJob *job, GError **error)
   return run_window (job, "m", "Erode3x3Border", error);
 }
 
-/* One part of the gradient, where the filter takes the length of both. */
+/* NPP computes one component of the gradient, where clsobel takes the length of both. */
 gboolean
 bench_npp_sobel (const BenchCudaJob *job, GError **error)
 {

@@ -4,7 +4,7 @@
 
 enum { FRAME_RATE = 30, EDITS = 3, FRAMES_AFTER = 10, TIMEOUT_SECONDS = 120 };
 
-/* The numbers make each version one that no cache has seen. */
+/* A random number makes each version of the code miss every cache. */
 static const struct {
   const char *name, *element, *code;
 } rows[] = {
@@ -17,7 +17,7 @@ typedef struct {
   const char *code;
   GstElement *source, *filter;
   guint edits, frames_left; /* until the next edit */
-  char parameter[16];       /* that only the newest version has */
+  char parameter[16];       /* only the newest version has it, so it shows the takeover */
   double last_frame_at, edited_at;
   double gaps[EDITS], delays[EDITS];
 } Session;
@@ -57,7 +57,7 @@ on_frame (GstElement *sink, GstBuffer *buffer, GstPad *pad, Session *session)
   if (taken_over && session->edits <= EDITS && --session->frames_left == 0)
     ++session->edits <= EDITS ? edit (session)
                               : bench_source_finish (BENCH_SOURCE (session->source));
-  /* A sink's sync would rush through the frames that a stall has made late. */
+  /* Sleeps, since a syncing sink would rush through the frames that a stall made late. */
   g_usleep (G_USEC_PER_SEC / FRAME_RATE);
 }
 

@@ -167,7 +167,7 @@ seconds_per_frame (const GPtrArray *kernels, guint frames, GString *launches)
   return total;
 }
 
-/* The three cells on NPP. */
+/* Returns the table's three cells about NPP. */
 static char *
 compare_with_npp (const Bench *bench, const Row *row, const BenchResult *result, double ours)
 {

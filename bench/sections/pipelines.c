@@ -65,7 +65,7 @@ typedef struct {
   GArray *bars; /* the rows timed so far */
 } Section;
 
-/* The bus's speed drifts, so each round of the chain is held against a ceiling taken just after. */
+/* The bus's speed drifts, so each round is compared with a ceiling timed just after it. */
 static gboolean
 measure_ours (Section *section, const Row *row, GError **error)
 {

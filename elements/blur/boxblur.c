@@ -5,7 +5,7 @@
 
 #include "boxblur.cl.h"
 
-/* Means along rows are kept in MEAN_BITS, so that a column of the widest window fits in 32. */
+/* Row means are fixed-point in MEAN_BITS, so that the widest window's sum fits in 32 bits. */
 enum { MAX_RADIUS = 1024, MEAN_BITS = 20, TILE_RADIUS = 3, SUBSAMPLINGS = 3 };
 
 typedef struct {

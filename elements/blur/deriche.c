@@ -10,7 +10,7 @@
 enum { MODE_EDGES, MODE_GRADIENT, MODE_SMOOTH };
 enum { BAND = 32, CPU_LANES = 8, CPU_VECTORS = 8 }; /* as in deriche.cl */
 
-/* So that the thresholds mean what they do in clcanny. */
+/* With Sobel's gain at a step, the thresholds mean what they do in clcanny. */
 #define SOBEL_STEP_RESPONSE 4
 
 typedef struct {
@@ -97,6 +97,7 @@ filter_and_transpose (OclChain *chain, const Columns *from, const OclPlane *to, 
       ocl_value (cl_float, filter.below));
 }
 
+/* Each of the two passes filters columns and transposes, so the second one filters the rows. */
 static void
 filter_plane (OclChain *chain, const Columns *from, OclPlane to, Filter along, Filter down)
 {

@@ -1,10 +1,10 @@
 /* Deriche's recursive filters, down columns, with the result transposed.
  *
- * His smoother (1 + alpha |n|) q^|n| and his derivative n q^|n|, where q = e^-alpha, are both made
+ * The smoother (1 + alpha |n|) q^|n| and the derivative n q^|n|, where q = e^-alpha, are both made
  * of two running moments, taken from above and from below: the sums of q^n x and of n q^n x over
- * the samples n rows back. In floats these stay accurate for a small alpha, as his own recurrence
- * does not. They are linear, so a column is cut into bands that run side by side: each finds its
- * own share, a short pass carries the shares along, and each band starts again from its carry. */
+ * the samples n rows back. In floats these stay accurate for a small alpha, unlike the paper's
+ * recurrence. They are linear, so bands of rows can run in parallel: deriche_shares finds each
+ * band's own moments, deriche_carries accumulates those, and deriche_bands filters from them. */
 
 #ifdef OWN
 
@@ -47,7 +47,7 @@ accumulate (Moments sums, vfloat sample, float q)
   return (Moments){ fma (sums.plain, (vfloat) (q), sample), q * (sums.weighted + sums.plain) };
 }
 
-/* The addend keeps sums that fade into black from being denormal, which is slow on a CPU. */
+/* The 1e-15 keeps sums that decay over black from becoming denormal, which is slow on a CPU. */
 INLINE vfloat
 read_input (global const Sample *input, Plane plane, int x, int y)
 {
@@ -91,7 +91,7 @@ deriche_shares (global const Sample *restrict input, Plane from, global float *r
   }
 }
 
-/* @decay is q^BAND. Beyond an edge, the sample at the edge goes on for ever. */
+/* @decay is q^BAND. Edges replicate, so the moments start as those of a constant signal. */
 KERNEL
 deriche_carries (global const Sample *restrict input, Plane from,
     global const float *restrict shares, global float *restrict carries, Plane bands, float q,

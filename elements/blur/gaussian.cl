@@ -1,7 +1,7 @@
 /* A separable Gaussian of every component, with colour weighted by alpha.
  *
- * The sums of weighted colour are divided by the sums of alpha on the same grid. Those are
- * component ALPHA's, except for subsampled chroma, which has sums of its own: its cover. */
+ * The sums of weighted colour are divided by the sums of alpha on the same grid. So subsampled
+ * chroma needs alpha blurred on its own grid too, which is the tile's plane CHROMA_ALPHA. */
 
 #define CHROMA_ALPHA 4
 
@@ -33,7 +33,7 @@ OWN (weighted) (Image image, Place place, int only_alpha)
   return codes * OWN (opacity) (image, place);
 }
 
-/* Where nothing shows, a pixel keeps its @own colour. */
+/* Where the whole window is transparent, a pixel keeps its @own colour. */
 INLINE vfloat
 OWN (unweighted) (vfloat sum, vfloat opacity, vfloat own)
 {

@@ -53,8 +53,8 @@ enum { X, Y };
 typedef struct {
   OclStage convert; /* with no function if nothing changes */
 
-  /* To scale, the input first gets the rows of the output's pixels. Where chroma is made of all
-   * components, it also gets the rows of the output's chroma. */
+  /* Scaling first resamples columns, to the output's height. If chroma is made of all components,
+   * they are also resampled to the height of the output's chroma. */
   OclStage down, down_to_chroma;
 
   OclGeometry output, rows, chroma_rows;
@@ -145,7 +145,7 @@ add_borders (Axis axes[2], const GstVideoInfo *in, const GstVideoInfo *out)
   gint unit = (share >= 1 && GST_VIDEO_INFO_IS_INTERLACED (out) ? 2 : 1) << axis->chroma_sub;
   double length = axis->pixels * MIN (share, 1 / share);
 
-  /* Less than a pixel comes from rounding a size that was meant to keep the shape. */
+  /* A border under one pixel only comes from rounding a size that kept the aspect ratio. */
   if (axis->pixels - length < 1)
     return;
   axis->length = MIN (MAX ((gint) round (length / unit), 1) * unit, axis->pixels);
@@ -215,7 +215,7 @@ plan_unscaled (Plan *plan, gboolean interpolates, const Axis *in, const Axis *ou
     args[1 + along] = ocl_float (MAX (in[along].chroma_site, out[along].chroma_site));
 }
 
-/* Takes the cheapest of the three readers that can put the samples where they belong. */
+/* Chooses the cheapest reader that is right: the block alone, chroma by two, or the scaler. */
 static void
 plan_reader (Plan *plan, const Settings *settings, const GstCLSide *from, const GstCLSide *to)
 {

@@ -1,4 +1,4 @@
-/* What the parts of clcolorspace share. */
+/* The parts of clcolorspace: matrices, negotiation, scaling weights and tone curves. */
 #pragma once
 
 #include "elements/elements.h"
@@ -21,7 +21,7 @@ Matrix matrix_from_rgb (const OclGeometry *geometry);
 /* From each component's codes to those of the same component in another range and depth. */
 Matrix matrix_between_levels (const OclGeometry *from, const OclGeometry *to);
 
-/* Between two kinds of linear RGB. White stays white. */
+/* From linear RGB in one set of primaries to another. White stays white. */
 Matrix matrix_between_primaries (GstVideoColorPrimaries from, GstVideoColorPrimaries to);
 
 /* negotiate.c */

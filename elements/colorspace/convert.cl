@@ -3,7 +3,7 @@
  *
  * @matrix has three rows of three weights and an offset, and then the size of the dither. */
 
-/* These three come from the reader that follows this file. */
+/* resample.cl or unscaled.cl follows this file, and defines these three. */
 struct OWN (Source);
 
 /* Component @c of the input, in unrounded codes, at row @r and vector @k of @grid. */
@@ -11,7 +11,7 @@ INLINE vfloat OWN (read) (const struct OWN (Source) * source, const Block *block
     int grid, int r, int k);
 INLINE vint OWN (in_border) (const struct OWN (Source) * source, Image to, Place place);
 
-/* Bayer's 8x8 matrix, within -0.5..0.5, so a whole code stays what it is. */
+/* Ordered dither by Bayer's 8x8 matrix, within -0.5..0.5 so that an exact code stays as it is. */
 INLINE vfloat
 OWN (dither) (Place place)
 {

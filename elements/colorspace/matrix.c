@@ -107,7 +107,7 @@ matrix_between_levels (const OclGeometry *from, const OclGeometry *to)
   return matrix_compose (from_codes (from), to_codes (to));
 }
 
-/* The diagonal that turns (1, 1, 1) into what @from_xyz makes of the white of @info. */
+/* The white point of @info, transformed by @from_xyz, as a diagonal matrix. */
 static Matrix
 white_under (Matrix from_xyz, const GstVideoColorPrimariesInfo *info)
 {

@@ -32,7 +32,7 @@ colorspace_get_siting (const GstVideoInfo *info)
   return info->height > 576 ? GST_VIDEO_CHROMA_SITE_MPEG2 : GST_VIDEO_CHROMA_SITE_JPEG;
 }
 
-/* Each loss outweighs all that follow it, and any loss outweighs any waste. */
+/* Penalties are in order of weight: any loss of information costs more than any waste. */
 static guint
 get_format_cost (const GstVideoFormatInfo *in, const GstVideoFormatInfo *out)
 {
@@ -103,7 +103,7 @@ choose_format (const GstVideoInfo *in, GstCaps *candidates)
   return candidates;
 }
 
-/* Keeps the display's shape: by the pixels' shape if the peer lets it, else by width or height. */
+/* Keeps the display aspect ratio: by the pixels' ratio if the peer allows, else by the size. */
 static void
 choose_size (const GstVideoInfo *in, GstStructure *fields)
 {
@@ -182,7 +182,7 @@ choose_colour (const GstVideoInfo *in, const GstStructure *given, GstStructure *
           height))
     return;
 
-  /* What the input leaves to defaults stays unsaid only where the defaults are the same. */
+  /* Defaults depend on format and height, so a field may be left out only if both stay the same. */
   alike = in->finfo == out.finfo && in->height == height;
   if (!alike || gst_structure_has_field (given, "colorimetry") ||
       gst_structure_has_field (fields, "colorimetry")) {
@@ -222,7 +222,7 @@ colorspace_choose (GstCaps *caps, GstCaps *candidates)
   GstCaps *chosen;
   GstVideoInfo in;
 
-  /* The base class says what is wrong with such caps. */
+  /* The base class reports invalid caps. */
   if (!gst_video_info_from_caps (&in, caps) || in.width < 1 || in.height < 1 || in.par_n < 1)
     return gst_caps_fixate (gst_caps_copy (candidates));
 

@@ -79,7 +79,7 @@ get_window (Method method, const Axis *from, Grid in, const Axis *to, Grid out, 
   double reach = curves[method].radius * window.stretch - EPSILON;
   double nearest = floor (window.centre + 0.5 + EPSILON);
 
-  /* Every curve is 0 at its neighbours' centres. */
+  /* Every curve is 0 at whole distances, so an output right on an input sample needs one tap. */
   if (method == METHOD_NEAREST ||
       (window.stretch == 1 && fabs (window.centre - nearest) < EPSILON)) {
     window.first = window.last = (gint) CLAMP (nearest, 0, window.available - 1);

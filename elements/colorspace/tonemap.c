@@ -5,12 +5,12 @@
 
 enum { CURVE_STEPS = 1024, SDR_WHITE_NITS = 203, USUAL_PEAK_NITS = 1000, PQ_PEAK_NITS = 10000 };
 
-/* The line that stands for a curve within half a step of a multiple of the step. */
+/* One piece of a piecewise linear curve, which reaches half a step to each side of its point. */
 typedef struct {
   float value, slope;
 } Segment;
 
-/* Curves deal in the square root of light over the peak, which bends far less than light does. */
+/* The curves use sqrt (light / peak), which is far closer to linear in the signal than light is. */
 typedef struct {
   float gamut[16], to_codes[16];
   float scene[4]; /* for HLG: the shares of R, G and B in luminance, and its exponent */
@@ -56,7 +56,7 @@ root_of_pq (double signal, double peak)
   return sqrt (nits_from_pq (signal) / peak);
 }
 
-/* Of the scene's light: the kernel applies the display's gamma. */
+/* This is scene light: the kernel applies the display's system gamma afterwards. */
 static double
 root_of_hlg (double signal, double peak)
 {

@@ -1,4 +1,4 @@
-/* Matrices on colours, and the way from HDR to SDR. */
+/* Applies colour matrices, and maps PQ or HLG to SDR. */
 
 /* Unless it @mixes, the matrix has only a diagonal and offsets. */
 INLINE void
@@ -36,7 +36,7 @@ typedef struct {
 
 typedef global const float *OWN (Tones);
 
-/* @x is in 0..1. */
+/* Interpolates in a table of values and slopes. @x is in 0..1. */
 INLINE vfloat
 OWN (look_up_curve) (global const float2 *curve, vfloat x)
 {

@@ -13,7 +13,7 @@ OWN (in_border) (const struct OWN (Source) * source, Image to, Place place)
 
 #if !INTERPOLATES
 
-/* Chroma is repeated over its pixels, and made of their mean. */
+/* Chroma is upsampled by repeating it, and downsampled by a mean. */
 INLINE vfloat
 OWN (read) (const struct OWN (Source) * source, const Block *block, Image to, int c, int grid, int r,
     int k)
@@ -45,14 +45,14 @@ OWN (convert_points) (Block *block, Image from, Image to, float16 matrix, OWN (T
 
 /* Bilinear resampling by a factor of two, up or down. */
 
-/* The value at the first or @second of the two pixels of @own, which lies beside @other. */
+/* Upsamples: the value at the first or the @second pixel of the sample @own, next to @other. */
 INLINE vfloat
 OWN (interpolate) (vfloat own, vfloat other, float site, int second)
 {
   return multiply_add (other - own, 0.5f * (second ? 1 - site : site), own);
 }
 
-/* A tent over four pixels, with its peak at @site past @b. */
+/* Downsamples: a tent filter over four pixels, with its peak at @site past @b. */
 INLINE vfloat
 OWN (decimate) (vfloat a, vfloat b, vfloat c, vfloat d, float site)
 {

@@ -1,4 +1,4 @@
-/* y^exponent. */
+/* Raises luma to a power. */
 
 INLINE vfloat
 OWN (gamma_curve) (vfloat y, float exponent)

@@ -39,7 +39,7 @@ describe (gconstpointer snapshot, OclChain *chain)
   };
   const OclFormat *format = &ocl_chain_get_geometry (chain)->format;
 
-  /* On RGB, saturation would magnify the rounding between two stages. */
+  /* RGB gets one stage for both, since saturation would magnify the rounding between two. */
   if (format->is_rgb) {
     OclStage both = {
       .kind = OCL_STAGE_BLOCK,
@@ -52,7 +52,7 @@ describe (gconstpointer snapshot, OclChain *chain)
     ocl_chain_add (chain, &both);
     return;
   }
-  /* In YUV the two do not meet, and a curve that comes last can share a table with the next. */
+  /* In YUV any order is right. The curve goes last, to share a table with a following curve. */
   if (format->n_components > 1)
     ocl_chain_add (chain, &saturate);
   ocl_chain_add (chain, &curve);

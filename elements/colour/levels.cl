@@ -1,4 +1,4 @@
-/* Kehl and Froh's brightness and contrast, about a pivot; and saturation. */
+/* Brightness and contrast about a pivot, as in Kehl and Froh, and saturation. */
 
 INLINE vfloat
 OWN (levels_curve) (vfloat y, float gain, float lift)

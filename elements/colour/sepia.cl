@@ -1,4 +1,4 @@
-/* Kehl and Froh's equation 5. */
+/* The sepia matrix (Kehl and Froh, equation 5), mixed with the input by `amount`. */
 
 INLINE vfloat
 OWN (tone) (vfloat own, vfloat toned, float amount)

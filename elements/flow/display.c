@@ -7,7 +7,7 @@
 
 enum { SLOT_SCALE, LEAST_CELL = 16, CELLS_DOWN = 32, CELL_UNIT = 8 };
 
-/* Returns a frame of one float, which has moved a little from the last towards @flow's speed. */
+/* Returns the scale as a frame of one float: the last scale, moved towards @flow's speed. */
 static OclFrame *
 adapt_scale (OclChain *chain, OclBuffer *vectors, OclFrame *flow)
 {

@@ -28,7 +28,7 @@ OWN (direction) (vfloat u, vfloat v)
   vfloat speed = sqrt (u * u + v * v) * OWN (per_scale) (adapted, max_flow);        \
   vfloat turns = OWN (direction) (u, v)
 
-/* A channel that is lit from @rise on, after @up steps, and dark from @fall + @down on. */
+/* A channel of the wheel: it rises over @up hues from @rise, and falls over @down from @fall. */
 INLINE vfloat
 OWN (lobe) (vfloat hue, float rise, float up, float fall, float down)
 {

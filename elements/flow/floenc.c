@@ -67,7 +67,7 @@ sink_event (GstBaseTransform *base, GstEvent *event)
   return GST_BASE_TRANSFORM_CLASS (gst_cl_flo_enc_parent_class)->sink_event (base, event);
 }
 
-/* The file holds the vectors' own memory, so whoever maps it is the one to wait for the device. */
+/* The output shares the vectors' memory, so the wait for the device happens in downstream's map. */
 static GstBuffer *
 make_file (GstBuffer *vectors, guint width, guint height)
 {
@@ -75,7 +75,7 @@ make_file (GstBuffer *vectors, guint width, guint height)
 
   GST_WRITE_UINT32_LE (header + 4, width);
   GST_WRITE_UINT32_LE (header + 8, height);
-  /* The map meets any failure again, and reports it. */
+  /* The error is dropped here, since the map will fail the same way and report it. */
   gst_cl_memory_launch (gst_buffer_peek_memory (vectors, 0), TRUE, NULL);
   return gst_buffer_append (
       gst_buffer_new_memdup (header, sizeof header), gst_buffer_ref (vectors));

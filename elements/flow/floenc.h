@@ -1,4 +1,4 @@
-/* clfloenc, which is no filter: its output is not video. */
+/* Registers clfloenc, which cannot use the filter base class since its output is not video. */
 #pragma once
 
 #include <gst/gst.h>

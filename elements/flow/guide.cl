@@ -1,14 +1,15 @@
-/* A weighted median that moves the flow's edges onto the picture's. A neighbour counts for much if
- * it looks like the pixel, and if it can still be seen in the second frame. */
+/* A weighted median that moves the flow's edges onto the picture's. A neighbour has a high weight
+ * if its luma is like the pixel's, and if it is not occluded in the second frame. */
 
-/* Each of these halves a neighbour's weight. */
-#define GUIDE_LUMA 0.03f /* a difference in luma */
-#define GUIDE_RESIDUAL 0.03f     /* a difference from where it went */
-#define GUIDE_DIVERGENCE 0.3f   /* a negative divergence, which means that it is being covered */
+/* The values at which a neighbour's weight is halved. */
+#define GUIDE_LUMA 0.03f /* difference in luma from the pixel */
+#define GUIDE_RESIDUAL 0.03f     /* difference in luma from its match in the second frame */
+#define GUIDE_DIVERGENCE 0.3f   /* negative divergence, a sign of occlusion */
 
 /* Where the flow varies by fewer pixels than this, it has no edge to move. */
 #define GUIDE_LEAST_RANGE 0.2f
 
+/* A weight like a Gaussian, but cheaper: 1 at 0, and 0.5 at @half_at. */
 INLINE vfloat
 falloff (vfloat value, float half_at)
 {

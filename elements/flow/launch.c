@@ -1,4 +1,4 @@
-/* The one program of the flow kernels, and how each of them divides a level. */
+/* Joins the flow's kernels into one program, and chooses their work sizes. */
 #include "solver.h"
 
 #include "opencl/ops/reduce.h"
@@ -35,7 +35,7 @@ get_layout (const OclChain *chain)
   WorkLayout layout = { limits.gpu_shape, MIN (items, WARP_ITEMS), MAX (items / WARP_ITEMS, 1), 64,
     64, (gint) ocl_reduce_get_group_items (chain, 512) };
 
-  /* A core's tile and its equations fit its second cache. */
+  /* On a CPU, a tile of this size and its equations fit a core's L2 cache. */
   if (!layout.gpu && limits.local_bytes >= (gsize) 128 * 80 * TILE_BYTES_PER_PIXEL) {
     layout.tile_width = 128;
     layout.tile_height = 80;

@@ -7,14 +7,14 @@
 
 enum { M_UU, M_UV, M_VV, C_U, C_V, WEIGHT_EAST, WEIGHT_SOUTH };
 
-/* The robust energy. Misses are divided by their gradients' lengths, and so are in pixels. */
+/* The robust energy. Residuals are divided by their gradients' lengths, and so are in pixels. */
 #define BRIGHTNESS_WEIGHT 0.6f
-#define DATA_EPSILON 0.1f    /* a miss under this is punished by its square */
+#define DATA_EPSILON 0.1f    /* the penalty is quadratic under this */
 #define LEAST_GRADIENT 0.01f /* keeps flat regions from counting as much as edges */
 #define SMOOTH_EPSILON 0.015f
-#define EDGE_FALLOFF 15.0f /* how fast an edge in the picture frees the flow */
+#define EDGE_FALLOFF 15.0f /* how fast an image edge weakens smoothness */
 
-/* Holds a pixel that has neither data nor neighbours where it is. */
+/* Keeps the equations solvable at a pixel that has neither a data term nor neighbours. */
 #define DAMPING 1e-4f
 
 typedef vfloat Taps[4][4];
@@ -27,6 +27,7 @@ typedef struct {
   vfloat value[4], slope[4], curvature[4];
 } Basis;
 
+/* The four B-spline weights at the fraction @t, and their first two derivatives. */
 INLINE Basis
 basis_at (vfloat t)
 {
@@ -40,7 +41,7 @@ basis_at (vfloat t)
   };
 }
 
-/* In one order, so that equal frames differ by exactly nothing. */
+/* A dot product in a fixed order, so that identical frames give a residual of exactly 0. */
 INLINE vfloat
 weigh (const vfloat *weights, const vfloat *values)
 {
@@ -48,7 +49,7 @@ weigh (const vfloat *weights, const vfloat *values)
       fma (weights[2], values[2], fma (weights[1], values[1], weights[0] * values[0])));
 }
 
-/* At (@tx, @ty) past tap 1, 1. */
+/* The jet (value, first and second derivatives) at (@tx, @ty) past tap 1, 1. */
 INLINE Jet
 jet_at (Taps taps, vfloat tx, vfloat ty)
 {
@@ -64,7 +65,7 @@ jet_at (Taps taps, vfloat tx, vfloat ty)
     weigh (down.value, curvatures), weigh (down.slope, slopes), weigh (down.curvature, values) };
 }
 
-/* For each lane, four floats from its own offset on. */
+/* Gathers four consecutive floats for each lane, and transposes them into four vectors. */
 INLINE void
 gather_row (global const float *image, vint offsets, vfloat *taps)
 {
@@ -198,7 +199,7 @@ flow_linearize (Level level, CONVERGENCE, global const float *flow, global const
         put (equations, level, WEIGHT_EAST + side, x, y, weight);
     }
 
-    /* A is often of rank one, where the plain determinant would be all rounding. */
+    /* A is often singular, where the plain determinant would be only rounding error. */
     rhs_u = links * u + data.u;
     rhs_v = links * v + data.v;
     links += DAMPING * (1 + data.uu + data.vv);

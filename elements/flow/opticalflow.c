@@ -75,7 +75,7 @@ static const FlowParams robust_presets[] = {
       .schedules = { { 16, 6, 2, 4 }, { 16, 6, 2, 4 }, { 16, 5, 2, 1 } } },
 };
 
-/* Under this, floats cannot hold the equations. */
+/* With a smaller alpha the equations are too ill-conditioned for floats. */
 #define LEAST_ALPHA 1e-4
 
 static FlowParams

@@ -1,6 +1,6 @@
-/* How the flow kernels see their data: planes of floats, LANES pixels of a row at a time. */
+/* Reads and writes the flow's planes of floats, LANES pixels of a row at a time. */
 
-/* These kernels fuse with nothing, so each is always compiled one way. */
+/* Contraction is safe here: these kernels are never fused, so they always compile the same way. */
 #pragma OPENCL FP_CONTRACT ON
 
 /* The same as FlowLevel in solver.h. */
@@ -42,7 +42,7 @@ typedef int vint;
 #define LANE_INDEX ((vint) (0, 1, 2, 3, 4, 5, 6, 7))
 typedef float8 vfloat;
 typedef int8 vint;
-/* PoCL builds vload and convert out of scalars. */
+/* Packed structs and Clang's builtin replace vload and convert, which PoCL splits into scalars. */
 typedef struct __attribute__ ((packed, may_alias)) {
   float8 value;
 } Unaligned;
@@ -159,7 +159,7 @@ put_group_sum (global float *sums, vfloat part, local float *scratch, int items)
     sums[get_group_id (1) * get_num_groups (0) + get_group_id (0)] = sum;
 }
 
-/* Every kernel that improves the flow takes these: the sum of the squared updates in the last sweep
- * that was judged, and the sum under which the flow is left as it is. */
+/* The arguments of the convergence test: the sum of squared updates in the last sweep that was
+ * checked, and the sum under which kernels only copy the flow. */
 #define CONVERGENCE global const float *change, float tolerance
 #define HAS_CONVERGED (tolerance > 0 && *change < tolerance)

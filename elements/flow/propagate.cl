@@ -9,10 +9,10 @@
 /* A pixel counts half if its luma is this far from the centre's: it may be of another object. */
 #define HALF_WEIGHT_LUMA 0.025f
 
-/* The share of a change of brightness that is not held against a match. */
+/* This share of the patches' mean difference is ignored, to allow for changes of brightness. */
 #define OFFSET_SHARE 0.5f
 
-/* A neighbour's mismatch must be under this share of the pixel's own. */
+/* A neighbour's flow is taken only if its mismatch is under this share of the pixel's own. */
 #define COST_RATIO 0.9f
 
 /* Rows of a patch. Only the first PATCH values of each count. */
@@ -99,7 +99,7 @@ choose (global const float *flow, global const float *first, global const float 
   if (!lands_inside (level, here + own))
     return own;
   read_patch (&patch, first, level, x, y);
-  /* The first turn is for its own flow. */
+  /* Side -1 is the pixel's own flow. */
   _Pragma ("nounroll") for (int side = -1; side < 4; side++) {
     int2 step = side_of (side, distance);
     float2 other = flow_at (flow, level, x + step.x, y + step.y), apart = fabs (other - own);

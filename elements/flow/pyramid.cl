@@ -1,5 +1,5 @@
-/* Moves images down a pyramid and flow up it. Pixel x of a level covers 2x and 2x + 1 of the one
- * before. */
+/* Downsamples images for the next level of a pyramid, and upsamples flow from it. Pixel x of a
+ * level covers 2x and 2x + 1 of the finer one. */
 
 /* The outer taps of a Gaussian of sigma 0.8. */
 #define FAR_TAP 0.004f
@@ -30,7 +30,7 @@ flow_halve (Level level, Level fine, global const float *first, global const flo
   }
 }
 
-/* The coarse values at a quarter of a coarse pixel from fine pixel @x and those after it. */
+/* Interpolates coarse row @y linearly, for the fine pixels from @x on. */
 INLINE vfloat
 upsample_row (global const float *plane, Level coarse, int x, int y)
 {

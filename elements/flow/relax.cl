@@ -1,14 +1,15 @@
 /* Solves the equations of linearize.cl by red-black over-relaxation, several sweeps in a launch.
  *
- * A work-group keeps a tile of the flow in local memory. Each half of a sweep spoils one more ring
- * at the tile's rim, so tiles overlap by HALO, and the result is that of sweeps over the whole
- * level. The two colours are stored apart: a half sweep writes one and reads the other. */
+ * A work-group keeps a tile of the flow in local memory. Each half of a sweep leaves one more ring
+ * of pixels at the tile's border stale, so tiles overlap by HALO, and the result is that of sweeps
+ * over the whole level. The two colours are stored apart: a half sweep writes one and reads the
+ * other. */
 
 #define HALO 8
 #define PAIRS (TILE_WIDTH / 2)
 
-/* A work-item has the same pairs of pixels in BLOCK_ROWS rows. On a GPU their equations stay in
- * registers. */
+/* A work-item's block is the same pairs of pixels in BLOCK_ROWS rows. On a GPU their equations stay
+ * in registers. */
 #define ACROSS (TILE_ITEMS < PAIRS ? TILE_ITEMS : PAIRS)
 #define BLOCK_ROWS (TILE_HEIGHT * ACROSS / TILE_ITEMS)
 #define BLOCK_VECTORS (PAIRS / (ACROSS * LANES))
@@ -18,7 +19,8 @@
 #define EACH_ROW(i, count) _Pragma ("nounroll") for (int i = 0; i < (count); i++)
 #endif
 
-/* Vector @k of row @r of the patch, which is at @pair of @row in the tile, and at @x, @y. */
+/* Each vector `k` of each row `r` of the block, but for @rings rows at the tile's top and bottom.
+ * It is at `pair` of `row` in the tile, and at `x`, `y` in the level. */
 #define EACH_IN_BLOCK(rings)                                                                    \
   EACH_ROW (r, BLOCK_ROWS) EACH_ROW (k, BLOCK_VECTORS)                                          \
   for (int row = first_row + r, pair = first_pair + k * ACROSS * LANES, x = left + 2 * pair,    \
@@ -121,7 +123,7 @@ flow_relax (Level level, CONVERGENCE, global const float *from, global float *to
 {
   local float tile[2 * TILE_WIDTH * TILE_HEIGHT] __attribute__ ((aligned (32)));
   Equation block[BLOCK_ROWS][BLOCK_VECTORS][2];
-  /* These are even, so a pixel's colour is the same in the tile and in the level. */
+  /* left and top are even, so a pixel's colour is the same in the tile and in the level. */
   int left = get_group_id (0) * (TILE_WIDTH - 2 * HALO) - HALO;
   int top = get_group_id (1) * (TILE_HEIGHT - 2 * HALO) - HALO;
   int first_row = get_local_id (0) / ACROSS * BLOCK_ROWS, first_pair = get_local_id (0) % ACROSS;

@@ -1,7 +1,7 @@
-/* Follows the speed in a stream, for the pictures' scale. */
+/* Adapts the display's scale to the speeds in the stream. */
 
-/* Sums the fourth power of speed, whose mean heeds a small fast object but no single outlier. Only
- * the level's size is used. */
+/* Sums the fourth power of speed, whose mean responds to a small fast object but hardly to one
+ * outlier. Only the level's size is used. */
 PIXEL_KERNEL
 flow_speeds (Level level, global const float2 *vectors, global float *sums)
 {

@@ -12,7 +12,7 @@ enum {
   MARGIN_ROWS = 4,
   ROW_UNIT = 8,
   EQUATION_PLANES = 7,
-  /* Two flows, the result, and two pyramids of four thirds each. */
+  /* The equations, two flows, the result, and two pyramids of 4/3 of a plane each. */
   ALL_PLANES = EQUATION_PLANES + 4 + 2 + 3,
   LEAST_SIDE = 12,
   MAX_LEVELS = 16,
@@ -34,7 +34,7 @@ typedef struct {
   /* Every level uses these, which have room for the finest. */
   OclBuffer *flow, *spare, *equations, *partial_sums;
 
-  OclBuffer *change; /* the sum of the squared updates when they were last judged, or NULL */
+  OclBuffer *change; /* the sum of squared updates at the last check, or NULL */
 } Solver;
 
 static FlowLevel
@@ -70,7 +70,7 @@ get_tolerance (const Solver *solver)
   return (float) (epsilon * epsilon * level->width * level->height);
 }
 
-/* The arguments that kernels start with. With no verdict, any buffer stands in. */
+/* Kernels' first arguments. Before the first check, any buffer stands in for `change`. */
 #define LEVEL(solver) flow_level_arg (&(solver)->images->level)
 #define CONVERGENCE(solver)                                         \
   ocl_reads ((solver)->change ? (solver)->change : (solver)->flow), \
@@ -120,7 +120,7 @@ run_horn_schunck (Solver *solver)
   }
 }
 
-/* Returns a verdict on the last sweep if @check_last, else the one that there was before. */
+/* Linearizes and solves. Returns the last sweep's change if @check_last, else the earlier one. */
 static OclBuffer *
 warp (Solver *solver, gboolean check_last)
 {
@@ -146,7 +146,7 @@ warp (Solver *solver, gboolean check_last)
     if (ends_early)
       solver->change = reduce_change (solver, &call);
   }
-  /* That these equations are solved says nothing of the next warp's. */
+  /* The next warp has new equations, so convergence on these must not skip it. */
   solver->change = before;
   return check_last ? reduce_change (solver, &call) : before;
 }
@@ -154,7 +154,7 @@ warp (Solver *solver, gboolean check_last)
 static void
 guide (Solver *solver)
 {
-  OclBuffer *visibility = solver->equations; /* which the next warp writes anew */
+  OclBuffer *visibility = solver->equations; /* free until the next warp */
 
   flow_launch (solver->chain, over_pixels (solver, "flow_visibility"), LEVEL (solver),
       ocl_reads (solver->flow), IMAGES (solver), ocl_writes (visibility));
@@ -177,7 +177,7 @@ run_level (Solver *solver, const FlowSchedule *schedule)
     swap_flows (solver);
   }
   for (gint round = 1; round <= schedule->rounds; round++) {
-    /* After many sweeps the last is small, however far the warp went. */
+    /* Not after many sweeps: the last of those is small however far the warp moved. */
     gboolean sums_change =
         params->epsilon > 0 && round < schedule->rounds && params->sweeps <= SWEEPS_PER_CHECK;
     OclBuffer *change = NULL;
@@ -216,7 +216,7 @@ build_pyramid (OclChain *chain, Images *pyramid, gint max_levels)
   return count;
 }
 
-/* Leaves the flow between the @finest images in the solver. */
+/* Leaves the flow between the @finest images in solver->flow. */
 static void
 solve (Solver *solver, const Images *finest)
 {
@@ -241,7 +241,7 @@ solve (Solver *solver, const Images *finest)
   solver->images = finest;
 }
 
-/* Each field has margins of its own, and their rows alternate as the frame's do. */
+/* Returns @frame's luma as floats with margins. Each field has its own, in alternate rows. */
 static OclBuffer *
 read_luma (OclChain *chain, OclFrame *frame, const FlowLevel *level)
 {

@@ -1,4 +1,4 @@
-/* What the parts of clopticalflow share: levels, launches, and the flow as a frame. */
+/* The parts of clopticalflow: kernel launches, the solver and the display. */
 #pragma once
 
 #include "opencl/chain/call.h"
@@ -18,7 +18,7 @@ OclCall flow_call_pixels (const OclChain *chain, const char *kernel, gint width,
 OclCall flow_call_tiles (const OclChain *chain, const FlowLevel *level);
 enum { FLOW_SWEEPS_PER_LAUNCH = 4 };
 
-/* The same for a kernel of one work-item. */
+/* The same for one work-item. */
 OclCall flow_call_single (const OclChain *chain, const char *kernel);
 
 guint flow_call_count_groups (const OclCall *call);
@@ -37,8 +37,8 @@ typedef enum { FLOW_HORN_SCHUNCK, FLOW_MULTISCALE, FLOW_ROBUST } FlowMethod;
 
 /* The work on one level. */
 typedef struct {
-  gint farthest; /* neighbours at this distance, half of it and so on to 2 offer their flow */
-  gint rounds;   /* of warps, each of which ends in a median and a test of convergence */
+  gint farthest; /* flow propagates from this distance, then from half of it, down to 2 */
+  gint rounds;   /* each has some warps, then a median and a test of convergence */
   gint warps;    /* in a round */
   gint guided;   /* this many of the last rounds also move the flow's edges onto the picture's */
 } FlowSchedule;
@@ -49,7 +49,7 @@ typedef struct {
   gint sweeps; /* after each warp */
   gint max_levels;
   FlowSchedule schedules[3]; /* on the finest level, the next, and the others */
-  FlowSchedule coarsest; /* on the coarsest of those others, which starts from nothing; optional */
+  FlowSchedule coarsest;     /* optional: replaces the third on the level that starts from zero */
 } FlowParams;
 
 /* Returns the flow from @first to @second: u and v of each pixel, as floats. */

@@ -1,4 +1,4 @@
-/* Gives an array the contents that it has before a loop. */
+/* Initializes an array before a loop writes it: to zeros, or to its earlier contents. */
 
 #define EACH_ELEMENT(i, count) \
   for (int i = GPU_SHAPE ? get_global_id (0) : 0; i < (count); i += GPU_SHAPE ? (count) : 1)

@@ -1,7 +1,7 @@
-/* Pixels of frames in any format, as scripts see them. It follows rgba.cl and operators.cl.
+/* Converts between a frame's codes and a script's 8-bit RGBA. It follows rgba.cl and operators.cl.
  *
- * @direct is a constant, which says that the frame's codes are the script's own: red, green and blue
- * from 0 to 255. Then they are not scaled, and else they go by way of 0..1. */
+ * The constant @direct says that the frame is full-range 8-bit RGB, so that codes need no scaling.
+ * Any other frame goes by way of 0..1. */
 
 INLINE int
 script_pack (int direct, float r, float g, float b, float a)

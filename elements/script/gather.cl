@@ -1,7 +1,7 @@
-/* Runs the turns of a loop, and merges what the work-items found. Each takes its turns in raster
- * order. GROUP_ITEMS is a power of two. */
+/* Runs the iterations of a gather, and merges the work-items' results. Each work-item goes in
+ * raster order. GROUP_ITEMS is a power of two. */
 
-/* The first work-item gets the merger of the first @count. */
+/* Returns to the first work-item the merged state of the first @count. */
 INLINE State
 merge_group (State state, local State *shared, int count)
 {

@@ -13,7 +13,7 @@
 
 enum { GPU_GROUP_ITEMS = 128, MAX_GPU_GROUPS = 4096, CPU_ITEMS = 64, CARRIED_BYTES = 16 };
 
-/* A longer paint takes too long to compile once for each lane. */
+/* A paint with a longer source is not unrolled over the lanes, which would compile too slowly. */
 enum { MAX_UNROLLED_SOURCE_BYTES = 6000 };
 
 #define MAX_ELEMENTS 0x1p26
@@ -153,7 +153,7 @@ paint (Run *run, const Step *step)
 
   FOR_EACH (Step, other, code->frames)
     g_ptr_array_add (frames, ocl_frame_ref (run->frames[other->index]));
-  /* The code takes only their addresses, so any geometry will do. */
+  /* Stages take only frames. The code uses just their addresses, so any geometry will do. */
   FOR_EACH (Step, other, code->buffers)
     g_ptr_array_add (buffers,
         ocl_frame_ref (ocl_chain_wrap (
@@ -169,7 +169,7 @@ paint (Run *run, const Step *step)
     arg->kind = OCL_ARG_FLOAT16;
     memcpy (arg->reals, &values[i], sizeof arg->reals);
   }
-  /* A pixel's result goes into the chroma of its whole block. */
+  /* The reach is rounded up to even, since subsampled chroma mixes the results of two rows. */
   run->reach += ((gint64) code->reach + 1) & ~1;
   run->frames[step->index] = ocl_chain_apply (run->chain, input, &stage);
 }

@@ -1,5 +1,5 @@
-/* What generated code calls. Each operator gives a result for all operands, and each access stays
- * inside its buffer. The rows of operators.c say the same for the host. */
+/* The operators and memory accesses of generated code. Each operator is defined for all operands,
+ * and each access stays inside its buffer. operators.c has the same operators for the host. */
 
 #ifndef INLINE
 #define INLINE static inline __attribute__ ((always_inline))
@@ -68,7 +68,7 @@ script_nearest_float (float a)
   return script_truncate_float (rint (a));
 }
 
-/* The sum leaves the nearest integer in the low bits, with no slow conversion. */
+/* Adding 2^23 leaves the nearest integer in the low bits, which avoids a slow conversion. */
 INLINE int
 script_byte_float (float a)
 {
@@ -112,7 +112,7 @@ script_read_inside (global const uchar *pixels, int width, int x, int y)
   return ((global const int *) pixels)[y * width + x];
 }
 
-/* No frame is this large, and a sum with it cannot overflow. */
+/* Clamps an offset to more than any frame's height, so that adding it to a row cannot overflow. */
 INLINE int
 script_limit_rows (int rows)
 {
@@ -132,7 +132,7 @@ script_read (global const uchar *pixels, int width, int height, int fields, int 
   return script_read_inside (pixels, width, script_clamp_int (x, 0, width - 1), y);
 }
 
-/* An element's place is negative if any of its indexes is outside. */
+/* An element's flat index is negative if any of its indexes is out of range. */
 
 INLINE int
 script_index_int (int outer, int index, int size)

@@ -1,4 +1,4 @@
-/* The stage that runs a turn for each pixel of a block. */
+/* The stage that runs a paint's generated body on each pixel of a block. */
 
 INLINE void
 OWN (paint) (Block *block, Image image, int first_row PARAMETERS)

@@ -1,4 +1,4 @@
-/* Still pictures: read from files for a script, and written to files by it. */
+/* Reads and writes the picture files of a script. */
 #include "pictures.h"
 
 #include "opencl/ops/rgba.h"

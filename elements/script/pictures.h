@@ -1,11 +1,11 @@
-/* Still pictures: read from files for a script, and written to files by it. */
+/* Reads and writes the picture files of a script. */
 #pragma once
 
 #include "opencl/chain/call.h"
 
 #include <gst/gst.h>
 
-/* Thread-safe. */
+/* A decoded file, with a copy on each device that has used it. Thread-safe. */
 typedef struct _Picture Picture;
 
 /* Decodes the first frame of any file that GStreamer can play. */

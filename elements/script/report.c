@@ -1,7 +1,7 @@
-/* What leaves a script besides the picture: its numbers as messages, and images as files. */
+/* Turns a script's reported numbers into messages, and its exported images into files. */
 #include "report.h"
 
-/* The detail of a product, which keeps the script alive. */
+/* Says what a product holds. It keeps the script alive, in case an edit replaces that. */
 typedef struct {
   Script *script;
   const char *path; /* NULL for the numbers */

@@ -79,7 +79,7 @@ run_filter (Run *run, const Step *step)
 static void
 recall (Run *run, const Step *step)
 {
-  /* With feedback, the image has not been made yet. */
+  /* An image that feeds back is not made yet, so its root stands in for it. */
   OclFrame *present = run->frames[(step->feeds_back ? step->root : step->input)->index];
   OclChain *inner = ocl_chain_enter (run->chain, step->key, present);
 
@@ -96,7 +96,7 @@ remember (Run *run, const Step *step)
 
   ocl_chain_remember (inner, 0, step->count, run->frames[step->input->index]);
   ocl_chain_leave (run->chain, inner, NULL);
-  /* What it reads of other rows moves further with each frame. */
+  /* Feedback from other rows spreads further with each frame, so its reach has no bound. */
   if (run->reach > 0)
     run->reach = OCL_REACH_ALL;
 }

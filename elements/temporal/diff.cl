@@ -1,4 +1,4 @@
-/* How far luma has moved since an earlier frame. */
+/* The absolute difference in luma from an earlier frame. */
 
 INLINE vfloat
 OWN (diff_luma) (vfloat y, Place place, Image earlier)

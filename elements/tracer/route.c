@@ -7,16 +7,16 @@
 
 #include <string.h>
 
-/* What is known of an element. It may outlive it. */
+/* One element. It may outlive the element, since the summary comes later. */
 typedef struct {
   char *name;
   GPtrArray *inputs; /* Node */
 
-  /* Of one of ours. */
+  /* For this plugin's elements. */
   GPtrArray *owners; /* its names in the profile, or NULL if it is not ours */
   gboolean ran_kernels, gave_device_frames;
 
-  /* Of any other. */
+  /* For other elements. */
   gboolean is_generic; /* such as a queue, which knows nothing of pixels */
   guint64 host_frames; /* that it has made or changed */
 } Node;
@@ -172,7 +172,7 @@ find_source (Walk *walk, const Node *node)
     return node->gave_device_frames ? node : NULL;
   if (g_hash_table_contains (walk->sources, node))
     return g_hash_table_lookup (walk->sources, node);
-  g_hash_table_insert (walk->sources, (gpointer) node, NULL); /* ends a loop */
+  g_hash_table_insert (walk->sources, (gpointer) node, NULL); /* stops at a loop in the pipeline */
   for (guint i = 0; i < node->inputs->len; i++) {
     const Node *found = find_source (walk, node->inputs->pdata[i]);
 

@@ -1,4 +1,4 @@
-/* The tracer that GST_TRACERS=opencl starts: its hooks, and when it sums up. */
+/* The tracer that GST_TRACERS=opencl starts: its hooks, and when it prints a summary. */
 #include "records.h"
 #include "summary.h"
 

@@ -45,7 +45,7 @@ static const GstCLProperty properties[] = {
 static const GstCLNumberList velocity_list = { "velocities", "2,0;0,-1", .group_size = 2,
   .min_groups = 1, .max_groups = MAX_CELLS, .min = -MAX_SPEED, .max = MAX_SPEED, .whole = TRUE };
 
-/* Right is red, and the hue turns through yellow as the direction turns down. At rest is white. */
+/* Right is red, and the hue goes through yellow as the direction turns down. No motion is white. */
 static Cell
 make_cell (double dx, double dy)
 {
@@ -60,7 +60,7 @@ make_cell (double dx, double dy)
   return cell;
 }
 
-/* Every span above 1 shares a program, in which the oldest frame fills the unused places. */
+/* The number of frames is compiled in, so all spans above 1 pad to MAX_SPAN and share a program. */
 static GPtrArray *
 get_frames (OclChain *chain, guint span)
 {

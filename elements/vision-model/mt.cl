@@ -5,8 +5,8 @@
 #define BANK Images past, int span, global const float *cells, int count, float threshold, float per_tolerance
 #define PASS_BANK past, span, cells, count, threshold, per_tolerance
 
-/* Sets @response for luma @y now, where @read gives y in `earlier`, at `dx` and `dy` from there.
- * With the frame's index constant, the list of frames stays in registers. */
+/* Sets @response of a @cell to the present luma @y. The expression @read gives luma in `earlier`,
+ * at the offset `dx`, `dy`. The loop is unrolled, so that the list of frames stays in registers. */
 #define RESPOND(response, y, cell, read)                                                   \
   {                                                                                        \
     vfloat worst = 0, darkest = y;                                                         \

@@ -32,7 +32,7 @@ static const GstCLProperty properties[] = {
 static const GstCLNumberList ring_list = { "rings", PAPERS_RINGS, .group_size = 1,
   .max_groups = MAX_RINGS, .max = 10 };
 
-/* Rings hand floats on, so that rounding happens once. */
+/* The rings' stages pass floats on, so that rounding happens only once. */
 static void
 add_rings (OclChain *chain, OclArg view, const double *rings, gint count)
 {
@@ -67,7 +67,7 @@ describe (gconstpointer snapshot, OclChain *chain)
         1.0f / (float) strip.full_height, (float) strip.first_row } };
   double rings[MAX_RINGS] = { 0 };
   gint count = gst_cl_numbers_parse (&ring_list, settings->rings, rings, chain);
-  /* With one ring, colour ends at once. */
+  /* With one ring the fade has no width, so colour ends there at once. */
   double fade = MAX (rings[MAX (count, 1) - 1] - rings[0], 1e-9);
   OclStage finish = {
     .kind = OCL_STAGE_BLOCK,

@@ -1,7 +1,7 @@
 /* Quinton's retina: resolution and colour fall away from the fovea, and the picture persists. */
 
-/* The square of the distance from the fovea to the centres of the samples at @place. @view is the
- * fovea, the size of a pixel, all in fractions of the whole picture, and this strip's first row. */
+/* The squared distance from the fovea to the samples at @place. @view has the fovea's x and y and a
+ * pixel's width and height, as fractions of the whole picture, and then this strip's first row. */
 INLINE vfloat
 OWN (squared_distance) (Image image, Place place, float16 view)
 {
@@ -21,8 +21,8 @@ OWN (pair) (Image image, int c, int x, int y, int apart)
   return sample_at (image, c, x - apart, y) + sample_at (image, c, x + apart, y);
 }
 
-/* The sum of three samples in row @y, @spacing pixels apart. Between samples of subsampled chroma
- * it interpolates, which is the mean over a block of chroma that was repeated over its block. */
+/* The sum of three samples in row @y, @spacing pixels apart. Subsampled chroma is interpolated,
+ * which equals upsampling it, summing, and downsampling again. */
 INLINE vfloat
 OWN (sum_of_three) (Image image, int c, int x, int y, int spacing)
 {

@@ -1,9 +1,9 @@
 /* Canny's edges: the ridges of a gradient, and hysteresis by union-find.
  *
- * Weak pixels that touch form a set, whose root is the one with the lowest name. All strong pixels
- * are one root, below any other. Each tile makes its own sets in local memory, which settles most
- * of them. Those that reach its rim are then joined across the picture, so the number of launches
- * does not depend on the length of an edge. */
+ * Weak pixels that touch form a set, whose root is the one with the lowest label. All strong pixels
+ * share one root, below any other. Each tile makes its own sets in local memory, which settles most
+ * of them. Those that reach its border are then joined across the picture, so the number of
+ * launches does not depend on the length of an edge. */
 
 #ifdef OWN
 
@@ -19,21 +19,21 @@ enum { NONE, WEAK, STRONG, STRONG_ROOT = -1 };
 enum { TILE_WIDTH = GPU_SHAPE ? 64 : 128, TILE_HEIGHT = 16 }; /* as in edges.c */
 
 #ifdef SOBEL
-/* A pixel's name is its cell in the tile, plus INNER unless it is on the rim. So a set reaches the
- * rim only if its root is there. */
+/* A pixel's label is its cell in the tile, plus INNER unless it is on the border. So a set reaches
+ * the border only if its root is there. */
 enum { INNER = 1 << 12 };
 typedef local int *Sets;
 #define PARENT(sets, name) ((sets) + ((name) & (INNER - 1)))
 #define SINGLE_ITEM (ITEMS == 1)
 #else
-/* A pixel's name is its index in the plane. */
+/* A pixel's label is its index in the plane. */
 typedef global int *Sets;
 #define PARENT(sets, name) ((sets) + (name))
 #define SINGLE_ITEM false
 #endif
 
-/* Other work-items may change the sets meanwhile, and then every access is atomic. A parent only
- * ever moves towards its root, and on the way each pixel is hung from its grandparent. */
+/* Finds with path splitting. Accesses are atomic where other work-items may change the sets
+ * meanwhile, and that is safe since a parent only ever moves towards its root. */
 INLINE int
 find_root (Sets sets, int pixel)
 {
@@ -96,7 +96,7 @@ choose_links (const int marks[9])
 
 #ifdef SOBEL
 
-/* A tile's cells have a border of one pixel. */
+/* The cells are the tile and a halo of one pixel. */
 enum { PITCH = TILE_WIDTH + (LANES > 1 ? LANES : 2), CELLS = PITCH * (TILE_HEIGHT + 2) };
 enum { ACROSS, DOWN, FALLING, RISING };
 
@@ -164,7 +164,7 @@ index_of_cell (Plane plane, int cell)
 }
 
 /* Makes the sets of the @count cells in @weak, and stores their marks. Only those that reach the
- * rim and no strong pixel stay weak, and get parents. */
+ * border and no strong pixel stay weak, and get parents. */
 INLINE void
 hysteresis_in_tile (local const uchar *classes, local const ushort *weak, int count, Sets sets,
     global uchar *marks, Plane plane, global int *parents)
@@ -193,7 +193,7 @@ hysteresis_in_tile (local const uchar *classes, local const ushort *weak, int co
   }
 }
 
-/* A group marks a tile. */
+/* A work-group finds the gradient, the ridges and the local sets of one tile. */
 KERNEL
 mark_ridges (global const Sample *second, global const Sample *first, Plane from,
     global uchar *restrict marks, Plane to, global int *restrict parents, float low, float high)
@@ -202,7 +202,7 @@ mark_ridges (global const Sample *second, global const Sample *first, Plane from
   local uchar classes[CELLS];
   local ushort weak[TILE_WIDTH * TILE_HEIGHT];
   local int shared_count;
-  Sets sets = (Sets) directions; /* a cell needs no direction once it has a grade */
+  Sets sets = (Sets) directions; /* reused once every cell has its class */
   int left = get_group_id (0) * TILE_WIDTH, top = get_group_id (1) * TILE_HEIGHT, count = 0;
 
   EACH_SHARE (i, 1, 1) shared_count = 0;
@@ -235,7 +235,7 @@ mark_ridges (global const Sample *second, global const Sample *first, Plane from
     if (left + column >= to.width || top + row >= to.height)
       continue;
     AT (local, vuchar, classes + cell) = CONVERT (uchar, mark);
-    if (SINGLE_ITEM || LANE (int, mark, 0) != WEAK) /* another work-item may store that one */
+    if (SINGLE_ITEM || LANE (int, mark, 0) != WEAK) /* hysteresis stores the weak ones */
       AT (global, vuchar, marks + index_of (to, left + column, top + row)) = CONVERT (uchar, mark);
     EACH (k, LANES) {
       if (SINGLE_ITEM) { /* a CPU stores faster than it branches */
@@ -255,7 +255,7 @@ mark_ridges (global const Sample *second, global const Sample *first, Plane from
 
 #else
 
-/* A group joins the weak pixels on a tile's rim to their neighbours in other tiles. */
+/* A work-group joins the weak pixels on a tile's border to their neighbours in other tiles. */
 KERNEL
 join_edges (global const uchar *restrict marks, Plane plane, Sets sets)
 {
@@ -282,7 +282,7 @@ join_edges (global const uchar *restrict marks, Plane plane, Sets sets)
   }
 }
 
-/* A work-item has a word of a row, or alone in its group all of it. */
+/* Makes each weak pixel strong or none. A work-item has four pixels, or on a CPU a row. */
 KERNEL
 settle_edges (global uchar *marks, Plane plane, Sets sets)
 {

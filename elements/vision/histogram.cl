@@ -4,7 +4,7 @@
 
 #ifdef OWN
 
-/* Deep luma goes straight from one bin's centre to the next, so that it keeps its fine steps. */
+/* Luma of more than 8 bits interpolates between the bins' centres, to keep its precision. */
 INLINE vfloat
 OWN (equalize) (vfloat y, Image image, Image table)
 {
@@ -22,7 +22,7 @@ OWN (equalize) (vfloat y, Image image, Image table)
 
 #else
 
-/* Neighbours count in different copies, or a flat picture would make each wait for the last. */
+/* Neighbours count in different copies, or a flat picture would serialize on one counter. */
 enum { COPIES = 4 };
 
 KERNEL

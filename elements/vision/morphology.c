@@ -10,7 +10,7 @@ enum { ERODE, DILATE, OPEN, CLOSE, GRADIENT };
 /* As in morphology.cl. */
 enum { SPAN = 1024, MAX_SIZE = 255, RUN = 32, CPU_VECTORS = 16 };
 
-/* Up to these radii, a 3x3 window over and over is faster than the whole kernels. */
+/* Up to these radii, repeating the 3x3 stage is faster than the whole kernels. */
 enum { GPU_REPEATS = 3, CPU_REPEATS = 1 };
 
 typedef struct {

@@ -40,7 +40,7 @@ OWN (dilate_less_erode) (vfloat y, Place place, Image input)
   return OWN (extreme) (place, input, 1) - OWN (extreme) (place, input, 0);
 }
 
-/* What the whole kernels made. */
+/* Puts the whole kernels' @result into the frame. A gradient @subtracts the erosion, @less. */
 INLINE vfloat
 OWN (morphology) (vfloat y, Place place, Image result, Image less, int subtracts)
 {

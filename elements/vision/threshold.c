@@ -3,7 +3,7 @@
 
 #include "threshold.cl.h"
 
-/* More than y's rounding error and less than a code: a code that equals the level is not above. */
+/* Above luma's rounding error and below one code, so that a code equal to the level stays black. */
 #define MARGIN 1e-6
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* One of two greys, by the side of a level that luma is on. */
+/* Chooses one of two greys by comparing luma with a level. */
 
 INLINE vfloat
 OWN (threshold) (vfloat y, float level, float above, float below)

@@ -1,5 +1,5 @@
-/* What a snippet sees. It is first built as it was written, after only this, so that the compiler's
- * errors are about the user's own lines and names. That program never runs. */
+/* The declarations that a snippet can use. A snippet is first built unchanged after only these, so
+ * that the compiler's errors are about the user's own lines and names. That program never runs. */
 
 typedef struct {
   const int x, y, width, height, frame, inputs;

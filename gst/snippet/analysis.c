@@ -12,7 +12,7 @@
 #define TOKEN(index) snippet_token (analysis->tokens, index)
 #define IS(index, text) snippet_token_is (analysis->tokens, index, text)
 
-/* The most that a hostile text can make us search for closing brackets. */
+/* Bounds the search for a call's arguments, so that unclosed brackets cannot make it quadratic. */
 enum { MAX_CALL_TOKENS = 512 };
 
 static gboolean
@@ -81,7 +81,7 @@ is_one_of (const SnippetToken *token, const char *marks)
   return token->text[0] && !token->text[1] && strchr (marks, token->text[0]);
 }
 
-/* The runtime's macros have names like these, and would replace a local variable's. */
+/* A local name in capitals needs a prefix too, or one of the runtime's macros could replace it. */
 static gboolean
 declares_capitals (const SnippetAnalysis *analysis, gint index)
 {

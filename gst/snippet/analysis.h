@@ -1,4 +1,4 @@
-/* What can be learnt of a snippet from its tokens, with no C compiler. */
+/* Analyses a snippet from its tokens, with no C compiler, and rewrites it for fusion. */
 #pragma once
 
 #include "tokens.h"

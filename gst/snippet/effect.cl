@@ -55,7 +55,7 @@ OWN (snippet) (Block *block, Image image, int frame, float time, int first_row, 
     Rgb rgb = patch.rgb[r][k];
     vfloat alpha = patch.alpha[r][k];
 
-    /* Copies of a snippet that reads frames take long to compile, and make no vectors. */
+    /* Unrolling a snippet that reads frames takes long to compile, and does not vectorize it. */
 #if HAS_INPUT || DEPTH_KEPT || HAS_FEEDBACK || OTHERS
 #pragma nounroll
 #else

@@ -6,8 +6,9 @@
 
 #include <string.h>
 
-/* Clang's messages, with the severity first on PoCL and second elsewhere, and those of the EDG
- * front end in AMD's older drivers. A place in a header is in the compiler's own. */
+/* Matches Clang's messages, with the severity first on PoCL and second elsewhere, and those of the
+ * EDG front end in AMD's older drivers. Places in .h files are the compiler's own, and do not
+ * match. */
 #define SEVERITY "(?<severity>(?:fatal |catastrophic )?error|warning|note): "
 #define CLANG_PLACE "(?<!\\.h):(?<line>\\d+):(?<column>\\d+)(?: <[^>]*>)?: "
 static const char message_pattern[] = "^(?:" SEVERITY ".*?" CLANG_PLACE "|.*?" CLANG_PLACE SEVERITY
@@ -73,7 +74,7 @@ snippet_translate_log (const char *log, const char *origin, guint own_lines)
 
   if (first_error)
     return g_strdup_printf ("%s\n%s", first_error, detail);
-  /* Such as a linker's complaint, which names no place. PoCL's comes under a heading. */
+  /* No error names a line, as with a linker's. PoCL puts a heading before those. */
   if (g_regex_match_simple ("^.*: *\\n", detail, 0, 0))
     cause = strchr (detail, '\n') + 1;
   return g_strdup_printf ("%s:1:1: the driver cannot build this code: %.*s\n%s", origin,

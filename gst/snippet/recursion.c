@@ -16,8 +16,7 @@ typedef struct {
   GHashTable *definitions; /* by name */
 } Search;
 
-/* Returns what the token at @index calls or expands to, inside the function that starts at @place.
- */
+/* Returns what the token at @index calls or expands to, in a function's use of it at @place. */
 static Definition *
 find_callee (const Search *search, gint index, gint place)
 {

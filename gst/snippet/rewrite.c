@@ -33,7 +33,7 @@ write_token (const Writer *writer, gint index)
   g_string_append (writer->out, token->text);
 }
 
-/* Names the parameters, but for those that the arguments between @open and @close hide. */
+/* Declares each PARAM as a local constant, unless an argument between @open and @close hides it. */
 static void
 write_values (const Writer *writer, gint open, gint close)
 {

@@ -1,5 +1,5 @@
-/* What a snippet calls, once its names have been changed so that they clash with no others. The
- * plain declarations are in alone.cl. */
+/* The functions that a snippet calls, under the names that rewrite.c gives them. alone.cl declares
+ * them as the user sees them. */
 
 /* The flags and counts are constants. */
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
 INLINE float4
 snippet_read (Image image, SnippetPixel p, int dx, int dy)
 {
-  /* No frame is this large, and the sums cannot overflow. */
+  /* Offsets are clamped to more than any frame's size, so that the sums cannot overflow. */
   const int far = 1 << 20;
 
   return rgba_at (image, p.x + clamp (dx, -far, far), p.row_ + clamp (dy, -far, far));

@@ -11,7 +11,7 @@ typedef struct {
   gboolean directive; /* it is part of a preprocessor line */
   gboolean ends_line; /* of the preprocessor */
 
-  /* From the survey. */
+  /* Set by snippet_analyse (). */
   gboolean dropped;           /* it is part of a PARAM */
   gboolean declares_field;    /* it is inside the braces of a struct or a union */
   gboolean declares_function; /* it is the name in a function's declaration or definition */

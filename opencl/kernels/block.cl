@@ -4,6 +4,7 @@
 
 #define BLOCK_WIDTH (BLOCK_VECTORS * LANES)
 
+/* One component of a block. */
 typedef vfloat Patch[BLOCK_ROWS][BLOCK_VECTORS];
 
 typedef struct {
@@ -17,6 +18,7 @@ tile_origin (void)
   return (Place){ get_group_id (0) * TILE_WIDTH, get_group_id (1) * TILE_HEIGHT, 0 };
 }
 
+/* Steps @variable through this work-item's blocks along one @axis of the tile. */
 #define ALONG(variable, axis, origin, tile_size, group_size, block_size, size)                  \
   _Pragma ("nounroll") for (int nth##axis = 0;                                                 \
                             nth##axis < (tile_size) / ((group_size) * (block_size))            \
@@ -36,7 +38,8 @@ tile_origin (void)
   EACH (r, BLOCK_ROWS) EACH (k, BLOCK_VECTORS) \
   if (r < BLOCK_ROWS >> SUB_Y ((image).format, c) && k < BLOCK_VECTORS >> SUB_X ((image).format, c))
 
-/* Rows past the bottom repeat the last one, so that a mean over them replicates the edge. */
+/* The place of row @r and vector @k of component @c. Rows past the bottom repeat the last one, so
+ * that a mean over them replicates the edge. */
 INLINE Place
 place_of (const Block *block, Image image, int c, int r, int k)
 {
@@ -69,7 +72,7 @@ map_luma (Block *block, Image image, global const uchar *table)
   }
 }
 
-/* A patch of chroma, repeated over the pixels of row @r and vector @k. */
+/* The @chroma of the pixels of row @r and vector @k, by repeating its samples. */
 INLINE vfloat
 upsample_chroma (Patch chroma, Image image, int r, int k)
 {
@@ -99,7 +102,7 @@ pixels_in_phase (const vfloat *row, int sub_x, int phase)
       phase >> 1);
 }
 
-/* The mean of a patch of pixels over the chroma samples of row @r and vector @k. */
+/* The mean of the @pixels under each chroma sample of row @r and vector @k. */
 INLINE vfloat
 downsample_mean (const Block *block, Patch pixels, Image image, int r, int k)
 {

@@ -1,4 +1,4 @@
-/* Shows a block to each kind of stage as luma, chroma or RGB, and takes the result back. */
+/* Converts a block's codes to what each kind of stage takes, and its result back to codes. */
 
 typedef struct {
   vfloat r, g, b;
@@ -60,14 +60,13 @@ luma_of (Image image, Rgb rgb)
   return weigh_rgb (rgb, image.kr, image.kg, image.kb);
 }
 
-/* y from the codes of the first three components, of which YUV needs only the first. */
+/* Luma in 0..1, from the codes of the first three components. YUV needs only the first. */
 #define LUMA_FROM(image, codes_of)                                                            \
   normalize_codes (image,                                                                     \
       IS_RGB (image.format) ? luma_of (image, (Rgb){ codes_of (0), codes_of (1), codes_of (2) }) \
                             : codes_of (0))
 
-/* Luma in codes, at a constant @dx of -1, 0 or 1 and any @dy from @place. Differences and
- * comparisons can use it without scaling. */
+/* Luma in unscaled codes, at a constant @dx of -1, 0 or 1 and any @dy from @place. */
 INLINE vfloat
 luma_code_near (Image image, Place place, int dx, int dy)
 {
@@ -83,7 +82,7 @@ luma_near (Image image, Place place, int dx, int dy)
   return normalize_codes (image, luma_code_near (image, place, dx, dy));
 }
 
-/* y of the pixels at any distance from @place. */
+/* Luma at any distance from @place. */
 INLINE vfloat
 luma_at (Image image, Place place, int dx, int dy)
 {
@@ -92,7 +91,7 @@ luma_at (Image image, Place place, int dx, int dy)
 #undef CODES
 }
 
-/* y of one pixel from anywhere in row @y, for each lane. */
+/* Luma at each lane's own column @x of row @y. */
 INLINE vfloat
 luma_each (Image image, vint x, int y)
 {
@@ -109,7 +108,7 @@ get_luma (const Block *block, Image image, int r, int k)
 #undef CODES
 }
 
-/* On RGB this keeps I and Q, as Kehl and Froh do: each channel moves as far as y does. */
+/* On RGB each channel moves as far as luma does. That keeps I and Q of YIQ, as Kehl and Froh do. */
 INLINE void
 set_luma (Block *block, Image image, int r, int k, vfloat y)
 {
@@ -167,7 +166,7 @@ saturate_rgb (Rgb rgb)
 INLINE void
 set_rgb (Block *block, Image image, RgbPatch rgb)
 {
-  Patch blue, red; /* less luma */
+  Patch blue, red; /* B - Y and R - Y */
 
   EACH_VECTOR (image, 0, r, k) {
     vfloat y = luma_of (image, rgb[r][k]);

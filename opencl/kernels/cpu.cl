@@ -5,7 +5,8 @@
 #define SHARE_TILE() /* a group is one work-item */
 #define UNALIGNED_IS_FAST 1
 
-/* PoCL builds vload and convert out of scalars, and does not always put them together again. */
+/* PoCL splits vload and convert into scalars, and does not always join them again. So loads go
+ * through packed structs, and conversions through Clang's builtin. */
 #define DECLARE_UNALIGNED(type) \
   typedef struct __attribute__ ((packed, may_alias)) { type value; } Unaligned_##type
 #define UNALIGNED(space, type, address) (((space Unaligned_##type *) (address))->value)
@@ -90,7 +91,7 @@ fetch (global const uchar *units, int step, int offset, int bytes, uint tag)
   return words >> offset % 4 * 8 & mask;
 }
 
-/* Oclgrind would also get the three-bit arithmetic of a larger unit wrong. */
+/* Any alignment will do. With 8, Oclgrind would also miscompute the three-bit remainder. */
 #define FETCH_UNITS 1
 
 INLINE vuint

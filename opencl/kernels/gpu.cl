@@ -4,12 +4,12 @@
 #define SHARE_TILE() barrier (CLK_LOCAL_MEM_FENCE)
 #define UNALIGNED_IS_FAST 0
 
-/* Of numbers that are not NaN. */
+/* As in cpu.cl, @b must not be NaN, and is the result if @a is. */
 #define lesser_of fmin
 #define greater_of fmax
 
-/* A conversion instruction takes as long as eight additions. With these bits set, a code is a
- * float that is ROUNDER too large. */
+/* An integer-to-float conversion takes as long as eight additions. A code with these bits set reads
+ * as the float ROUNDER + code, so one subtraction converts it. */
 #define TAG as_uint (ROUNDER)
 
 INLINE vfloat
@@ -88,7 +88,7 @@ extract_samples (const uint *words, int step, int offset, int bytes, uint tag)
   return samples;
 }
 
-/* Returns the samples of @bytes that lie @offset bytes into units of @step bytes, with @tag. */
+/* Returns, with @tag, the samples of @bytes at @offset in units of @step bytes (see store.cl). */
 INLINE vuint
 fetch (global const uchar *units, int step, int offset, int bytes, uint tag)
 {
@@ -101,7 +101,7 @@ fetch (global const uchar *units, int step, int offset, int bytes, uint tag)
 /* A fetch starts at a multiple of this many units. */
 #define FETCH_UNITS LANES
 
-/* The same from unit @first on, which is below LANES. Two aligned loads and a shift in registers
+/* Like fetch, from unit @first on, which is below LANES. Two aligned loads and a shift in registers
  * take the place of a load for each lane. */
 INLINE vuint
 fetch_moved (global const uchar *units, int first, int step, int offset, int bytes, uint tag)

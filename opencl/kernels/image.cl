@@ -5,17 +5,17 @@ typedef struct {
   global const uchar *pixels;
   global const uchar *table; /* new luma codes for old ones, if has_table */
   int has_table;
-  int format; /* a constant */
+  int format; /* a constant index, for the macros of lanes.cl */
   int width, height;
   /* For each component. */
   int offset[4], stride[4], columns[4], last_row[4], allocated_rows[4];
-  int fallback[4]; /* bytes back to the other field's row, if this field has none to read */
-  /* See ImageArgs in pass.c. */
+  int fallback[4]; /* bytes back to the other field's row, if this field has no row */
+  /* Levels and colour matrix: see ImageArgs in fusion/pass.c. per_x is 1 / x. */
   float black, span, per_span, neutral, chroma_span, per_chroma_span, kr, kg, kb;
   float red_v, green_u, green_v, blue_u, per_red_v, per_blue_u;
 } Image;
 
-/* The first of LANES samples. For a COMPONENT stage it counts that component's samples. */
+/* The position of a vector's first sample. In a COMPONENT stage it is on that component's grid. */
 typedef struct {
   int x, y, component;
 } Place;
@@ -57,7 +57,7 @@ make_image (int format, int16 layout, float16 colour)
 #undef ZEROS
 
   EACH (c, 4) {
-    /* Components that share a plane share its variables, so that their loads merge. */
+    /* Components in one plane read the same layout values, so the compiler merges their loads. */
     int first = PLANE (format, c) == PLANE (format, 0)     ? 0
         : c == 2 && PLANE (format, 2) == PLANE (format, 1) ? 1
                                                            : c;
@@ -198,7 +198,7 @@ sample_each (Image image, int c, vint x, int y)
   return decode (image, c, samples);
 }
 
-/* The fast way. @x is a multiple of LANES, in a block that starts inside the image. */
+/* The fastest read. @x is a multiple of LANES, in a block that starts inside the image. */
 INLINE vfloat
 sample (Image image, int c, int x, int y)
 {

@@ -1,6 +1,6 @@
-/* Vectors of LANES samples that lie side by side, and the format macros. */
+/* Vector types of LANES adjacent samples, and the macros that describe a format. */
 
-/* A compiler would contract differently in each program that a stage is part of. */
+/* Contraction would vary with a stage's neighbours, so fusing would change the output's bytes. */
 #pragma OPENCL FP_CONTRACT OFF
 
 #define INLINE static inline __attribute__ ((always_inline))
@@ -26,6 +26,8 @@ typedef JOIN (uint, LANES) vuint;
 /* One lane of a vector, at an index that is constant once loops are unrolled. */
 #define LANE(type, vector, index) (((type *) &(vector))[index])
 
+/* Where component @c of a format is: its plane, its offset and step in bytes, and the log2 of its
+ * subsampling. TOP is the greatest code. */
 #define DIGIT(digits, c) ((digits) >> 4 * (c) & 15)
 #define PLANE(format, c) DIGIT (PLANE_DIGITS (format), c)
 #define OFFSET(format, c) DIGIT (OFFSET_DIGITS (format), c)

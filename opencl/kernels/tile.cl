@@ -1,13 +1,14 @@
-/* A work-group's share of a separable filter, in local memory. `prepare` runs the filter down
- * strips of the input, in registers, and puts the rows here; the stage then runs it along them.
- * The input is always format 0. */
+/* Separable filters in local memory. A stage's `prepare` filters the columns of the work-group's
+ * tile, a strip at a time in registers, and the stage then filters along the rows. The input is
+ * always format 0. */
 
 typedef struct {
   local float *samples;
   int x, y;
 } Tile;
 
-/* LANES columns and STRIP_ROWS rows of the planes that have one leader. */
+/* LANES columns by STRIP_ROWS rows of a tile. It covers all planes of one leader, which is the
+ * first of the planes that are read from the same memory. */
 typedef struct {
   int x, y; /* where to read: inside the image */
   int side; /* -1 or 1 if it stands for columns past the left or the right edge */
@@ -53,7 +54,7 @@ strip_row (Strip strip, int plane, int row)
   return (local vfloat *) (strip.samples + TILE_START (plane) + row * TILE_PITCH (plane));
 }
 
-/* Past an edge, every column is the one at the edge. */
+/* Replicates the edge column over a strip that lies past the left or the right edge. */
 INLINE void
 finish_strip (Strip strip, int leader)
 {
@@ -76,7 +77,7 @@ tile_at (Tile tile, int plane, Place place, int dx)
   return fetch_local (tile.samples + TILE_START (plane) + row * TILE_PITCH (plane) + column, dx);
 }
 
-/* The sum of 2 * @radius + 1 vectors around @centre, by symmetric @weights. */
+/* The weighted sum of 2 * @radius + 1 vectors. @weights has the centre's, then one side's. */
 INLINE vfloat
 convolve (const vfloat *centre, int radius, float16 weights)
 {
@@ -87,7 +88,7 @@ convolve (const vfloat *centre, int radius, float16 weights)
   return sum;
 }
 
-/* @pixels is a constant radius, up to the tile's. */
+/* The filter's horizontal half. @pixels is a constant radius, up to the tile's. */
 INLINE vfloat
 convolve_row (Tile tile, int plane, Place place, int pixels, float16 weights)
 {
@@ -98,8 +99,8 @@ convolve_row (Tile tile, int plane, Place place, int pixels, float16 weights)
   return convolve (row + radius, radius, weights);
 }
 
-/* Fills each `plane` with the sums by @weights, down each column, of @read, which may use `from`.
- * Planes with one leader are filled together, so that they share their loads. */
+/* The filter's vertical half: fills each `plane` of the tile from the expression @read, which may
+ * use the Place `from`. Planes with one leader are filled together, to share their loads. */
 #define CONVOLVE_COLUMNS(tile, image, pixels, weights, read)                                     \
   EACH (leader, TILE_PLANES) if (TILE_LEADER (leader) == leader)                           \
   EACH_STRIP (index, leader) {                                                             \

@@ -30,7 +30,7 @@ group_reduce (int reduction, float value, local float *scratch, int items)
     return value;
   scratch[item] = value;
   barrier (CLK_LOCAL_MEM_FENCE);
-  /* Folding eight into one needs a third of the barriers that halving does. */
+  /* Reducing eight values to one in each step needs a third of the barriers that pairs do. */
   for (int left = items; left > 1; left = (left + 7) / 8) {
     int kept = (left + 7) / 8;
 

@@ -1,5 +1,6 @@
-/* For whole kernels on planes: vectors of LANES samples of SAMPLE_BYTES, in groups of ITEMS. With
- * one lane a vector is a scalar, so that one source serves a CPU and a GPU. */
+/* Reads and writes planes in whole kernels, as vectors of LANES samples of SAMPLE_BYTES, in
+ * work-groups of ITEMS. With one lane a vector is a scalar, so one source serves a CPU and a
+ * GPU. */
 
 #define KERNEL kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1))) void
 #define JOIN_(a, b) a##b
@@ -21,7 +22,7 @@
 #define VECTOR(type) JOIN (type, LANES)
 #endif
 
-/* PoCL builds convert out of scalars, and does not always put them together again. */
+/* PoCL splits convert into scalars, and does not always join them again. */
 #if LANES > 1 && !GPU_SHAPE && defined(__clang__)
 #define CONVERT(type, vector) __builtin_convertvector (vector, VECTOR (type))
 #else
@@ -58,7 +59,7 @@ DECLARE_UNALIGNED (vuchar);
 DECLARE_UNALIGNED (float4);
 DECLARE_UNALIGNED (uint4);
 
-/* OclPlaneExtent. */
+/* The same as OclPlaneExtent in plane.h. */
 typedef struct {
   int offset, stride, width, height;
 } Plane;

@@ -1,6 +1,6 @@
 /* Each work-group reduces its slice of a buffer to one float. */
 
-/* A CPU keeps this many results side by side, which the compiler makes a vector of. */
+/* A CPU keeps this many partial results, so that the compiler can vectorize the loop. */
 #define PARTIALS (GPU_SHAPE ? 1 : 16)
 
 kernel __attribute__ ((reqd_work_group_size (GROUP_ITEMS, 1, 1))) void

@@ -1,5 +1,5 @@
-/* Shows frames and blocks of any format to code that works on one RGBA pixel at a time. It is part
- * of more than one library. */
+/* Converts frames and blocks of any format to and from RGBA pixels. Several libraries in one
+ * program may include it, hence the guard. */
 #ifndef RGBA_CL
 #define RGBA_CL
 

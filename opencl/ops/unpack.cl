@@ -1,4 +1,4 @@
-/* Leaves codes as they are, for a store into plain planes. RGB that becomes one plane is its luma. */
+/* The stage that copies codes into plain planes. RGB into one plane becomes luma. */
 
 INLINE void
 OWN (unpack) (Block *block, Image from, Image to)

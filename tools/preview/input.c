@@ -12,7 +12,7 @@ struct _Input {
   SampleSlotFunc on_frame;
   gpointer user_data;
   GstElement *pipeline;
-  GstPad *entry; /* of the conversion */
+  GstPad *entry; /* the sink pad of INPUT_CONVERSION */
   SampleSlot *frames;
   guint watch;
   gboolean playing, failed;
@@ -21,8 +21,8 @@ struct _Input {
   GstClockTime position;
   gboolean seeking, seeks_again;
 
-  gboolean prerolled; /* for the streaming thread: the next frame has been handed out */
-  gint count;         /* atomic: how many have */
+  gboolean prerolled; /* for the streaming thread: the next sample repeats the preroll */
+  gint count;         /* atomic: frames handed out so far */
 };
 
 char *
@@ -41,7 +41,7 @@ input_make_uri (const char *path, GError **error)
                                   : g_filename_to_uri (absolute, NULL, error);
 }
 
-/* A camera or a hardware decoder has only a few buffers, and needs them back. */
+/* Frames are copied, since a camera or a hardware decoder has only a few buffers to lend. */
 static GstFlowReturn
 post_copy (Input *input, GstSample *sample)
 {
@@ -90,7 +90,7 @@ deliver (GstSample *frame, gpointer user_data)
   input->on_frame (frame, input->user_data);
 }
 
-/* Only a video track fits, and only the first. The others stay unlinked, which decoders allow. */
+/* Only the first video pad can link. The others stay unlinked, which decoders allow. */
 static void
 on_pad_added (GstElement *decoder, GstPad *pad, Input *input)
 {

@@ -1,5 +1,4 @@
-/* Plays a file or a camera at its own pace, and hands out its frames, upright. For the main loop.
- */
+/* Plays a file or a camera in real time, and hands out its frames upright. Main loop only. */
 #pragma once
 
 #include "listener.h"

@@ -1,4 +1,4 @@
-/* Writes filters as text, with the values that differ from their defaults. */
+/* Writes filters as a launch line, with the values that differ from their defaults. */
 #pragma once
 
 #include <gst/gst.h>

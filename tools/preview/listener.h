@@ -1,4 +1,4 @@
-/* What the pipelines tell the window. Every call comes from the main loop. */
+/* The callbacks through which the pipelines update the window. All run in the main loop. */
 #pragma once
 
 #include <gst/gst.h>

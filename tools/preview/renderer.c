@@ -9,7 +9,7 @@
 #include <gst/app/app.h>
 
 enum {
-  /* A repeat gives temporal filters this much of their past, or what fits into the time. */
+  /* A repeat replays as many frames as fit in REPEAT_US, as the past of temporal filters. */
   MAX_FRAMES = 8,
   MIN_FRAMES = 2,
   REPEAT_US = 250000,
@@ -23,8 +23,8 @@ enum {
 #define PICTURE_FORMAT (G_BYTE_ORDER == G_LITTLE_ENDIAN ? "BGRx" : "xRGB")
 #define DISPLAY_CONVERTER "(preview)"
 
-/* The videoconverts mostly pass frames on. The second also keeps the filters' last kernel apart
- * from the painter's, so that the times are those of the launch line. */
+/* The videoconverts are usually in passthrough. The second also keeps the display's converter from
+ * fusing with the filters, so that the kernel times are those of the launch line. */
 static const char head_description[] =
     "appsrc name=source format=time handle-segment-change=true max-bytes=0"
     " ! tee name=tee ! videoconvert";
@@ -50,7 +50,7 @@ struct _Renderer {
 
   GQueue frames; /* GstSample, the newest last */
   gboolean has_new_frame, wants_repeat;
-  guint64 segment_base; /* the segment's base: a new segment empties the filters' history */
+  guint64 segment_base; /* a new value makes a new segment, which empties the history */
 
   guint batch; /* frames in the last push */
   gint64 pushed_at_us, frame_us;
@@ -66,12 +66,12 @@ push (Renderer *renderer, GstSample *frame, gboolean shown)
   g_autoptr (GstSample) sample = NULL;
   GstSegment segment = *gst_sample_get_segment (frame);
 
-  /* A still picture may come in bytes. */
+  /* A still picture's segment may be in bytes. */
   if (segment.format != GST_FORMAT_TIME)
     gst_segment_init (&segment, GST_FORMAT_TIME);
   segment.base = renderer->segment_base;
   segment.position = segment.start;
-  /* At a stop, the source would end the stream for good. */
+  /* appsrc would send EOS at the segment's stop. */
   segment.stop = segment.duration = GST_CLOCK_TIME_NONE;
   if (!shown)
     GST_BUFFER_FLAG_SET (buffer, UNSHOWN);
@@ -94,7 +94,7 @@ feed (Renderer *renderer)
   if (renderer->wants_repeat) {
     count = MIN (held, MAX (REPEAT_US / (renderer->frame_us + 1), MIN_FRAMES));
     renderer->segment_base++;
-    /* Those times were of other settings, and this may be the last work for long. */
+    /* Drops the old settings' times, and shows new ones at once since the input may be paused. */
     g_array_unref (ocl_profile_totals_take (renderer->totals));
     g_atomic_int_set (&renderer->branches[SIDE_AFTER].frames, 0);
     renderer->timed_at_us = 0;
@@ -176,7 +176,7 @@ renderer_restart (Renderer *renderer, gboolean always)
   renderer_repeat (renderer);
 }
 
-/* GStreamer calls this an internal error of the source. */
+/* A failed negotiation arrives as the source's "internal data stream error". */
 static gboolean
 is_not_negotiated (GstMessage *error)
 {
@@ -239,7 +239,7 @@ on_picture (GstAppSink *sink, gpointer pictures)
   g_autoptr (GstSample) sample = gst_app_sink_try_pull_sample (sink, 0);
   GstMapInfo map;
 
-  /* The first map waits for the device, which the window must not. The filter posts a failure. */
+  /* The first map waits for the device, which the main loop must not. A filter posts a failure. */
   if (sample && gst_buffer_map (gst_sample_get_buffer (sample), &map, GST_MAP_READ)) {
     gst_buffer_unmap (gst_sample_get_buffer (sample), &map);
     sample_slot_post (pictures, g_steal_pointer (&sample));
@@ -344,7 +344,7 @@ build (Renderer *renderer, const GPtrArray *filters, GError **error)
       return FALSE;
     last = filter;
   }
-  /* With no queue, the tee serves the slow side first, and both pictures arrive together. */
+  /* With no queues the tee serves the filtered branch first, so both pictures arrive together. */
   return add_branch (renderer, SIDE_AFTER, last, error) &&
       add_branch (renderer, SIDE_BEFORE, tee, error);
 }
@@ -359,7 +359,7 @@ renderer_new (const GPtrArray *filters, const Listener *listener, GError **error
   for (Side side = 0; side < N_SIDES; side++)
     renderer->branches[side] =
         (Branch){ renderer, side, sample_slot_new (show, &renderer->branches[side]) };
-  /* Made last, so served last: the times are taken before the next frame goes in. */
+  /* GLib dispatches sources in the order made, so times are read before the next frame goes in. */
   renderer->need_data_slot = sample_slot_new (on_idle, renderer);
   renderer->watch = gst_bus_add_watch (GST_ELEMENT_BUS (renderer->pipeline), on_message, renderer);
   if (!build (renderer, filters, error))

@@ -6,8 +6,7 @@
 
 typedef struct _Renderer Renderer;
 
-/* Links @filters, of GstElement, and fails if they do not make a line. It starts with the first
- * frame. */
+/* Links @filters, of GstElement, or fails if they do not link. It starts with the first frame. */
 Renderer *renderer_new (const GPtrArray *filters, const Listener *listener, GError **error);
 void renderer_free (Renderer *renderer);
 

@@ -1,4 +1,4 @@
-/* Takes samples from a streaming thread to the main loop. */
+/* Passes the newest sample from a streaming thread to the main loop. */
 #include "sample-slot.h"
 
 struct _SampleSlot {

@@ -1,4 +1,4 @@
-/* Takes samples from a streaming thread to the main loop. A newer one replaces one that waits. */
+/* Passes the newest sample from a streaming thread to the main loop, and drops older ones. */
 #pragma once
 
 #include <gst/gst.h>
@@ -13,5 +13,5 @@ SampleSlot *sample_slot_new (SampleSlotFunc func, gpointer user_data);
 /* No thread may be posting. */
 void sample_slot_free (SampleSlot *slot);
 
-/* From any thread. Takes over @sample, which may be NULL for a bare call. */
+/* From any thread. Takes over @sample, which may be NULL to only wake the main loop. */
 void sample_slot_post (SampleSlot *slot, GstSample *sample);

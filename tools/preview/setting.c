@@ -1,4 +1,4 @@
-/* What can be tuned on a filter: its properties, and the parameters of its code. */
+/* Lists, reads and sets a filter's properties and the parameters of its code. */
 #include "setting.h"
 
 #include "gst/parse/description.h"
@@ -55,7 +55,7 @@ is_tunable (GstElement *element, const GParamSpec *spec)
       G_TYPE_IS_OBJECT (spec->value_type) || G_IS_PARAM_SPEC_POINTER (spec) ||
       spec->owner_type == GST_TYPE_OBJECT)
     return FALSE;
-  /* The children stand for these two. */
+  /* These two are tuned through the element's children instead. */
   if (g_str_equal (spec->name, "params") || g_str_equal (spec->name, "filters"))
     return !has_children_in (element, spec->name);
   return !(is_inner && g_str_equal (spec->name, "device"));
@@ -218,7 +218,7 @@ setting_set_text (const Setting *setting, const char *text, GError **error)
   }
   if (!gst_cl_description_set_property (setting->element, setting->name, text, error))
     return FALSE;
-  /* Of the two, the one that was set last counts, and a launch line would not tell which. */
+  /* Of `source` and `location` the last one set counts, which a launch line could not show. */
   if (setting_is_code (setting))
     g_object_set (
         setting->object, g_str_equal (setting->name, "source") ? "location" : "source", NULL, NULL);

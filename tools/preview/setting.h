@@ -1,4 +1,4 @@
-/* What can be tuned on a filter: its properties, and the parameters of its code. */
+/* Lists, reads and sets a filter's properties and the parameters of its code. */
 #pragma once
 
 #include "gst/settings/parameters.h"
@@ -10,7 +10,7 @@ typedef struct {
   const char *name;
   GValue initial;
   gboolean is_parameter;
-  GstCLParameter declared; /* if it is */
+  GstCLParameter declared; /* if is_parameter */
 } Setting;
 
 /* Returns the Setting of @element: its properties, its parameters, and last those that need a
@@ -27,7 +27,7 @@ void setting_get (const Setting *setting, GValue *value);
 /* As a launch line gives it, without quotes, and the same in every locale. */
 char *setting_get_text (const Setting *setting);
 
-/* These refuse what the strict parser would. An empty text unsets a string. */
+/* Refuses what gst_cl_description_parse () would. An empty text unsets a string. */
 gboolean setting_set_text (const Setting *setting, const char *text, GError **error);
 void setting_reset (const Setting *setting);
 

@@ -2,12 +2,12 @@
 #include "window.h"
 
 #include "launch-line.h"
-#include "tools/preview/widgets/notice.h"
-#include "tools/preview/widgets/panel.h"
 #include "renderer.h"
-#include "tools/preview/widgets/times.h"
-#include "tools/preview/widgets/transport.h"
-#include "tools/preview/widgets/view.h"
+#include "widgets/notice.h"
+#include "widgets/panel.h"
+#include "widgets/times.h"
+#include "widgets/transport.h"
+#include "widgets/view.h"
 
 #include <glib-unix.h>
 #include <stdio.h>

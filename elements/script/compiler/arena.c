@@ -1,4 +1,4 @@
-/* The compiler's memory, and its way out on an error. */
+/* The compiler's allocator and its error exit. */
 #include "syntax.h"
 
 #include "gst/parse/text.h"

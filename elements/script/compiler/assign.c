@@ -46,7 +46,7 @@ assign_variable (Checker *checker, Position at, Symbol *symbol, guint member, Ex
       build (checker, at, (Expr){ EXPR_HELD, .operands = { value }, .variable = variable });
 }
 
-/* One number goes to every member. */
+/* A single number is broadcast to all the members. */
 static void
 assign_members (
     Checker *checker, Position at, Symbol *symbol, const guint *members, guint count, Value value)
@@ -72,7 +72,7 @@ assign_image (Checker *checker, Position at, const char *name, Step *image)
   if (!symbol)
     symbol = scope_bind (checker, checker->scope, name, (Value){ VALUE_IMAGE });
   condition = get_condition (checker, at, symbol->scope);
-  /* An image that is first made under an `if` has nothing else to be. */
+  /* An image that has no earlier value is assigned whatever the condition. */
   if (condition && symbol->value.region.image)
     image = choose_image (checker, at, condition, image, symbol->value.region.image);
   if (!image->name)
@@ -214,7 +214,7 @@ check_assignment (Checker *checker, const Node *node)
 
     store (checker, target, STATEMENT_ADD, subtracts ? UNARY (node->at, "-", addend) : addend);
   } else {
-    /* The first use of a name gives it its shape. */
+    /* The first use of a name fixes how many numbers it holds. */
     if (target->kind == NODE_NAME && !is_image_name (target->text) && !is_file_name (target->text))
       need_symbol (checker, target->text, as_numbers (checker, node->at, operands[1]).count);
     operands[0] = check_expression (checker, target);

@@ -1,4 +1,4 @@
-/* Makes the parts of a program, and converts between the checker's values. */
+/* Constructs expressions, statements and steps, and converts between the checker's values. */
 #include "checker.h"
 
 Expr *
@@ -47,7 +47,7 @@ build_operator (Checker *checker, Position at, const char *spelling, Expr *a, Ex
 {
   const Operator *op = script_find_operator (spelling, 1 + (b != NULL) + (c != NULL));
 
-  /* A real condition must not make the result real. */
+  /* The condition becomes an int, since a real one would make the result real. */
   if (g_str_equal (spelling, "?"))
     a = BINARY (at, "!=", a, build_int (checker, at, 0));
   return build (checker, at, (Expr){ EXPR_OPERATOR, .operands = { a, b, c }, .op = op });

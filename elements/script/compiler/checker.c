@@ -71,7 +71,7 @@ declare_parameter (Checker *checker, const Node *node, GArray *parameters)
       : number_value (build_int (checker, node->at, 0));
 
   for (guint i = 0; i < value.count; i++) {
-    /* One that depends on other parameters follows them. */
+    /* A default that depends on other parameters stays an expression, and is no parameter. */
     if (value.members[i]->level > LEVEL_CONSTANT || value.count > G_N_ELEMENTS (suffixes))
       return value;
     if (!(fabs (value.members[i]->number) <= FLT_MAX))
@@ -264,7 +264,7 @@ script_check (
 
   program->output =
       find_output (checker, entry, collect_results (checker, syntax, entry, results), first_image);
-  /* The caps stay, so a picture of another size is shown in the frame's corner. */
+  /* The output has the input's caps, so an image of another size goes into the frame's corner. */
   if (script_find_root (program, program->output) != program->frame)
     program->output = choose_image (
         checker, entry->at, build_int (checker, entry->at, 1), program->output, program->frame);

@@ -1,7 +1,7 @@
-/* What the checker's files share. It walks the tree from the entry, and writes out each call.
+/* The checker turns the syntax tree into a Program. It starts at the entry and inlines calls.
  *
- * Outside loops a variable simply stands for the expression last assigned to it, and an image for a
- * step, so there is no code to run there. Inside a loop the checker emits statements. */
+ * Outside loops a variable stands for the expression last assigned to it, and an image for a step,
+ * so there is no code to run there. Inside a loop the checker emits statements. */
 #pragma once
 
 #include "program.h"
@@ -17,8 +17,8 @@ typedef struct {
 } Region;
 
 typedef enum {
-  VALUE_NUMBERS, /* one, or a tuple; a pixel is a tuple of three with a place and an alpha */
-  VALUE_IMAGE,   /* a window if its place has an x */
+  VALUE_NUMBERS, /* one, or a tuple; a pixel is a tuple of three with a region and an alpha */
+  VALUE_IMAGE,   /* a window if its region has an x */
   VALUE_ARRAY,
   VALUE_FILE,
   VALUE_TEXT,
@@ -40,10 +40,10 @@ typedef struct _Scope Scope;
 typedef struct {
   const char *name;
   Scope *scope;
-  Value value; /* if there are variables, only its count and place matter */
+  Value value; /* if there are variables, only its count and region matter */
   Variable *variables[MAX_MEMBERS];
   gboolean is_pixel;    /* the variables are four channels */
-  gboolean is_local;    /* it came about by being used, and ends with its home */
+  gboolean is_local;    /* declared by its first use, so it ends with its home loop */
   Variable *touched;    /* of a pixel of the outermost loop: whether it has been assigned */
   const char *constant; /* why it cannot be assigned, or NULL */
   Step *given;          /* the image that a parameter came with */
@@ -55,9 +55,9 @@ struct _Scope {
   const char *key;
   Scope *caller;
   GHashTable *symbols;
-  GHashTable *homes;    /* a name to the innermost loop node that holds all its uses, or NULL */
+  GHashTable *homes;    /* for each name, the loops that hold all its uses; the last is its home */
   GHashTable *assigned; /* names */
-  GHashTable *aliases;  /* an image's name to the step that stands for its last value */
+  GHashTable *aliases;  /* for each image that is read before it is assigned, its STEP_ALIAS */
   GHashTable *histories;
   GPtrArray *open_nodes, *open_blocks; /* the loops that are being checked, and their bodies */
   Block *block;                        /* that holds the call, if that is in a loop */
@@ -72,7 +72,7 @@ typedef struct {
   GHashTable *seen_images; /* "name" and "Function.name" to the last step that they held */
   GPtrArray *file_names, *image_names; /* that the properties can bind */
   Scope *globals, *scope;
-  Step *file_out;           /* to file_out */
+  Step *file_out;           /* the image that is written to it */
   const Node *unbound_file; /* reported late, since a typo in `files` would explain it better */
   const Function *overlay;  /* of the prelude */
 
@@ -82,7 +82,7 @@ typedef struct {
   Block *block;
   Scope *loop_scope;
   GHashTable *loop_assigns;
-  GPtrArray *loop_symbols; /* of each of its carried variables */
+  GPtrArray *loop_symbols; /* the symbol of each carried variable */
 } Checker;
 
 #define FAIL(at, ...) arena_fail (checker->arena, at, __VA_ARGS__)
@@ -108,7 +108,7 @@ Expr *build_operator (
 #define UNARY(at, spelling, a) build_operator (checker, at, spelling, a, NULL, NULL)
 #define BINARY(at, spelling, a, b) build_operator (checker, at, spelling, a, b, NULL)
 
-/* @what is for the error, if only the device can know @number. The result is an int. */
+/* Returns @number as an int that the host computes, or else fails with a message about @what. */
 Expr *build_fixed (Checker *checker, Position at, Expr *number, const char *what);
 
 Value build_pixel (Checker *checker, Position at, Region region, gboolean inside);
@@ -130,7 +130,7 @@ Step *as_image (Checker *checker, Position at, Value value);
 void collect_assigned (Checker *checker, const Node *node, GHashTable *names);
 Scope *scope_new (Checker *checker, const Function *function);
 
-/* Tells each alias what it stands for. */
+/* Points each of the scope's aliases at the last value of its image. */
 void scope_close (Checker *checker, Scope *scope);
 
 Symbol *scope_bind (Checker *checker, Scope *scope, const char *name, Value value);
@@ -142,7 +142,7 @@ Symbol *need_symbol (Checker *checker, const char *name, guint count);
 /* Gives @symbol @count variables that start at 0 in @block, which is NULL outside loops. */
 void give_variables (Checker *checker, Symbol *symbol, Block *block, guint count);
 
-/* Makes @variable of @symbol one of the present loop's, if the loop changes it. */
+/* If the present loop assigns @variable of @symbol, makes it loop-carried and returns TRUE. */
 gboolean carry (Checker *checker, const Symbol *symbol, Variable *variable);
 
 /* Returns the contents of the array @symbol as the present loop sees them. */
@@ -164,7 +164,7 @@ void assign_name (Checker *checker, Position at, const char *name, Value value);
 void assign (Checker *checker, const Node *target, Value value);
 void check_assignment (Checker *checker, const Node *node);
 
-/* Of all the `if`s around, outside loops, that an assignment to @scope depends on; or NULL. */
+/* Returns the joint condition of the `if`s, outside loops, between here and @scope; or NULL. */
 Expr *get_condition (Checker *checker, Position at, const Scope *scope);
 
 /* expressions.c */
@@ -197,6 +197,6 @@ Step *choose_image (Checker *checker, Position at, Expr *condition, Step *image,
 void check_statement (Checker *checker, const Node *node);
 void check_loop (Checker *checker, const Node *node);
 
-/* Starts a loop that is in no other, for @node, and ends it. */
+/* Start and end an outermost loop. */
 void begin_loop (Checker *checker, const Node *node);
 void end_loop (Checker *checker, gboolean may_be_serial);

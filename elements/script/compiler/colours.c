@@ -1,4 +1,4 @@
-/* Colours by their CSS names, or as three or six hex digits. */
+/* Parses colours: CSS names, or three or six hex digits. */
 #include "syntax.h"
 
 #include <string.h>

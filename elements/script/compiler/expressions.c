@@ -28,7 +28,7 @@ get_pixel (const Expr *expr, guint c)
       : NULL;
 }
 
-/* abs (p1 - p2) is the heart of template matching, and GPUs have one instruction for it. */
+/* Recognises abs (p1 - p2), which is template matching's inner loop and one GPU instruction. */
 static Expr *
 find_distance (Checker *checker, Position at, const Value *difference)
 {
@@ -51,7 +51,7 @@ Value
 apply_operator (
     Checker *checker, Position at, const char *spelling, const Value *operands, guint count)
 {
-  /* These make one number of a tuple's. */
+  /* On a tuple, the first operator's results are folded into one number by the second. */
   static const char *const folds[][2] = { { "abs", "+" }, { "==", "&&" }, { "!=", "||" } };
   Value tuples[3] = { 0 }, result = { VALUE_NUMBERS, 1 };
   Expr *distance;
@@ -229,7 +229,6 @@ check_literal (Checker *checker, const Node *node)
   return colour;
 }
 
-/* The values of the children of @node. */
 static Value
 check_list (Checker *checker, const Node *node)
 {

@@ -1,5 +1,5 @@
-/* Writes the OpenCL C of a paint or a gather, for paint.cl or gather.cl to call. No text of the
- * user's goes into it, and its names are numbered afresh, so like steps get the same source. */
+/* Writes the OpenCL C of a paint or a gather, for paint.cl or gather.cl to call. It holds none of
+ * the user's text, and numbers its names afresh, so equal steps share a compiled program. */
 #include "program.h"
 
 #include <math.h>
@@ -18,7 +18,7 @@ typedef struct {
   guint next_id;
 } Writer;
 
-/* Returns the place of @item in @list, and adds it if it is not there. */
+/* Returns the index of @item in @list, and adds it if it is not there. */
 static guint
 find_or_add (Writer *writer, GPtrArray *list, gpointer item, guint limit, const char *what)
 {
@@ -49,7 +49,6 @@ name_buffer (Writer *writer, Step *step)
                                           : TEXT ("buffer%u", index);
 }
 
-/* A literal or an argument, which no statement computes. */
 static gboolean
 is_literal_or_argument (const Expr *expr)
 {
@@ -60,7 +59,7 @@ is_literal_or_argument (const Expr *expr)
 static const char *
 name_literal (Writer *writer, const Expr *expr)
 {
-  /* Bits owe nothing to the locale. */
+  /* A float is printed as its bits, which is exact and does not depend on the locale. */
   union {
     float real;
     guint32 bits;
@@ -103,7 +102,8 @@ read_pixel (Writer *writer, Expr *pixel)
   const char *rows = dy ? name (writer, dy) : "0";
   Code *code = &writer->step->code;
 
-  /* A stage sees only the field that it is in, and frames that are like its own. */
+  /* A stage can read a frame directly only within its own field, and only one of its own geometry.
+   * Any other read goes to a copy in packed RGBA. */
   if (!paint || y != writer->loop->y ||
       (image != paint->input && (image->root != paint->root || image->root->kind != STEP_FRAME))) {
     if (image->root->kind == STEP_FRAME)
@@ -173,7 +173,7 @@ write_let (Writer *writer, Expr *expr)
   PRINT ("const %s e%u = %s;\n", type_names[expr->type], expr->id, value);
 }
 
-/* What is the same in every turn. The driver's compiler lifts it out of the loop. */
+/* Writes the loop's invariants into its body, from where the driver's compiler hoists them. */
 static void
 write_invariants (Writer *writer)
 {
@@ -236,7 +236,7 @@ write_block (Writer *writer, const Block *block)
   }
 }
 
-/* Returns macros for what comes from outside, as parameters and as arguments. */
+/* Returns the macros PARAMETERS and ARGUMENTS, which list what the loop takes from outside. */
 static const char *
 define_lists (Writer *writer)
 {
@@ -279,6 +279,8 @@ write_paint (Writer *writer)
       step->channels[1]->id, step->channels[2]->id, step->channels[3]->id, step->touched->id);
 }
 
+/* State has each carried variable as vN, and the iteration that last assigned it as whenN, which
+ * breaks ties as a serial loop would. */
 static void
 write_merge (Writer *writer)
 {

@@ -146,7 +146,7 @@ leads_to (Program *program, Step *from, const Step *goal, gboolean *seen)
 
 typedef struct {
   Program *program;
-  GPtrArray *goals; /* it grows */
+  GPtrArray *goals; /* grows as feedback is found */
   GPtrArray *path;
 } Visit;
 
@@ -157,7 +157,7 @@ refuse_cycle (const Visit *visit, guint start)
   const Step *alias = visit->path->pdata[start];
   const char *first = NULL, *last = NULL;
 
-  /* The path runs against the flow. */
+  /* The path goes from consumers to producers, so it is printed backwards. */
   for (guint i = visit->path->len; i > start; i--) {
     const Step *step = visit->path->pdata[i - 1];
 

@@ -6,7 +6,7 @@
 
 enum { MAX_NAME_LENGTH = 128 };
 
-/* Longer ones come first. */
+/* Longer ones come first, so that the first match is the longest. */
 static const char *const punctuators[] = { "<<=", ">>=", "<=", ">=", "=>", "==", "!=", "&&", "||",
   "<<", ">>", "++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "+", "-", "*", "/", "%",
   "&", "|", "^", "~", "!", "?", ":", "<", ">", "=", "(", ")", "{", "}", "[", "]", ",", ";", ".",

@@ -1,4 +1,4 @@
-/* Checks the three kinds of loop. Each becomes counted repeats of a block. */
+/* Checks `for`, pixel and window loops, and turns each into STATEMENT_REPEATs. */
 #include "checker.h"
 
 enum { MAX_UNROLLED = 64, MAX_LOOP_DEPTH = 12 };
@@ -79,7 +79,7 @@ check_body (Checker *checker, const Node *loop, const GPtrArray *hidden)
   g_ptr_array_set_size (scope->open_nodes, (gint) depth);
   g_ptr_array_set_size (scope->open_blocks, (gint) depth);
 
-  /* The variables that live in it end here. */
+  /* Variables whose home is this loop end here. */
   FOR_EACH (char, name, arena_add_keys (arena_list (checker->arena), scope->symbols)) {
     const GPtrArray *home = g_hash_table_lookup (scope->homes, name);
     const Symbol *symbol = g_hash_table_lookup (scope->symbols, name);
@@ -106,7 +106,7 @@ check_region (Checker *checker, const Node *node)
   return value.region;
 }
 
-/* The place at @x, @y of @region. */
+/* Returns @region moved by @x, @y. */
 static Region
 move (Checker *checker, Position at, Region region, Expr *x, Expr *y)
 {
@@ -115,7 +115,7 @@ move (Checker *checker, Position at, Region region, Expr *x, Expr *y)
   return region;
 }
 
-/* Turns @symbol into variables, and returns the step that stores them. */
+/* Makes the pixel @symbol assignable, and returns the step that stores it. */
 static Step *
 make_paint (Checker *checker, const Node *name, Symbol *symbol)
 {
@@ -135,8 +135,8 @@ make_paint (Checker *checker, const Node *name, Symbol *symbol)
   return paint;
 }
 
-/* Adds the name of each image that it changes, and the step that does, to @painted. That is NULL
- * if the loop is inside another. */
+/* Adds a name and a paint to @painted for each image that the loop changes. @painted is NULL for an
+ * inner loop, which may change none. */
 static void
 check_pixels (Checker *checker, const Node *node, GPtrArray *painted)
 {

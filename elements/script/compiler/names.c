@@ -46,7 +46,8 @@ collect_assigned (Checker *checker, const Node *node, GHashTable *names)
       collect_assigned (checker, child, names);
 }
 
-/* @loops are those around @node, outermost first. Homes are such lists. */
+/* A variable lives in its home, the innermost loop that holds all its uses. @homes maps each name
+ * to the loops around all its uses. Those lists and @loops, around @node, are outermost first. */
 static void
 find_homes (Checker *checker, const Node *node, GPtrArray *loops, GHashTable *homes)
 {
@@ -117,7 +118,7 @@ find_symbol (const Checker *checker, const char *name)
 {
   Symbol *symbol = g_hash_table_lookup (checker->scope->symbols, name);
 
-  /* The prelude's names are its own. */
+  /* The prelude's functions do not see the script's globals. */
   if (symbol || (checker->scope->function && !checker->scope->function->at.line))
     return symbol;
   return g_hash_table_lookup (checker->globals->symbols, name);
@@ -211,7 +212,7 @@ need_symbol (Checker *checker, const char *name, guint count)
   return symbol;
 }
 
-/* The step that stands for what the image @name holds in the end. */
+/* Returns a stand-in for the image @name, which scope_close () points at its last value. */
 static Step *
 get_alias (Checker *checker, const Node *name, Scope *scope)
 {

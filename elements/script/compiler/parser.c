@@ -55,7 +55,7 @@ parse_assignment (Parser *parser, Node *target)
       parser, node, strchr (token->text, '=') ? parse_expression (parser) : make_one (parser));
 }
 
-/* Also ++x and --x. */
+/* An assignment, ++x or --x. */
 static Node *
 parse_update (Parser *parser)
 {

@@ -1,4 +1,4 @@
-/* What the parser's two files share. */
+/* The parser's token cursor and its expressions, for parser.c. */
 #pragma once
 
 #include "syntax.h"

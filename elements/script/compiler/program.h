@@ -1,5 +1,8 @@
-/* A checked script: a graph of steps. Calls have been written out and tuples split, so that every
- * expression is one number. Once compiled it is immutable. */
+/* A checked script: a graph of steps. Calls have been inlined and tuples split, so that every
+ * expression is one number. Once compiled it is immutable.
+ *
+ * A loop becomes two kinds of step. A paint maps the pixels of one image, and runs as a stage. A
+ * gather reduces all iterations to variables and arrays, and runs as whole kernels. */
 #pragma once
 
 #include "syntax.h"
@@ -19,10 +22,10 @@ typedef struct _Expr Expr;
 typedef struct _Step Step;
 typedef struct _Loop Loop;
 
-/* Each holds all of the one before. */
+/* From the narrowest to the widest. */
 typedef enum { TYPE_INT, TYPE_LONG, TYPE_REAL } Type;
 
-/* When a value is known. */
+/* How early a value is known. */
 typedef enum {
   LEVEL_CONSTANT,
   LEVEL_HOST,      /* before the frame runs: it depends on parameters, sizes or the time */
@@ -42,7 +45,7 @@ typedef struct {
   const char *name;     /* in operators.cl */
   guint arity;
   Typing typing;
-  /* On the host. Whole numbers use `real` unless there is a `whole`. */
+  /* Evaluate it on the host. Integers use `real` unless there is an `integer`. */
   double (*real) (const double *operands);
   gint64 (*integer) (gint64 a, gint64 b);
 } Operator;
@@ -54,23 +57,23 @@ void script_list_operators (GPtrArray *names);
 typedef struct {
   const char *name;
   Type type;
-  Loop *owner; /* whose turns it lives in, or NULL */
+  Loop *owner; /* the loop that it is local to, or NULL */
   Expr *value; /* while checking, and if it has no owner: what it holds now */
   guint mark, id;
 } Variable;
 
 typedef enum {
   EXPR_NUMBER,
-  EXPR_PARAMETER, /* `slot` */
+  EXPR_PARAMETER, /* the parameter at `slot` */
   EXPR_FRAME,
   EXPR_TIME,
   EXPR_WIDTH, /* of `step`, like the next two */
   EXPR_HEIGHT,
   EXPR_FIELDS,
-  EXPR_FIXED,    /* its operand, always computed on the host, which sizes the work by it */
+  EXPR_FIXED,    /* its operand, computed on the host since it sizes the work */
   EXPR_HELD,     /* its operand, in the type of `variable` */
   EXPR_RESULT,   /* `variable`, which is carried at `slot`, after `step` */
-  EXPR_VARIABLE, /* as it is now */
+  EXPR_VARIABLE, /* the present value of `variable` */
   EXPR_COUNTER,
   EXPR_PIXEL,   /* of `step` at x, y and maybe dy rows of its field on, with a byte per channel */
   EXPR_ELEMENT, /* of the array `step`, at a flat index that is negative if outside */
@@ -135,15 +138,15 @@ typedef struct {
   Expr *initial;
   Merge merge;
   guint leader;
-  gboolean last_wins; /* a tie */
+  gboolean last_wins; /* on a tie */
 } Carried;
 
-/* A loop that is in no other. Its body runs for each of `columns` by `rows` turns. */
+/* An outermost loop. Its body runs `columns` by `rows` times. */
 struct _Loop {
   Position at;
   Block *body;
   Expr *x, *y;          /* counters; either may be NULL */
-  Expr *columns, *rows; /* likewise, for 1 */
+  Expr *columns, *rows; /* NULL stands for 1 */
   gboolean over_windows, serial;
   GPtrArray *carried;
   GPtrArray *arrays; /* the STEP_ARRAY that it writes */
@@ -190,7 +193,7 @@ struct _Step {
   Position at;
   Step *input;
   const char *name; /* of the first image that held it */
-  const char *key;  /* of what it remembers, and the same after an edit */
+  const char *key;  /* of its subchain: stable across edits, so that history survives them */
   const char *path;
   guint count;
   Expr *width, *height, *fields;
@@ -206,7 +209,7 @@ struct _Step {
   Step *before; /* NULL for zeros */
 
   guint index;
-  Step *root;          /* of an image: the frame or still whose geometry it has */
+  Step *root;          /* of an image: the frame or picture whose geometry it has */
   gboolean feeds_back; /* a history that its own input depends on */
   GPtrArray *needs;
 };
@@ -229,7 +232,7 @@ typedef struct {
   Step *frame, *output;
   Step *report; /* a gather, or NULL */
   GPtrArray *results, *exports;
-  guint mark; /* the last that a slice used */
+  guint mark; /* the value that the last script_slice () marked with */
 } Program;
 
 typedef struct {
@@ -253,7 +256,7 @@ void script_check (
     Program *program, const Syntax *syntax, const ProgramOptions *options, GArray *parameters);
 
 /* Spreads the outer counted loops of @loop over work-items, and finds how its variables merge. If
- * turns depend on each other, it becomes serial if @may_be_serial, and else this fails. */
+ * iterations depend on each other, it becomes serial if @may_be_serial, and else this fails. */
 void script_parallelize (Program *program, Loop *loop, gboolean may_be_serial);
 
 /* Sets the type, the level and any constant value from those of the operands. */
@@ -262,7 +265,8 @@ void script_infer_types (Program *program);
 
 Step *script_find_root (const Program *program, Step *image);
 
-/* Gives the program's new mark to all that the outcome of the paint or gather @step depends on. */
+/* Advances program->mark, and sets it on all that the paint or gather @step depends on. The rest of
+ * the loop's body is dead code for that step. */
 void script_slice (Program *program, const Step *step);
 
 void script_order (Program *program);

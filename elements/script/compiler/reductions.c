@@ -1,18 +1,18 @@
-/* Finds whether the turns of a loop can run at once, and how their results then merge.
+/* Finds whether the iterations of a loop can run in parallel, and how their results then merge.
  *
- * Each work-item runs some of the turns, in order, on copies of the carried variables. That gives
- * what one thread would if every such variable is only summed, or is a running least or greatest,
- * or is written and never read. */
+ * Each work-item runs some iterations, in order, on copies of the carried variables. That equals a
+ * serial run if every such variable is only summed, or is a running minimum or maximum, or is
+ * written and never read. */
 #include "program.h"
 
 typedef struct {
   Program *program;
   Loop *loop;
-  guint reads[SCRIPT_MAX_CARRIED]; /* that no pattern has accounted for */
+  guint reads[SCRIPT_MAX_CARRIED]; /* reads that are no part of a recognised reduction */
   const Statement *readers[SCRIPT_MAX_CARRIED];
   gboolean leads[SCRIPT_MAX_CARRIED]; /* others are assigned along with it */
   const Statement *obstacle;
-  const char *name; /* of what the obstacle is about */
+  const char *name; /* of the variable or array in that statement */
 } Search;
 
 void
@@ -58,7 +58,7 @@ are_same (Search *search, const Expr *a, const Expr *b)
   if (a == b || !a || !b)
     return a == b;
   arena_count_work (&search->program->arena, a->at);
-  if (a->level < LEVEL_ITERATION && a->operands[0] && a->variable) /* what a variable held */
+  if (a->level < LEVEL_ITERATION && a->operands[0] && a->variable) /* two values of one variable */
     return FALSE;
   if (a->kind != b->kind || a->kind == EXPR_COUNTER || a->op != b->op || a->step != b->step ||
       a->variable != b->variable || a->slot != b->slot || a->number != b->number ||
@@ -211,7 +211,7 @@ count_reads (Statement *statement, gpointer data)
     note_obstacle (search, statement, value->step->array->name);
 }
 
-/* If the body only repeats, the repeat becomes an axis of the work. Returns its counter. */
+/* If the body is a single repeat, makes that an axis of the parallel work. Returns its counter. */
 static Expr *
 hoist_repeat (Loop *loop, Expr **count)
 {

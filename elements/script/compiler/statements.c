@@ -66,7 +66,7 @@ check_pipe (Checker *checker, const Node *node)
   }
 }
 
-/* Returns the name that the entry knows the file by. */
+/* Returns the file's name in the entry function, which is the one that `files` binds. */
 static const char *
 check_file (Checker *checker, const Node *node)
 {

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
   GPtrArray *structs, *lists, *tables, *strings;
   const char *origin;
-  Position caller; /* stands for positions in the prelude */
+  Position caller; /* reported in place of a position in the prelude */
   gsize work;
   jmp_buf escape;
   GError *error;
@@ -41,7 +41,7 @@ G_NORETURN void arena_fail (Arena *arena, Position at, const char *format, ...)
 G_NORETURN void arena_fail_unknown (
     Arena *arena, Position at, const char *noun, const char *name, const GPtrArray *known);
 
-/* Counts a unit of the compiler's own work, and fails once there has been too much. */
+/* Counts a unit of the compiler's work, and fails past a limit, so that no script can hang it. */
 void arena_count_work (Arena *arena, Position at);
 
 typedef struct {

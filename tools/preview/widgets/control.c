@@ -41,7 +41,7 @@ control_refresh (Control *control)
         !g_str_equal (text, "false") && !g_str_equal (text, "0"));
   if (control->choices)
     gtk_combo_box_set_active_id (GTK_COMBO_BOX (control->choices), text);
-  /* Its own rounded value would move it back, or change its range under the hand. */
+  /* During a drag, the rounded value would move the slider back, or change its range. */
   if (control->scale && !control->dragging)
     refresh_scale (control);
   if (control->entry && !control->edited)
@@ -120,7 +120,6 @@ attach (GtkGrid *grid, int row, int column, int columns, GtkWidget *widget)
   return widget;
 }
 
-/* Returns the first widget. */
 static GtkWidget *
 add_widgets (Control *control, GtkGrid *grid, int row)
 {

@@ -8,7 +8,6 @@
 
 enum { SPACING = 6 };
 
-/* One element's part. */
 typedef struct {
   GstElement *element;
   GPtrArray *settings;
@@ -53,7 +52,7 @@ on_change (const Setting *setting, const GError *error, gpointer user_data)
 {
   Panel *panel = user_data;
 
-  /* An entry that is destroyed loses the focus. */
+  /* Destroying the grid makes an entry lose the focus, which calls this. */
   if (!panel->grid)
     return;
   /* One property may change another. */

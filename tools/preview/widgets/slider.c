@@ -1,4 +1,4 @@
-/* Which numbers a slider offers for a setting, and where on it each lies. */
+/* Maps between a setting's values and a slider's positions. */
 #include "slider.h"
 
 #include <math.h>
@@ -68,7 +68,7 @@ slider_plan (const Setting *setting, Slider *slider)
     return TRUE;
   }
 
-  /* It declares no useful range, so its default has to tell the scale. */
+  /* The declared range is too wide for a slider, so the default value sets the scale. */
   extent = initial != 0 ? HEADROOM * fabs (initial) : 1;
   if (slider->whole)
     extent = is_colour_part (setting->name) ? G_MAXUINT8 : MAX (extent, 10);

@@ -1,4 +1,4 @@
-/* Which numbers a slider offers for a setting, and where on it each lies. */
+/* Maps between a setting's values and a slider's positions. */
 #pragma once
 
 #include "tools/preview/setting.h"
@@ -6,13 +6,13 @@
 typedef struct {
   double low, high;
   gboolean whole;
-  gboolean curved; /* the place goes with the square root, which spreads the small values */
+  gboolean curved; /* the position goes with the square root, which spreads the small values */
 } Slider;
 
 /* Returns whether @setting is a number. If so, fills in @slider, which reaches its value. */
 gboolean slider_plan (const Setting *setting, Slider *slider);
 
-/* Places go from 0 to this. A whole number has one for each value. */
+/* Positions go from 0 to this. An integer has one for each value. */
 double slider_get_length (const Slider *slider);
 
 double slider_get_position (const Slider *slider, const Setting *setting);
