@@ -7,31 +7,35 @@ Usage: opencv.py [WIDTHxHEIGHT]. Needs python3-opencv. OPENCV_OPENCL_DEVICE pick
 import statistics
 import sys
 import time
+from collections.abc import Callable
+from typing import Any
 
 import cv2
 import numpy as np
 
+Image = Any  # a NumPy array, or a cv2.UMat on the device
+
 EDGE = {"borderType": cv2.BORDER_REPLICATE}
 
 
-def erode(image, size=3):
+def erode(image: Image, size: int = 3) -> Image:
     return cv2.erode(image, np.ones((size, size), np.uint8), **EDGE)
 
 
-def sobel(image):
+def sobel(image: Image) -> Image:
     parts = (cv2.Sobel(image, cv2.CV_32F, d, 1 - d, **EDGE) for d in (0, 1))
     return cv2.convertScaleAbs(cv2.magnitude(*parts), alpha=0.25)
 
 
-def threshold(image):
+def threshold(image: Image) -> Image:
     return cv2.threshold(image, 127, 255, cv2.THRESH_BINARY)[1]
 
 
-def chain(image):
+def chain(image: Image) -> Image:
     return erode(threshold(sobel(cv2.GaussianBlur(image, (7, 7), 1, **EDGE))))
 
 
-WORK = {
+WORK: dict[str, Callable[[Image], Image]] = {
     "Threshold": threshold,
     "Sobel": sobel,
     "Erode 3x3": erode,
@@ -43,7 +47,7 @@ WORK = {
 }
 
 
-def microseconds(work, image):
+def microseconds(work: Callable[[Image], Image], image: Image) -> str:
     times = []
     for _ in range(21):
         start = time.perf_counter()
@@ -53,7 +57,7 @@ def microseconds(work, image):
     return f"{statistics.median(times) * 1e6:.0f}"
 
 
-def main(size="1920x1080"):
+def main(size: str = "1920x1080") -> None:
     width, height = map(int, size.split("x"))
     image = np.random.default_rng(1).integers(0, 256, (height, width), np.uint8)
     print("| Work | OpenCV on the CPU, µs | OpenCV's OpenCL, µs |\n|---|---:|---:|")
