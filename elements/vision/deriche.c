@@ -1,7 +1,7 @@
 /* clderiche: Deriche's recursive smoother, its gradient, and the edges of that. */
 #include "elements/elements.h"
 
-#include "elements/vision/edges.h"
+#include "edges.h"
 
 #include "deriche.cl.h"
 
