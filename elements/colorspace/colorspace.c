@@ -72,14 +72,6 @@ free_plan (gpointer data)
   g_free (plan);
 }
 
-static const char *
-join_sources (const char *reader)
-{
-  g_autofree char *source = g_strconcat (tonemap_cl, convert_cl, reader, NULL);
-
-  return g_intern_string (source);
-}
-
 /* Whether an output component depends on other input components than its own. */
 static gboolean
 mixes_components (const OclGeometry *from, const OclGeometry *to)
@@ -175,7 +167,7 @@ plan_scaled (Plan *plan, Method method, const OclGeometry *input, const Axis *in
   const OclFormat *format = &plan->output.format;
   OclArg *args = plan->convert.args + ARG_READER;
 
-  plan->convert.source = join_sources (resample_cl);
+  plan->convert.source = ocl_join_sources (tonemap_cl, convert_cl, resample_cl);
   plan->convert.function = "convert_scaled";
   args[0] = args[1] = ocl_input ();
   for (int along = X; along <= Y; along++) {
@@ -204,7 +196,7 @@ plan_unscaled (Plan *plan, gboolean interpolates, const Axis *in, const Axis *ou
 {
   OclArg *args = plan->convert.args + ARG_READER;
 
-  plan->convert.source = join_sources (unscaled_cl);
+  plan->convert.source = ocl_join_sources (tonemap_cl, convert_cl, unscaled_cl);
   plan->convert.function = interpolates ? "convert_sited" : "convert_points";
   plan->convert.constants[CONSTANT_READER] = (OclConstant){ "INTERPOLATES", interpolates };
   if (!interpolates)

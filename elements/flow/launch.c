@@ -43,24 +43,15 @@ get_layout (const OclChain *chain)
   return layout;
 }
 
-static gpointer
-join_sources (gpointer unused)
-{
-  g_autofree char *source = g_strconcat (planes_cl, pyramid_cl, jacobi_cl, linearize_cl, relax_cl,
-      median_cl, guide_cl, propagate_cl, scale_cl, NULL);
-
-  return (gpointer) g_intern_string (source);
-}
-
 OclCall
 flow_call_single (const OclChain *chain, const char *kernel)
 {
-  static GOnce source = G_ONCE_INIT;
   WorkLayout layout = get_layout (chain);
 
   return (OclCall){
     .library = ocl_reduce_get_library (),
-    .source = g_once (&source, join_sources, NULL),
+    .source = ocl_join_sources (planes_cl, pyramid_cl, jacobi_cl, linearize_cl, relax_cl, median_cl,
+        guide_cl, propagate_cl, scale_cl),
     .kernel = kernel,
     .items = { 1, 1 },
     .constants = { { "GROUP_ITEMS", (gssize) layout.group_width * layout.group_height },

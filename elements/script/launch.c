@@ -22,11 +22,19 @@ enum { MAX_UNROLLED_SOURCE_BYTES = 6000 };
 #define MAX_TOTAL_ITERATIONS 0x1p36
 
 void
+script_clear (gpointer code)
+{
+  Script *script = code;
+
+  for (guint i = 0; i < SCRIPT_MAX_STEPS; i++)
+    g_clear_pointer (&script->pictures[i], picture_free);
+  program_clear (&script->program);
+}
+
+void
 script_link (Script *script)
 {
-  g_autofree char *library = g_strconcat (operators_cl, frames_cl, NULL);
-
-  script->paint_library = rgba_make_library (library);
+  script->paint_library = rgba_make_library (ocl_join_sources (operators_cl, frames_cl));
   script->gather_library = operators_cl;
   FOR_EACH (Step, step, script->program.order) {
     g_autofree char *source = step->loop

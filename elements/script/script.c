@@ -64,16 +64,6 @@ prepare_files (Script *script, GError **error)
   return TRUE;
 }
 
-void
-script_clear (gpointer code)
-{
-  Script *script = code;
-
-  for (guint i = 0; i < SCRIPT_MAX_STEPS; i++)
-    g_clear_pointer (&script->pictures[i], picture_free);
-  program_clear (&script->program);
-}
-
 static const char *
 unless_empty (const char *text)
 {

@@ -97,8 +97,8 @@ define_tile (GString *out, const OclKernelSpec *spec)
   }
   for (guint i = 0; i < G_N_ELEMENTS (names); i++)
     define_list (out, names[i], values[i], spec->tiling.n_planes);
-  PRINT (out, "#define TILE_PLANES %d\n#define TILE_RADIUS %d\n#define STRIP_ROWS %d\n",
-      spec->tiling.n_planes, spec->tiling.radius, spec->work.strip_rows);
+  PRINT (out, "#define TILE_PLANES %d\n#define TILE_RADIUS %d\n#define SLICE_ROWS %d\n",
+      spec->tiling.n_planes, spec->tiling.radius, spec->work.slice_rows);
 }
 
 static void

@@ -30,7 +30,7 @@ typedef struct {
   gint block_vectors, block_rows;
   gint group_width, group_height;
   gint tile_width, tile_height; /* in pixels */
-  gint strip_rows;              /* that one task of `prepare` makes */
+  gint slice_rows;              /* that one task of `prepare` makes */
   gint tile_floats;
   OclTilePlane planes[OCL_MAX_TILE_PLANES];
   gboolean whole; /* no block crosses an edge, and all of its vectors are aligned */

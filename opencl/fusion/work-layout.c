@@ -64,7 +64,7 @@ lay_out_tile (OclKernelSpec *spec)
     work->tile_floats += plane->pitch * rows;
     plane->leader = find_leader (tiling, format, p);
     if (plane->leader == p)
-      tasks += round_up (plane->pitch / work->lanes * rows / work->strip_rows, WARP_ITEMS);
+      tasks += round_up (plane->pitch / work->lanes * rows / work->slice_rows, WARP_ITEMS);
   }
 }
 
@@ -97,7 +97,7 @@ ocl_kernel_spec_lay_out (
 
   choose_block (spec);
   block_width = work->lanes * work->block_vectors;
-  work->strip_rows = 8;
+  work->slice_rows = 8;
   if (spec->shape == OCL_SHAPE_GPU) {
     work->group_width = WARP_ITEMS;
     work->group_height = 4;
@@ -107,7 +107,7 @@ ocl_kernel_spec_lay_out (
     work->tile_height = tiled ? TILE_ROWS : work->group_height * work->block_rows;
     /* Packed pixels keep all their components in registers, so fewer rows fit. */
     if (spec->formats[0].step[0] > 2)
-      work->strip_rows = 4;
+      work->slice_rows = 4;
     local_bytes = MIN (local_bytes, MAX_GPU_LOCAL_BYTES);
   } else {
     /* A core runs one work-item, which walks along rows as its prefetcher expects. */

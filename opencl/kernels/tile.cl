@@ -1,5 +1,5 @@
 /* Separable filters in local memory. A stage's `prepare` filters the columns of the work-group's
- * tile, a strip at a time in registers, and the stage then filters along the rows. The input is
+ * tile, a slice at a time in registers, and the stage then filters along the rows. The input is
  * always format 0. */
 
 typedef struct {
@@ -7,14 +7,14 @@ typedef struct {
   int x, y;
 } Tile;
 
-/* LANES columns by STRIP_ROWS rows of a tile. It covers all planes of one leader, which is the
+/* LANES columns by SLICE_ROWS rows of a tile. It covers all planes of one leader, which is the
  * first of the planes that are read from the same memory. */
 typedef struct {
   int x, y; /* where to read: inside the image */
   int side; /* -1 or 1 if it stands for columns past the left or the right edge */
   int needed;
   local float *samples;
-} Strip;
+} Slice;
 
 #define TILE_SUB_X(plane) SUB_X (0, TILE_GRID (plane))
 #define TILE_SUB_Y(plane) SUB_Y (0, TILE_GRID (plane))
@@ -22,48 +22,48 @@ typedef struct {
 #define GROUP_ITEMS (GROUP_WIDTH * GROUP_HEIGHT)
 
 INLINE uint
-first_strip (int plane)
+first_slice (int plane)
 {
   uint item = get_local_id (1) * GROUP_WIDTH + get_local_id (0);
 
   return GROUP_ITEMS > 1 ? (item + GROUP_ITEMS - TILE_FIRST_ITEM (plane)) % GROUP_ITEMS : 0;
 }
 
-#define EACH_STRIP(index, plane)                                                              \
-  _Pragma ("nounroll") for (uint index = first_strip (plane); index < TILE_PITCH (plane) / LANES \
-                                * (TILE_HEIGHT >> TILE_SUB_Y (plane)) / STRIP_ROWS;           \
+#define EACH_SLICE(index, plane)                                                              \
+  _Pragma ("nounroll") for (uint index = first_slice (plane); index < TILE_PITCH (plane) / LANES \
+                                * (TILE_HEIGHT >> TILE_SUB_Y (plane)) / SLICE_ROWS;           \
                             index += GROUP_ITEMS)
 
-INLINE Strip
-get_strip (Tile tile, Image image, int plane, uint index)
+INLINE Slice
+get_slice (Tile tile, Image image, int plane, uint index)
 {
   uint vectors = TILE_PITCH (plane) / LANES;
-  int column = index % vectors * LANES, row = index / vectors * STRIP_ROWS;
+  int column = index % vectors * LANES, row = index / vectors * SLICE_ROWS;
   int x = (tile.x >> TILE_SUB_X (plane)) + column - TILE_MARGIN (plane);
   int y = (tile.y >> TILE_SUB_Y (plane)) + row;
   int last_x = (image.columns[TILE_GRID (plane)] - 1) & -LANES;
 
-  return (Strip){ min (max (x, 0), last_x), y, (x > last_x) - (x < 0),
+  return (Slice){ min (max (x, 0), last_x), y, (x > last_x) - (x < 0),
     x <= last_x + TILE_MARGIN (plane) && y << TILE_SUB_Y (plane) < image.height,
     tile.samples + row * TILE_PITCH (plane) + column };
 }
 
 INLINE local vfloat *
-strip_row (Strip strip, int plane, int row)
+slice_row (Slice slice, int plane, int row)
 {
-  return (local vfloat *) (strip.samples + TILE_START (plane) + row * TILE_PITCH (plane));
+  return (local vfloat *) (slice.samples + TILE_START (plane) + row * TILE_PITCH (plane));
 }
 
-/* Replicates the edge column over a strip that lies past the left or the right edge. */
+/* Replicates the edge column over a slice that lies past the left or the right edge. */
 INLINE void
-finish_strip (Strip strip, int leader)
+finish_slice (Slice slice, int leader)
 {
-  if (strip.side == 0)
+  if (slice.side == 0)
     return;
-  EACH (plane, TILE_PLANES) if (TILE_LEADER (plane) == leader) EACH (row, STRIP_ROWS) {
-    local vfloat *samples = strip_row (strip, plane, row);
+  EACH (plane, TILE_PLANES) if (TILE_LEADER (plane) == leader) EACH (row, SLICE_ROWS) {
+    local vfloat *samples = slice_row (slice, plane, row);
 
-    *samples = (vfloat) (((local float *) samples)[strip.side < 0 ? 0 : LANES - 1]);
+    *samples = (vfloat) (((local float *) samples)[slice.side < 0 ? 0 : LANES - 1]);
   }
 }
 
@@ -103,19 +103,19 @@ convolve_row (Tile tile, int plane, Place place, int pixels, float16 weights)
  * use the Place `from`. Planes with one leader are filled together, to share their loads. */
 #define CONVOLVE_COLUMNS(tile, image, pixels, weights, read)                                     \
   EACH (leader, TILE_PLANES) if (TILE_LEADER (leader) == leader)                           \
-  EACH_STRIP (index, leader) {                                                             \
-    Strip strip = get_strip (tile, image, leader, index);                                  \
-    if (!strip.needed)                                                                     \
+  EACH_SLICE (index, leader) {                                                             \
+    Slice slice = get_slice (tile, image, leader, index);                                  \
+    if (!slice.needed)                                                                     \
       continue;                                                                            \
     EACH (plane, TILE_PLANES) if (TILE_LEADER (plane) == leader) {                         \
       int radius = RADIUS_AT (pixels, TILE_SUB_Y (plane));                                 \
-      vfloat column[STRIP_ROWS + 2 * TILE_RADIUS];                                         \
-      EACH (i, STRIP_ROWS + 2 * TILE_RADIUS) if (i < STRIP_ROWS + 2 * radius) {            \
-        Place from = { strip.x, strip.y + i - radius, TILE_GRID (plane) };                 \
+      vfloat column[SLICE_ROWS + 2 * TILE_RADIUS];                                         \
+      EACH (i, SLICE_ROWS + 2 * TILE_RADIUS) if (i < SLICE_ROWS + 2 * radius) {            \
+        Place from = { slice.x, slice.y + i - radius, TILE_GRID (plane) };                 \
         column[i] = read;                                                                  \
       }                                                                                    \
-      EACH (i, STRIP_ROWS)                                                                 \
-        *strip_row (strip, plane, i) = convolve (column + i + radius, radius, weights);       \
+      EACH (i, SLICE_ROWS)                                                                 \
+        *slice_row (slice, plane, i) = convolve (column + i + radius, radius, weights);       \
     }                                                                                      \
-    finish_strip (strip, leader);                                                          \
+    finish_slice (slice, leader);                                                          \
   }

@@ -8,26 +8,13 @@
 
 #include <string.h>
 
-static const char *
-get_library (void)
-{
-  static const char *library;
-
-  if (g_once_init_enter (&library)) {
-    g_autofree char *both = g_strconcat (ocl_reduce_get_library (), plane_cl, NULL);
-
-    g_once_init_leave (&library, g_intern_string (both));
-  }
-  return library;
-}
-
 OclCall
 ocl_plane_describe_call (const OclChain *chain, const char *source, const char *kernel,
     const OclPlane *input, guint lanes, guint items)
 {
   items = ocl_reduce_get_group_items (chain, items);
   return (OclCall){
-    .library = get_library (),
+    .library = ocl_join_sources (ocl_reduce_get_library (), plane_cl),
     .source = source,
     .kernel = kernel,
     .constants = { { "SAMPLE_BYTES", input->sample_bytes }, { "LANES", lanes },

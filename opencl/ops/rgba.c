@@ -7,9 +7,7 @@
 const char *
 rgba_make_library (const char *more)
 {
-  g_autofree char *joined = g_strconcat (rgba_cl, more, NULL);
-
-  return g_intern_string (joined);
+  return ocl_join_sources (rgba_cl, more);
 }
 
 OclGeometry

@@ -3,7 +3,7 @@
 
 #include "opencl/chain/call.h"
 
-/* Returns rgba.cl followed by @more, interned. */
+/* Returns rgba.cl followed by the static or interned @more. */
 const char *rgba_make_library (const char *more);
 
 /* Packed RGBA of @depth 8 or 16, in rows with no padding. */

@@ -13,6 +13,25 @@ struct _OclProgram {
   GHashTable *kernels; /* name to cl_kernel, under the context's lock */
 };
 
+const char *
+ocl_join_source_list (const char *const *sources)
+{
+  static GMutex lock;
+  static GHashTable *known;
+  g_autoptr (GBytes) key =
+      g_bytes_new (sources, g_strv_length ((char **) sources) * sizeof *sources);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  if (!known)
+    known = g_hash_table_new (g_bytes_hash, g_bytes_equal);
+  if (!g_hash_table_contains (known, key)) {
+    g_autofree char *joined = g_strjoinv ("", (char **) sources);
+
+    g_hash_table_insert (known, g_bytes_ref (key), (gpointer) g_intern_string (joined));
+  }
+  return g_hash_table_lookup (known, key);
+}
+
 static void
 release_kernel (gpointer kernel)
 {

@@ -6,6 +6,11 @@
 /* Whoever holds a program must also hold its context. */
 typedef struct _OclProgram OclProgram;
 
+/* Returns static or interned sources joined into one, interned. It remembers each list, so calling
+ * it on every frame costs little. */
+#define ocl_join_sources(...) ocl_join_source_list ((const char *const[]){ __VA_ARGS__, NULL })
+const char *ocl_join_source_list (const char *const *sources);
+
 /* Returns OpenCL C, which the caller frees. */
 typedef char *(*OclSourceFunc) (gconstpointer user_data);
 
