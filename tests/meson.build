@@ -8,47 +8,63 @@ if not (gst_check_dep.found() and gst_app_dep.found() and gst_controller_dep.fou
   subdir_done()
 endif
 
-# One row for each program, FOLDER/NAME.c, with its suite. CI runs "host" again under the sanitizers. The
-# others mostly test maths on the device, where those see nothing, or other people's codecs.
+# One row for each program, FOLDER/NAME.c, with its Meson suites. CI runs every program, and again
+# under the sanitizers.
+#   oclgrind: CI also runs it on the simulator, in the small scope (harness/suite.h).
+#   slow: it starts first, so that no core is left idle at the end.
 test_programs = {
-  'elements/colorspace': 'other',
-  'elements/colorspace-caps': 'host',
-  'elements/combine': 'host',
-  'elements/filters': 'other',
-  'elements/flow': 'other',
-  'elements/flow-output': 'other',
-  'elements/kernel': 'host',
-  'elements/script': 'host',
-  'elements/script-examples': 'host',
-  'elements/split': 'other',
-  'elements/split-balance': 'host',
-  'elements/split-faults': 'host',
-  'elements/tracer': 'host',
-  'elements/vision': 'other',
-  'elements/vision-model': 'other',
-  'gst/api': 'host',
-  'gst/lifecycle': 'host',
-  'gst/memory': 'host',
-  'gst/streams': 'other',
-  'harness/self-test': 'other',
-  'opencl/costs': 'other',
-  'opencl/device': 'host',
-  'opencl/disk-cache': 'host',
-  'opencl/faults': 'host',
-  'opencl/formats': 'other',
-  'opencl/fusion': 'other',
-  'opencl/history': 'host',
-  'opencl/reduce': 'other',
-  'tools/batches': 'other',
-  'tools/demo': 'other',
-  'tools/preview': 'other',
-  'tools/transcode': 'other',
-  'tools/transcode-tracks': 'other',
-  'tools/transcode-video': 'other',
+  'elements/colorspace': ['oclgrind', 'slow'],
+  'elements/colorspace-caps': ['oclgrind'],
+  'elements/combine': ['oclgrind'],
+  'elements/filters': ['oclgrind', 'slow'],
+  'elements/flow': ['oclgrind', 'slow'],
+  'elements/flow-output': ['oclgrind'],
+  'elements/kernel': ['oclgrind', 'slow'],
+  'elements/script': ['oclgrind'],
+  'elements/script-examples': ['oclgrind'],
+  'elements/split': ['oclgrind', 'slow'],
+  'elements/split-balance': [],
+  'elements/split-faults': ['oclgrind'],
+  'elements/tracer': ['oclgrind'],
+  'elements/vision': ['oclgrind', 'slow'],
+  'elements/vision-model': ['oclgrind', 'slow'],
+  'gst/api': [],
+  'gst/lifecycle': ['oclgrind'],
+  'gst/memory': ['oclgrind'],
+  'gst/streams': ['oclgrind'],
+  'harness/self-test': [],
+  'opencl/costs': ['oclgrind'],
+  'opencl/device': ['oclgrind'],
+  'opencl/disk-cache': ['oclgrind'],
+  'opencl/faults': ['oclgrind', 'slow'],
+  'opencl/formats': ['oclgrind', 'slow'],
+  'opencl/fusion': ['oclgrind', 'slow'],
+  'opencl/history': ['oclgrind'],
+  'opencl/reduce': ['oclgrind'],
+  'tools/batches': [],
+  'tools/demo': [],
+  'tools/preview': [],
+  'tools/transcode': [],
+  'tools/transcode-tracks': [],
+  'tools/transcode-video': [],
 }
 
 test_deps = [gst_check_dep, gst_app_dep, gst_controller_dep, gst_video_dep, opencl_dep, math_dep,
   cc.find_library('dl', required: false)]
+# The references' loops would be much of the sanitizers' time, were they built like the plugin there.
+references = static_library('references',
+  'reference/blur.c',
+  'reference/colorspace.c',
+  'reference/colour.c',
+  'reference/reference.c',
+  'reference/samples.c',
+  'reference/temporal.c',
+  'reference/vision.c',
+  c_args: '-fno-sanitize=all',
+  include_directories: root_include,
+  dependencies: test_deps,
+  override_options: ['optimization=2'],
+)
 # A program takes from this only what it calls, so the spy stands in only where it is asked.
 harness = static_library('harness',
   '../elements/split/balance.c',
@@ -65,17 +81,12 @@ harness = static_library('harness',
   'harness/layout.c',
   'harness/picture.c',
   'harness/pipeline.c',
+  'harness/runner.c',
   'harness/stream.c',
   'harness/suite.c',
-  'reference/samples.c',
-  'reference/colorspace.c',
-  'reference/colour.c',
-  'reference/reference.c',
-  'reference/temporal.c',
-  'reference/vision.c',
-  'reference/blur.c',
   'spy/drivers.c',
   'spy/spy.c',
+  link_whole: references,
   include_directories: root_include,
   dependencies: [test_deps, api_headers_dep],
 )
@@ -94,7 +105,7 @@ if gtk_dep.found()
   test_env.set('GST_CL_TEST_PREVIEW', preview_program.full_path())
 endif
 
-foreach path, suite : test_programs
+foreach path, suites : test_programs
   name = path.split('/')[-1]
   # export_dynamic lets a test stand in for the OpenCL calls that the plugin makes.
   program = executable('test-' + name, path + '.c',
@@ -105,17 +116,26 @@ foreach path, suite : test_programs
     override_options: ['optimization=0'],
   )
   needs = [plugin, precompiler, devices_program]
-  if suite != 'host'
+  if path.startswith('tools/')
     needs += transcode_program
   endif
   if name == 'preview' and gtk_dep.found()
     needs += preview_program
   endif
-  test(name, program, env: test_env, depends: needs, timeout: 3600, suite: suite)
+  test(name, program, env: test_env, depends: needs, timeout: 3600, suite: suites,
+    priority: 'slow' in suites ? 1 : 0)
 endforeach
 
-# The examples are programs that know nothing of a sanitizer's runtime.
+outcomes = executable('outcomes', 'harness/outcomes.c',
+  link_with: harness,
+  include_directories: root_include,
+  dependencies: test_deps,
+  override_options: ['optimization=0'],
+)
+
+# Neither runs under the sanitizers: a skipped case leaks, and the examples do not load their runtime.
 if get_option('b_sanitize') == 'none'
+  test('skips', find_program('harness/skips.py'), args: outcomes, env: test_env, timeout: 600)
   test('embed', find_program('gst/embed.py'), args: meson.project_build_root(), env: test_env,
-    depends: [plugin, embed_examples, typelib], timeout: 3600, suite: 'docs')
+    depends: [plugin, embed_examples, typelib], timeout: 3600)
 endif

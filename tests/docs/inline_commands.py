@@ -3,6 +3,7 @@
 import re
 import shlex
 
+from cases import Skip, fail_on
 from commands import COMMAND
 from pages import ROOT
 
@@ -18,8 +19,11 @@ def tested_text(manual):
     return "\n".join([*blocks, *(script.decode() for script in scripts)]).replace("\\\n", " ")
 
 
-def untested(page, tested, sandbox):
-    """A command must be one that is run elsewhere, or use only words of its program's help."""
+def untested(page, tested, sandbox, absent):
+    """A command must be one that is run elsewhere, or use only words of its program's help.
+
+    An optional program that was not built goes into the set absent.
+    """
     for line, text in page.spans():
         if not (COMMAND.match(text) and " " in text):
             continue
@@ -33,6 +37,7 @@ def untested(page, tested, sandbox):
         if re.fullmatch(DESCRIBES_ITSELF, program) and "!" not in words:
             status, output, _ = sandbox.run(f"{program} --help")
             if status and program in OPTIONAL_PROGRAMS:
+                absent.add(program)
                 continue
             if words[:1] == ["bench"]:
                 output += sandbox.run(f"{program} bench --help")[1]
@@ -41,3 +46,10 @@ def untested(page, tested, sandbox):
             ):
                 continue
         yield f"{page.name}:{line}: nothing runs this; put it in a ```sh block: {text}"
+
+
+def check(pages, tested, sandbox):
+    absent = set()
+    fail_on(problem for page in pages for problem in untested(page, tested, sandbox, absent))
+    if absent:
+        raise Skip(f"{', '.join(sorted(absent))} was not built")

@@ -5,5 +5,5 @@ reference = executable('reference', 'reference.c', dependencies: gstopencl_dep)
 if get_option('b_sanitize') == 'none'
   test('docs', find_program('run.py'), args: meson.project_build_root(),
     depends: [monitor, reference, plugin, bench_program, devices_program, transcode_program],
-    suite: 'docs', timeout: 7200, priority: 1)
+    suite: 'slow', timeout: 7200, priority: 1)
 endif

@@ -4,7 +4,6 @@
 Usage: tests/docs/run.py BUILD [PAGE...], where a PAGE is like docs/vision.md.
 """
 
-import os
 import shutil
 import sys
 import tempfile
@@ -18,23 +17,15 @@ import inline_commands
 import links
 import new_element
 import self_test
-from cases import Counts, fail_on
+from cases import Counts, fail_on, require_program
 from catalog import Catalog, bad_fragments
 from pages import read_manual
 from sandbox import Environment
-
-SKIPPED = 77
 
 
 def main():
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    if os.environ.get("GST_CL_TEST_SMALL", "0") not in ("", "0"):
-        print("Skipped: the manual's frames are too large for a simulated device.")
-        return SKIPPED
-    if not shutil.which("gst-launch-1.0"):
-        print("Skipped: there is no gst-launch-1.0.")
-        return SKIPPED
     build, names = Path(sys.argv[1]).resolve(), sys.argv[2:]
     manual = read_manual()
     chosen = [page for page in manual if not names or page.name in names]
@@ -47,6 +38,9 @@ def main():
     counts.run(
         "no misplaced command", lambda: fail_on(s for p in chosen for s in commands.misplaced(p))
     )
+    if not shutil.which("gst-launch-1.0"):
+        counts.run("all commands", lambda: require_program("gst-launch-1.0"))
+        return counts.finish()
     with tempfile.TemporaryDirectory(prefix="gst-cl-docs-") as folder:
         environment = Environment(Path(folder), build, build / "tests/docs/libgstmonitor.so")
         sandbox = environment.new_sandbox()
@@ -54,12 +48,7 @@ def main():
             "fragments", lambda: fail_on(f for p in chosen for f in bad_fragments(p, sandbox))
         )
         tested = inline_commands.tested_text(manual)
-        counts.run(
-            "commands in prose",
-            lambda: fail_on(
-                m for p in chosen for m in inline_commands.untested(p, tested, sandbox)
-            ),
-        )
+        counts.run("commands in prose", lambda: inline_commands.check(chosen, tested, sandbox))
         if not names or {"docs/gallery.md", "docs/reference.md"} & set(names):
             catalog = Catalog(manual, environment)
             counts.run("reference", catalog.check_reference)

@@ -39,7 +39,8 @@ BAD_PAGES = [
 
 def find(page, environment, sandbox):
     try:
-        fail_on([*bad_fragments(page, sandbox), *inline_commands.untested(page, "", sandbox)])
+        fail_on(bad_fragments(page, sandbox))
+        inline_commands.check([page], "", sandbox)
         fail_on([*links.broken([page], [page]), *commands.misplaced(page)])
         for _, check in commands.PageRunner(page, environment).cases():
             check()

@@ -167,4 +167,4 @@ colorspace_caps_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (colorspace_caps);
+TEST_MAIN (colorspace_caps);

@@ -296,14 +296,14 @@ colorspace_suite (void)
   TCase *tests = test_case_new (suite);
 
   test_share_process (tests);
-  tcase_add_loop_test (tests, test_paths, 0, test_count (1, 1, 2) * (int) G_N_ELEMENTS (paths));
-  tcase_add_loop_test (tests, test_each_format_in_and_out, 0,
+  test_add_sampled_loop (tests, test_paths, 0, test_count (1, 1, 2) * (int) G_N_ELEMENTS (paths));
+  test_add_sampled_loop (tests, test_each_format_in_and_out, 0,
       test_count (N_FORMAT_FAMILIES / 2, N_FORMAT_FAMILIES, N_FORMATS));
   tcase_add_test (tests, test_borders);
   tcase_add_loop_test (tests, test_dither_keeps_the_mean_and_whole_codes, 0, 2);
   tcase_add_test (tests, test_input_range_overrides_the_caps);
   tcase_add_test (tests, test_peak_comes_from_the_caps);
-  tcase_add_loop_test (tests, test_fused_equals_apart, 0, test_count (1, 2, 4));
+  test_add_sampled_loop (tests, test_fused_equals_apart, 0, test_count (1, 2, 4));
   if (test_scope () == SCOPE_FULL) {
     tcase_add_loop_test (tests, test_all_pairs, 0, N_FORMATS * N_FORMATS);
     tcase_add_loop_test (
@@ -312,4 +312,4 @@ colorspace_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (colorspace);
+TEST_MAIN (colorspace);

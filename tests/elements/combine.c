@@ -288,4 +288,4 @@ combine_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (combine);
+TEST_MAIN (combine);

@@ -202,9 +202,9 @@ filters_suite (void)
   test_share_process (tests);
   tcase_add_test (tests, test_neutral_settings_change_nothing);
   tcase_add_loop_test (tests, test_settings, 0, n_cases (G_N_ELEMENTS (settings)));
-  tcase_add_loop_test (tests, test_sizes, 0, n_cases (N_KERNELS));
-  tcase_add_loop_test (tests, test_gaussian_size_classes, 0, n_cases (5));
-  tcase_add_loop_test (tests, test_interlaced, 0, n_cases (N_KERNELS));
+  test_add_sampled_loop (tests, test_sizes, 0, n_cases (N_KERNELS));
+  test_add_sampled_loop (tests, test_gaussian_size_classes, 0, n_cases (5));
+  test_add_sampled_loop (tests, test_interlaced, 0, n_cases (N_KERNELS));
   tcase_add_loop_test (tests, test_gaussian_hides_invisible_colour, 0, 2);
   if (test_scope () != SCOPE_SMALL) {
     tcase_add_loop_test (tests, test_results_round_to_nearest, 0, test_count (0, 1, 2));
@@ -213,4 +213,4 @@ filters_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (filters);
+TEST_MAIN (filters);

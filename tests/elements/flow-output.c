@@ -309,6 +309,7 @@ GST_START_TEST (the_manual_writes_files_and_a_video_from_a_long_clip)
   g_autofree char *home = g_get_current_dir ();
   g_autoptr (GPtrArray) files = NULL;
 
+  test_require_elements (WORDS ("x264enc", "avdec_h264", "mp4mux"));
   fail_if (g_chdir (scratch_path (".")));
   run_to_the_end (gst_parse_launch ("videotestsrc num-buffers=120 horizontal-speed=2 ! "
                                     "video/x-raw,format=I420,width=64,height=48 ! x264enc ! "
@@ -349,9 +350,8 @@ flow_output_suite (void)
   tcase_add_test (tests, display_none_keeps_the_picture);
   tcase_add_test (tests, the_meta_outlives_other_elements_and_the_pipeline);
   tcase_add_loop_test (tests, files_hold_the_vectors, 0, 2);
-  if (test_has_elements ((const char *[]){ "x264enc", "avdec_h264", NULL }))
-    tcase_add_test (tests, the_manual_writes_files_and_a_video_from_a_long_clip);
+  tcase_add_test (tests, the_manual_writes_files_and_a_video_from_a_long_clip);
   return suite;
 }
 
-GST_CHECK_MAIN (flow_output);
+TEST_MAIN (flow_output);

@@ -388,7 +388,7 @@ flow_suite (void)
   const int n_settings = G_N_ELEMENTS (settings);
 
   test_share_process (tests);
-  if (test_scope () != SCOPE_DEFAULT)
+  if (test_scope () == SCOPE_SMALL || test_scope () == SCOPE_FULL)
     tcase_add_loop_test (tests, settings_change_while_playing, 0, 2);
   if (test_scope () == SCOPE_SMALL)
     return suite;
@@ -406,4 +406,4 @@ flow_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (flow);
+TEST_MAIN (flow);

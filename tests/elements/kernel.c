@@ -492,4 +492,4 @@ kernel_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (kernel);
+TEST_MAIN (kernel);

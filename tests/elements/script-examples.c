@@ -269,4 +269,4 @@ script_examples_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (script_examples);
+TEST_MAIN (script_examples);

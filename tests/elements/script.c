@@ -360,4 +360,4 @@ script_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (script);
+TEST_MAIN (script);

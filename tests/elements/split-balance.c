@@ -103,4 +103,4 @@ split_balance_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (split_balance);
+TEST_MAIN (split_balance);

@@ -214,4 +214,4 @@ split_faults_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (split_faults);
+TEST_MAIN (split_faults);

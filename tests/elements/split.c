@@ -402,8 +402,8 @@ split_suite (void)
   tcase_add_loop_test (tests, more_devices_than_rows, 0, test_count (1, 2, 2));
   if (test_scope () == SCOPE_SMALL)
     return suite;
-  tcase_add_loop_test (tests, random_chains_match_one_device, 0, test_count (0, 1, 100));
-  tcase_add_loop_test (tests, history_follows_its_rows, 0, test_count (0, 2, 4));
+  test_add_sampled_loop (tests, random_chains_match_one_device, 0, test_count (0, 5, 100));
+  test_add_sampled_loop (tests, history_follows_its_rows, 0, test_count (0, 2, 4));
   tcase_add_loop_test (tests, strips_exchange_their_feedback, 0, test_count (0, 1, 2));
   tcase_add_loop_test (tests, every_device_works, 0, 5);
   tcase_add_loop_test (tests, seek_empties_the_history, 0, 2);
@@ -418,4 +418,4 @@ split_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (split);
+TEST_MAIN (split);

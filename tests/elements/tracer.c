@@ -278,4 +278,4 @@ tracer_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (tracer);
+TEST_MAIN (tracer);

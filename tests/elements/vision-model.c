@@ -227,13 +227,14 @@ GST_START_TEST (example_shows_the_motion)
   g_autofree char *script =
       g_build_filename (g_getenv ("GST_CL_TEST_EXAMPLES"), "retina-to-mt.sh", NULL);
   char *video = (char *) scratch_path ("the pathway's ! panels.avi");
-  g_autoptr (GstElement) reader = gst_parse_launch (
-      "filesrc name=file ! avidemux ! jpegdec ! fakesink name=last sync=false", NULL);
+  g_autoptr (GstElement) reader =
+      test_parse_launch ("filesrc name=file ! avidemux ! jpegdec ! fakesink name=last sync=false");
   g_autoptr (GstElement) file = gst_bin_get_by_name (GST_BIN (reader), "file");
   g_autoptr (GstElement) last = gst_bin_get_by_name (GST_BIN (reader), "last");
   g_autoptr (GstSample) sample = NULL;
   int status, cyan = 0, other = 0;
 
+  test_require_programs (WORDS ("gst-launch-1.0"));
   fail_unless (g_spawn_sync (
       NULL, (char *[]){ script, video, NULL }, NULL, 0, NULL, NULL, NULL, NULL, &status, NULL));
   fail_unless_equals_int (status, 0);
@@ -267,19 +268,21 @@ vision_model_suite (void)
   test_share_process (tests);
   scratch_add_to (tests);
 
-  tcase_add_loop_test (tests, filter_follows_its_reference, 0,
+  /* The first round has clretina in the GPU's shape, which PoCL takes 20 seconds to compile. */
+  tcase_add_loop_test (tests, filter_follows_its_reference,
+      test_scope () == SCOPE_DEFAULT ? N_USUAL_FILTERS : 0,
       test_count (N_USUAL_FILTERS, 2 * N_USUAL_FILTERS, G_N_ELEMENTS (filters) * N_FORMATS));
   if (test_scope () == SCOPE_SMALL)
     return suite;
-  tcase_add_loop_test (
+  test_add_sampled_loop (
       tests, fused_gives_the_bytes_of_apart, 0, test_count (0, 2, G_N_ELEMENTS (fused_chains)));
   tcase_add_test (tests, motion_excites_the_cell_tuned_to_it_most);
   tcase_add_test (tests, colour_shows_the_direction);
   tcase_add_test (tests, lists_are_read_or_refused_at_the_place);
-  /* gst-launch-1.0 cannot load a sanitized plugin. */
-  if (g_getenv ("GST_CL_TEST_EXAMPLES") && !SANITIZED)
+  /* The example is a script around gst-launch-1.0, which cannot load a sanitized plugin. */
+  if (!SANITIZED)
     tcase_add_test (tests, example_shows_the_motion);
   return suite;
 }
 
-GST_CHECK_MAIN (vision_model);
+TEST_MAIN (vision_model);

@@ -372,4 +372,4 @@ vision_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (vision);
+TEST_MAIN (vision);

@@ -416,10 +416,8 @@ GST_START_TEST (a_sub_device_can_be_wrapped)
   cl_device_id part;
   cl_context handle;
 
-  if (clCreateSubDevices (gst_cl_context_get_device (whole), one_unit, 1, &part, NULL)) {
-    g_print ("Skipped: this device cannot be divided.\n");
-    return;
-  }
+  if (clCreateSubDevices (gst_cl_context_get_device (whole), one_unit, 1, &part, NULL))
+    test_skip ("the device has no sub-devices");
   handle = clCreateContext (NULL, 1, &part, NULL, NULL, NULL);
   context = gst_cl_context_new_wrapped (handle, part, NULL);
   fail_unless (context != NULL && gst_cl_context_get_device (context) == part);
@@ -474,8 +472,6 @@ api_suite (void)
   Suite *suite = suite_create ("api");
   TCase *tests = test_case_new (suite);
 
-  if (test_scope () == SCOPE_SMALL)
-    return suite;
   tcase_add_loop_test (tests, wrapped_memory_of_any_layout_holds_its_picture, 0, N_TRANSFERS);
   tcase_add_loop_test (
       tests, frames_pass_from_and_to_the_application_with_no_transfer, 0, N_TRANSFERS);
@@ -490,4 +486,4 @@ api_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (api);
+TEST_MAIN (api);

@@ -12,7 +12,7 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).parent.parent / "harness"))
-from cases import Counts, Failure, Skip, fail_on
+from cases import Counts, Failure, Skip, expect, fail_on, require_program
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(sys.argv[1])
@@ -59,11 +59,6 @@ def python_example(name):
     raise Skip("it needs introspection data, PyGObject and NumPy")
 
 
-def expect(found, wanted):
-    if found != wanted:
-        raise Failure(f"wanted {wanted}, found {found}")
-
-
 def expect_flow(lines, start=""):
     """The pattern moves two pixels left in each frame but the first."""
     expect(len(lines), 3)
@@ -77,6 +72,8 @@ def only_the_api_is_exported():
     headers = "".join(path.read_text("utf-8") for path in (ROOT / "include").rglob("*.h"))
     declared = set(re.findall(r"^GST_CL_API [^;(]*?(\w+) \(", headers, re.MULTILINE))
     exported = {line.split()[0] for line in lines_of("nm", "-DP", "--defined-only", LIBRARY)}
+    # The project's own programs link the symbols of the private version.
+    exported = {name for name in exported if "GST_CL_PRIVATE_" not in name}
     exported -= {"_init", "_fini", "_edata", "_end", "__bss_start"}
     fail_on(f"{name} is declared or exported, not both" for name in declared ^ exported)
     # The package's list holds all that any release has had.
@@ -86,6 +83,7 @@ def only_the_api_is_exported():
 
 def a_new_library_is_scanned_again():
     """The plugin's own file stays the same when the library gains an element."""
+    require_program("gst-inspect-1.0")
     with tempfile.TemporaryDirectory() as folder:
         library = Path(shutil.copy(LIBRARY, f"{folder}/{LIBRARY.name}.0"))
         registry = Path(folder, "registry.bin")

@@ -308,4 +308,4 @@ lifecycle_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (lifecycle);
+TEST_MAIN (lifecycle);

@@ -357,4 +357,4 @@ memory_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (memory);
+TEST_MAIN (memory);

@@ -401,11 +401,11 @@ streams_suite (void)
 
   tcase_add_loop_test (tests, test_1080_rows_coded_as_1088, 0, 2);
   tcase_add_loop_test (tests, test_crop_at_odd_offsets, 0, 2);
-  tcase_add_loop_test (tests, test_last_line_of_six_interlaced_has_its_colour, 0, 2);
+  test_add_sampled_loop (tests, test_last_line_of_six_interlaced_has_its_colour, 0, 2);
   tcase_add_loop_test (tests, test_negative_stride, 0, 2);
   tcase_add_loop_test (tests, test_small_buffer_is_an_error, 0, 2);
   tcase_add_loop_test (tests, test_metas_that_leave_the_buffer_are_errors, 0, 2);
-  tcase_add_loop_test (tests, test_caps_change_mid_stream, 0, 2);
+  test_add_sampled_loop (tests, test_caps_change_mid_stream, 0, 2);
   tcase_add_test (tests, test_times_and_flags_are_kept);
   tcase_add_test (tests, test_gaps);
   tcase_add_loop_test (tests, test_caps_fields_are_kept, 0, G_N_ELEMENTS (chains));
@@ -414,4 +414,4 @@ streams_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (streams);
+TEST_MAIN (streams);

@@ -1,9 +1,12 @@
-"""Counts test cases, and reports them as gst-check does."""
+"""Counts test cases, and reports them as runner.c does."""
 
 import os
 import resource
+import shutil
+from collections import Counter
 
 FULL = os.environ.get("GST_CL_TEST_FULL", "0") not in ("", "0")
+EXIT_SKIP = 77
 
 
 class Failure(Exception):
@@ -21,7 +24,7 @@ def cpu_seconds():
 
 class Counts:
     def __init__(self):
-        self.count = self.failures = 0
+        self.verdicts = Counter()
 
     def run(self, name, check):
         """check() may return a remark on how it passed."""
@@ -32,16 +35,28 @@ class Counts:
             verdict, remark = "SKIP", str(reason)
         except Failure as reason:
             verdict, remark = "FAIL", str(reason)
-        self.count += verdict != "SKIP"
-        self.failures += verdict == "FAIL"
+        self.verdicts[verdict] += 1
+        spent = "" if verdict == "SKIP" else f"{cpu_seconds() - began:5.1f} s  "
         ending = f": {remark}" if remark else ""
-        print(f"{verdict:4} {cpu_seconds() - began:5.1f} s  {name}{ending}", flush=True)
+        print(f"{verdict:4} {spent}{name}{ending}", flush=True)
 
     def finish(self):
         """Returns the exit status."""
-        share = 100 * (self.count - self.failures) // max(self.count, 1)
-        print(f"{share}%: Checks: {self.count}, Failures: {self.failures}, Errors: 0")
-        return 1 if self.failures else 0
+        passed, failed, skipped = (self.verdicts[name] for name in ("ok", "FAIL", "SKIP"))
+        print(f"Cases: {passed} passed, {failed} failed, {skipped} skipped")
+        if failed:
+            return 1
+        return EXIT_SKIP if skipped else 0
+
+
+def require_program(name):
+    if not shutil.which(name):
+        raise Skip(f"{name} is not installed")
+
+
+def expect(found, wanted):
+    if found != wanted:
+        raise Failure(f"wanted {wanted}, found {found}")
 
 
 def fail_on(problems):

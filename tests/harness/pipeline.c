@@ -56,16 +56,12 @@ Pipeline *
 pipeline_new (const char *format, ...)
 {
   Pipeline *pipeline = g_new0 (Pipeline, 1);
-  g_autoptr (GError) error = NULL;
   va_list arguments;
 
   va_start (arguments, format);
   pipeline->description = g_strdup_vprintf (format, arguments);
   va_end (arguments);
-  pipeline->bin =
-      gst_parse_launch_full (pipeline->description, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &error);
-  fail_if (error != NULL, "%s: %s", pipeline->description, error ? error->message : "");
-  test_note_pipeline (pipeline->bin);
+  pipeline->bin = test_parse_launch (pipeline->description);
   g_mutex_init (&pipeline->lock);
   pipeline->frames = g_ptr_array_new_with_free_func (g_free);
   pipeline->errors = g_ptr_array_new_with_free_func (g_free);

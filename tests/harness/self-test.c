@@ -89,4 +89,4 @@ self_test_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (self_test);
+TEST_MAIN (self_test);

@@ -24,17 +24,13 @@ Stream *
 stream_new (const char *description)
 {
   Stream *stream = g_new0 (Stream, 1);
-  g_autoptr (GError) error = NULL;
   g_autofree char *line =
       g_strdup_printf ("appsrc name=source format=time max-bytes=0 ! %s ! "
                        "appsink name=sink sync=false async=false enable-last-sample=false",
           description);
 
   stream->description = g_strdup (description);
-  stream->pipeline = gst_parse_launch_full (line, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &error);
-  fail_if (
-      error != NULL, "%s: %s (is GST_PLUGIN_PATH set?)", description, error ? error->message : "");
-  test_note_pipeline (stream->pipeline);
+  stream->pipeline = test_parse_launch (line);
   stream->source = stream_element (stream, "source");
   stream->sink = stream_element (stream, "sink");
   stream->errors = g_async_queue_new_full ((GDestroyNotify) g_error_free);

@@ -2,6 +2,7 @@
 #include "suite.h"
 
 #define DEFAULT_SEED 1
+#define SAMPLE_STEP 3
 /* Generous, since a test may compile dozens of kernels on a busy machine. */
 #define TEST_TIMEOUT_SECONDS 600
 
@@ -21,15 +22,29 @@ test_scope (void)
 {
   if (is_set ("GST_CL_TEST_SMALL"))
     return SCOPE_SMALL;
-  return is_set ("GST_CL_TEST_FULL") ? SCOPE_FULL : SCOPE_DEFAULT;
+  if (is_set ("GST_CL_TEST_FULL"))
+    return SCOPE_FULL;
+  return is_set ("GST_CL_TEST_LARGE") ? SCOPE_LARGE : SCOPE_DEFAULT;
 }
 
 int
 test_count (int small, int usual, int full)
 {
-  const int counts[] = { [SCOPE_SMALL] = small, [SCOPE_DEFAULT] = usual, [SCOPE_FULL] = full };
+  const int counts[] = {
+    [SCOPE_SMALL] = small, [SCOPE_DEFAULT] = usual, [SCOPE_LARGE] = usual, [SCOPE_FULL] = full
+  };
 
   return counts[test_scope ()];
+}
+
+void
+test_add_sample (TCase *test_case, TFun function, const char *name, int start, int end)
+{
+  int step = test_scope () == SCOPE_DEFAULT ? SAMPLE_STEP : 1;
+  int first = end - start < step ? start : start + (int) (seed % step);
+
+  for (int i = first; i < end; i += step)
+    _tcase_add_test (test_case, function, name, 0, 0, i, i + 1);
 }
 
 static guint32
@@ -91,11 +106,13 @@ restore_variant (void)
   }
 }
 
+/* A failed test leaves its pipelines playing, and in a shared process gst-check would wait for
+ * their threads for ever. So they are noted, to be stopped before the next test. */
 static GMutex pipelines_lock;
 static GSList *pipelines; /* GWeakRef */
 
-void
-test_note_pipeline (GstElement *pipeline)
+static void
+note_pipeline (GstElement *pipeline)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&pipelines_lock);
 
@@ -129,18 +146,21 @@ test_share_process (TCase *test_case)
   tcase_add_unchecked_fixture (test_case, NULL, stop_pipelines);
 }
 
-gboolean
-test_has_elements (const char *const *names)
+GstElement *
+test_parse_launch (const char *line)
 {
-  for (; *names; names++) {
-    g_autoptr (GstElementFactory) factory = gst_element_factory_find (*names);
+  g_autoptr (GstParseContext) context = gst_parse_context_new ();
+  g_autoptr (GError) error = NULL;
+  GstElement *pipeline = gst_parse_launch_full (line, context, GST_PARSE_FLAG_FATAL_ERRORS, &error);
+  g_auto (GStrv) missing = gst_parse_context_get_missing_elements (context);
 
-    if (!factory) {
-      g_print ("Skipped: GStreamer has no %s.\n", *names);
-      return FALSE;
-    }
-  }
-  return TRUE;
+  for (char **name = missing; name && *name; name++)
+    fail_if (g_str_has_prefix (*name, "cl"), "there is no %s: is GST_PLUGIN_PATH set?", *name);
+  if (missing)
+    test_require_elements ((const char *const *) missing);
+  fail_if (error != NULL, "%s: %s", line, error ? error->message : "");
+  note_pipeline (pipeline);
+  return pipeline;
 }
 
 guint32

@@ -1,15 +1,16 @@
 /* What the environment chooses for a test run: the seed, the size of the matrix, the code paths.
  *
  *   GST_CL_TEST_SEED=N   another seed, or "random"
+ *   GST_CL_TEST_LARGE=1  the larger sample that CI runs
  *   GST_CL_TEST_FULL=1   the whole matrix
  *   GST_CL_TEST_SMALL=1  each kernel on tiny frames only, for a simulated device
  *   GST_CHECKS=a,b       only the tests of those names
  */
 #pragma once
 
-#include <gst/check/gstcheck.h>
+#include "runner.h"
 
-typedef enum { SCOPE_SMALL, SCOPE_DEFAULT, SCOPE_FULL } Scope;
+typedef enum { SCOPE_SMALL, SCOPE_DEFAULT, SCOPE_LARGE, SCOPE_FULL } Scope;
 
 /* Kernel shape times transfer path. Variants 0 and 1 are what a CPU and a discrete GPU choose,
  * and between them use both shapes and both paths. Even variants have the CPU's shape. */
@@ -17,8 +18,15 @@ typedef enum { SCOPE_SMALL, SCOPE_DEFAULT, SCOPE_FULL } Scope;
 
 Scope test_scope (void);
 
-/* One of three counts, by the scope. */
+/* One of three counts, by the scope. The default and the large scope both take @usual. */
 int test_count (int small, int usual, int full);
+
+/* Like tcase_add_loop_test (), for a loop whose cases each compile kernels of their own. The
+ * default scope takes every third case, from a start that the seed chooses, or the first of fewer
+ * than three. The step is odd, so a long loop that alternates between two shapes meets both. */
+#define test_add_sampled_loop(test_case, function, start, end) \
+  test_add_sample (test_case, function, #function, start, end)
+void test_add_sample (TCase *test_case, TFun function, const char *name, int start, int end);
 
 /* Adds the suite's one test case, prints the seed and turns the plugin's disk cache off. */
 TCase *test_case_new (Suite *suite);
@@ -33,13 +41,9 @@ TCase *test_case_new (Suite *suite);
  * driver's compiler once. For tests that change nothing global but the variant. */
 void test_share_process (TCase *test_case);
 
-/* A failed test leaves its pipelines playing, and in a shared process gst-check would wait for
- * their threads for ever. So they are noted, to be stopped before the next test. */
-void test_note_pipeline (GstElement *pipeline);
-
-/* Whether GStreamer has the elements of these @names, up to a NULL. If not, says that the test is
- * skipped. */
-gboolean test_has_elements (const char *const *names);
+/* Makes the pipeline of a launch line. Skips the test if GStreamer lacks one of the elements, and
+ * fails it on any other error, or if that element is ours. */
+GstElement *test_parse_launch (const char *line);
 
 guint32 test_seed (void);
 

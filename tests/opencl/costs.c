@@ -175,4 +175,4 @@ costs_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (costs);
+TEST_MAIN (costs);

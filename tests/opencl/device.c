@@ -232,4 +232,4 @@ device_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (device);
+TEST_MAIN (device);

@@ -210,5 +210,5 @@ main (int argc, char **argv)
     tcase_add_test (tests, unwritable_cache_only_costs_a_rebuild);
     tcase_add_test (tests, concurrent_writers_leave_a_whole_entry);
   }
-  return gst_check_run_suite (suite, "cache", __FILE__);
+  return test_run_suite (suite);
 }

@@ -112,13 +112,12 @@ fail_in_turn (const char *upstream, const char *part)
   }
 }
 
-/* Each way to transfer meets one of the upstreams, and in the whole matrix both. Returns the
- * upstream. */
+/* Sets a loop's way to transfer, and returns its upstream element. */
 static const char *
 begin_case (int index)
 {
   use_transfer (index);
-  return upstreams[(test_seed () + index + index / N_TRANSFERS) % N_UPSTREAMS];
+  return upstreams[index / N_TRANSFERS];
 }
 
 /* Hundreds of contexts are affordable only with the disk cache. */
@@ -295,14 +294,9 @@ faults_suite (void)
   tcase_add_test (tests, short_buffer_is_an_error_with_both_sizes_and_the_stride);
   if (test_scope () == SCOPE_SMALL)
     return suite;
-  /* It is slow, so by default a plain build takes one way to transfer, and a sanitized the other.
-   */
-  int first = test_scope () == SCOPE_FULL ? 0 : (int) (test_seed () + SANITIZED) % N_TRANSFERS;
-  tcase_add_loop_test (
-      tests, every_call_fails_in_turn, first, first + test_count (1, 1, N_TRANSFERS * N_UPSTREAMS));
+  test_add_sampled_loop (tests, every_call_fails_in_turn, 0, N_TRANSFERS * N_UPSTREAMS);
   tcase_add_test (tests, every_call_of_a_build_from_source_fails_in_turn);
-  tcase_add_loop_test (
-      tests, device_is_lost_at_every_command, 0, N_TRANSFERS * test_count (1, 1, N_UPSTREAMS));
+  test_add_sampled_loop (tests, device_is_lost_at_every_command, 0, N_TRANSFERS * N_UPSTREAMS);
   tcase_add_loop_test (tests, loss_on_the_last_frame_comes_before_the_end, 0, N_TRANSFERS);
   tcase_add_loop_test (
       tests, failed_download_of_the_last_frame_comes_before_the_end, 0, N_TRANSFERS);
@@ -312,4 +306,4 @@ faults_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (faults);
+TEST_MAIN (faults);

@@ -136,17 +136,17 @@ formats_suite (void)
 
   test_share_process (tests);
   tcase_add_loop_test (tests, test_transfers_are_exact, 0, 2);
-  tcase_add_loop_test (
+  test_add_sampled_loop (
       tests, test_load_and_store, 0, test_count (N_FORMAT_FAMILIES, N_FORMATS, N_FORMATS));
-  tcase_add_loop_test (tests, test_windows_on_each_family, 0, 2 * N_FORMAT_FAMILIES);
+  test_add_sampled_loop (tests, test_windows_on_each_family, 0, 2 * N_FORMAT_FAMILIES);
   tcase_add_test (tests, test_wide_blur_of_subsampled_colour_with_alpha);
   if (test_scope () != SCOPE_SMALL)
-    tcase_add_loop_test (tests, test_ranges_and_matrices, 0, 4);
-  if (test_scope () == SCOPE_DEFAULT)
-    tcase_add_loop_test (tests, test_sample_of_the_matrix, 0, N_FILTERS - 1);
+    test_add_sampled_loop (tests, test_ranges_and_matrices, 0, 4);
+  if (test_scope () == SCOPE_DEFAULT || test_scope () == SCOPE_LARGE)
+    test_add_sampled_loop (tests, test_sample_of_the_matrix, 0, N_FILTERS - 1);
   if (test_scope () == SCOPE_FULL)
     tcase_add_loop_test (tests, test_whole_matrix, 0, N_FORMATS * N_VARIANTS);
   return suite;
 }
 
-GST_CHECK_MAIN (formats);
+TEST_MAIN (formats);

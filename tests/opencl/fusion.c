@@ -423,7 +423,7 @@ fusion_suite (void)
 
   test_share_process (tests);
   tcase_add_loop_test (tests, test_enhance_chain, 0, 2 * test_count (1, 1, N_FORMAT_FAMILIES));
-  tcase_add_loop_test (tests, test_random_chains, 0, test_count (1, 2, 200));
+  test_add_sampled_loop (tests, test_random_chains, 0, test_count (2, 6, 200));
   tcase_add_loop_test (tests, test_a_filter_can_appear_twice, 0, n_variants);
   tcase_add_loop_test (tests, test_other_elements_between, 0, n_variants);
   tcase_add_loop_test (tests, test_across_ghost_pads, 0, n_variants);
@@ -437,4 +437,4 @@ fusion_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (fusion);
+TEST_MAIN (fusion);

@@ -263,4 +263,4 @@ history_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (history);
+TEST_MAIN (history);

@@ -63,4 +63,4 @@ reduce_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (reduce);
+TEST_MAIN (reduce);

@@ -129,10 +129,8 @@ GST_START_TEST (each_device_has_a_job_and_a_killed_one_resumes)
   g_auto (Outcome) count = child_finish (child_start (WORDS ("gst-cl-devices", "--count"), -1));
   g_auto (Outcome) list = child_finish (child_start (WORDS ("gst-cl-devices"), -1));
 
-  if (strstr (list.output, "GPU") || !strstr (list.output, "PoCL")) {
-    g_print ("Skipped: a batch does not run on PoCL's devices here.\n");
-    return;
-  }
+  if (strstr (list.output, "GPU") || !strstr (list.output, "PoCL"))
+    test_skip ("the batch would not run on PoCL's devices alone");
   fail_unless_equals_string (count.output, "2\n");
   write_file ("hold", "");
   Child batch = start_recipe (LOCAL);
@@ -183,12 +181,8 @@ batches_suite (void)
 {
   Suite *suite = suite_create ("batches");
   TCase *tests = transcode_case_new (suite);
-  g_autofree char *parallel = g_find_program_in_path ("parallel");
 
-  if (!parallel)
-    g_print ("Skipped: GNU parallel is not installed.\n");
-  if (!tests || !parallel || test_scope () == SCOPE_SMALL)
-    return suite;
+  test_require_programs (WORDS ("parallel"));
   tcase_add_checked_fixture (tests, set_up, NULL);
   tcase_add_test (tests, each_device_has_a_job_and_a_killed_one_resumes);
   tcase_add_test (tests, list_of_machines_retries_a_job_that_died);
@@ -196,4 +190,4 @@ batches_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (batches);
+TEST_MAIN (batches);

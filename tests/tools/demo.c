@@ -64,11 +64,9 @@ demo_suite (void)
   Suite *suite = suite_create ("demo");
   TCase *tests = transcode_case_new (suite);
 
-  if (!tests || test_scope () == SCOPE_SMALL)
-    return suite;
   tcase_add_test (tests, generated_clip_comes_with_a_report);
   tcase_add_test (tests, hdr_clip_is_shown_in_8_bits_and_only_the_right_is_filtered);
   return suite;
 }
 
-GST_CHECK_MAIN (demo);
+TEST_MAIN (demo);

@@ -3,7 +3,7 @@
 #include "tests/fixtures/transcode.h"
 
 enum { RED = 0xff0000, GREEN = 0x00ff00, BLUE = 0x0000ff, MAGENTA = RED | BLUE };
-enum { YELLOW = RED | GREEN, CYAN = GREEN | BLUE, GREY_OF_GREEN = 0x969696, SKIP = 77 };
+enum { YELLOW = RED | GREEN, CYAN = GREEN | BLUE, GREY_OF_GREEN = 0x969696 };
 
 /* Every test uses these frames and this code, so that PoCL compiles few programs. */
 #define CAPS "video/x-raw, format=I420, width=48, height=48"
@@ -323,21 +323,13 @@ preview_suite (void)
   g_autofree char *sanitizer = g_strconcat (
       g_getenv ("ASAN_OPTIONS") ? g_getenv ("ASAN_OPTIONS") : "", ":detect_leaks=0", NULL);
 
-  if (!g_getenv ("GST_CL_TEST_PREVIEW")) {
-    g_print ("Skipped: gst-cl-preview was not built.\n");
-    exit (SKIP);
-  }
+  if (!g_getenv ("GST_CL_TEST_PREVIEW"))
+    test_skip ("gst-cl-preview was not built; it needs GTK 3");
   g_setenv ("LC_ALL", "C", TRUE);
   /* For the programs that are started: GTK and its fonts keep much until exit. */
   g_setenv ("ASAN_OPTIONS", sanitizer, TRUE);
   scratch_add_to (plain);
   tcase_add_test (plain, bad_arguments_need_no_display);
-  if (test_scope () == SCOPE_SMALL)
-    return suite;
-  if (!desktop_is_available ()) {
-    g_print ("Skipped the window's tests: they need Xvfb, xdotool and xclip.\n");
-    return suite;
-  }
   scratch_add_to (windows);
   desktop_add_to (windows);
   tcase_add_test (windows, paused_picture_follows_a_slider_and_the_line_gives_it);
@@ -351,4 +343,4 @@ preview_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (preview);
+TEST_MAIN (preview);

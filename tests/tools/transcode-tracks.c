@@ -79,8 +79,7 @@ GST_START_TEST (audio_is_copied_or_else_stays_in_sync)
   static const char *const tracks[] = { "audio_0", "audio_1" };
   const char *encoder = sounds[__i__].encoder, *output = sounds[__i__].output;
 
-  if (!test_has_elements (WORDS (encoder, g_str_has_suffix (output, ".webm") ? "vp9enc" : NULL)))
-    return;
+  test_require_elements (WORDS (encoder, g_str_has_suffix (output, ".webm") ? "vp9enc" : NULL));
 
   g_autofree char *line = g_strdup_printf (
       PICTURE (40) CLICKS ("", "") " ! %s" TO_MUX CLICKS (LATE, "") " ! %s" TO_MUX "%s name=mux",
@@ -204,8 +203,8 @@ GST_START_TEST (subtitles_are_copied_or_reported)
   assert_transcodes (NULL, WORDS ("out.mp4", "out.mkv"));
   /* matroskademux gives markup. */
   assert_cue ("out.mkv", "Caf\xc3\xa9 &amp; tea");
-  if (test_has_elements (WORDS ("vp9enc")))
-    assert_transcodes ("Left out track 2", WORDS ("in.mkv", "out.webm"));
+  test_require_elements (WORDS ("vp9enc"));
+  assert_transcodes ("Left out track 2", WORDS ("in.mkv", "out.webm"));
 }
 GST_END_TEST;
 
@@ -326,8 +325,6 @@ transcode_tracks_suite (void)
   Suite *suite = suite_create ("transcode-tracks");
   TCase *tests = transcode_case_new (suite);
 
-  if (!tests || test_scope () == SCOPE_SMALL)
-    return suite;
   tcase_add_loop_test (tests, audio_is_copied_or_else_stays_in_sync, 0, G_N_ELEMENTS (sounds));
   tcase_add_test (tests, aac_from_a_transport_stream_is_copied);
   tcase_add_loop_test (
@@ -343,4 +340,4 @@ transcode_tracks_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (transcode_tracks);
+TEST_MAIN (transcode_tracks);

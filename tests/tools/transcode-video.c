@@ -10,10 +10,13 @@
 #define DEEP "format=I420_10LE, width=64, height=64, colorimetry="
 #define H265 " ! x265enc speed-preset=ultrafast log-level=none ! h265parse"
 
-static gboolean
-has_h265 (void)
+/* x265enc leaks, in part from stacks too short to suppress. This process only makes and reads the
+ * files, so its own leak check is off. */
+int __lsan_is_turned_off (void);
+int
+__lsan_is_turned_off (void)
 {
-  return test_has_elements (WORDS ("x265enc", "avdec_h265"));
+  return TRUE;
 }
 
 static const GstStructure *
@@ -104,8 +107,7 @@ GST_START_TEST (deep_png_keeps_its_colour)
   gsize size;
   g_autofree guchar *png = g_base64_decode (base64, &size);
 
-  if (!test_has_elements (WORDS ("gdkpixbufdec")))
-    return;
+  test_require_elements (WORDS ("gdkpixbufdec"));
   fail_unless (g_file_set_contents ("in.png", (const char *) png, (gssize) size, NULL));
   assert_transcodes (NULL, WORDS ("in.png", "out.mp4"));
 
@@ -166,8 +168,7 @@ GST_START_TEST (hdr_stays_h265_with_its_metadata)
 {
   static const char *const fields[] = { "mastering-display-info", "content-light-level" };
 
-  if (!has_h265 ())
-    return;
+  test_require_elements (WORDS ("x265enc", "avdec_h265"));
   make_file ("pq.mp4", VIDEO (3, DEEP "bt2100-pq, " HDR_FIELDS) H265 " ! mp4mux");
   make_file ("hlg.mov", VIDEO (3, DEEP "bt2100-hlg") H265 " ! qtmux");
   assert_transcodes (NULL, WORDS ("--output-dir=out", "pq.mp4", "hlg.mov"));
@@ -238,8 +239,7 @@ compare_times (gconstpointer a, gconstpointer b)
 
 GST_START_TEST (uneven_times_are_kept_in_every_codec_and_container)
 {
-  if (!test_has_elements (WORDS (targets[__i__].encoder)))
-    return;
+  test_require_elements (WORDS (targets[__i__].encoder));
   make_uneven_file ("in.mkv");
   assert_transcodes (NULL, WORDS (targets[__i__].option, "in.mkv", targets[__i__].output));
 
@@ -268,8 +268,7 @@ static const char *const codecs[][2] = { { "h264", "x264enc" }, { "hevc", "x265e
 
 GST_START_TEST (higher_quality_takes_more_bytes)
 {
-  if (!test_has_elements (WORDS (codecs[__i__][1])))
-    return;
+  test_require_elements (WORDS (codecs[__i__][1]));
   make_file ("in.mkv",
       "videotestsrc num-buffers=4 pattern=snow"
       " ! video/x-raw, format=I420, width=64, height=64 ! matroskamux");
@@ -345,8 +344,6 @@ transcode_video_suite (void)
   TCase *tests = transcode_case_new (suite);
   gboolean is_full = test_scope () == SCOPE_FULL;
 
-  if (!tests || test_scope () == SCOPE_SMALL)
-    return suite;
   tcase_add_test (tests, pixels_are_those_of_the_filters);
   tcase_add_loop_test (tests, each_kind_of_file_becomes_plain_video, 0,
       G_N_ELEMENTS (kinds) - (is_full ? 0 : N_COSTLY_KINDS));
@@ -365,4 +362,4 @@ transcode_video_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (transcode_video);
+TEST_MAIN (transcode_video);

@@ -302,8 +302,6 @@ transcode_suite (void)
   Suite *suite = suite_create ("transcode");
   TCase *tests = transcode_case_new (suite);
 
-  if (!tests || test_scope () == SCOPE_SMALL)
-    return suite;
   tcase_add_test (tests, mistakes_in_the_command_stop_it_before_any_work);
   tcase_add_test (tests, plugin_that_was_scanned_in_the_process_is_no_obstacle);
   tcase_add_test (tests, filter_that_objects_only_to_a_stream_fails_the_file);
@@ -322,4 +320,4 @@ transcode_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (transcode);
+TEST_MAIN (transcode);
