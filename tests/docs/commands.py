@@ -5,7 +5,7 @@ import shlex
 import subprocess
 from functools import partial
 
-from cases import FULL, Failure, Skip, fail_on
+from cases import EXIT_SKIP, FULL, Failure, Skip, fail_on
 from pages import ROOT, read_manual
 
 PROGRAMS = (
@@ -138,6 +138,8 @@ class PageRunner:
         if absent := re.search(f'no element "({OPTIONAL_ELEMENTS})"', output):
             self.skip_reason = f"there is no {absent[1]}"
             raise Skip(self.skip_reason)
+        if status == EXIT_SKIP:
+            raise Skip("it runs a test that skips")
         problems = [line for line in log if not line.startswith("ok ")]
         if status:
             problems.append(f"the exit status is {status}")
