@@ -61,8 +61,14 @@ work_finish (Work *work)
 {
   work_wait (work);
   g_clear_pointer (&work->tasks, g_ptr_array_unref);
-  if (work->joined)
+  if (work->joined) {
+    OclGeometry geometry = gst_cl_format_get_geometry (
+        &work->request->info, GST_VIDEO_INFO_IS_INTERLACED (&work->request->info));
+
+    /* A pool of system memory clears no padding. */
+    ocl_geometry_clear_padding (&geometry, work->map.data, work->map.size);
     gst_buffer_unmap (work->joined, &work->map);
+  }
   return g_steal_pointer (&work->joined);
 }
 

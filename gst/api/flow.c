@@ -29,13 +29,36 @@ gst_cl_buffer_get_flow (GstBuffer *buffer, guint *width, guint *height)
   return vectors; /* the meta keeps its reference */
 }
 
+/* Converters and encoders copy metas of the same tags, so the buffer has to tell them apart. On a
+ * packet, the flow would keep megabytes alive in every queue and muxer. */
+static gboolean
+may_be_raw_video (GstBuffer *buffer, GstBuffer *source)
+{
+  gsize size = gst_buffer_get_size (buffer);
+
+  return buffer->pool || gst_buffer_get_video_meta (buffer) || size == 0 ||
+      size == gst_buffer_get_size (source);
+}
+
+static gboolean
+transform_meta (GstBuffer *to, GstCustomMeta *meta, GstBuffer *from, GQuark type, gpointer data,
+    gpointer unused)
+{
+  guint width, height;
+  GstBuffer *vectors = gst_cl_buffer_get_flow (from, &width, &height);
+
+  if (vectors && may_be_raw_video (to, from))
+    gst_cl_buffer_set_flow (to, vectors, width, height);
+  return TRUE;
+}
+
 static gpointer
 register_meta (gpointer unused)
 {
   static const gchar *tags[] = { GST_META_TAG_VIDEO_STR, NULL };
 
   if (!gst_meta_get_info (GST_CL_FLOW_META_NAME))
-    gst_meta_register_custom (GST_CL_FLOW_META_NAME, tags, NULL, NULL, NULL);
+    gst_meta_register_custom (GST_CL_FLOW_META_NAME, tags, transform_meta, NULL, NULL);
   return NULL;
 }
 

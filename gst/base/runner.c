@@ -147,7 +147,9 @@ gst_cl_runner_propose_allocation (GstCLRunner *runner, GstQuery *query)
     return FALSE;
   if (wants_pool)
     pool = gst_cl_buffer_pool_new (runner->sharing.context, runner->link, caps);
-  gst_query_add_allocation_pool (query, pool, info.size, 0, 0);
+  /* At neutral settings upstream's own buffers go on, and a camera has only as many as it is told.
+   */
+  gst_query_add_allocation_pool (query, pool, info.size, runner->peer_holds, 0);
   gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
   return TRUE;
 }
@@ -158,8 +160,13 @@ gst_cl_runner_decide_allocation (GstCLRunner *runner, GstQuery *query)
 {
   runner->peer_reads_video_meta =
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  while (gst_query_get_n_allocation_pools (query) > 0)
+  for (runner->peer_holds = 0; gst_query_get_n_allocation_pools (query) > 0;) {
+    guint least;
+
+    gst_query_parse_nth_allocation_pool (query, 0, NULL, NULL, &least, NULL);
+    runner->peer_holds = MAX (runner->peer_holds, least);
     gst_query_remove_nth_allocation_pool (query, 0);
+  }
   return TRUE;
 }
 
@@ -227,7 +234,8 @@ gst_cl_runner_emit (GstCLRunner *runner, const GstCLOutput *output, GError **err
   OclFrame *frame = buffer ? NULL : output->outcomes[output->count - 1].frame;
 
   if (frame) {
-    GstFlowReturn flow = gst_buffer_pool_acquire_buffer (runner->pool, &buffer, NULL);
+    GstFlowReturn flow = gst_buffer_pool_acquire_buffer (
+        runner->pool, &buffer, &(GstBufferPoolAcquireParams){ .flags = GST_CL_ACQUIRE_FLAG_EMPTY });
 
     g_assert (flow == GST_FLOW_OK); /* the pool is ours, active and unbounded */
     gst_cl_memory_set_frame (gst_buffer_peek_memory (buffer, 0), frame);
@@ -260,5 +268,5 @@ gst_cl_runner_finish (GstCLRunner *runner)
   gst_cl_reporter_drain (runner->reporter);
   if (!ocl_queues_finish (ocl_context_get_queues (runner->sharing.context), &error))
     gst_cl_element_link_fail (runner->link, error);
-  return !error;
+  return !gst_cl_element_link_has_failed (runner->link);
 }

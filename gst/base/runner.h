@@ -31,6 +31,7 @@ typedef struct {
   GstBufferPool *pool;
   gboolean promises_cl_memory; /* by the feature in its output caps */
   gboolean peer_reads_video_meta;
+  guint peer_holds; /* how many buffers downstream needs at once */
 } GstCLRunner;
 
 void gst_cl_runner_init (GstCLRunner *runner, gpointer element, GstPad *src_pad);

@@ -78,7 +78,7 @@ gst_cl_element_link_close (GstCLElementLink *link)
   gst_cl_element_link_unref (link);
 }
 
-void
+gboolean
 gst_cl_element_link_fail (GstCLElementLink *link, const GError *error)
 {
   const struct {
@@ -94,17 +94,21 @@ gst_cl_element_link_fail (GstCLElementLink *link, const GError *error)
   g_autoptr (GstElement) element = g_weak_ref_get (&link->element);
   /* What follows the first line, such as a build log, is detail. */
   gsize length = strcspn (error->message, "\n");
+  /* A second caller returns only once the first has posted. */
+  static GRecMutex posting;
+  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&posting);
 
   if (!g_atomic_int_compare_and_exchange (&link->failed, FALSE, TRUE) || !element ||
       (error->code == OCL_ERROR_CALL &&
           pipeline_remember (element, link->device ? link->device : error->message))) {
     GST_WARNING_OBJECT (element, "%s", error->message);
-    return;
+    return element != NULL;
   }
   gst_element_message_full (element, GST_MESSAGE_ERROR, kinds[error->code].domain,
       kinds[error->code].code, g_strndup (error->message, length),
       error->message[length] ? g_strdup (error->message + length + 1) : NULL, __FILE__,
       GST_FUNCTION, __LINE__);
+  return TRUE;
 }
 
 gboolean

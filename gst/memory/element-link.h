@@ -21,8 +21,9 @@ void gst_cl_element_link_unref (GstCLElementLink *link);
 /* The element has stopped: drops its reference, and later errors are only logged. */
 void gst_cl_element_link_close (GstCLElementLink *link);
 
-/* Posts @error, of the domain OCL_ERROR, unless one has been posted. */
-void gst_cl_element_link_fail (GstCLElementLink *link, const GError *error);
+/* Posts @error, of the domain OCL_ERROR, unless one has been posted. Returns FALSE if there is no
+ * running element to post it. */
+gboolean gst_cl_element_link_fail (GstCLElementLink *link, const GError *error);
 
 gboolean gst_cl_element_link_has_failed (GstCLElementLink *link);
 

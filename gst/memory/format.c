@@ -130,5 +130,7 @@ gst_cl_format_get_geometry (const GstVideoInfo *info, gboolean interlaced)
     geometry.planes[p] = (OclPlaneLayout){ (gint) info->offset[p], info->stride[p],
       (gint) ((end - info->offset[p]) / info->stride[p]) };
   }
+  /* A pass writes whole words. */
+  geometry.has_gaps = ocl_geometry_has_padding (&geometry, 4);
   return geometry;
 }

@@ -1,6 +1,8 @@
 /* The meta by which a buffer carries the frames before it, and the events that end a history. */
 #include "history-meta.h"
 
+#include "memory.h"
+
 typedef struct {
   GstMeta meta;
   OclFrame *frame;
@@ -47,10 +49,13 @@ static gboolean
 meta_transform (GstBuffer *to, GstMeta *meta, GstBuffer *from, GQuark type, gpointer data)
 {
   const HistoryMeta *self = (HistoryMeta *) meta;
+  g_autoptr (OclFrame) frame = gst_buffer_n_memory (to) == 1
+      ? gst_cl_memory_recall_frame (gst_buffer_peek_memory (to, 0))
+      : NULL;
 
-  if (!GST_META_TRANSFORM_IS_COPY (type))
-    return FALSE;
-  gst_cl_history_meta_set (to, self->frame, self->past);
+  /* On any other buffer, such as an encoder's packet, it would only keep frames alive. */
+  if (GST_META_TRANSFORM_IS_COPY (type) && frame == self->frame)
+    gst_cl_history_meta_set (to, self->frame, self->past);
   return TRUE;
 }
 

@@ -171,10 +171,12 @@ copy_planes (const GstCLImport *import, const GstVideoFrame *from, guint8 *to)
     };
   }
   ocl_copy_rows (copies, planes);
+  ocl_geometry_clear_padding (geometry, to, geometry->size_bytes);
   if (format->sub_x[ocl_format_get_coarsest (format, 0)] && import->left % 2)
     shift_packed_luma (geometry, &copies[0]);
   for (guint p = 1; p < planes; p++) {
-    if (copies[p].rows < (gsize) geometry->planes[p].rows)
+    if (geometry->fields == 2 && geometry->height % 4 == 2 &&
+        copies[p].rows < (gsize) geometry->planes[p].rows)
       fill_spare_row (&copies[p]);
   }
 }

@@ -16,7 +16,8 @@ typedef struct {
   OclFrame *frame;   /* NULL if the host has written since */
   OclBuffer *buffer; /* NULL if the frame has not been asked for its own yet */
   guint write_maps;
-  guint8 *rescued; /* a host copy in place of both, once the device has failed in a clsplit */
+  guint8 *written; /* what those maps point to */
+  guint8 *rescued; /* a host copy in place of both, once the device has failed */
 } Memory;
 
 G_DECLARE_FINAL_TYPE (GstCLAllocator, gst_cl_allocator, GST_CL, ALLOCATOR, GstAllocator)
@@ -55,7 +56,7 @@ static OclBuffer *
 duplicate_buffer (Memory *self, GError **error)
 {
   g_autoptr (OclBuffer) copy = ocl_buffer_new (self->context, self->base.maxsize);
-  const guint8 *from = ocl_buffer_read (self->buffer, error);
+  const guint8 *from = self->write_maps > 0 ? self->written : ocl_buffer_read (self->buffer, error);
   guint8 *to = from ? ocl_buffer_write (copy, error) : NULL;
 
   if (!to)
@@ -94,10 +95,10 @@ rescue (Memory *self, gboolean has_contents)
   const guint8 *contents =
       has_contents && self->buffer ? ocl_buffer_read (self->buffer, NULL) : NULL;
 
-  if (contents)
-    self->rescued = g_memdup2 (contents, self->base.maxsize);
-  else if (!has_contents)
-    self->rescued = g_malloc0 (self->base.maxsize);
+  if (contents || !has_contents)
+    self->rescued = g_try_malloc0 (self->base.maxsize);
+  if (contents && self->rescued)
+    memcpy (self->rescued, contents, self->base.maxsize);
   return self->rescued;
 }
 
@@ -106,14 +107,21 @@ map_root (Memory *self, gboolean writes, GError **error)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   gboolean has_contents = self->frame || self->buffer;
-  guint8 *data = self->rescued ? self->rescued : map_buffer (self, writes, error);
+  guint8 *data = self->rescued ? self->rescued
+      : self->write_maps > 0   ? self->written
+                               : map_buffer (self, writes, error);
 
   if (!data && gst_cl_element_link_outlives_device (self->link))
     data = rescue (self, has_contents);
-  self->write_maps += data && writes;
+  if (data && writes) {
+    self->written = data;
+    self->write_maps++;
+  }
   return data;
 }
 
+/* Many elements go on after a failed map, and crash on its NULL. So once the pipeline has been told
+ * that it has failed, they get zeros. If nobody is left to tell, the map fails. */
 static gpointer
 memory_map (GstMemory *memory, GstMapInfo *info, gsize maxsize)
 {
@@ -121,8 +129,9 @@ memory_map (GstMemory *memory, GstMapInfo *info, gsize maxsize)
   g_autoptr (GError) error = NULL;
   gpointer data = map_root (self, (info->flags & GST_MAP_WRITE) != 0, &error);
 
-  if (!data)
-    gst_cl_element_link_fail (self->link, error);
+  info->user_data[0] = NULL;
+  if (!data && gst_cl_element_link_fail (self->link, error))
+    data = info->user_data[0] = g_try_malloc0 (self->base.maxsize);
   return data;
 }
 
@@ -132,7 +141,9 @@ memory_unmap (GstMemory *memory, GstMapInfo *info)
   Memory *self = get_root (memory);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  if (info->flags & GST_MAP_WRITE)
+  if (info->user_data[0])
+    g_free (info->user_data[0]);
+  else if (info->flags & GST_MAP_WRITE)
     self->write_maps--;
 }
 
@@ -225,6 +236,22 @@ gst_cl_memory_new (OclContext *context, GstCLElementLink *link, gsize size)
   self->link = gst_cl_element_link_ref (link);
   g_mutex_init (&self->lock);
   return &self->base;
+}
+
+gboolean
+gst_cl_memory_reserve (GstMemory *memory, const OclGeometry *geometry)
+{
+  Memory *self = get_root (memory);
+  g_autoptr (GError) error = NULL;
+  guint8 *data = map_root (self, TRUE, &error);
+
+  if (!data) {
+    gst_cl_element_link_fail (self->link, error);
+    return FALSE;
+  }
+  ocl_geometry_clear_padding (geometry, data, memory->maxsize);
+  self->write_maps--;
+  return TRUE;
 }
 
 GstBuffer *

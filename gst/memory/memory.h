@@ -13,6 +13,10 @@
 /* It has no storage until it is given a frame, or mapped. */
 GstMemory *gst_cl_memory_new (OclContext *context, GstCLElementLink *link, gsize size);
 
+/* Gives new, unshared @memory its storage on the host, with the padding of @geometry cleared. Posts
+ * any error. */
+gboolean gst_cl_memory_reserve (GstMemory *memory, const OclGeometry *geometry);
+
 /* A buffer of one memory that holds @frame. Its failures go to the element that made
  * our memory @beside, or with NULL only to the log. */
 GstBuffer *gst_cl_buffer_new_from_frame (OclFrame *frame, GstMemory *beside);

@@ -1,12 +1,9 @@
 /* Carries a buffer's timestamps, flags and metas over to the frame that was made of it. */
 #include "metadata.h"
 
-#include "history-meta.h"
-
 typedef struct {
   const GstCLImport *import;
   const GstVideoInfo *info;
-  gboolean same_pixels;
   GstBuffer *output;
 } MetaCopy;
 
@@ -20,8 +17,7 @@ copy_meta (GstBuffer *input, GstMeta **meta, gpointer user_data)
   /* A parent meta is dropped, since it would keep the input, which may be one of a camera's few. */
   if (!info->transform_func || info->api == GST_PARENT_BUFFER_META_API_TYPE ||
       gst_meta_api_type_has_tag (info->api, g_quark_from_static_string (GST_META_TAG_MEMORY_STR)) ||
-      (info->api == GST_VIDEO_CROP_META_API_TYPE && copy->import->crops) ||
-      (info->api == gst_cl_history_meta_api_get_type () && !copy->same_pixels))
+      (info->api == GST_VIDEO_CROP_META_API_TYPE && copy->import->crops))
     return TRUE;
 
   if (!gst_video_colorimetry_is_equal (&in->colorimetry, &out->colorimetry) &&
@@ -48,6 +44,5 @@ gst_cl_copy_metadata (
       output, import->buffer, GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, (gsize) -1);
   if (!same_pixels)
     GST_BUFFER_FLAG_UNSET (output, GST_BUFFER_FLAG_GAP); /* black need not stay black */
-  gst_buffer_foreach_meta (
-      import->buffer, copy_meta, &(MetaCopy){ import, info, same_pixels, output });
+  gst_buffer_foreach_meta (import->buffer, copy_meta, &(MetaCopy){ import, info, output });
 }

@@ -2,7 +2,7 @@
  * context's free list, where every element can reuse it. */
 #include "pool.h"
 
-#include <gst/video/video.h>
+#include "format.h"
 
 G_DECLARE_FINAL_TYPE (GstCLBufferPool, gst_cl_buffer_pool, GST_CL, BUFFER_POOL, GstBufferPool)
 
@@ -53,6 +53,23 @@ alloc_buffer (GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquireParam
   return GST_FLOW_OK;
 }
 
+/* Storage is found here and not at the first map, because many sources crash if that fails. */
+static GstFlowReturn
+acquire_buffer (GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquireParams *params)
+{
+  GstFlowReturn flow = GST_BUFFER_POOL_CLASS (gst_cl_buffer_pool_parent_class)
+                           ->acquire_buffer (pool, buffer, params);
+  /* As progressive, so that an interlaced frame's spare row is cleared too. */
+  OclGeometry geometry = gst_cl_format_get_geometry (&GST_CL_BUFFER_POOL (pool)->info, FALSE);
+
+  if (flow != GST_FLOW_OK || (params && (params->flags & GST_CL_ACQUIRE_FLAG_EMPTY)) ||
+      gst_cl_memory_reserve (gst_buffer_peek_memory (*buffer, 0), &geometry))
+    return flow;
+  gst_cl_memory_set_frame (gst_buffer_peek_memory (*buffer, 0), NULL);
+  GST_BUFFER_POOL_GET_CLASS (pool)->release_buffer (pool, g_steal_pointer (buffer));
+  return GST_FLOW_ERROR;
+}
+
 static void
 reset_buffer (GstBufferPool *pool, GstBuffer *buffer)
 {
@@ -82,6 +99,7 @@ gst_cl_buffer_pool_class_init (GstCLBufferPoolClass *klass)
   pool_class->get_options = get_options;
   pool_class->set_config = set_config;
   pool_class->alloc_buffer = alloc_buffer;
+  pool_class->acquire_buffer = acquire_buffer;
   pool_class->reset_buffer = reset_buffer;
 }
 

@@ -1,11 +1,13 @@
 /* Allocates device and host memory, reuses it, and orders the commands that touch it. */
 #include "allocation.h"
 
+#include <stdlib.h>
+
 enum {
   /* Until this many of a size are free, a new frame gets new memory, so that its upload need not
    * wait for the frame before. */
   SPARES = 3,
-  /* Integrated GPUs use host memory in place only if it is made of whole pages. */
+  /* Sizes are rounded up to whole pages, which drivers pin and share. */
   PAGE_BYTES = 4096,
   /* Memory that goes unused while this many others are taken has a size that nobody needs any
    * more. Age is not measured in time, or a slow stream would lose its memory between two frames.
@@ -41,51 +43,53 @@ is_idle_for (const OclAllocation *allocation, OclQueue queue)
 static void
 allocation_free (OclAllocator *allocator, OclAllocation *allocation)
 {
+  /* The driver frees the memory once the unmap has ended. */
   if (allocation->mapped) {
     clEnqueueUnmapMemObject (
         allocator->queues->map_queue, allocation->mem, allocation->host, 0, NULL, NULL);
-    clFinish (allocator->queues->map_queue);
+    clFlush (allocator->queues->map_queue);
   }
-  if (allocation->mem)
-    clReleaseMemObject (allocation->mem);
   if (is_pinned (allocation))
     allocator->pinned_bytes -= allocation->size;
+  if (allocation->mem)
+    clReleaseMemObject (allocation->mem);
   else
-    g_aligned_free (allocation->host);
+    free (allocation->host);
   for (int i = 0; i < OCL_N_QUEUES; i++)
     g_clear_pointer (&allocation->last_use[i], ocl_event_unref);
   g_free (allocation);
 }
 
+/* The driver allocates shared memory too: Arm's and Mesa's would copy memory that we brought. */
 static gboolean
 allocate (OclAllocator *allocator, OclAllocation *allocation, GError **error)
 {
-  gsize pages = (allocation->size + OCL_SLACK_BYTES + PAGE_BYTES - 1) / PAGE_BYTES;
-  gboolean pins = allocation->kind == OCL_ALLOCATION_STAGING &&
-      allocator->pinned_bytes + allocation->size <= MAX_PINNED_BYTES;
-  cl_mem_flags flags = pins ? CL_MEM_ALLOC_HOST_PTR : 0;
+  OclQueues *queues = allocator->queues;
+  gsize bytes = (allocation->size + OCL_SLACK_BYTES + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
+  gboolean staging = allocation->kind == OCL_ALLOCATION_STAGING;
   cl_int status;
 
-  if (allocation->kind != OCL_ALLOCATION_DEVICE && !pins) {
-    allocation->host = g_aligned_alloc (pages, PAGE_BYTES, PAGE_BYTES);
-    if (allocation->kind == OCL_ALLOCATION_STAGING)
-      return TRUE;
-    flags = CL_MEM_USE_HOST_PTR;
+  if (staging && allocator->pinned_bytes + allocation->size > MAX_PINNED_BYTES) {
+    allocation->host = aligned_alloc (PAGE_BYTES, bytes);
+    if (!allocation->host)
+      ocl_error_set_call (error, "aligned_alloc", "the host", CL_OUT_OF_HOST_MEMORY);
+    return allocation->host != NULL;
   }
-  allocation->mem = clCreateBuffer (allocator->queues->context, CL_MEM_READ_WRITE | flags,
-      pages * PAGE_BYTES, allocation->host, &status);
-  if (!ocl_queues_check (allocator->queues, "clCreateBuffer", status, error))
+  allocation->mem = clCreateBuffer (queues->context,
+      CL_MEM_READ_WRITE | (allocation->kind == OCL_ALLOCATION_DEVICE ? 0 : CL_MEM_ALLOC_HOST_PTR),
+      bytes, NULL, &status);
+  if (!ocl_queues_check (queues, "clCreateBuffer", status, error))
     return FALSE;
-  if (!pins)
+  if (!staging)
     return TRUE;
 
   allocator->pinned_bytes += allocation->size;
-  allocation->host = clEnqueueMapBuffer (allocator->queues->map_queue, allocation->mem, CL_TRUE,
-      CL_MAP_READ | CL_MAP_WRITE, 0, allocation->size, 0, NULL, NULL, &status);
-  allocation->mapped = status == CL_SUCCESS;
+  allocation->host = clEnqueueMapBuffer (queues->map_queue, allocation->mem, CL_TRUE, OCL_MAP_WRITE,
+      0, allocation->size, 0, NULL, NULL, &status);
+  allocation->mapped = status == CL_SUCCESS ? OCL_MAP_WRITE : 0;
   /* The map is a command, so its failure means that the device is lost. */
-  ocl_queues_note (allocator->queues, "clEnqueueMapBuffer", status);
-  return ocl_queues_check_commands (allocator->queues, error);
+  ocl_queues_note (queues, "clEnqueueMapBuffer", status);
+  return ocl_queues_check_commands (queues, error);
 }
 
 static OclAllocation *
@@ -104,7 +108,8 @@ find_free (OclAllocator *allocator, OclAllocationKind kind, gsize size, OclQueue
     count++;
     if (ready || !is_idle_for (allocation, first_use))
       continue;
-    if (kind != OCL_ALLOCATION_SHARED || allocation->mapped == (first_use == OCL_N_QUEUES))
+    if (kind != OCL_ALLOCATION_SHARED ||
+        (allocation->mapped == OCL_MAP_WRITE) == (first_use == OCL_N_QUEUES))
       ready = allocation;
     else if (!idle)
       idle = allocation; /* it costs a map or an unmap */

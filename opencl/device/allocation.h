@@ -7,6 +7,9 @@
 /* Kernels load whole vectors, which may reach this far past the end of a frame's last row. */
 #define OCL_SLACK_BYTES 2048
 
+/* A host that writes may read too. */
+#define OCL_MAP_WRITE (CL_MAP_READ | CL_MAP_WRITE)
+
 typedef enum {
   OCL_ALLOCATION_DEVICE,  /* `mem` only */
   OCL_ALLOCATION_STAGING, /* `host` only, pinned while the limit on pinned memory allows */
@@ -17,8 +20,8 @@ typedef struct {
   OclAllocationKind kind;
   gsize size;
   cl_mem mem;
-  guint8 *host;
-  gboolean mapped;                  /* `mem` is mapped at `host`, or will be */
+  guint8 *host;                     /* of shared memory, it holds only until the next unmap */
+  cl_map_flags mapped;              /* how `mem` is mapped at `host`, or will be; 0 if it is not */
   OclEvent *last_use[OCL_N_QUEUES]; /* queues run in order, so the last stands for all */
   OclQueue last_queue;
   guint64 freed_at; /* the allocator's count of takes then */

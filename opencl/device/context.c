@@ -12,13 +12,12 @@ static GList *contexts;
 static void
 context_free (OclContext *context)
 {
-  /* Commands that never end may still write to our memory, so all of it has to stay. */
-  if (context->queues.hung)
-    return;
-
-  ocl_queues_drain (&context->queues);
   ocl_lru_free (context->constants);
   ocl_lru_free (context->programs);
+  /* Commands that never end may still write to our memory, so all of it has to stay. */
+  if (!ocl_queues_drain (&context->queues))
+    return;
+
   ocl_allocator_trim (&context->allocator, 0);
   ocl_queues_close (&context->queues);
   g_mutex_clear (&context->queues.lock);

@@ -111,6 +111,15 @@ ocl_queues_note (OclQueues *queues, const char *call, cl_int status)
 }
 
 void
+ocl_queues_lose (OclQueues *queues, GError *error)
+{
+  if (queues->lost)
+    g_error_free (error);
+  else
+    queues->lost = error;
+}
+
+void
 ocl_queues_reap (OclQueues *queues)
 {
   /* Last queue first: once a download is seen to have ended, so is all that it waited for. */
@@ -131,19 +140,6 @@ ocl_queues_reap (OclQueues *queues)
         report_time (queues, event);
       retire_oldest (pending);
     }
-  }
-}
-
-void
-ocl_queues_drain (OclQueues *queues)
-{
-  for (int i = 0; i < OCL_N_QUEUES && queues->handles[i]; i++)
-    clFinish (queues->handles[i]);
-  if (queues->profiles)
-    ocl_queues_reap (queues);
-  for (int i = 0; i < OCL_N_QUEUES; i++) {
-    while (queues->pending[i].length > 0)
-      retire_oldest (&queues->pending[i]);
   }
 }
 
@@ -173,8 +169,8 @@ block_on (OclQueues *queues, cl_event handle)
   ocl_queues_note (queues, "clWaitForEvents", status);
 }
 
-/* Sleeps briefly, without the lock. Discrete GPUs are polled, because NVIDIA's clWaitForEvents
- * spins on a core and its event callbacks come milliseconds late. */
+/* Sleeps briefly, without the lock. GPUs are polled: clWaitForEvents has no timeout, and NVIDIA's
+ * spins on a core, while its event callbacks come milliseconds late. */
 static void
 poll_once (OclQueues *queues, gint64 waited_us)
 {
@@ -201,7 +197,7 @@ ocl_queues_wait (OclQueues *queues, OclEvent *event, GError **error)
   if (ocl_event_get_unfinished (event))
     ocl_queues_reap (queues);
   while (!queues->lost && ocl_event_get_unfinished (event)) {
-    if (queues->maps)
+    if (queues->maps && queues->device->is_cpu)
       block_on (queues, event->handle);
     else
       poll_once (queues, g_get_monotonic_time () - start_us);
@@ -248,6 +244,22 @@ ocl_queues_finish (OclQueues *queues, GError **error)
 
     if (!ocl_queues_wait (queues, event, error))
       return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
+ocl_queues_drain (OclQueues *queues)
+{
+  /* This wait has a timeout, but ends at the first failure; clFinish sees to the rest. */
+  ocl_queues_finish (queues, NULL);
+  if (queues->hung)
+    return FALSE;
+  for (int i = 0; i < OCL_N_QUEUES; i++) {
+    if (queues->pending[i].length > 0)
+      clFinish (queues->handles[i]);
+    while (queues->pending[i].length > 0)
+      retire_oldest (&queues->pending[i]);
   }
   return TRUE;
 }

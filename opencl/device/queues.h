@@ -29,8 +29,8 @@ typedef struct {
 gboolean ocl_queues_open (OclQueues *queues, cl_context adopted, GError **error);
 void ocl_queues_close (OclQueues *queues);
 
-/* Waits for the device, and forgets all commands. */
-void ocl_queues_drain (OclQueues *queues);
+/* Waits for the device, and forgets all commands. Returns FALSE if it hangs. */
+gboolean ocl_queues_drain (OclQueues *queues);
 
 /* Returns whether @status is a success. If not, sets the error and marks @queues as failed. */
 gboolean ocl_queues_check (OclQueues *queues, const char *call, cl_int status, GError **error);
@@ -78,6 +78,9 @@ void ocl_queues_reap (OclQueues *queues);
 
 /* Records @status as that of a queued command. The first failure is the one reported. */
 void ocl_queues_note (OclQueues *queues, const char *call, cl_int status);
+
+/* Takes over an @error that no caller can be told of, and reports it as that of a command. */
+void ocl_queues_lose (OclQueues *queues, GError *error);
 
 /* Fails if a queued command is known to have failed. */
 gboolean ocl_queues_check_commands (OclQueues *queues, GError **error);

@@ -184,6 +184,8 @@ plan_launch (const Plan *plan, GError **error)
       return NULL;
     steps[i].result = results[i] = ocl_buffer_new (pass.context, steps[i].output->size_bytes);
     g_ptr_array_add (held, results[i]);
+    if (steps[i].output->has_gaps && !ocl_buffer_clear (results[i], error))
+      return NULL;
   }
   ocl_pass_note_owners (&pass);
   if (!ocl_curve_table_compose (&pass, error) || !ocl_pass_launch (&pass, error))

@@ -16,6 +16,7 @@ struct _OclBuffer {
    * current from the moment that the command which makes it so is queued. */
   OclAllocation *device, *host;
   gboolean device_is_current, host_is_current;
+  gboolean filled_by_host;
 
   guint8 *arrived; /* atomic: the host's copy while it is complete and current, so a read takes no
                       lock */
@@ -53,6 +54,43 @@ ocl_buffer_ref (OclBuffer *buffer)
   return buffer;
 }
 
+/* Queues a map of shared memory with @flags, or with 0 an unmap. */
+static gboolean
+queue_map (OclQueues *queues, OclAllocation *allocation, cl_map_flags flags, OclQueue queue,
+    GError **error)
+{
+  cl_event storage[OCL_N_QUEUES], handle = NULL;
+  OclWaits waits = ocl_allocations_get_waits (&allocation, 1, queue, storage);
+  OclCommand command = { flags ? "clEnqueueMapBuffer" : "clEnqueueUnmapMemObject", queue,
+    flags ? "map" : "unmap" };
+  cl_int status;
+
+  if (flags)
+    allocation->host = clEnqueueMapBuffer (queues->handles[queue], allocation->mem, CL_FALSE, flags,
+        0, allocation->size, waits.count, waits.events, &handle, &status);
+  else
+    status = clEnqueueUnmapMemObject (queues->handles[queue], allocation->mem, allocation->host,
+        waits.count, waits.events, &handle);
+  if (status == CL_SUCCESS)
+    allocation->mapped = flags;
+  return ocl_allocations_submit (queues, &allocation, 1, &command, status, handle, error);
+}
+
+/* OpenCL lets kernels read memory that is mapped for reading, and allows no other overlap. So
+ * readers on the host and on the device share a read map, and a writer changes the map first. */
+static gboolean
+set_mapped (OclBuffer *buffer, cl_map_flags flags, OclQueue queue, GError **error)
+{
+  OclQueues *queues = &buffer->context->queues;
+  OclAllocation *allocation = buffer->host;
+
+  if (allocation->mapped == flags)
+    return TRUE;
+  g_atomic_pointer_set (&buffer->arrived, NULL);
+  return (!allocation->mapped || queue_map (queues, allocation, 0, queue, error)) &&
+      (!flags || queue_map (queues, allocation, flags, queue, error));
+}
+
 void
 ocl_buffer_unref (OclBuffer *buffer)
 {
@@ -65,6 +103,14 @@ ocl_buffer_unref (OclBuffer *buffer)
   /* The lock is taken only if needed: some drivers run a whole kernel while it is held. */
   if (buffer->device || buffer->host) {
     g_mutex_lock (&context->queues.lock);
+    /* Memory that the host filled is likely to take its next frame, which need not wait if the map
+     * has ended by then. */
+    if (buffer->maps && buffer->filled_by_host && !buffer->host->mapped && !context->queues.lost) {
+      GError *error = NULL;
+
+      if (!set_mapped (buffer, OCL_MAP_WRITE, OCL_QUEUE_DOWNLOAD, &error))
+        ocl_queues_lose (&context->queues, error);
+    }
     if (buffer->device)
       ocl_allocator_give_back (&context->allocator, buffer->device);
     if (buffer->host && buffer->host != buffer->device)
@@ -118,42 +164,16 @@ transfer (OclBuffer *buffer, OclQueue queue, GError **error)
   return ocl_allocations_submit (&context->queues, allocations, 2, &command, status, handle, error);
 }
 
-/* Hands shared memory to the host or to the device. Its address is ours and never moves, so the
- * host may go on reading it while kernels only read it too. */
 static gboolean
-set_mapped (OclBuffer *buffer, gboolean mapped, OclQueue queue, GError **error)
-{
-  OclContext *context = buffer->context;
-  OclAllocation *allocation = buffer->host;
-  cl_event storage[OCL_N_QUEUES], handle = NULL;
-  OclWaits waits = ocl_allocations_get_waits (&allocation, 1, queue, storage);
-  OclCommand command = { mapped ? "clEnqueueMapBuffer" : "clEnqueueUnmapMemObject", queue,
-    mapped ? "map" : "unmap" };
-  cl_int status;
-
-  if (allocation->mapped == mapped)
-    return TRUE;
-  if (mapped)
-    clEnqueueMapBuffer (context->queues.handles[queue], allocation->mem, CL_FALSE,
-        CL_MAP_READ | CL_MAP_WRITE, 0, allocation->size, waits.count, waits.events, &handle,
-        &status);
-  else
-    status = clEnqueueUnmapMemObject (context->queues.handles[queue], allocation->mem,
-        allocation->host, waits.count, waits.events, &handle);
-  if (status == CL_SUCCESS)
-    allocation->mapped = mapped;
-  return ocl_allocations_submit (&context->queues, &allocation, 1, &command, status, handle, error);
-}
-
-static gboolean
-upload (OclBuffer *buffer, GError **error)
+upload (OclBuffer *buffer, gboolean writes, GError **error)
 {
   gboolean stale = buffer->host_is_current && !buffer->device_is_current;
 
   if (!need_allocation (
           buffer, &buffer->device, stale ? OCL_QUEUE_UPLOAD : OCL_QUEUE_COMPUTE, error))
     return FALSE;
-  if (buffer->maps ? !set_mapped (buffer, FALSE, OCL_QUEUE_UPLOAD, error)
+  if (buffer->maps ? (writes || buffer->host->mapped != CL_MAP_READ) &&
+              !set_mapped (buffer, 0, OCL_QUEUE_UPLOAD, error)
                    : stale && !transfer (buffer, OCL_QUEUE_UPLOAD, error))
     return FALSE;
   buffer->device_is_current |= stale;
@@ -167,8 +187,9 @@ download (OclBuffer *buffer, GError **error)
     return TRUE;
   if (!need_allocation (buffer, &buffer->host, OCL_QUEUE_DOWNLOAD, error))
     return FALSE;
-  buffer->host_is_current = buffer->maps ? set_mapped (buffer, TRUE, OCL_QUEUE_DOWNLOAD, error)
-                                         : transfer (buffer, OCL_QUEUE_DOWNLOAD, error);
+  buffer->host_is_current = buffer->maps
+      ? set_mapped (buffer, CL_MAP_READ, OCL_QUEUE_DOWNLOAD, error)
+      : transfer (buffer, OCL_QUEUE_DOWNLOAD, error);
   return buffer->host_is_current;
 }
 
@@ -177,7 +198,7 @@ ocl_buffer_start_upload (OclBuffer *buffer, GError **error)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->context->queues.lock);
 
-  return buffer->device_is_current || upload (buffer, error);
+  return buffer->device_is_current || upload (buffer, FALSE, error);
 }
 
 gboolean
@@ -193,7 +214,7 @@ ocl_buffer_move_to_device (OclBuffer *buffer, GError **error)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&buffer->context->queues.lock);
 
-  if (!upload (buffer, error))
+  if (!upload (buffer, FALSE, error))
     return FALSE;
   if (buffer->host && buffer->host != buffer->device) {
     ocl_allocator_give_back (&buffer->context->allocator, g_steal_pointer (&buffer->host));
@@ -206,7 +227,7 @@ ocl_buffer_move_to_device (OclBuffer *buffer, GError **error)
 OclAllocation *
 ocl_buffer_bind (OclBuffer *buffer, gboolean writes, GError **error)
 {
-  if (!upload (buffer, error))
+  if (!upload (buffer, writes, error))
     return NULL;
   if (writes) {
     buffer->device_is_current = TRUE;
@@ -224,12 +245,14 @@ begin_host_use (OclBuffer *buffer, gboolean writes, OclEvent **events, GError **
 
   if (!download (buffer, error) || !need_allocation (buffer, &buffer->host, OCL_N_QUEUES, error))
     return NULL;
+  /* A write map goes on the upload queue, so as not to wait behind the downloads of earlier frames.
+   */
+  if (buffer->maps &&
+      !set_mapped (buffer, writes ? OCL_MAP_WRITE : CL_MAP_READ,
+          writes ? OCL_QUEUE_UPLOAD : OCL_QUEUE_DOWNLOAD, error))
+    return NULL;
   if (writes) {
-    /* The map goes on the upload queue, so as not to wait behind the downloads of earlier frames.
-     */
-    if (buffer->maps && !set_mapped (buffer, TRUE, OCL_QUEUE_UPLOAD, error))
-      return NULL;
-    buffer->host_is_current = TRUE;
+    buffer->host_is_current = buffer->filled_by_host = TRUE;
     buffer->device_is_current = FALSE;
   }
   for (int queue = 0; queue < OCL_N_QUEUES; queue++) {
@@ -253,7 +276,7 @@ use_on_host (OclBuffer *buffer, gboolean writes, GError **error)
     if (data && event && !ocl_queues_wait (&buffer->context->queues, event, error))
       data = NULL;
   }
-  if (data)
+  if (data && !(writes && buffer->maps))
     g_atomic_pointer_set (&buffer->arrived, data);
   return data;
 }
@@ -346,4 +369,25 @@ ocl_buffer_new_constant (OclContext *context, GBytes *data, GError **error)
   ocl_lru_add (context->constants, data, buffer, (OclRefFunc) ocl_buffer_ref,
       (GDestroyNotify) ocl_buffer_unref);
   return g_steal_pointer (&buffer);
+}
+
+gboolean
+ocl_buffer_clear (OclBuffer *buffer, GError **error)
+{
+  OclQueues *queues = &buffer->context->queues;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queues->lock);
+  OclAllocation *allocation = ocl_buffer_bind (buffer, TRUE, error);
+  OclCommand command = { "clEnqueueFillBuffer", OCL_QUEUE_COMPUTE, "clear" };
+  cl_event storage[OCL_N_QUEUES], handle = NULL;
+  const cl_uint zero = 0;
+  OclWaits waits;
+  cl_int status;
+
+  if (!allocation)
+    return FALSE;
+  waits = ocl_allocations_get_waits (&allocation, 1, command.queue, storage);
+  /* The slack takes the bytes past the end. */
+  status = clEnqueueFillBuffer (queues->handles[command.queue], allocation->mem, &zero, sizeof zero,
+      0, (buffer->size + sizeof zero - 1) & -sizeof zero, waits.count, waits.events, &handle);
+  return ocl_allocations_submit (queues, &allocation, 1, &command, status, handle, error);
 }

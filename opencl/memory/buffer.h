@@ -28,12 +28,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (OclBuffer, ocl_buffer_unref)
 /* Whether the contents are the caller's alone, so that it may change them. */
 gboolean ocl_buffer_is_exclusive (OclBuffer *buffer);
 
-/* Waits until the contents are on the host. The pointer lasts as long as the buffer. Contents that
- * have once arrived stay readable if the device fails. */
+/* Waits until the contents are on the host. The pointer lasts until they are written or moved to
+ * the device. Contents that have been read once stay readable if the device fails. */
 const guint8 *ocl_buffer_read (OclBuffer *buffer, GError **error);
 
-/* The same, but the caller may change the contents until the device next uses them. */
+/* The same, but the caller may change the contents. The pointer lasts until any other call. */
 guint8 *ocl_buffer_write (OclBuffer *buffer, GError **error);
+
+/* Fills it with zeros on the device, without waiting. */
+gboolean ocl_buffer_clear (OclBuffer *buffer, GError **error);
 
 /* Waits until the @count @spans of the contents are at @to. Nothing else crosses the bus. */
 gboolean ocl_buffer_extract (

@@ -169,7 +169,7 @@ copy_planes (Loan *loan, const OclPlaneLayout *planes, const OclGeometry *geomet
 
     queued = copy_rows (loan->context, allocations, from, to, row_bytes, rows, error);
     /* An interlaced frame's spare row of chroma repeats its field's last. */
-    if (queued && p > 0 && rows < to.rows) {
+    if (queued && p > 0 && rows < to.rows && geometry->fields == 2 && geometry->height % 4 == 2) {
       from.offset_bytes += MAX (rows - 2, 0) * from.stride_bytes;
       to.offset_bytes += rows * to.stride_bytes;
       queued = copy_rows (loan->context, allocations, from, to, row_bytes, 1, error);
@@ -204,7 +204,8 @@ ocl_foreign_borrow (
   if (can_read_in_place (foreign, geometry, &facts))
     return g_steal_pointer (&borrowed);
   copy = ocl_buffer_new (context, geometry->size_bytes);
-  if (!copy_planes (loan, foreign->planes, geometry, copy, error))
+  if ((ocl_geometry_has_padding (geometry, 1) && !ocl_buffer_clear (copy, error)) ||
+      !copy_planes (loan, foreign->planes, geometry, copy, error))
     return NULL;
   return g_steal_pointer (&copy);
 }

@@ -66,6 +66,7 @@ ocl_geometry_lay_out (OclGeometry *geometry, guint sample_bytes)
   format->sample_bytes = sample_bytes;
   format->shift = format->big_endian = 0;
   geometry->size_bytes = 0;
+  geometry->has_gaps = FALSE;
   for (guint c = 0; c < OCL_MAX_COMPONENTS; c++) {
     OclPlaneLayout *plane = &geometry->planes[c];
     gint row_bytes;
@@ -115,4 +116,41 @@ ocl_geometry_get_spans (const OclGeometry *from, gint from_row, const OclGeometr
           (last ? MIN (source->rows - taken, target->rows - put) : rows >> sub) * stride };
   }
   return ocl_geometry_count_planes (from);
+}
+
+/* Interlaced 4:2:0 of a height of 2 modulo 4 uses one more row of chroma than that height says. */
+static gsize
+count_used_rows (const OclGeometry *geometry, guint plane)
+{
+  guint c = ocl_format_get_coarsest (&geometry->format, plane);
+  gboolean spare = geometry->fields == 2 && geometry->format.sub_y[c] && geometry->height % 4 == 2;
+
+  return MIN (ocl_geometry_get_rows (geometry, c) + spare, geometry->planes[plane].rows);
+}
+
+gboolean
+ocl_geometry_has_padding (const OclGeometry *geometry, guint unit)
+{
+  guint64 used = 0;
+
+  for (guint p = 0; p < ocl_geometry_count_planes (geometry); p++)
+    used += (ocl_format_get_row_bytes (&geometry->format, p, geometry->width) + unit - 1) / unit *
+        unit * count_used_rows (geometry, p);
+  return used < geometry->size_bytes;
+}
+
+void
+ocl_geometry_clear_padding (const OclGeometry *geometry, guint8 *pixels, gsize size)
+{
+  for (guint p = 0; p < ocl_geometry_count_planes (geometry); p++) {
+    const OclPlaneLayout *plane = &geometry->planes[p];
+    gsize stride = plane->stride_bytes, rows = count_used_rows (geometry, p);
+    gsize row_bytes = ocl_format_get_row_bytes (&geometry->format, p, geometry->width);
+    guint8 *start = pixels + plane->offset_bytes;
+
+    for (gsize row = 0; row < rows && row_bytes < stride; row++)
+      memset (start + row * stride + row_bytes, 0, stride - row_bytes);
+    memset (start + rows * stride, 0, (plane->rows - rows) * stride);
+  }
+  memset (pixels + geometry->size_bytes, 0, size - geometry->size_bytes);
 }

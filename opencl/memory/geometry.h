@@ -46,7 +46,8 @@ typedef struct {
   gint width, height;
   gint fields; /* 2 if even and odd rows are separate pictures, else 1 */
   OclPlaneLayout planes[OCL_MAX_COMPONENTS];
-  gint unused;
+  gboolean
+      has_gaps; /* others see this layout, and a pass would leave some of its bytes unwritten */
   guint64 size_bytes;
 } OclGeometry;
 
@@ -82,3 +83,12 @@ typedef struct {
  * first rows start a block of chroma, and the rows end with one or with both frames. */
 guint ocl_geometry_get_spans (const OclGeometry *from, gint from_row, const OclGeometry *to,
     gint to_row, gint rows, OclSpan spans[OCL_MAX_COMPONENTS]);
+
+/* Padding is every byte that holds no sample. In memory that others see it is zeros, since reused
+ * memory would otherwise show another stream's pixels there. */
+
+/* Whether @geometry has padding besides what completes each row to a multiple of @unit bytes. */
+gboolean ocl_geometry_has_padding (const OclGeometry *geometry, guint unit);
+
+/* @size is that of @pixels, and at least the geometry's. */
+void ocl_geometry_clear_padding (const OclGeometry *geometry, guint8 *pixels, gsize size);

@@ -455,6 +455,9 @@ COMMAND (clEnqueueReadBufferRect, blocking,
 COMMAND (clEnqueueCopyBuffer, CL_FALSE,
     (cl_mem from, cl_mem to, size_t from_offset, size_t to_offset, size_t size),
     (from, to, from_offset, to_offset, size))
+COMMAND (clEnqueueFillBuffer, CL_FALSE,
+    (cl_mem buffer, const void *pattern, size_t pattern_size, size_t offset, size_t size),
+    (buffer, pattern, pattern_size, offset, size))
 COMMAND (clEnqueueCopyBufferRect, CL_FALSE, (cl_mem from, cl_mem to, RECTANGLE),
     (from, to, RECTANGLE_ARGUMENTS))
 /* clang-format on */

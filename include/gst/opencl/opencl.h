@@ -144,7 +144,7 @@ GST_CL_API GstBuffer *gst_cl_buffer_get_past (GstBuffer *buffer, guint age);
  * `vectors` (#GstBuffer), as gst_cl_buffer_get_flow() describes them.
  *
  * It is tagged `video` only. Elements that convert or scale the picture pass it on unchanged, so
- * its size may differ from the picture's.
+ * its size may differ from the picture's. It does not pass on to an encoder's packets.
  */
 #define GST_CL_FLOW_META_NAME "GstCLFlowMeta"
 
