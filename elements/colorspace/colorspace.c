@@ -284,5 +284,7 @@ const GstCLFilterInfo gst_cl_colorspace = {
   .properties = properties,
   .settings_size = sizeof (Settings),
   .describe = describe,
-  .converter = &(const GstCLConverter){ colorspace_widen, colorspace_choose, make_plan, free_plan },
+  .converter = &(const GstCLConverter){ colorspace_widen, colorspace_choose },
+  .plan = make_plan,
+  .free_plan = free_plan,
 };

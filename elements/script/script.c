@@ -36,7 +36,7 @@ list_filters (void)
   for (guint i = 0; i < n_types; i++) {
     const GstCLFilterInfo *info = gst_cl_element_type_get_info (types[i]);
 
-    if (info->describe && !info->converter && !info->language)
+    if (info->describe && !info->converter && !info->plan && !info->language)
       filters[count++] = info;
   }
   return filters;

@@ -296,18 +296,20 @@ filter_list_make_request (
   request->snapshots = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_snapshot_unref);
   for (guint i = 0; i < list->filters->len; i++) {
     Record *record = &g_array_index (list->records, Record, i);
-    GstCLSnapshot *snapshot = gst_cl_config_take_snapshot (get_config (list->filters->pdata[i]),
-        GST_BUFFER_PTS (import->buffer), segment, import->interlaced, error);
+    OclChainInput input = { frame, .dry = TRUE };
     g_auto (OclOutcome) outcome = { NULL };
+    GstCLSnapshot *snapshot;
 
+    if (!record->scratch)
+      record->scratch = ocl_chain_new ();
+    snapshot = gst_cl_config_take_snapshot (get_config (list->filters->pdata[i]),
+        GST_BUFFER_PTS (import->buffer), segment, record->scratch, &input, error);
     if (!snapshot)
       return NULL;
     g_ptr_array_add (request->snapshots, snapshot);
-    if (!record->scratch)
-      record->scratch = ocl_chain_new ();
-    if (!gst_cl_snapshot_describe (
-            snapshot, record->scratch, &(OclChainInput){ frame, .dry = TRUE }, &outcome, error))
+    if (!gst_cl_snapshot_describe (snapshot, record->scratch, &input, &outcome, error))
       return NULL;
+    request->needs.works |= snapshot->observer != NULL;
     add_requirements (
         &request->needs, record, snapshot->info, &outcome, i + 1 == list->filters->len);
     ocl_frame_unref (frame);

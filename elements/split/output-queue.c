@@ -91,14 +91,13 @@ deliver (OutputQueue *queue, Job *job)
   GstCLElementLink *link = queue->runner->link;
   g_autoptr (GError) error = NULL;
   GstBuffer *output = gst_cl_element_link_has_failed (link) ? NULL : complete (queue, job, &error);
+  GstFlowReturn failure = error ? gst_cl_runner_fail (queue->runner, error) : GST_FLOW_ERROR;
 
-  if (error)
-    gst_cl_element_link_fail (link, error);
   /* The input is released before the push, which may block while a camera waits for its buffer. */
   gst_clear_buffer (&(GstBuffer *){ work_finish (&job->work) });
   g_clear_pointer (&job->work.request, request_unref);
   gst_clear_buffer (&job->input);
-  return output ? gst_pad_push (queue->base->srcpad, output) : GST_FLOW_ERROR;
+  return output ? gst_pad_push (queue->base->srcpad, output) : failure;
 }
 
 static gpointer
@@ -201,8 +200,7 @@ output_queue_add (OutputQueue *queue, const GstCLImport *import, const Work *wor
   job_free (job);
   /* The frames before this one go out before the error. */
   output_queue_drain (queue);
-  gst_cl_element_link_fail (queue->runner->link, error);
-  return GST_FLOW_ERROR;
+  return gst_cl_runner_fail (queue->runner, error);
 }
 
 void

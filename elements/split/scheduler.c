@@ -105,8 +105,8 @@ open_devices (GstElement *element, const char *names, GError **error)
 }
 
 Scheduler *
-scheduler_new (GstElement *element, GstCLElementLink *link, const char *devices, guint n_filters,
-    GError **error)
+scheduler_new (
+    GstElement *element, GstCLRunner *runner, const char *devices, guint n_filters, GError **error)
 {
   g_autoptr (GPtrArray) contexts = open_devices (element, devices, error);
   Scheduler *scheduler;
@@ -114,7 +114,7 @@ scheduler_new (GstElement *element, GstCLElementLink *link, const char *devices,
   if (!contexts)
     return NULL;
   if (contexts->len > 1)
-    gst_cl_element_link_set_outlives_device (link);
+    gst_cl_element_link_set_outlives_device (runner->link);
   scheduler = g_new (Scheduler, 1);
   *scheduler = (Scheduler){ element, g_new0 (Member, contexts->len), contexts->len, n_filters,
     balance_new (contexts->len), g_new0 (double, contexts->len), .policy = POLICY_FIRST,
@@ -122,7 +122,7 @@ scheduler_new (GstElement *element, GstCLElementLink *link, const char *devices,
     .recent = g_ptr_array_new_with_free_func ((GDestroyNotify) request_unref) };
   for (guint i = 0; i < scheduler->size; i++)
     scheduler->members[i].worker =
-        worker_new (contexts->pdata[i], link, n_filters, scheduler->size == 1);
+        worker_new (contexts->pdata[i], runner, n_filters, scheduler->size == 1);
   return scheduler;
 }
 
@@ -176,7 +176,7 @@ retire_failed (Scheduler *scheduler, GError **error)
 
     if (!cause)
       continue;
-    if (cause->code == OCL_ERROR_INPUT || --working == 0) {
+    if (cause->code == OCL_ERROR_INPUT || cause->code == OCL_ERROR_CANCELLED || --working == 0) {
       g_propagate_error (error, g_error_copy (cause));
       return FALSE;
     }

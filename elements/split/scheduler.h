@@ -38,8 +38,8 @@ GstBuffer *work_finish (Work *work);
 typedef struct _Scheduler Scheduler;
 
 /* Opens @devices. One that cannot be opened is a warning on @element, as long as another can. */
-Scheduler *scheduler_new (GstElement *element, GstCLElementLink *link, const char *devices,
-    guint n_filters, GError **error);
+Scheduler *scheduler_new (
+    GstElement *element, GstCLRunner *runner, const char *devices, guint n_filters, GError **error);
 void scheduler_free (Scheduler *scheduler);
 
 /* The first device's. Any thread. */

@@ -67,7 +67,7 @@ open_scheduler (GstCLDistributor *self, GError **error)
   if (!self->running)
     return FALSE;
   scheduler = scheduler_new (
-      GST_ELEMENT (self), self->runner.link, devices, self->running->filters->len, error);
+      GST_ELEMENT (self), &self->runner, devices, self->running->filters->len, error);
   if (!scheduler)
     return FALSE;
   for (guint i = 0; i < self->running->filters->len; i++)

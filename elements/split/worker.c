@@ -8,7 +8,7 @@
 
 struct _Worker {
   OclContext *context;
-  GstCLElementLink *link;
+  GstCLRunner *runner;
   gboolean alone;
   GPtrArray *chains; /* OclChain, one for each filter */
   GThreadPool *submitter, *collector;
@@ -133,7 +133,7 @@ launch (Task *task)
   if (!result || !ocl_frame_realize (result, &task->error) || task->output)
     return;
   task->memory = gst_cl_memory_new (
-      worker->context, worker->link, ocl_frame_get_geometry (result)->size_bytes);
+      worker->context, worker->runner->link, ocl_frame_get_geometry (result)->size_bytes);
   gst_cl_memory_set_frame (task->memory, result);
   gst_cl_memory_launch (task->memory, !worker->alone, &task->error);
   task->last_kernel =
@@ -208,6 +208,7 @@ submit (gpointer data, gpointer user_data)
   Task *task = data;
   Worker *worker = user_data;
   const GError *earlier = worker_get_error (worker);
+  g_autoptr (OclClient) client = ocl_client_enter (&worker->runner->client);
 
   task->begun_us = g_get_monotonic_time ();
   if (earlier)
@@ -223,12 +224,12 @@ submit (gpointer data, gpointer user_data)
 }
 
 Worker *
-worker_new (OclContext *context, GstCLElementLink *link, guint n_filters, gboolean alone)
+worker_new (OclContext *context, GstCLRunner *runner, guint n_filters, gboolean alone)
 {
   Worker *worker = g_new0 (Worker, 1);
 
   worker->context = ocl_context_ref (context);
-  worker->link = link;
+  worker->runner = runner;
   worker->alone = alone;
   worker->chains = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_chain_free);
   for (guint i = 0; i < n_filters; i++)

@@ -37,7 +37,7 @@ void task_free (Task *task);
 
 /* Unless it is @alone, a whole frame is done only once it is on the host, where no later failure of
  * the device can take it away. */
-Worker *worker_new (OclContext *context, GstCLElementLink *link, guint n_filters, gboolean alone);
+Worker *worker_new (OclContext *context, GstCLRunner *runner, guint n_filters, gboolean alone);
 void worker_free (Worker *worker);
 
 OclContext *worker_get_context (const Worker *worker);

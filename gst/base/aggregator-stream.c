@@ -247,6 +247,8 @@ make_output (Cycle *cycle, GstBuffer **output)
   g_autoptr (GPtrArray) inputs = NULL;
   g_autoptr (GstCLSnapshot) snapshot = NULL;
   const GstSegment *segment = &GST_AGGREGATOR_PAD (self->parent.srcpad)->segment;
+  g_autoptr (OclClient) client = ocl_client_enter (&self->runner.client);
+  OclChainInput input;
   GstCLSpan span;
 
   if (!gst_cl_aggregator_pad_show (
@@ -258,12 +260,12 @@ make_output (Cycle *cycle, GstBuffer **output)
     return GST_PAD_IS_FLUSHING (self->parent.srcpad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
   span = advance (cycle);
   inputs = list_inputs (cycle, first);
+  input = (OclChainInput){ first->frame, .inputs = inputs };
   if (inputs)
-    snapshot = gst_cl_config_take_snapshot (&self->runner.config, span.start, segment,
-        ocl_frame_get_geometry (first->frame)->fields == 2, &cycle->error);
+    snapshot = gst_cl_config_take_snapshot (
+        &self->runner.config, span.start, segment, self->runner.chain, &input, &cycle->error);
   if (snapshot &&
-      gst_cl_snapshot_describe (snapshot, self->runner.chain,
-          &(OclChainInput){ first->frame, .inputs = inputs }, &outcome, &cycle->error)) {
+      gst_cl_snapshot_describe (snapshot, self->runner.chain, &input, &outcome, &cycle->error)) {
     GstClockTime times[] = { span.start,
       span.end > span.start ? span.end - span.start : GST_BUFFER_DURATION (cycle->lead) };
 
@@ -308,10 +310,8 @@ gst_cl_aggregator_aggregate (GstAggregator *base, gboolean timeout)
   GstFlowReturn flow =
       gst_cl_element_link_has_failed (link) ? GST_FLOW_ERROR : run_cycle (&cycle, &output);
 
-  if (cycle.error) {
-    gst_cl_element_link_fail (link, cycle.error);
-    return GST_FLOW_ERROR;
-  }
+  if (cycle.error)
+    return gst_cl_runner_fail (&cycle.self->runner, cycle.error);
   gst_clear_buffer (&cycle.lead); /* a camera may need it back while the push blocks */
   return output ? gst_aggregator_finish_buffer (base, g_steal_pointer (&output)) : flow;
 }

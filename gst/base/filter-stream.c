@@ -28,22 +28,24 @@ gst_cl_filter_process (
   g_auto (GstCLImport) import = { NULL };
   g_autoptr (GstCLSnapshot) snapshot = NULL;
   g_auto (OclOutcome) outcome = { NULL };
+  g_autoptr (OclClient) client = ocl_client_enter (&runner->client);
+  OclChainInput chain_input;
 
   if (gst_cl_buffer_is_empty_gap (input))
     return gst_buffer_ref (input);
   if (!gst_cl_import_begin (&import, runner->sharing.context, &config->from.info, input, error))
     return NULL;
+  chain_input = (OclChainInput){ import.frame, fill, &import,
+    .past = gst_cl_history_meta_get (input, import.frame) };
   snapshot = gst_cl_config_take_snapshot (
-      config, GST_BUFFER_PTS (input), segment, import.interlaced, error);
+      config, GST_BUFFER_PTS (input), segment, runner->chain, &chain_input, error);
   if (!snapshot ||
-      !gst_cl_snapshot_describe (snapshot, runner->chain,
-          &(OclChainInput){
-              import.frame, fill, &import, .past = gst_cl_history_meta_get (input, import.frame) },
-          &outcome, error))
+      !gst_cl_snapshot_describe (snapshot, runner->chain, &chain_input, &outcome, error))
     return NULL;
 
+  /* An observer has to see the next filter fuse with this very frame. */
   passes = outcome.frame == import.frame && !uploads && !config->info->attach &&
-      gst_cl_runner_can_pass (runner, &import);
+      !snapshot->observer && gst_cl_runner_can_pass (runner, &import);
   if ((!passes || outcome.reads_input) &&
       !gst_cl_import_fill (&import, uploads || outcome.reads_input, error))
     return NULL;

@@ -108,10 +108,7 @@ generate_output (GstBaseTransform *base, GstBuffer **output)
   if (gst_cl_element_link_has_failed (self->runner.link))
     return GST_FLOW_ERROR;
   *output = gst_cl_filter_process (&self->runner, input, &base->segment, &error);
-  if (*output)
-    return GST_FLOW_OK;
-  gst_cl_element_link_fail (self->runner.link, error);
-  return GST_FLOW_ERROR;
+  return *output ? GST_FLOW_OK : gst_cl_runner_fail (&self->runner, error);
 }
 
 /* Only generate_output runs, but GstBaseTransform takes a class without this for passthrough. */

@@ -30,6 +30,7 @@ drop_pool (GstCLRunner *runner)
 void
 gst_cl_runner_stop (GstCLRunner *runner)
 {
+  ocl_client_close (&runner->client);
   g_clear_pointer (&runner->reporter, gst_cl_reporter_free);
   if (runner->config.info)
     gst_cl_config_stop (&runner->config);
@@ -41,9 +42,29 @@ gst_cl_runner_stop (GstCLRunner *runner)
   gst_cl_sharing_close (&runner->sharing);
 }
 
+/* An element that runs other filters finishes its frames in a flush, and gives up only as it stops.
+ */
+static gboolean
+is_stopping (gpointer data)
+{
+  const GstCLRunner *runner = data;
+
+  return runner->config.info ? GST_PAD_IS_FLUSHING (runner->src_pad)
+                             : !GST_PAD_IS_ACTIVE (runner->src_pad);
+}
+
+GstFlowReturn
+gst_cl_runner_fail (GstCLRunner *runner, const GError *error)
+{
+  gst_cl_element_link_fail (runner->link, error);
+  return error->code == OCL_ERROR_CANCELLED ? GST_FLOW_FLUSHING : GST_FLOW_ERROR;
+}
+
 void
 gst_cl_runner_start (GstCLRunner *runner)
 {
+  runner->client = (OclClient){ is_stopping, runner };
+  ocl_client_open (&runner->client);
   runner->link = gst_cl_element_link_new (runner->sharing.element);
   runner->reporter = gst_cl_reporter_new (runner->sharing.element, runner->link);
   runner->chain = ocl_chain_new ();

@@ -9,6 +9,8 @@
 #include "gst/memory/import.h"
 #include "gst/settings/config.h"
 
+#include "opencl/program/client.h"
+
 /* Enough for an upload, the kernels and a download to overlap, with one to spare. */
 enum { GST_CL_FRAMES_IN_FLIGHT = 4 };
 
@@ -20,6 +22,7 @@ typedef struct {
   GstCLConfig config;   /* unused by an element that runs other filters */
 
   /* From start to stop. */
+  OclClient client; /* every thread that makes its frames enters this */
   GstCLElementLink *link;
   GstCLReporter *reporter;
   OclChain *chain;
@@ -46,6 +49,9 @@ GstPad *gst_cl_pad_get_real_peer (GstPad *pad);
 void gst_cl_runner_start (GstCLRunner *runner);
 gboolean gst_cl_runner_open_device (GstCLRunner *runner);
 void gst_cl_runner_stop (GstCLRunner *runner);
+
+/* Posts @error, unless it only says that the stream is stopping, and returns the flow for it. */
+GstFlowReturn gst_cl_runner_fail (GstCLRunner *runner, const GError *error);
 
 /* Fills @info, if the device can take such frames. */
 gboolean gst_cl_runner_read_caps (GstCLRunner *runner, GstCaps *caps, GstVideoInfo *info);

@@ -12,6 +12,7 @@ enum { FRAMES_EXPECTED_AFTER_MAP = 64 };
 struct _GstCLElementLink {
   GWeakRef element;
   const char *device; /* or NULL */
+  GRecMutex posting;  /* a second failure returns only once the first has been posted */
   gint failed;
   gint frames_expected;
   gboolean outlives_device;
@@ -43,6 +44,7 @@ gst_cl_element_link_new (GstElement *element)
 
   if (element)
     pipeline_remember (element, NULL);
+  g_rec_mutex_init (&link->posting);
   g_weak_ref_init (&link->element, element);
   return link;
 }
@@ -62,6 +64,7 @@ gst_cl_element_link_ref (GstCLElementLink *link)
 static void
 link_clear (gpointer link)
 {
+  g_rec_mutex_clear (&((GstCLElementLink *) link)->posting);
   g_weak_ref_clear (&((GstCLElementLink *) link)->element);
 }
 
@@ -94,10 +97,10 @@ gst_cl_element_link_fail (GstCLElementLink *link, const GError *error)
   g_autoptr (GstElement) element = g_weak_ref_get (&link->element);
   /* What follows the first line, such as a build log, is detail. */
   gsize length = strcspn (error->message, "\n");
-  /* A second caller returns only once the first has posted. */
-  static GRecMutex posting;
-  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&posting);
+  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&link->posting);
 
+  if (error->code == OCL_ERROR_CANCELLED)
+    return FALSE;
   if (!g_atomic_int_compare_and_exchange (&link->failed, FALSE, TRUE) || !element ||
       (error->code == OCL_ERROR_CALL &&
           pipeline_remember (element, link->device ? link->device : error->message))) {

@@ -6,56 +6,6 @@
 
 #include <string.h>
 
-/* Takes over @data. */
-static GstCLSnapshot *
-snapshot_new (const GstCLConfig *config, gpointer data, GDestroyNotify free_data)
-{
-  g_autofree char *name =
-      ocl_profile_has_listener () ? gst_element_get_name (config->element) : NULL;
-  GstCLSnapshot snapshot = { config->info, data, free_data, .owner = g_intern_string (name) };
-
-  return g_atomic_rc_box_dup (sizeof snapshot, &snapshot);
-}
-
-GstCLSnapshot *
-gst_cl_snapshot_ref (GstCLSnapshot *snapshot)
-{
-  return g_atomic_rc_box_acquire (snapshot);
-}
-
-static void
-snapshot_clear (gpointer data)
-{
-  GstCLSnapshot *snapshot = data;
-
-  g_clear_pointer (&snapshot->code, gst_cl_code_snapshot_free);
-  if (snapshot->free_data)
-    snapshot->free_data (snapshot->data);
-  else
-    gst_cl_settings_free (snapshot->info->properties, snapshot->data);
-}
-
-void
-gst_cl_snapshot_unref (GstCLSnapshot *snapshot)
-{
-  g_atomic_rc_box_release_full (snapshot, snapshot_clear);
-}
-
-gboolean
-gst_cl_snapshot_describe (const GstCLSnapshot *snapshot, OclChain *chain,
-    const OclChainInput *input, OclOutcome *outcome, GError **error)
-{
-  OclChainInput owned = *input;
-
-  owned.owner = snapshot->owner;
-  ocl_chain_begin (chain, &owned);
-  if (snapshot->code)
-    gst_cl_code_snapshot_describe (snapshot->code, chain);
-  else if (snapshot->info->describe)
-    snapshot->info->describe (snapshot->data, chain);
-  return ocl_chain_end (chain, outcome, error);
-}
-
 void
 gst_cl_config_init (GstCLConfig *config, GstElement *element, const GstCLFilterInfo *info)
 {
@@ -66,16 +16,17 @@ gst_cl_config_init (GstCLConfig *config, GstElement *element, const GstCLFilterI
 }
 
 static void
-drop_plan (GstCLConfig *config)
+forget_snapshots (GstCLConfig *config)
 {
-  g_clear_pointer (&config->plan, gst_cl_snapshot_unref);
-  g_clear_pointer (&config->planned_settings, gst_cl_snapshot_unref);
+  g_clear_pointer (&config->pending, gst_cl_pending_free);
+  g_clear_pointer (&config->used, gst_cl_snapshot_unref);
+  g_clear_pointer (&config->wanted, gst_cl_snapshot_unref);
 }
 
 void
 gst_cl_config_set_caps (GstCLConfig *config, GstCaps *from, GstCaps *to)
 {
-  drop_plan (config);
+  forget_snapshots (config);
   gst_caps_replace (&config->from.caps, from);
   gst_caps_replace (&config->to.caps, to);
   gst_video_info_from_caps (&config->from.info, from);
@@ -85,7 +36,7 @@ gst_cl_config_set_caps (GstCLConfig *config, GstCaps *from, GstCaps *to)
 void
 gst_cl_config_stop (GstCLConfig *config)
 {
-  drop_plan (config);
+  forget_snapshots (config);
   config->warning = NULL;
   gst_clear_caps (&config->from.caps);
   gst_clear_caps (&config->to.caps);
@@ -104,53 +55,124 @@ review (GstCLConfig *config, gconstpointer settings)
   GST_ELEMENT_WARNING (config->element, LIBRARY, SETTINGS, ("%s", warning), (NULL));
 }
 
-/* Returns the converter's plan for @settings, which is made anew only when they change. */
-static GstCLSnapshot *
-get_plan (GstCLConfig *config, GstCLSnapshot *settings, GError **error)
+/* Gives @snapshot the plan of an earlier one with the same settings, or else a new one. */
+static gboolean
+add_plan (GstCLConfig *config, GstCLSnapshot *snapshot, GError **error)
 {
-  const GstCLConverter *converter = config->info->converter;
+  const GstCLFilterInfo *info = config->info;
+  GstCLSnapshot *earlier[] = { config->used, config->wanted };
 
-  if (!config->plan ||
-      memcmp (settings->data, config->planned_settings->data, config->info->settings_size) != 0) {
-    gpointer plan = converter->plan (settings->data, &config->from, &config->to, error);
-
-    drop_plan (config);
-    if (!plan)
-      return NULL;
-    config->plan = snapshot_new (config, plan, converter->free_plan);
-    config->planned_settings = gst_cl_snapshot_ref (settings);
+  if (!info->plan)
+    return TRUE;
+  for (guint i = 0; i < G_N_ELEMENTS (earlier); i++) {
+    if (earlier[i] && memcmp (earlier[i]->settings, snapshot->settings, info->settings_size) == 0) {
+      snapshot->planner =
+          gst_cl_snapshot_ref (earlier[i]->planner ? earlier[i]->planner : earlier[i]);
+      snapshot->plan = earlier[i]->plan;
+      return TRUE;
+    }
   }
-  return gst_cl_snapshot_ref (config->plan);
+  snapshot->plan = info->plan (snapshot->settings, &config->from, &config->to, error);
+  return snapshot->plan != NULL;
 }
 
-GstCLSnapshot *
-gst_cl_config_take_snapshot (GstCLConfig *config, GstClockTime timestamp, const GstSegment *segment,
-    gboolean interlaced, GError **error)
+static GstCLSnapshot *
+take_latest (GstCLConfig *config, GstClockTime timestamp, const GstSegment *segment, GError **error)
 {
   const GstCLFilterInfo *info = config->info;
   GstClockTime stream_time = segment->format == GST_FORMAT_TIME
       ? gst_segment_to_stream_time (segment, GST_FORMAT_TIME, timestamp)
       : GST_CLOCK_TIME_NONE;
-  g_autoptr (GstCLSnapshot) snapshot = snapshot_new (config, NULL, NULL);
+  g_autoptr (GstCLSnapshot) snapshot = gst_cl_snapshot_new (config->element, info, NULL);
   const GstCLLiveSettings *code;
 
   if (GST_CLOCK_TIME_IS_VALID (stream_time))
     gst_object_sync_values (GST_OBJECT (config->element), stream_time);
-  if (config->from.geometry.fields != (interlaced ? 2 : 1))
-    drop_plan (config);
-  config->from.geometry = gst_cl_format_get_geometry (&config->from.info, interlaced);
-  config->to.geometry = gst_cl_format_get_geometry (&config->to.info, interlaced);
-
   GST_OBJECT_LOCK (config->element);
-  code = snapshot->data =
+  code = snapshot->settings =
       gst_cl_settings_copy (info->properties, config->settings, info->settings_size);
   GST_OBJECT_UNLOCK (config->element);
-  review (config, snapshot->data);
+  review (config, snapshot->settings);
   if (config->live && (!info->describe || code->source || code->location)) {
     snapshot->code =
         gst_cl_live_take_snapshot (config->live, timestamp, stream_time, &config->from.info, error);
     if (!snapshot->code)
       return NULL;
   }
-  return info->converter ? get_plan (config, snapshot, error) : g_steal_pointer (&snapshot);
+  return add_plan (config, snapshot, error) ? g_steal_pointer (&snapshot) : NULL;
+}
+
+/* Returns @latest with the values of @earlier where they were set by hand, or NULL if they agree.
+ */
+static GstCLSnapshot *
+hold_back (GstCLConfig *config, const GstCLSnapshot *latest, const GstCLSnapshot *earlier)
+{
+  const GstCLFilterInfo *info = config->info;
+  g_autoptr (GstCLSnapshot) held = gst_cl_snapshot_new (config->element, info,
+      gst_cl_settings_copy (info->properties, latest->settings, info->settings_size));
+  gboolean differs = gst_cl_settings_restore (
+      info->properties, held->settings, earlier->settings, GST_OBJECT (config->element));
+
+  if (latest->code && earlier->code)
+    held->code = gst_cl_live_hold_back (config->live, latest->code, earlier->code, &differs);
+  if (!differs || (earlier->code && !latest->code) || !add_plan (config, held, NULL))
+    return NULL;
+  return g_steal_pointer (&held);
+}
+
+/* Compares dry runs. Settings that fail are not held back, so that the stream reports them. */
+static gboolean
+needs_other_kernels (const GstCLSnapshot *held, const GstCLSnapshot *latest, const OclChain *model,
+    const OclChainInput *input)
+{
+  g_autoptr (OclChain) chain = ocl_chain_new_like (model);
+  OclChainInput dry = { input->frame, .inputs = input->inputs, .dry = TRUE };
+  g_auto (OclOutcome) before = { NULL }, after = { NULL };
+
+  return gst_cl_snapshot_describe (held, chain, &dry, &before, NULL) &&
+      gst_cl_snapshot_describe (latest, chain, &dry, &after, NULL) &&
+      before.signature != after.signature;
+}
+
+/* Returns the settings to use while those of @latest are built, or NULL if @latest can be used. */
+static GstCLSnapshot *
+take_held (
+    GstCLConfig *config, GstCLSnapshot *latest, const OclChain *chain, const OclChainInput *input)
+{
+  g_autoptr (GstCLSnapshot) built = gst_cl_pending_collect (&config->pending);
+  g_autoptr (GstCLSnapshot) held =
+      config->used ? hold_back (config, latest, built ? built : config->used) : NULL;
+
+  if (!held || !gst_cl_element_is_clocked (config->element) ||
+      !needs_other_kernels (held, latest, chain, input)) {
+    g_clear_pointer (&config->pending, gst_cl_pending_free);
+    return NULL;
+  }
+  if (!config->pending)
+    config->pending = gst_cl_pending_start (latest);
+  held->observer = gst_cl_pending_get_observer (config->pending);
+  return g_steal_pointer (&held);
+}
+
+GstCLSnapshot *
+gst_cl_config_take_snapshot (GstCLConfig *config, GstClockTime timestamp, const GstSegment *segment,
+    const OclChain *chain, const OclChainInput *input, GError **error)
+{
+  gint fields = ocl_frame_get_geometry (input->frame)->fields;
+  GstCLSnapshot *latest, *held;
+
+  if (config->from.geometry.fields != fields)
+    forget_snapshots (config);
+  config->from.geometry = gst_cl_format_get_geometry (&config->from.info, fields == 2);
+  config->to.geometry = gst_cl_format_get_geometry (&config->to.info, fields == 2);
+  latest = take_latest (config, timestamp, segment, error);
+  if (!latest)
+    return NULL;
+  held = take_held (config, latest, chain, input);
+
+  g_clear_pointer (&config->used, gst_cl_snapshot_unref);
+  g_clear_pointer (&config->wanted, gst_cl_snapshot_unref);
+  config->wanted = latest;
+  config->used = held ? held : gst_cl_snapshot_ref (latest);
+  return gst_cl_snapshot_ref (config->used);
 }

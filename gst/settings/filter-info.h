@@ -26,12 +26,6 @@ typedef struct {
 
   /* Returns the best fixed caps among @candidates for the other pad. */
   GstCaps *(*choose) (GstCaps *caps, GstCaps *candidates);
-
-  /* Returns what `describe` gets in place of the snapshot. It is kept until the caps, the number of
-   * fields or the settings change. */
-  gpointer (*plan) (
-      gconstpointer snapshot, const GstCLSide *from, const GstCLSide *to, GError **error);
-  GDestroyNotify free_plan;
 } GstCLConverter;
 
 /* Makes an element message of a product, on a thread of its own, once its bytes are at @data. May
@@ -49,6 +43,12 @@ typedef struct {
 
   /* Adds the stages for one frame. It runs on a snapshot of the settings, so it needs no lock. */
   void (*describe) (gconstpointer snapshot, OclChain *chain);
+
+  /* Optional: returns what `describe` gets in place of the settings, such as tables made from them.
+   * It is kept until the caps, the number of fields or the settings change, and must not change. */
+  gpointer (*plan) (
+      gconstpointer snapshot, const GstCLSide *from, const GstCLSide *to, GError **error);
+  GDestroyNotify free_plan;
 
   /* Optional: the element runs a user's code, and its properties include GST_CL_LIVE_PROPERTIES. If
    * it has a `describe` too, that serves while no code is set. */

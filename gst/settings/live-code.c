@@ -187,11 +187,11 @@ prebuild_version (GstCLLive *live, Version *version, GError **error)
   g_mutex_lock (&live->lock);
   live->prebuild = prebuild;
   if (live->stopping)
-    gst_cl_prebuild_close (prebuild);
+    gst_cl_prebuild_cancel (prebuild);
   g_mutex_unlock (&live->lock);
 
-  good =
-      gst_cl_prebuild_run (prebuild, describe, &(GstCLCodeSnapshot){ version, { values } }, error);
+  good = gst_cl_prebuild_run (prebuild, describe, &(GstCLCodeSnapshot){ version, { values } },
+      live->language->may_hang && live->language->may_hang (version->code), error);
 
   g_mutex_lock (&live->lock);
   live->prebuild = NULL;
@@ -356,6 +356,33 @@ gst_cl_live_take_snapshot (GstCLLive *live, GstClockTime timestamp, GstClockTime
   return snapshot;
 }
 
+GstCLCodeSnapshot *
+gst_cl_live_hold_back (GstCLLive *live, const GstCLCodeSnapshot *latest,
+    const GstCLCodeSnapshot *earlier, gboolean *changed)
+{
+  const GArray *parameters = latest->version->parameters;
+  GstCLCodeSnapshot *held = g_memdup2 (latest, sizeof *latest);
+  double *values = g_memdup2 (latest->inputs.values, parameters->len * sizeof (double));
+
+  held->inputs.values = values;
+  g_atomic_rc_box_acquire (held->version);
+  if (held->prebuild)
+    gst_cl_prebuild_ref (held->prebuild);
+  for (guint i = 0; earlier->version == latest->version && i < parameters->len; i++) {
+    g_autoptr (GObject) child = NULL;
+
+    if (values[i] == earlier->inputs.values[i])
+      continue;
+    child = gst_child_proxy_get_child_by_name (
+        GST_CHILD_PROXY (live->element), g_array_index (parameters, GstCLParameter, i).name);
+    if (child && !gst_cl_property_is_controlled (GST_OBJECT (child), "value")) {
+      values[i] = earlier->inputs.values[i];
+      *changed = TRUE;
+    }
+  }
+  return held;
+}
+
 void
 gst_cl_code_snapshot_free (GstCLCodeSnapshot *snapshot)
 {
@@ -380,7 +407,7 @@ gst_cl_live_stop (GstCLLive *live)
   g_mutex_lock (&live->lock);
   live->stopping = TRUE;
   if (live->prebuild)
-    gst_cl_prebuild_close (live->prebuild);
+    gst_cl_prebuild_cancel (live->prebuild);
   g_mutex_unlock (&live->lock);
   if (live->worker)
     g_thread_pool_free (g_steal_pointer (&live->worker), FALSE, TRUE);

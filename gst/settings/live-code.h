@@ -43,6 +43,9 @@ typedef struct {
   GDestroyNotify clear_code;
 
   void (*describe) (gconstpointer code, const GstCLCodeInputs *inputs, OclChain *chain);
+
+  /* Optional: whether a kernel of @code might never end, so that an edit needs a trial. */
+  gboolean (*may_hang) (gconstpointer code);
 } GstCLLanguage;
 
 typedef struct _GstCLLive GstCLLive;
@@ -57,7 +60,7 @@ void gst_cl_live_notify (GstCLLive *live, const GParamSpec *spec);
 /* Compiles the first version. Without this call, the first snapshot does. */
 gboolean gst_cl_live_start (GstCLLive *live, GError **error);
 
-/* Waits for the worker, and forgets the stream. No frame may be in progress. */
+/* Stops the worker, and forgets the stream. No frame may be in progress. */
 void gst_cl_live_stop (GstCLLive *live);
 
 /* The code and its values for one frame. It is immutable. */
@@ -67,6 +70,12 @@ typedef struct _GstCLCodeSnapshot GstCLCodeSnapshot;
  * The frame rate of @video stands in for missing timestamps. */
 GstCLCodeSnapshot *gst_cl_live_take_snapshot (GstCLLive *live, GstClockTime timestamp,
     GstClockTime stream_time, const GstVideoInfo *video, GError **error);
+
+/* Returns a copy of @latest in which parameters that are set by hand have their values of @earlier,
+ * if that has the same code. Sets *@changed if that changes any. */
+GstCLCodeSnapshot *gst_cl_live_hold_back (GstCLLive *live, const GstCLCodeSnapshot *latest,
+    const GstCLCodeSnapshot *earlier, gboolean *changed);
+
 void gst_cl_code_snapshot_free (GstCLCodeSnapshot *snapshot);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLCodeSnapshot, gst_cl_code_snapshot_free)

@@ -5,6 +5,7 @@
 #include "opencl/fusion/followers.h"
 #include "opencl/fusion/planner.h"
 #include "opencl/program/build-queue.h"
+#include "opencl/program/client.h"
 
 /* Two cycles, because the first has no history, which can change what is fused. */
 enum { CYCLES = 2 };
@@ -15,6 +16,7 @@ typedef struct {
   GPtrArray *inputs;
   OclFrame *output; /* watched */
   const char *owner;
+  OclChain *chain; /* like the stream's */
 } Sample;
 
 struct _GstCLPrebuild {
@@ -22,6 +24,7 @@ struct _GstCLPrebuild {
   GCond changed;
   gboolean closed; /* the samples are then constant */
   GArray *samples;
+  gint cancelled; /* atomic */
 };
 
 static void
@@ -33,6 +36,7 @@ sample_clear (gpointer data)
   ocl_frame_unref (sample->input);
   g_clear_pointer (&sample->inputs, g_ptr_array_unref);
   ocl_frame_unref (sample->output);
+  ocl_chain_free (sample->chain);
 }
 
 GstCLPrebuild *
@@ -69,13 +73,26 @@ gst_cl_prebuild_unref (GstCLPrebuild *prebuild)
   g_atomic_rc_box_release_full (prebuild, prebuild_clear);
 }
 
-void
-gst_cl_prebuild_close (GstCLPrebuild *prebuild)
+static void
+close_samples (GstCLPrebuild *prebuild)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&prebuild->lock);
 
   prebuild->closed = TRUE;
   g_cond_broadcast (&prebuild->changed);
+}
+
+void
+gst_cl_prebuild_cancel (GstCLPrebuild *prebuild)
+{
+  g_atomic_int_set (&prebuild->cancelled, TRUE);
+  close_samples (prebuild);
+}
+
+static gboolean
+is_cancelled (gpointer prebuild)
+{
+  return g_atomic_int_get (&((GstCLPrebuild *) prebuild)->cancelled);
 }
 
 /* Takes over @input. Returns FALSE if its device has a sample already. */
@@ -97,7 +114,7 @@ add_sample (GstCLPrebuild *prebuild, OclFrame *input, const OclChain *chain)
     return FALSE;
   ocl_frame_watch (output);
   sample = (Sample){ g_steal_pointer (&owned), inputs ? g_ptr_array_ref (inputs) : NULL,
-    ocl_frame_ref (output), ocl_chain_get_owner (chain) };
+    ocl_frame_ref (output), ocl_chain_get_owner (chain), ocl_chain_new_like (chain) };
   g_array_append_val (prebuild->samples, sample);
   return TRUE;
 }
@@ -112,16 +129,17 @@ gst_cl_prebuild_observe (
   /* A second frame on one device means that every device has had one, and that those have been
    * launched, so their followers are known. */
   if (input && !add_sample (prebuild, input, chain))
-    gst_cl_prebuild_close (prebuild);
+    close_samples (prebuild);
 }
 
 static gboolean
-build_for (const Sample *sample, GstCLDescribeFunc describe, gconstpointer data, GError **error)
+build_for (const Sample *sample, GstCLDescribeFunc describe, gconstpointer data, gboolean trial,
+    GError **error)
 {
   g_autoptr (GPtrArray) followers = ocl_frame_unwatch (sample->output);
-  g_autoptr (OclChain) chain = ocl_chain_new ();
+  g_autoptr (OclChain) chain = ocl_chain_new_like (sample->chain);
   g_autoptr (OclBuildQueue) build_queue =
-      ocl_build_queue_enter (ocl_frame_get_context (sample->input), error);
+      ocl_build_queue_enter (ocl_frame_get_context (sample->input), trial, error);
 
   if (!build_queue)
     return FALSE;
@@ -143,16 +161,20 @@ build_for (const Sample *sample, GstCLDescribeFunc describe, gconstpointer data,
 }
 
 gboolean
-gst_cl_prebuild_run (
-    GstCLPrebuild *prebuild, GstCLDescribeFunc describe, gconstpointer data, GError **error)
+gst_cl_prebuild_run (GstCLPrebuild *prebuild, GstCLDescribeFunc describe, gconstpointer data,
+    gboolean trial, GError **error)
 {
+  OclClient client = { is_cancelled, prebuild };
+  g_autoptr (OclClient) entered = ocl_client_enter (&client);
+
   g_mutex_lock (&prebuild->lock);
   while (!prebuild->closed)
     g_cond_wait (&prebuild->changed, &prebuild->lock);
   g_mutex_unlock (&prebuild->lock);
 
   for (guint i = 0; i < prebuild->samples->len; i++) {
-    if (!build_for (&g_array_index (prebuild->samples, Sample, i), describe, data, error))
+    if (!ocl_client_check (error) ||
+        !build_for (&g_array_index (prebuild->samples, Sample, i), describe, data, trial, error))
       return FALSE;
   }
   return TRUE;

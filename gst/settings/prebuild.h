@@ -18,9 +18,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLPrebuild, gst_cl_prebuild_unref)
 void gst_cl_prebuild_observe (
     GstCLPrebuild *prebuild, GstCLDescribeFunc describe, gconstpointer data, OclChain *chain);
 
-/* Waits until a frame has been observed on each device, and runs @describe on those. */
-gboolean gst_cl_prebuild_run (
-    GstCLPrebuild *prebuild, GstCLDescribeFunc describe, gconstpointer data, GError **error);
+/* Waits until a frame has been observed on each device, and runs @describe on those. A @trial is
+ * for code that may never end: see ocl_build_queue_enter (). */
+gboolean gst_cl_prebuild_run (GstCLPrebuild *prebuild, GstCLDescribeFunc describe,
+    gconstpointer data, gboolean trial, GError **error);
 
-/* Ends that wait, since no more frames will come. */
-void gst_cl_prebuild_close (GstCLPrebuild *prebuild);
+/* Makes that call return soon, since the result is no longer wanted. */
+void gst_cl_prebuild_cancel (GstCLPrebuild *prebuild);

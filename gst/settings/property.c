@@ -1,6 +1,8 @@
 /* Properties as a table that describes the fields of a settings struct. */
 #include "property.h"
 
+#include <string.h>
+
 #define FLAGS \
   (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_CONTROLLABLE | GST_PARAM_MUTABLE_PLAYING)
 
@@ -142,4 +144,38 @@ gst_cl_property_get (const GstCLProperty *property, gconstpointer settings, GVal
       g_value_set_string (value, *(char *const *) field);
       break;
   }
+}
+
+gboolean
+gst_cl_property_is_controlled (GstObject *object, const char *name)
+{
+  g_autoptr (GstControlBinding) binding = gst_object_get_control_binding (object, name);
+
+  return binding && !gst_control_binding_is_disabled (binding);
+}
+
+gboolean
+gst_cl_settings_restore (
+    const GstCLProperty *table, gpointer settings, gconstpointer earlier, GstObject *object)
+{
+  gboolean changed = FALSE;
+
+  for (const GstCLProperty *row = table; row && row->name; row++) {
+    gboolean is_text = row->type == GST_CL_PROPERTY_STRING;
+    gsize size = is_text                      ? sizeof (char *)
+        : row->type == GST_CL_PROPERTY_DOUBLE ? sizeof (double)
+                                              : sizeof (gint);
+    gpointer field = G_STRUCT_MEMBER_P (settings, row->offset);
+    gconstpointer old = (const guint8 *) earlier + row->offset;
+
+    if (memcmp (field, old, size) == 0 || gst_cl_property_is_controlled (object, row->name))
+      continue;
+    changed = TRUE;
+    if (is_text)
+      set_text (field, NULL);
+    memcpy (field, old, size);
+    if (is_text && *(char **) field)
+      g_ref_string_acquire (*(char **) field);
+  }
+  return changed;
 }

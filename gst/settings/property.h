@@ -41,3 +41,11 @@ void gst_cl_settings_free (const GstCLProperty *table, gpointer settings);
 
 void gst_cl_property_set (const GstCLProperty *property, gpointer settings, const GValue *value);
 void gst_cl_property_get (const GstCLProperty *property, gconstpointer settings, GValue *value);
+
+/* Whether a controller sets that property of @object. */
+gboolean gst_cl_property_is_controlled (GstObject *object, const char *name);
+
+/* Gives @settings the values of @earlier, but for the properties of @object that a controller sets.
+ * Returns whether that changed any. */
+gboolean gst_cl_settings_restore (
+    const GstCLProperty *table, gpointer settings, gconstpointer earlier, GstObject *object);

@@ -16,7 +16,7 @@ typedef struct {
   const char *library, *alone, *source; /* interned */
   guint n_values;
   gboolean whole[SNIPPET_MAX_PARAMETERS];
-  gboolean reads_around, reads_feedback, feedback_moves;
+  gboolean reads_around, reads_feedback, feedback_moves, has_loop;
   gint depth_read, depth_kept, reach;
 } Snippet;
 
@@ -53,6 +53,7 @@ snippet_compile (const char *origin, const char *text, gconstpointer settings, G
     .depth_read = analysis.depth,
     .depth_kept = MAX (history, analysis.depth),
     .reach = analysis.reach,
+    .has_loop = g_regex_match_simple ("\\b(for|while|goto)\\b", text, 0, 0),
   };
   for (guint i = 0; i < parameters->len; i++)
     snippet->whole[i] = g_array_index (parameters, GstCLParameter, i).whole;
@@ -183,7 +184,13 @@ snippet_describe (gconstpointer code, const GstCLCodeInputs *inputs, OclChain *c
   ocl_chain_add (chain, &stage);
 }
 
+static gboolean
+may_hang (gconstpointer code)
+{
+  return ((const Snippet *) code)->has_loop;
+}
+
 static const GstCLProperty properties[] = { SNIPPET_PROPERTIES, { NULL } };
 
 const GstCLLanguage snippet_language = { properties, sizeof (SnippetSettings), snippet_compile,
-  snippet_clear, snippet_describe };
+  snippet_clear, snippet_describe, may_hang };

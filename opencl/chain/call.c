@@ -3,6 +3,7 @@
 
 #include "opencl/device/context-private.h"
 #include "opencl/fusion/planner.h"
+#include "opencl/program/job.h"
 
 static OclContext *
 get_context (const OclChain *chain)
@@ -89,10 +90,15 @@ ocl_chain_call (OclChain *chain, const OclCall *call)
   OclLaunch launch = { call->kernel, call->kernel, { 1, 1, 1 }, { 1, 1, 1 }, call->args,
     .owners = chain->input.owner };
 
-  if (!may_launch (chain))
-    return;
   for (guint i = 0; i < OCL_MAX_CONSTANTS; i++)
     key.constants[i + 1] = call->constants[i];
+  if (chain->input.dry) {
+    ocl_chain_sign (chain, &key, sizeof key);
+    ocl_chain_sign (chain, &call->kernel, sizeof call->kernel);
+    ocl_chain_sign (chain, call->group, sizeof call->group);
+  }
+  if (!may_launch (chain))
+    return;
   for (guint axis = 0; axis < 2; axis++) {
     launch.group_items[axis] = MAX (call->group[axis], 1);
     launch.groups[axis] = (MAX (call->items[axis], 1) - 1) / launch.group_items[axis] + 1;
@@ -103,6 +109,13 @@ ocl_chain_call (OclChain *chain, const OclCall *call)
   program = ocl_program_get (context, key_bytes, write_source, &key, &chain->error);
   if (program)
     ocl_program_launch (program, &launch, &chain->error);
+}
+
+void
+ocl_chain_wait (OclChain *chain)
+{
+  if (may_launch (chain) && ocl_client_check (&chain->error))
+    ocl_job_wait_for_kernels (get_context (chain), &chain->error);
 }
 
 static OclProduct *

@@ -35,6 +35,10 @@ OclLimits ocl_chain_get_limits (const OclChain *chain);
 
 void ocl_chain_call (OclChain *chain, const OclCall *call);
 
+/* Waits for the calls so far, and fails the chain if its stream stops meanwhile. Work that takes
+ * seconds is cut into calls with this between them, so that it can be stopped. */
+void ocl_chain_wait (OclChain *chain);
+
 /* Queues whatever makes @frame, and returns its pixels, which nobody may write. */
 OclBuffer *ocl_chain_realize (OclChain *chain, OclFrame *frame);
 

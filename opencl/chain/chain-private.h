@@ -37,6 +37,9 @@ typedef struct {
 OclFrame *ocl_chain_hold_frame (OclChain *chain, OclFrame *frame);
 OclBuffer *ocl_chain_hold_buffer (OclChain *chain, OclBuffer *buffer);
 
+/* Adds @size bytes to the outcome's signature. */
+void ocl_chain_sign (OclChain *chain, gconstpointer data, gsize size);
+
 /* history.c's share of a cycle. */
 void ocl_history_begin (OclChain *chain);
 void ocl_history_end (OclChain *chain);

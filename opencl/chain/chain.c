@@ -79,11 +79,39 @@ ocl_chain_get_strip (const OclChain *chain)
   return (OclStrip){ 0, ocl_frame_get_geometry (chain->input.frame)->height };
 }
 
+/* Fowler, Noll and Vo's hash. */
+void
+ocl_chain_sign (OclChain *chain, gconstpointer data, gsize size)
+{
+  for (gsize i = 0; i < size; i++)
+    chain->outcome.signature =
+        (chain->outcome.signature ^ ((const guint8 *) data)[i]) * 0x100000001b3 + 1;
+}
+
+static void
+sign_stage (OclChain *chain, const OclStage *stage)
+{
+  const char *names[] = { stage->source, stage->function };
+
+  ocl_chain_sign (chain, names, sizeof names);
+  ocl_chain_sign (chain, stage->constants, sizeof stage->constants);
+  ocl_chain_sign (chain, &stage->tiling, sizeof stage->tiling);
+  if (stage->output)
+    ocl_chain_sign (chain, &stage->output->format, sizeof stage->output->format);
+  for (const OclArg *arg = stage->args; arg < stage->args + OCL_MAX_ARGS && arg->kind; arg++) {
+    guint shape[] = { arg->kind, arg->kind == OCL_ARG_FRAMES ? arg->frames->len : 0 };
+
+    ocl_chain_sign (chain, shape, sizeof shape);
+  }
+}
+
 OclFrame *
 ocl_chain_apply (OclChain *chain, OclFrame *frame, const OclStage *stage)
 {
   OclStage owned = *stage;
 
+  if (chain->input.dry)
+    sign_stage (chain, stage);
   owned.owner = chain->input.owner;
   chain->outcome.reads_input |= !stage->neutral;
   if (!stage->neutral && (stage->output || ocl_stage_has_arg (stage, OCL_ARG_PLACE)))

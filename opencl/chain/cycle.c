@@ -15,6 +15,20 @@ ocl_chain_new (void)
   return chain;
 }
 
+OclChain *
+ocl_chain_new_like (const OclChain *model)
+{
+  OclChain *chain = ocl_chain_new ();
+  GHashTableIter iter;
+  gpointer key, subchain;
+
+  g_array_append_vals (chain->last_active, model->last_active->data, model->last_active->len);
+  g_hash_table_iter_init (&iter, model->subchains);
+  while (g_hash_table_iter_next (&iter, &key, &subchain))
+    g_hash_table_insert (chain->subchains, key, ocl_chain_new_like (subchain));
+  return chain;
+}
+
 void
 ocl_chain_free (OclChain *chain)
 {

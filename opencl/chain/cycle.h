@@ -4,6 +4,10 @@
 #include "chain.h"
 
 OclChain *ocl_chain_new (void);
+
+/* Returns a chain with no history, whose cycles need the kernels that those of @model would. */
+OclChain *ocl_chain_new_like (const OclChain *model);
+
 void ocl_chain_free (OclChain *chain);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (OclChain, ocl_chain_free)
@@ -40,6 +44,7 @@ typedef struct {
   gboolean stateful; /* it has feedback or state, so it may depend on every earlier frame */
   gboolean spreads;  /* its feedback reaches other rows, and so farther with every frame */
   OclHistoryKind history;
+  guint64 signature; /* of a dry run: a hash of all that its kernels have compiled in */
 } OclOutcome;
 
 void ocl_outcome_clear (OclOutcome *outcome);

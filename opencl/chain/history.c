@@ -84,6 +84,7 @@ remember (OclChain *chain, guint slot, const GPtrArray *known, guint depth, OclF
   GPtrArray *list;
 
   check_room (chain, frame, depth);
+  ocl_chain_sign (chain, &slot, sizeof slot); /* a pass stores the frames that are kept */
   chain->outcome.reads_input = TRUE;
   chain->outcome.history =
       MAX (chain->outcome.history, slot < FIRST_OWN_SLOT ? OCL_HISTORY_ROWS : OCL_HISTORY_FRAMES);

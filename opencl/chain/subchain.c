@@ -33,6 +33,7 @@ ocl_chain_leave (OclChain *chain, OclChain *inner, gint *reach)
 
   if (reach)
     *reach = outcome.reach;
+  ocl_chain_sign (chain, &outcome.signature, sizeof outcome.signature);
   chain->outcome.reads_input |= outcome.reads_input;
   /* A subchain's history cannot be cut into strips, moved, or rebuilt from the parent's inputs. */
   if (outcome.history != OCL_HISTORY_NONE) {

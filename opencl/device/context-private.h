@@ -16,7 +16,7 @@ struct _OclContext {
   char *build_options;
   OclShape shape;
 
-  GMutex build_lock;
-  OclLru *programs;  /* OclProgram */
-  OclLru *constants; /* OclBuffer: weights and look-up tables */
+  GMutex programs_lock; /* from looking for a program to adding it; not over its build */
+  OclLru *programs;     /* OclProgram */
+  OclLru *constants;    /* OclBuffer: weights and look-up tables */
 };

@@ -21,7 +21,7 @@ context_free (OclContext *context)
   ocl_allocator_trim (&context->allocator, 0);
   ocl_queues_close (&context->queues);
   g_mutex_clear (&context->queues.lock);
-  g_mutex_clear (&context->build_lock);
+  g_mutex_clear (&context->programs_lock);
   g_free (context->build_options);
   g_free (context);
 }
@@ -101,7 +101,7 @@ ocl_context_adopt (OclDevice *device, cl_context handle, GError **error)
   context->programs = ocl_lru_new (MAX_PROGRAMS);
   context->constants = ocl_lru_new (MAX_CONSTANTS);
   g_mutex_init (&context->queues.lock);
-  g_mutex_init (&context->build_lock);
+  g_mutex_init (&context->programs_lock);
   if (!context_open (context, error)) {
     context_free (context);
     return NULL;

@@ -15,6 +15,7 @@ typedef enum {
   OCL_ERROR_BUILD,     /* the message holds the compiler's log */
   OCL_ERROR_LIMIT,     /* the work is too large for the device */
   OCL_ERROR_INPUT,     /* a frame or a setting is malformed */
+  OCL_ERROR_CANCELLED, /* the stream stopped during a wait; nobody is to be told */
 } OclError;
 
 OCL_PRIVATE_API GQuark ocl_error_quark (void);

@@ -136,7 +136,7 @@ ocl_queues_reap (OclQueues *queues)
       if (state > CL_COMPLETE)
         break;
       ocl_queues_note (queues, event->command.call, state);
-      if (queues->profiles && state == CL_COMPLETE)
+      if (queues->profiles && event->command.name && state == CL_COMPLETE)
         report_time (queues, event);
       retire_oldest (pending);
     }

@@ -14,7 +14,8 @@ typedef struct {
   gboolean maps;              /* the host and the device take turns with the same memory */
   gboolean profiles;
 
-  gint failed; /* atomic: a call or a command has failed */
+  gint failed;        /* atomic: a call or a command has failed */
+  gint waits_outside; /* atomic: some command has waited for an event of the application's */
 
   /* Guards what follows, the allocator, every buffer's state and every kernel's arguments. It is
    * held from choosing a command's dependencies until its event is recorded, never over a wait. */
@@ -61,7 +62,7 @@ gboolean ocl_queues_wait_outside (
 typedef struct {
   const char *call; /* static */
   OclQueue queue;
-  const char *name; /* static or interned; for the profile */
+  const char *name; /* static or interned; NULL keeps it out of the profile */
   gsize bytes;
   const char *owners; /* interned or NULL; for the profile */
 } OclCommand;

@@ -120,6 +120,12 @@ ocl_buffer_unref (OclBuffer *buffer)
   g_free (buffer);
 }
 
+gsize
+ocl_buffer_get_size (const OclBuffer *buffer)
+{
+  return buffer->size;
+}
+
 gboolean
 ocl_buffer_is_exclusive (OclBuffer *buffer)
 {

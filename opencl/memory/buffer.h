@@ -25,6 +25,8 @@ void ocl_buffer_unref (OclBuffer *buffer);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (OclBuffer, ocl_buffer_unref)
 
+gsize ocl_buffer_get_size (const OclBuffer *buffer);
+
 /* Whether the contents are the caller's alone, so that it may change them. */
 gboolean ocl_buffer_is_exclusive (OclBuffer *buffer);
 

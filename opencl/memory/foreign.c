@@ -134,6 +134,7 @@ follow (OclContext *context, OclAllocation *allocation, cl_event ready, GError *
   cl_int status =
       clEnqueueMarkerWithWaitList (context->queues.handles[command.queue], 1, &ready, &handle);
 
+  g_atomic_int_set (&context->queues.waits_outside, TRUE);
   return ocl_allocations_submit (&context->queues, &allocation, 1, &command, status, handle, error);
 }
 

@@ -3,18 +3,13 @@
 
 #include "opencl/device/context-private.h"
 
-struct _OclBuildQueue {
-  OclContext *context;
-  cl_command_queue queue;
-};
-
 static GPrivate current;
 
 OclBuildQueue *
-ocl_build_queue_enter (OclContext *context, GError **error)
+ocl_build_queue_enter (OclContext *context, gboolean trial, GError **error)
 {
   cl_int status;
-  OclBuildQueue build_queue = { context,
+  OclBuildQueue build_queue = { context, trial,
     clCreateCommandQueue (context->queues.context, context->queues.device->id, 0, &status) };
 
   if (!ocl_queues_check (&context->queues, "clCreateCommandQueue", status, error))

@@ -7,10 +7,15 @@
 #include "opencl/device/allocation.h"
 #include "opencl/device/context.h"
 
-typedef struct _OclBuildQueue OclBuildQueue;
+typedef struct {
+  OclContext *context;
+  gboolean trial;
+  cl_command_queue queue;
+} OclBuildQueue;
 
-/* Applies to this thread's builds and launches in @context, until it leaves. */
-OclBuildQueue *ocl_build_queue_enter (OclContext *context, GError **error);
+/* Applies to this thread's builds and launches in @context, until it leaves. With @trial, each new
+ * kernel is first tried in another process, since it may never end. */
+OclBuildQueue *ocl_build_queue_enter (OclContext *context, gboolean trial, GError **error);
 void ocl_build_queue_leave (OclBuildQueue *build_queue);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (OclBuildQueue, ocl_build_queue_leave)

@@ -1,17 +1,9 @@
-/* Builds OpenCL programs once, and launches their kernels. */
-#include "program.h"
+/* Builds each OpenCL program once, on a thread of its own. */
+#include "program-private.h"
 
 #include "build-queue.h"
-#include "opencl/device/context-private.h"
 #include "disk-cache.h"
 #include "precompile.h"
-
-struct _OclProgram {
-  OclContext *context;
-  char *source;
-  cl_program handle;
-  GHashTable *kernels; /* name to cl_kernel, under the context's lock */
-};
 
 const char *
 ocl_join_source_list (const char *const *sources)
@@ -33,9 +25,9 @@ ocl_join_source_list (const char *const *sources)
 }
 
 static void
-release_kernel (gpointer kernel)
+kernel_clear (gpointer kernel)
 {
-  clReleaseKernel (kernel);
+  clReleaseKernel (((OclKernel *) kernel)->handle);
 }
 
 static void
@@ -43,8 +35,9 @@ program_clear (gpointer data)
 {
   OclProgram *program = data;
 
-  g_hash_table_unref (program->kernels);
-  clReleaseProgram (program->handle);
+  g_array_unref (program->kernels);
+  g_clear_pointer (&program->handle, clReleaseProgram);
+  ocl_job_unref (program->build);
   g_free (program->source);
 }
 
@@ -133,31 +126,47 @@ compile (OclContext *context, const char *source, GError **error)
   return NULL;
 }
 
-static OclProgram *
-build (OclContext *context, const char *source, GError **error)
+static gboolean
+build (OclContext *context, gpointer data, GError **error)
 {
-  g_autofree char *path =
-      ocl_disk_cache_get_path (context->queues.device, source, context->build_options);
-  cl_program handle = path ? load_binary (context, path) : NULL;
-  OclProgram *program;
+  OclProgram *program = data;
+  const OclDevice *device = context->queues.device;
+  g_autofree char *path = ocl_disk_cache_get_path (device, program->source, context->build_options);
 
-  if (!handle) {
-    g_debug ("building for %s:\n%s", context->queues.device->name, source);
-    if (ocl_build_queue_get (context))
-      ocl_precompile_program (context->queues.device, source, context->build_options);
-    handle = compile (context, source, error);
-    if (!handle)
-      return NULL;
-    /* Live edits are not stored: most do not last, and to give a binary PoCL compiles again while
-     * no other kernel can start. */
-    if (path && !ocl_build_queue_get (context))
-      store_binary (handle, path);
-  }
-  program = g_atomic_rc_box_new (OclProgram);
+  program->handle = path ? load_binary (context, path) : NULL;
+  if (program->handle)
+    return TRUE;
+  g_debug ("building for %s:\n%s", device->name, program->source);
+  if (program->spares_others)
+    ocl_precompile_program (device, program->source, context->build_options);
+  program->handle = compile (context, program->source, error);
+  /* Most edits do not last. And to give a binary, PoCL compiles while no kernel can start. */
+  if (program->handle && path && !program->in_background &&
+      !(program->spares_others && ocl_precompile_is_at_launch (device)))
+    store_binary (program->handle, path);
+  return program->handle != NULL;
+}
+
+static OclProgram *
+find_or_start (
+    OclContext *context, GBytes *key, OclSourceFunc write_source, gconstpointer user_data)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->programs_lock);
+  OclProgram *program = ocl_lru_find (context->programs, key);
+
+  if (program)
+    return program;
+  program = g_atomic_rc_box_new0 (OclProgram);
   program->context = context;
-  program->source = g_strdup (source);
-  program->handle = handle;
-  program->kernels = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, release_kernel);
+  program->source = write_source (user_data);
+  program->in_background = ocl_build_queue_get (context) != NULL;
+  program->spares_others = program->in_background || ocl_client_has_company ();
+  program->kernels = g_array_new (FALSE, FALSE, sizeof (OclKernel));
+  g_array_set_clear_func (program->kernels, kernel_clear);
+  program->build =
+      ocl_job_start (context, build, ocl_program_ref (program), (GDestroyNotify) ocl_program_unref);
+  ocl_lru_add (context->programs, key, program, (OclRefFunc) ocl_program_ref,
+      (GDestroyNotify) ocl_program_unref);
   return program;
 }
 
@@ -165,137 +174,7 @@ OclProgram *
 ocl_program_get (OclContext *context, GBytes *key, OclSourceFunc write_source,
     gconstpointer user_data, GError **error)
 {
-  OclProgram *program = ocl_lru_find (context->programs, key);
-  g_autoptr (GMutexLocker) locker = NULL;
-  g_autofree char *source = NULL;
+  g_autoptr (OclProgram) program = find_or_start (context, key, write_source, user_data);
 
-  if (program)
-    return program;
-
-  /* The lock keeps pipelines that start together from each building the same program. */
-  locker = g_mutex_locker_new (&context->build_lock);
-  program = ocl_lru_find (context->programs, key);
-  if (program)
-    return program;
-  source = write_source (user_data);
-  program = build (context, source, error);
-  if (program)
-    ocl_lru_add (context->programs, key, program, (OclRefFunc) ocl_program_ref,
-        (GDestroyNotify) ocl_program_unref);
-  return program;
-}
-
-static cl_kernel
-create_kernel (OclProgram *program, const char *name, GError **error)
-{
-  cl_int status;
-  cl_kernel kernel = clCreateKernel (program->handle, name, &status);
-
-  return ocl_queues_check (&program->context->queues, "clCreateKernel", status, error) ? kernel
-                                                                                       : NULL;
-}
-
-/* A launch, as OpenCL takes it. */
-typedef struct {
-  OclAllocation **allocations;
-  guint n_allocations;
-  size_t items[3];
-} Binding;
-
-/* Needs the context's lock. */
-static gboolean
-bind_arguments (OclContext *context, cl_kernel kernel, const OclLaunch *launch, Binding *binding,
-    GError **error)
-{
-  for (int axis = 0; axis < 3; axis++)
-    binding->items[axis] = launch->groups[axis] * launch->group_items[axis];
-  for (guint i = 0; i < launch->n_args; i++) {
-    const OclKernelArg *arg = &launch->args[i];
-    cl_int status;
-
-    if (arg->buffer) {
-      OclAllocation *allocation = ocl_buffer_bind (arg->buffer, arg->writes, error);
-
-      if (!allocation)
-        return FALSE;
-      binding->allocations[binding->n_allocations++] = allocation;
-      status = clSetKernelArg (kernel, i, sizeof (cl_mem), &allocation->mem);
-    } else {
-      status = clSetKernelArg (kernel, i, arg->size, arg->value);
-    }
-    if (!ocl_queues_check (&context->queues, "clSetKernelArg", status, error))
-      return FALSE;
-  }
-  return TRUE;
-}
-
-static gboolean
-launch_in_background (OclBuildQueue *build_queue, OclProgram *program, const OclLaunch *launch,
-    Binding *binding, GError **error)
-{
-  OclContext *context = program->context;
-  cl_kernel kernel = create_kernel (program, launch->kernel, error);
-  gboolean is_new, good;
-
-  if (!kernel)
-    return FALSE;
-  g_mutex_lock (&context->queues.lock);
-  is_new = !g_hash_table_contains (program->kernels, launch->kernel);
-  good = bind_arguments (context, kernel, launch, binding, error);
-  g_mutex_unlock (&context->queues.lock);
-
-  if (good && is_new)
-    ocl_precompile_launch (
-        context->queues.device, program->source, context->build_options, launch->group_items);
-  good = good &&
-      ocl_build_queue_run (build_queue, kernel, binding->items, launch->group_items,
-          binding->allocations, binding->n_allocations, error);
-
-  /* Streams get this cl_kernel, since a new one might be compiled again at its first launch. */
-  g_mutex_lock (&context->queues.lock);
-  if (!g_hash_table_contains (program->kernels, launch->kernel))
-    g_hash_table_insert (program->kernels, (gpointer) launch->kernel, g_steal_pointer (&kernel));
-  g_mutex_unlock (&context->queues.lock);
-  g_clear_pointer (&kernel, clReleaseKernel);
-  return good;
-}
-
-static gboolean
-launch_in_stream (OclProgram *program, const OclLaunch *launch, Binding *binding, GError **error)
-{
-  OclContext *context = program->context;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->queues.lock);
-  g_autofree cl_event *storage = g_new (cl_event, (gsize) launch->n_args * OCL_N_QUEUES);
-  OclCommand command = { "clEnqueueNDRangeKernel", OCL_QUEUE_COMPUTE, launch->name,
-    .owners = launch->owners };
-  cl_kernel kernel = g_hash_table_lookup (program->kernels, launch->kernel);
-  cl_event handle = NULL;
-  OclWaits waits;
-  cl_int status;
-
-  if (!kernel) {
-    kernel = create_kernel (program, launch->kernel, error);
-    if (!kernel)
-      return FALSE;
-    g_hash_table_insert (program->kernels, (gpointer) launch->kernel, kernel);
-  }
-  if (!bind_arguments (context, kernel, launch, binding, error))
-    return FALSE;
-  waits = ocl_allocations_get_waits (
-      binding->allocations, binding->n_allocations, OCL_QUEUE_COMPUTE, storage);
-  status = clEnqueueNDRangeKernel (context->queues.handles[OCL_QUEUE_COMPUTE], kernel, 3, NULL,
-      binding->items, launch->group_items, waits.count, waits.events, &handle);
-  return ocl_allocations_submit (&context->queues, binding->allocations, binding->n_allocations,
-      &command, status, handle, error);
-}
-
-gboolean
-ocl_program_launch (OclProgram *program, const OclLaunch *launch, GError **error)
-{
-  OclBuildQueue *build_queue = ocl_build_queue_get (program->context);
-  g_autofree OclAllocation **allocations = g_new (OclAllocation *, launch->n_args);
-  Binding binding = { allocations };
-
-  return build_queue ? launch_in_background (build_queue, program, launch, &binding, error)
-                     : launch_in_stream (program, launch, &binding, error);
+  return ocl_job_wait (program->build, error) ? g_steal_pointer (&program) : NULL;
 }

@@ -1,7 +1,10 @@
-/* Builds OpenCL programs once, and launches their kernels. Thread-safe. */
+/* Builds OpenCL programs once, and launches their kernels. Thread-safe.
+ *
+ * Compiling holds no lock that another stream needs, and a stream that stops does not wait for it.
+ */
 #pragma once
 
-#include "opencl/memory/buffer.h"
+#include "launch.h"
 
 /* Whoever holds a program must also hold its context. */
 typedef struct _OclProgram OclProgram;
@@ -14,8 +17,9 @@ const char *ocl_join_source_list (const char *const *sources);
 /* Returns OpenCL C, which the caller frees. */
 typedef char *(*OclSourceFunc) (gconstpointer user_data);
 
-/* Returns a reference to the program that @key stands for. Only if the context does not have it is
- * @write_source called, and then this may take seconds. */
+/* Returns a reference to the program that @key stands for. If the context does not have it,
+ * @write_source is called and the build may take seconds. All who ask meanwhile share that build.
+ */
 OclProgram *ocl_program_get (OclContext *context, GBytes *key, OclSourceFunc write_source,
     gconstpointer user_data, GError **error);
 
@@ -24,23 +28,6 @@ void ocl_program_unref (OclProgram *program);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (OclProgram, ocl_program_unref)
 
-/* Either a buffer or a value. */
-typedef struct {
-  OclBuffer *buffer;
-  gboolean writes;
-  gconstpointer value;
-  gsize size;
-} OclKernelArg;
-
-typedef struct {
-  const char *kernel; /* static */
-  const char *name;   /* static or interned; for the profile */
-  size_t groups[3];
-  size_t group_items[3]; /* keep them fixed: PoCL compiles once for each size */
-  const OclKernelArg *args;
-  guint n_args;
-  const char *owners; /* interned or NULL; for the profile */
-} OclLaunch;
-
-/* Queues the kernel behind whatever its buffers need. Waits only on a build queue. */
+/* Queues the kernel behind whatever its buffers need. Waits only on a build queue, and for a driver
+ * that compiles at a kernel's first launch. */
 gboolean ocl_program_launch (OclProgram *program, const OclLaunch *launch, GError **error);
