@@ -29,6 +29,8 @@ test_programs = {
   'elements/vision': ['oclgrind', 'slow'],
   'elements/vision-model': ['oclgrind', 'slow'],
   'gst/api': [],
+  'gst/compiling': ['slow'],
+  'gst/leaks': [],
   'gst/lifecycle': ['oclgrind'],
   'gst/memory': ['oclgrind'],
   'gst/streams': ['oclgrind'],

@@ -195,8 +195,14 @@ frames_matching (const GPtrArray *wanted, guint first, const GPtrArray *found)
 void
 assert_all_released (const char *occasion)
 {
-  g_autofree char *live = spy_live_objects ();
+  gint64 end_us = g_get_monotonic_time () + 60 * G_TIME_SPAN_SECOND;
+  g_autofree char *live = NULL;
 
+  /* A build that a stop did not wait for keeps its context until it ends. */
+  while ((live = spy_live_objects ()) && g_get_monotonic_time () < end_us) {
+    g_free (live);
+    g_usleep (10000);
+  }
   fail_unless (live == NULL, "%s left %.600s (%s)", occasion, live, test_conditions ());
 }
 

@@ -191,15 +191,61 @@ GST_START_TEST (failed_download_of_the_last_frame_comes_before_the_end)
   use_transfer (__i__);
   for (gsize i = 0; i < 2; i++) {
     spy_reset ();
+    spy_count_only_read_maps ();
     g_ptr_array_unref (pipeline_finish (pipeline_between (upstreams[0], downstreams[i])));
     guint last = spy_count (call);
 
     g_autoptr (Pipeline) pipeline = pipeline_between (upstreams[0], downstreams[i]);
     spy_reset ();
+    spy_count_only_read_maps ();
     spy_fail (call, last, FAILURE, TRUE);
     const char *error = pipeline_expect_error (pipeline);
     assert_mentions (error, call);
   }
+}
+GST_END_TEST;
+
+static GstPadProbeReturn
+read_unchecked (GstPad *pad, GstPadProbeInfo *probe, gpointer count)
+{
+  GstBuffer *buffer = GST_PAD_PROBE_INFO_BUFFER (probe);
+  GstMapInfo map;
+
+  fail_unless (
+      gst_buffer_map (buffer, &map, GST_MAP_READ) && map.size == gst_buffer_get_size (buffer));
+  g_free (g_compute_checksum_for_data (G_CHECKSUM_MD5, map.data, map.size));
+  gst_buffer_unmap (buffer, &map);
+  ++*(guint *) count;
+  return GST_PAD_PROBE_OK;
+}
+
+/* Many stock elements do not check their maps. */
+GST_START_TEST (map_does_not_fail_in_a_running_pipeline)
+{
+  g_autoptr (Pipeline) pipeline = pipeline_between (upstreams[0], "fakesink name=watched");
+  guint count = 0;
+
+  use_transfer (__i__);
+  gst_pad_add_probe (pipeline_element (pipeline, "watched")->sinkpads->data,
+      GST_PAD_PROBE_TYPE_BUFFER, read_unchecked, &count, NULL);
+  spy_reset ();
+  spy_count_only_read_maps ();
+  spy_fail (__i__ ? "clEnqueueReadBuffer" : "clEnqueueMapBuffer", 1, FAILURE, TRUE);
+  pipeline_expect_error (pipeline);
+  fail_unless_equals_int (count, 1);
+  fail_unless_equals_int (pipeline->frames->len, 0);
+}
+GST_END_TEST;
+
+GST_START_TEST (source_gets_an_error_when_there_is_no_memory)
+{
+  g_autoptr (Pipeline) pipeline = pipeline_new (TEST_SOURCE " ! clhistory depth=64 ! fakesink", 70);
+
+  use_transfer (__i__);
+  spy_reset ();
+  spy_fail ("clCreateBuffer", 11, CL_OUT_OF_HOST_MEMORY, TRUE);
+  const char *error = pipeline_expect_error (pipeline);
+  assert_mentions (error, "Free some memory");
 }
 GST_END_TEST;
 
@@ -300,6 +346,8 @@ faults_suite (void)
   tcase_add_loop_test (tests, loss_on_the_last_frame_comes_before_the_end, 0, N_TRANSFERS);
   tcase_add_loop_test (
       tests, failed_download_of_the_last_frame_comes_before_the_end, 0, N_TRANSFERS);
+  tcase_add_loop_test (tests, map_does_not_fail_in_a_running_pipeline, 0, N_TRANSFERS);
+  tcase_add_loop_test (tests, source_gets_an_error_when_there_is_no_memory, 0, N_TRANSFERS);
   tcase_add_loop_test (tests, failed_pipeline_can_play_again, 0, N_TRANSFERS);
   tcase_add_loop_test (
       tests, failed_listing_is_named_and_not_remembered, 0, G_N_ELEMENTS (listing_calls));

@@ -27,7 +27,7 @@ static struct {
   guint failing_nth, losing_nth, commands, peak_objects;
   cl_int code;
   GThread *only_thread;
-  gboolean for_good, struck;
+  gboolean for_good, struck, only_read_maps;
   const char *held_call;
   GThread *exempt_thread;
   gboolean holding;
@@ -182,7 +182,7 @@ spy_lose_one (const SpyDevice *device, guint nth)
 void
 spy_hold (const char *call, GThread *exempt)
 {
-  g_assert_true (spy_intercepts (call));
+  g_assert_true (!call || spy_intercepts (call));
   WITH_BOOKS;
   state.held_call = call;
   state.exempt_thread = exempt;
@@ -217,6 +217,12 @@ spy_live_objects (void)
   for (const GList *object = live; object; object = object->next)
     g_string_append_printf (text, " %s", ((const Object *) object->data)->maker);
   return g_string_free (text, FALSE);
+}
+
+void
+spy_count_only_read_maps (void)
+{
+  g_atomic_int_set (&state.only_read_maps, TRUE);
 }
 
 guint
@@ -495,7 +501,8 @@ void *
 clEnqueueMapBuffer (cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags,
     size_t offset, size_t size, EVENTS, cl_int *status)
 {
-  if (refuses (__func__, status))
+  if ((flags == CL_MAP_READ || !g_atomic_int_get (&state.only_read_maps)) &&
+      refuses (__func__, status))
     return NULL;
 
   gboolean lost = command_is_lost (__func__, queue);

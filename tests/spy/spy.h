@@ -20,6 +20,9 @@ guint spy_count_build_options (void);
 /* Until the next reset, the calls of other threads are not counted, and do not fail. */
 void spy_count_only (GThread *thread);
 
+/* The same for maps that may write, whose number depends on which memory happens to be free. */
+void spy_count_only_read_maps (void);
+
 /* How many calls queued a kernel, a transfer or a map. */
 guint spy_count_commands (void);
 
@@ -35,7 +38,8 @@ void spy_fail (const char *call, guint nth, cl_int code, gboolean for_good);
 #define SPY_LOST_STATUS CL_OUT_OF_RESOURCES
 void spy_lose_device (guint nth);
 
-/* Until the next hold or reset, that function does not start for any thread but @exempt. */
+/* Until the next hold or reset, that function does not start for any thread but @exempt.
+ * NULL holds none. */
 void spy_hold (const char *call, GThread *exempt);
 
 /* Whether a thread is waiting at the function that is held. */
