@@ -58,6 +58,7 @@ typedef struct {
   OclStage down, down_to_chroma;
 
   OclGeometry output, rows, chroma_rows;
+  OclTransform move;
   GBytes *tones, *weights[2];
 } Plan;
 
@@ -219,6 +220,8 @@ plan_reader (Plan *plan, const Settings *settings, const GstCLSide *from, const 
 
   if (settings->add_borders)
     add_borders (out, &from->info, &to->info);
+  plan->move = ocl_transform_scale ((double) out[X].length / in[X].length,
+      (double) out[Y].length / in[Y].length, out[X].start, out[Y].start);
   for (int along = X; along <= Y; along++) {
     const Axis *a = &in[along], *b = &out[along];
     gboolean same = a->chroma_sub == b->chroma_sub && a->chroma_site == b->chroma_site;
@@ -274,6 +277,7 @@ describe (gconstpointer data, OclChain *chain)
     ocl_chain_add (chain, &plan->down);
   if (convert.function)
     ocl_chain_add (chain, &convert);
+  ocl_chain_note_move (chain, plan->move);
 }
 
 const GstCLFilterInfo gst_cl_colorspace = {

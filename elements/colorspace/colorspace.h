@@ -26,8 +26,9 @@ Matrix matrix_between_primaries (GstVideoColorPrimaries from, GstVideoColorPrima
 
 /* negotiate.c */
 
-GstCaps *colorspace_widen (GstCaps *caps);
-GstCaps *colorspace_choose (GstCaps *caps, GstCaps *candidates);
+GstCaps *colorspace_widen (gconstpointer settings, GstPadDirection direction, GstCaps *caps);
+GstCaps *colorspace_choose (
+    gconstpointer settings, GstPadDirection direction, GstCaps *caps, GstCaps *candidates);
 
 /* The siting that the caps give, or else the usual one for their size. */
 GstVideoChromaSite colorspace_get_siting (const GstVideoInfo *info);

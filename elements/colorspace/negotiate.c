@@ -8,7 +8,7 @@
 static const char *const hdr_fields[] = { "mastering-display-info", "content-light-level" };
 
 GstCaps *
-colorspace_widen (GstCaps *caps)
+colorspace_widen (gconstpointer settings, GstPadDirection direction, GstCaps *caps)
 {
   GstCaps *wide = gst_caps_new_empty ();
 
@@ -215,7 +215,8 @@ carry_hdr_fields (const GstVideoInfo *in, const GstStructure *given, GstStructur
 }
 
 GstCaps *
-colorspace_choose (GstCaps *caps, GstCaps *candidates)
+colorspace_choose (
+    gconstpointer settings, GstPadDirection direction, GstCaps *caps, GstCaps *candidates)
 {
   const GstStructure *given = gst_caps_get_structure (caps, 0);
   GstStructure *fields;

@@ -17,11 +17,11 @@ static const GstCLProperty properties[] = {
   { "entry", "The function to run; by default main, or else the last",
       GST_CL_STRING (Settings, entry) },
   { "images", "Pictures for the script's images: img_name=path,img_name=path",
-      GST_CL_STRING (Settings, images) },
+      GST_CL_STRING (Settings, images), .names_file = TRUE },
   { "output", "The image to show in place of the script's own output",
       GST_CL_STRING (Settings, output) },
   { "files", "Paths for the files that the script reads and writes: file_name=path,file_name=path",
-      GST_CL_STRING (Settings, files) },
+      GST_CL_STRING (Settings, files), .names_file = TRUE },
   { NULL },
 };
 

@@ -165,18 +165,17 @@ get_converter (gpointer element)
   return GST_CL_IS_FILTER (element) ? get_config (element)->info->converter : NULL;
 }
 
-/* Takes @caps, and returns what could be on the other side of @element. */
+/* Takes the @caps of the pad of @direction, and returns what could be on the other side of
+ * @element. */
 static GstCaps *
-pass_caps (GstElement *element, GstCaps *caps)
+pass_caps (GstElement *element, GstPadDirection direction, GstCaps *caps)
 {
   g_autoptr (GstCaps) near = caps;
   g_autoptr (GstCaps) far = NULL;
   g_autoptr (GstCaps) allowed = NULL;
 
-  if (GST_CL_IS_FILTER (element)) {
-    far = get_converter (element) ? get_converter (element)->widen (near) : gst_caps_ref (near);
-    return gst_cl_format_in_any_memory (far);
-  }
+  if (GST_CL_IS_FILTER (element))
+    return gst_cl_config_transform_caps (get_config (element), direction, near);
   g_object_get (element, "caps", &allowed, NULL);
   far = gst_caps_is_any (allowed) ? gst_caps_ref (allowed) : gst_cl_format_in_any_memory (allowed);
   return gst_caps_intersect_full (near, far, GST_CAPS_INTERSECT_FIRST);
@@ -188,7 +187,7 @@ pass_caps_back (const FilterList *list, gint index, GstCaps *caps)
 {
   caps = gst_cl_format_in_any_memory (caps);
   for (gint i = (gint) list->elements->len - 1; i > index; i--)
-    caps = pass_caps (list->elements->pdata[i], caps);
+    caps = pass_caps (list->elements->pdata[i], GST_PAD_SRC, caps);
   return caps;
 }
 
@@ -199,7 +198,7 @@ filter_list_transform_caps (const FilterList *list, GstPadDirection direction, G
     return pass_caps_back (list, -1, caps);
   caps = gst_cl_format_in_any_memory (caps);
   for (guint i = 0; i < list->elements->len; i++)
-    caps = pass_caps (list->elements->pdata[i], caps);
+    caps = pass_caps (list->elements->pdata[i], GST_PAD_SINK, caps);
   return caps;
 }
 
@@ -214,10 +213,12 @@ choose_step (const FilterList *list, guint index, GstCaps *in, GstCaps *outputs)
 
   if (!get_converter (element))
     return gst_caps_ref (in);
-  possible = pass_caps (element, gst_caps_ref (in));
+  possible = pass_caps (element, GST_PAD_SINK, gst_caps_ref (in));
   wanted = pass_caps_back (list, (gint) index, outputs);
   candidates = gst_caps_intersect_full (wanted, possible, GST_CAPS_INTERSECT_FIRST);
-  return gst_caps_is_empty (candidates) ? NULL : get_converter (element)->choose (in, candidates);
+  return gst_caps_is_empty (candidates)
+      ? NULL
+      : gst_cl_config_choose_caps (get_config (element), GST_PAD_SINK, in, candidates);
 }
 
 /* Returns the last caps, or NULL. */
@@ -316,4 +317,41 @@ filter_list_make_request (
     frame = ocl_frame_ref (outcome.frame);
   }
   return g_steal_pointer (&request);
+}
+
+gboolean
+filter_list_sync (FilterList *list, GstClockTime timestamp, const GstSegment *segment)
+{
+  gboolean changed = FALSE;
+
+  for (guint i = 0; i < list->filters->len; i++)
+    changed |= gst_cl_config_sync (get_config (list->filters->pdata[i]), timestamp, segment);
+  return changed;
+}
+
+GstEvent *
+filter_list_handle_event (FilterList *list, GstEvent *event)
+{
+  for (guint i = 0; i < list->filters->len; i++)
+    event = gst_cl_config_handle_event (get_config (list->filters->pdata[i]), event);
+  return event;
+}
+
+gboolean
+filter_list_check_input (FilterList *list, GstCaps *in, GError **error)
+{
+  g_autoptr (GstCaps) caps = gst_caps_ref (in);
+
+  /* Past a filter that may give several caps, negotiation finds those that work. */
+  for (guint i = 0; i < list->elements->len && gst_caps_is_fixed (caps); i++) {
+    GstElement *element = list->elements->pdata[i];
+
+    if (GST_CL_IS_FILTER (element) &&
+        !gst_cl_config_check_input (get_config (element), caps, error))
+      return FALSE;
+    caps = gst_caps_make_writable (pass_caps (element, GST_PAD_SINK, caps));
+    gst_caps_set_features_simple (caps, NULL);
+    caps = gst_caps_simplify (caps);
+  }
+  return TRUE;
 }

@@ -60,9 +60,14 @@ GstCaps *filter_list_choose_caps (const FilterList *list, GstCaps *caps, GstCaps
 
 gboolean filter_list_set_caps (FilterList *list, GstCaps *in, GstCaps *out);
 
+/* As the functions of those names in config.h, for each filter. */
+gboolean filter_list_sync (FilterList *list, GstClockTime timestamp, const GstSegment *segment);
+GstEvent *filter_list_handle_event (FilterList *list, GstEvent *event);
+gboolean filter_list_check_input (FilterList *list, GstCaps *in, GError **error);
+
 /* Drops all that came from a stream. */
 void filter_list_stop (FilterList *list);
 
-/* Syncs the controllers to the buffer of @import, and finds the requirements by a dry run. */
+/* Takes the snapshots for the buffer of @import, and finds the requirements by a dry run. */
 Request *filter_list_make_request (
     FilterList *list, const GstCLImport *import, const GstSegment *segment, GError **error);

@@ -248,22 +248,58 @@ finish (GstCLDistributor *self)
 }
 
 static gboolean
+check_input (GstCLDistributor *self, GstCaps *caps)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (caps && !filter_list_check_input (self->running, caps, &error))
+    gst_cl_runner_fail (&self->runner, error);
+  return !error;
+}
+
+static GstFlowReturn
+submit_input_buffer (GstBaseTransform *base, gboolean is_discont, GstBuffer *input)
+{
+  GstCLDistributor *self = SELF (base);
+
+  if (filter_list_sync (self->running, GST_BUFFER_PTS (input), &base->segment)) {
+    g_autoptr (GstCaps) in = gst_pad_get_current_caps (base->sinkpad);
+    g_autoptr (GstCaps) out = gst_pad_get_current_caps (base->srcpad);
+
+    output_queue_drain (self->queue);
+    if (!check_input (self, in)) {
+      gst_buffer_unref (input);
+      return GST_FLOW_ERROR;
+    }
+    /* The caps between the filters may change though those outside stay. */
+    if (in && out)
+      filter_list_set_caps (self->running, in, out);
+    gst_base_transform_reconfigure_src (base);
+  }
+  return parent_class->submit_input_buffer (base, is_discont, input);
+}
+
+static gboolean
 sink_event (GstBaseTransform *base, GstEvent *event)
 {
   GstCLDistributor *self = SELF (base);
   GstEventType type = GST_EVENT_TYPE (event);
+  GstCaps *caps = NULL;
 
+  if (type == GST_EVENT_CAPS)
+    gst_event_parse_caps (event, &caps);
   if (GST_EVENT_IS_SERIALIZED (event))
     output_queue_drain (self->queue);
   if (gst_cl_event_breaks_history (event, &base->segment)) {
     output_queue_forget (self->queue);
     output_queue_take_flow (self->queue);
   }
-  if ((type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT_DONE) && !finish (self)) {
+  if (!check_input (self, caps) ||
+      ((type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT_DONE) && !finish (self))) {
     gst_event_unref (event);
     return FALSE;
   }
-  return parent_class->sink_event (base, event);
+  return parent_class->sink_event (base, filter_list_handle_event (self->running, event));
 }
 
 /* Fills in @work, and leaves it with no request if @input can go on as it is. */
@@ -339,6 +375,7 @@ distributor_init_streaming (GstBaseTransformClass *klass)
   klass->propose_allocation = propose_allocation;
   klass->query = query;
   klass->sink_event = sink_event;
+  klass->submit_input_buffer = submit_input_buffer;
   klass->generate_output = generate_output;
   klass->transform = transform;
 }

@@ -259,6 +259,7 @@ make_output (Cycle *cycle, GstBuffer **output)
   if (!negotiate (self, first->frame_caps))
     return GST_PAD_IS_FLUSHING (self->parent.srcpad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
   span = advance (cycle);
+  gst_cl_config_sync (&self->runner.config, span.start, segment);
   inputs = list_inputs (cycle, first);
   input = (OclChainInput){ first->frame, .inputs = inputs };
   if (inputs)

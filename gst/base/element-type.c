@@ -1,9 +1,10 @@
 /* Makes an element type of a GstCLFilterInfo, on any base class whose instances have a runner. */
 #include "element-type.h"
 
-static G_DEFINE_QUARK (gst_cl_filter_info, info)
+static G_DEFINE_QUARK (gst_cl_filter_info, info);
 
-    const GstCLFilterInfo *gst_cl_element_type_get_info (GType type)
+const GstCLFilterInfo *
+gst_cl_element_type_get_info (GType type)
 {
   return g_type_get_qdata (type, info_quark ());
 }

@@ -36,9 +36,8 @@ stop (GstBaseTransform *base)
 static GstCaps *
 transform_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps, GstCaps *filter)
 {
-  const GstCLConverter *converter = RUNNER (base)->config.info->converter;
-  g_autoptr (GstCaps) other = converter ? converter->widen (caps) : gst_caps_ref (caps);
-  g_autoptr (GstCaps) result = gst_cl_format_in_any_memory (other);
+  g_autoptr (GstCaps) result =
+      gst_cl_config_transform_caps (&RUNNER (base)->config, direction, caps);
 
   return filter ? gst_caps_intersect_full (filter, result, GST_CAPS_INTERSECT_FIRST)
                 : g_steal_pointer (&result);
@@ -47,11 +46,11 @@ transform_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps
 static GstCaps *
 fixate_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps, GstCaps *other)
 {
-  const GstCLConverter *converter = RUNNER (base)->config.info->converter;
+  GstCLConfig *config = &RUNNER (base)->config;
   g_autoptr (GstCaps) candidates = other;
 
-  if (converter && !gst_caps_is_empty (candidates))
-    return converter->choose (caps, candidates);
+  if (config->info->converter && !gst_caps_is_empty (candidates))
+    return gst_cl_config_choose_caps (config, direction, caps, candidates);
   return PARENT_CLASS->fixate_caps (base, direction, caps, g_steal_pointer (&candidates));
 }
 
@@ -80,20 +79,48 @@ propose_allocation (GstBaseTransform *base, GstQuery *decided, GstQuery *query)
   return gst_cl_runner_propose_allocation (RUNNER (base), query);
 }
 
+/* Without this, the pipeline would only say that it is not negotiated. */
+static gboolean
+check_input (GstCLRunner *runner, GstCaps *caps)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (caps && !gst_cl_config_check_input (&runner->config, caps, &error))
+    gst_cl_runner_fail (runner, error);
+  return !error;
+}
+
+static GstFlowReturn
+submit_input_buffer (GstBaseTransform *base, gboolean is_discont, GstBuffer *input)
+{
+  if (gst_cl_config_sync (&RUNNER (base)->config, GST_BUFFER_PTS (input), &base->segment)) {
+    if (!check_input (RUNNER (base), RUNNER (base)->config.from.caps)) {
+      gst_buffer_unref (input);
+      return GST_FLOW_ERROR;
+    }
+    gst_base_transform_reconfigure_src (base);
+  }
+  return PARENT_CLASS->submit_input_buffer (base, is_discont, input);
+}
+
 static gboolean
 sink_event (GstBaseTransform *base, GstEvent *event)
 {
   GstCLFilter *self = GST_CL_FILTER (base);
+  GstCaps *caps = NULL;
 
   if (gst_cl_event_breaks_history (event, &base->segment))
     ocl_chain_forget (self->runner.chain);
-  if ((GST_EVENT_TYPE (event) == GST_EVENT_EOS ||
-          GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT_DONE) &&
-      !gst_cl_runner_finish (&self->runner)) {
+  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS)
+    gst_event_parse_caps (event, &caps);
+  if (!check_input (&self->runner, caps) ||
+      ((GST_EVENT_TYPE (event) == GST_EVENT_EOS ||
+           GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT_DONE) &&
+          !gst_cl_runner_finish (&self->runner))) {
     gst_event_unref (event);
     return FALSE;
   }
-  return PARENT_CLASS->sink_event (base, event);
+  return PARENT_CLASS->sink_event (base, gst_cl_config_handle_event (&self->runner.config, event));
 }
 
 static GstFlowReturn
@@ -139,6 +166,7 @@ gst_cl_filter_class_init (GstCLFilterClass *klass)
   base_class->set_caps = set_caps;
   base_class->decide_allocation = decide_allocation;
   base_class->propose_allocation = propose_allocation;
+  base_class->submit_input_buffer = submit_input_buffer;
   base_class->generate_output = generate_output;
   base_class->transform = transform;
 }

@@ -4,12 +4,28 @@
 #include "gst/memory/metadata.h"
 #include "gst/memory/pool.h"
 
-static G_DEFINE_QUARK (gst_cl_runner, runner)
+static G_DEFINE_QUARK (gst_cl_runner, runner);
 
-    void gst_cl_runner_init (GstCLRunner *runner, gpointer element, GstPad *src_pad)
+static GstPadProbeReturn
+move_pointer (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
+{
+  GstCLRunner *runner = data;
+  OclTransform move;
+
+  GST_OBJECT_LOCK (runner->sharing.element);
+  move = runner->move;
+  GST_OBJECT_UNLOCK (runner->sharing.element);
+  probe->data = gst_cl_move_pointer_back (probe->data, &move);
+  return GST_PAD_PROBE_OK;
+}
+
+void
+gst_cl_runner_init (GstCLRunner *runner, gpointer element, GstPad *src_pad)
 {
   runner->sharing.element = element;
   runner->src_pad = src_pad;
+  runner->move = OCL_TRANSFORM_IDENTITY;
+  gst_pad_add_probe (src_pad, GST_PAD_PROBE_TYPE_EVENT_UPSTREAM, move_pointer, runner, NULL);
   g_object_set_qdata (element, runner_quark (), runner);
 }
 
@@ -253,7 +269,13 @@ gst_cl_runner_emit (GstCLRunner *runner, const GstCLOutput *output, GError **err
 {
   g_autoptr (GstBuffer) buffer = output->buffer;
   OclFrame *frame = buffer ? NULL : output->outcomes[output->count - 1].frame;
+  OclTransform move = OCL_TRANSFORM_IDENTITY;
 
+  for (guint i = 0; i < output->count; i++)
+    move = ocl_transform_chain (move, output->outcomes[i].move);
+  GST_OBJECT_LOCK (runner->sharing.element);
+  runner->move = move;
+  GST_OBJECT_UNLOCK (runner->sharing.element);
   if (frame) {
     GstFlowReturn flow = gst_buffer_pool_acquire_buffer (
         runner->pool, &buffer, &(GstBufferPoolAcquireParams){ .flags = GST_CL_ACQUIRE_FLAG_EMPTY });
@@ -262,8 +284,8 @@ gst_cl_runner_emit (GstCLRunner *runner, const GstCLOutput *output, GError **err
     gst_cl_memory_set_frame (gst_buffer_peek_memory (buffer, 0), frame);
   }
   if (buffer != output->source->buffer)
-    gst_cl_copy_metadata (
-        buffer, &runner->output_info, output->source, frame && frame == output->source->frame);
+    gst_cl_copy_metadata (buffer, &runner->output_info, output->source, &move,
+        frame && frame == output->source->frame);
   if (output->times) {
     GST_BUFFER_PTS (buffer) = output->times[0];
     GST_BUFFER_DURATION (buffer) = output->times[1];

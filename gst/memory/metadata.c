@@ -1,11 +1,73 @@
 /* Carries a buffer's timestamps, flags and metas over to the frame that was made of it. */
 #include "metadata.h"
 
+#include <math.h>
+
 typedef struct {
   const GstCLImport *import;
   const GstVideoInfo *info;
+  const OclTransform *move;
   GstBuffer *output;
 } MetaCopy;
+
+/* Makes the rectangle the bounds of where its pixels went. Returns FALSE if none is in the output.
+ */
+static gboolean
+move_rectangle (const MetaCopy *copy, guint *x, guint *y, guint *width, guint *height)
+{
+  double left = INFINITY, top = INFINITY, right = -INFINITY, bottom = -INFINITY;
+
+  for (int corner = 0; corner < 4; corner++) {
+    double at_x = (double) *x + (corner & 1 ? *width : 0),
+           at_y = (double) *y + (corner & 2 ? *height : 0);
+
+    ocl_transform_point (copy->move, &at_x, &at_y);
+    left = fmin (left, at_x);
+    top = fmin (top, at_y);
+    right = fmax (right, at_x);
+    bottom = fmax (bottom, at_y);
+  }
+  if (!(right > 0 && bottom > 0 && left < copy->info->width && top < copy->info->height))
+    return FALSE;
+  *x = (guint) fmin (round (fmax (left, 0)), copy->info->width - 1);
+  *y = (guint) fmin (round (fmax (top, 0)), copy->info->height - 1);
+  *width = (guint) fmax (round (fmin (right, copy->info->width)) - *x, 1);
+  *height = (guint) fmax (round (fmin (bottom, copy->info->height)) - *y, 1);
+  return TRUE;
+}
+
+/* GStreamer's own transform of metas only scales, and knows no offset or turn. */
+static void
+move_rectangles (const MetaCopy *copy, GstMeta *meta, GstBuffer *input)
+{
+  GstMeta *added = NULL;
+  gpointer state = NULL;
+  GstVideoRegionOfInterestMeta *region;
+  GstVideoCropMeta *crop;
+
+  meta->info->transform_func (copy->output, meta, input, _gst_meta_transform_copy,
+      &(GstMetaTransformCopy){ FALSE, 0, (gsize) -1 });
+  for (GstMeta *next;
+       (next = gst_buffer_iterate_meta_filtered (copy->output, &state, meta->info->api));)
+    added = !added || gst_meta_compare_seqnum (next, added) > 0 ? next : added;
+  region = (GstVideoRegionOfInterestMeta *) added;
+  crop = (GstVideoCropMeta *) added;
+  if (added &&
+      !(meta->info->api == GST_VIDEO_CROP_META_API_TYPE
+              ? move_rectangle (copy, &crop->x, &crop->y, &crop->width, &crop->height)
+              : move_rectangle (copy, &region->x, &region->y, &region->w, &region->h)))
+    gst_buffer_remove_meta (copy->output, added);
+}
+
+static gboolean
+is_identity (const OclTransform *move)
+{
+  for (int i = 0; i < 9; i++) {
+    if (move->rows[i / 3][i % 3] != (i % 4 == 0))
+      return FALSE;
+  }
+  return TRUE;
+}
 
 static gboolean
 copy_meta (GstBuffer *input, GstMeta **meta, gpointer user_data)
@@ -25,7 +87,11 @@ copy_meta (GstBuffer *input, GstMeta **meta, gpointer user_data)
           info->api, g_quark_from_static_string (GST_META_TAG_VIDEO_COLORSPACE_STR)))
     return TRUE;
 
-  if ((in->width != out->width || in->height != out->height) &&
+  if (!is_identity (copy->move) &&
+      (info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE ||
+          info->api == GST_VIDEO_CROP_META_API_TYPE))
+    move_rectangles (copy, *meta, input);
+  else if ((in->width != out->width || in->height != out->height) &&
       gst_meta_api_type_has_tag (
           info->api, g_quark_from_static_string (GST_META_TAG_VIDEO_SIZE_STR)))
     info->transform_func (copy->output, *meta, input, gst_video_meta_transform_scale_get_quark (),
@@ -37,12 +103,27 @@ copy_meta (GstBuffer *input, GstMeta **meta, gpointer user_data)
 }
 
 void
-gst_cl_copy_metadata (
-    GstBuffer *output, const GstVideoInfo *info, const GstCLImport *import, gboolean same_pixels)
+gst_cl_copy_metadata (GstBuffer *output, const GstVideoInfo *info, const GstCLImport *import,
+    const OclTransform *move, gboolean same_pixels)
 {
   gst_buffer_copy_into (
       output, import->buffer, GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0, (gsize) -1);
   if (!same_pixels)
     GST_BUFFER_FLAG_UNSET (output, GST_BUFFER_FLAG_GAP); /* black need not stay black */
-  gst_buffer_foreach_meta (import->buffer, copy_meta, &(MetaCopy){ import, info, output });
+  gst_buffer_foreach_meta (import->buffer, copy_meta, &(MetaCopy){ import, info, move, output });
+}
+
+GstEvent *
+gst_cl_move_pointer_back (GstEvent *event, const OclTransform *move)
+{
+  OclTransform back;
+  double x, y;
+
+  if (GST_EVENT_TYPE (event) != GST_EVENT_NAVIGATION ||
+      !gst_navigation_event_get_coordinates (event, &x, &y) || !ocl_transform_invert (*move, &back))
+    return event;
+  ocl_transform_point (&back, &x, &y);
+  event = gst_event_make_writable (event);
+  gst_navigation_event_set_coordinates (event, x, y);
+  return event;
 }

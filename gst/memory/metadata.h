@@ -1,8 +1,15 @@
-/* Carries a buffer's timestamps, flags and metas over to the frame that was made of it. */
+/* Carries a buffer's timestamps, flags and metas over to the frame that was made of it, and pointer
+ * events back. */
 #pragma once
 
 #include "import.h"
 
-/* @info describes @output. */
-void gst_cl_copy_metadata (
-    GstBuffer *output, const GstVideoInfo *info, const GstCLImport *import, gboolean same_pixels);
+#include "opencl/memory/transform.h"
+
+/* @info describes @output, and @move says where the input's pixels are in it. */
+void gst_cl_copy_metadata (GstBuffer *output, const GstVideoInfo *info, const GstCLImport *import,
+    const OclTransform *move, gboolean same_pixels);
+
+/* Takes over any upstream @event, and returns it with a pointer's position as it was before @move.
+ */
+GstEvent *gst_cl_move_pointer_back (GstEvent *event, const OclTransform *move);

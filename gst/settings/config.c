@@ -23,6 +23,99 @@ forget_snapshots (GstCLConfig *config)
   g_clear_pointer (&config->wanted, gst_cl_snapshot_unref);
 }
 
+/* Returns a copy of the settings for the converter's functions. */
+static gpointer
+copy_negotiated (GstCLConfig *config)
+{
+  gpointer settings;
+
+  GST_OBJECT_LOCK (config->element);
+  settings = gst_cl_settings_copy (config->info->properties,
+      config->negotiated ? config->negotiated : config->settings, config->info->settings_size);
+  GST_OBJECT_UNLOCK (config->element);
+  return settings;
+}
+
+GstCaps *
+gst_cl_config_transform_caps (GstCLConfig *config, GstPadDirection direction, GstCaps *caps)
+{
+  const GstCLConverter *converter = config->info->converter;
+  gpointer settings = copy_negotiated (config);
+  g_autoptr (GstCaps) other =
+      converter ? converter->widen (settings, direction, caps) : gst_caps_ref (caps);
+
+  gst_cl_settings_free (config->info->properties, settings);
+  return gst_cl_format_in_any_memory (other);
+}
+
+GstCaps *
+gst_cl_config_choose_caps (
+    GstCLConfig *config, GstPadDirection direction, GstCaps *caps, GstCaps *candidates)
+{
+  const GstCLConverter *converter = config->info->converter;
+  gpointer settings = copy_negotiated (config);
+  GstCaps *chosen = converter && converter->choose
+      ? converter->choose (settings, direction, caps, candidates)
+      : gst_caps_fixate (gst_caps_copy (candidates));
+
+  gst_cl_settings_free (config->info->properties, settings);
+  return chosen;
+}
+
+gboolean
+gst_cl_config_check_input (GstCLConfig *config, GstCaps *caps, GError **error)
+{
+  const GstCLConverter *converter = config->info->converter;
+  gpointer settings = copy_negotiated (config);
+  GstVideoInfo input;
+  gboolean good = !converter || !converter->check || !gst_video_info_from_caps (&input, caps) ||
+      converter->check (settings, &input, error);
+
+  gst_cl_settings_free (config->info->properties, settings);
+  return good;
+}
+
+static GstClockTime
+get_stream_time (GstClockTime timestamp, const GstSegment *segment)
+{
+  return segment->format == GST_FORMAT_TIME
+      ? gst_segment_to_stream_time (segment, GST_FORMAT_TIME, timestamp)
+      : GST_CLOCK_TIME_NONE;
+}
+
+gboolean
+gst_cl_config_sync (GstCLConfig *config, GstClockTime timestamp, const GstSegment *segment)
+{
+  const GstCLFilterInfo *info = config->info;
+  GstClockTime stream_time = get_stream_time (timestamp, segment);
+  gboolean changed = TRUE;
+
+  if (GST_CLOCK_TIME_IS_VALID (stream_time))
+    gst_object_sync_values (GST_OBJECT (config->element), stream_time);
+  if (!info->converter)
+    return FALSE;
+  GST_OBJECT_LOCK (config->element);
+  if (config->negotiated)
+    changed =
+        gst_cl_settings_copy_renegotiating (info->properties, config->negotiated, config->settings);
+  else
+    config->negotiated =
+        gst_cl_settings_copy (info->properties, config->settings, info->settings_size);
+  GST_OBJECT_UNLOCK (config->element);
+  return changed;
+}
+
+GstEvent *
+gst_cl_config_handle_event (GstCLConfig *config, GstEvent *event)
+{
+  if (!config->info->handle_event)
+    return event;
+  GST_OBJECT_LOCK (config->element);
+  event = config->info->handle_event (config->settings, event);
+  GST_OBJECT_UNLOCK (config->element);
+  return event;
+}
+
 void
 gst_cl_config_set_caps (GstCLConfig *config, GstCaps *from, GstCaps *to)
 {
@@ -37,6 +130,10 @@ void
 gst_cl_config_stop (GstCLConfig *config)
 {
   forget_snapshots (config);
+  GST_OBJECT_LOCK (config->element);
+  if (config->negotiated)
+    gst_cl_settings_free (config->info->properties, g_steal_pointer (&config->negotiated));
+  GST_OBJECT_UNLOCK (config->element);
   config->warning = NULL;
   gst_clear_caps (&config->from.caps);
   gst_clear_caps (&config->to.caps);
@@ -80,17 +177,15 @@ static GstCLSnapshot *
 take_latest (GstCLConfig *config, GstClockTime timestamp, const GstSegment *segment, GError **error)
 {
   const GstCLFilterInfo *info = config->info;
-  GstClockTime stream_time = segment->format == GST_FORMAT_TIME
-      ? gst_segment_to_stream_time (segment, GST_FORMAT_TIME, timestamp)
-      : GST_CLOCK_TIME_NONE;
+  GstClockTime stream_time = get_stream_time (timestamp, segment);
   g_autoptr (GstCLSnapshot) snapshot = gst_cl_snapshot_new (config->element, info, NULL);
   const GstCLLiveSettings *code;
 
-  if (GST_CLOCK_TIME_IS_VALID (stream_time))
-    gst_object_sync_values (GST_OBJECT (config->element), stream_time);
   GST_OBJECT_LOCK (config->element);
   code = snapshot->settings =
       gst_cl_settings_copy (info->properties, config->settings, info->settings_size);
+  if (config->negotiated)
+    gst_cl_settings_copy_renegotiating (info->properties, snapshot->settings, config->negotiated);
   GST_OBJECT_UNLOCK (config->element);
   review (config, snapshot->settings);
   if (config->live && (!info->describe || code->source || code->location)) {

@@ -7,8 +7,9 @@
 typedef struct {
   GstElement *element;
   const GstCLFilterInfo *info;
-  gpointer settings; /* under the object lock */
-  GstCLLive *live;   /* if it has a language */
+  gpointer settings;   /* under the object lock */
+  gpointer negotiated; /* likewise, while it streams: the settings that the caps are for */
+  GstCLLive *live;     /* if it has a language */
 
   /* For the streaming thread. */
   GstCLSide from, to;
@@ -19,11 +20,29 @@ typedef struct {
 
 void gst_cl_config_init (GstCLConfig *config, GstElement *element, const GstCLFilterInfo *info);
 
+/* Any thread: return what the other pad could have while the pad of @direction has @caps, in any
+ * memory; and the best of such @candidates, which are not empty. */
+GstCaps *gst_cl_config_transform_caps (
+    GstCLConfig *config, GstPadDirection direction, GstCaps *caps);
+GstCaps *gst_cl_config_choose_caps (
+    GstCLConfig *config, GstPadDirection direction, GstCaps *caps, GstCaps *candidates);
+
+/* Fails if the settings make no output of the fixed input @caps. */
+gboolean gst_cl_config_check_input (GstCLConfig *config, GstCaps *caps, GError **error);
+
+/* Call before each frame. Syncs the controllers to @timestamp, and returns whether the caps have to
+ * be negotiated again. */
+gboolean gst_cl_config_sync (
+    GstCLConfig *config, GstClockTime timestamp, const GstSegment *segment);
+
+/* Takes over a downstream @event, and returns the one to send on. */
+GstEvent *gst_cl_config_handle_event (GstCLConfig *config, GstEvent *event);
+
 /* Both are valid video caps. */
 void gst_cl_config_set_caps (GstCLConfig *config, GstCaps *from, GstCaps *to);
 
-/* Syncs the controllers to the frame at @timestamp, and returns the settings for running @chain on
- * @input. While the pipeline plays against its clock, values that were set by hand and need new
+/* Returns the settings for running @chain on @input, the frame at @timestamp.
+ * While the pipeline plays against its clock, values that were set by hand and need new
  * kernels are held back until those are built. */
 GstCLSnapshot *gst_cl_config_take_snapshot (GstCLConfig *config, GstClockTime timestamp,
     const GstSegment *segment, const OclChain *chain, const OclChainInput *input, GError **error);

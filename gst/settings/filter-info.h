@@ -19,13 +19,18 @@ typedef struct {
   OclGeometry geometry;
 } GstCLSide;
 
-/* For a filter whose output has other caps than its input. The base class sees to caps features. */
+/* For a filter whose output has other caps than its input. The base class sees to caps features.
+ * Of the settings, these may read only the properties that are marked `renegotiates`. */
 typedef struct {
-  /* Returns all that the other pad could have while one pad has @caps. */
-  GstCaps *(*widen) (GstCaps *caps);
+  /* Returns all that the other pad could have while the pad of @direction has @caps. */
+  GstCaps *(*widen) (gconstpointer settings, GstPadDirection direction, GstCaps *caps);
 
-  /* Returns the best fixed caps among @candidates for the other pad. */
-  GstCaps *(*choose) (GstCaps *caps, GstCaps *candidates);
+  /* Optional: returns the best fixed caps among @candidates for the other pad. */
+  GstCaps *(*choose) (
+      gconstpointer settings, GstPadDirection direction, GstCaps *caps, GstCaps *candidates);
+
+  /* Optional: fails, with the reason, if @settings make no output of such @input. */
+  gboolean (*check) (gconstpointer settings, const GstVideoInfo *input, GError **error);
 } GstCLConverter;
 
 /* Makes an element message of a product, on a thread of its own, once its bytes are at @data. May
@@ -63,6 +68,10 @@ typedef struct {
 
   /* Optional: makes an element message of each of the outcome's products. */
   GstCLReportFunc report;
+
+  /* Optional: may change the settings, under the object lock, for an @event on its way downstream.
+   * Takes over the event, and returns the one to send on. */
+  GstEvent *(*handle_event) (gpointer settings, GstEvent *event);
 
   GstCLTransfer transfer;
   const GstCLConverter *converter; /* NULL if the caps are kept */

@@ -203,12 +203,13 @@ prebuild_version (GstCLLive *live, Version *version, GError **error)
 static Version *
 prepare_next (GstCLLive *live, const Job *job, GError **error)
 {
-  g_autofree char *first_read = job->changed ? NULL : load (job, NULL);
+  gboolean polls = !job->changed && ((const GstCLLiveSettings *) job->settings)->reload;
+  g_autofree char *first_read = polls ? load (job, NULL) : NULL;
   g_autofree char *text = NULL;
   g_autoptr (Version) version = NULL;
 
   if (!job->changed) {
-    if (g_strcmp0 (first_read, live->seen) == 0)
+    if (!polls || g_strcmp0 (first_read, live->seen) == 0)
       return NULL;
     g_usleep (SETTLE_US);
   }
@@ -261,7 +262,7 @@ gst_cl_live_notify (GstCLLive *live, const GParamSpec *spec)
 
   while (row->name && !g_str_equal (row->name, spec->name))
     row++;
-  if (!row->name)
+  if (!row->name || g_str_equal (row->name, "reload"))
     return;
 
   g_mutex_lock (&live->lock);

@@ -14,13 +14,16 @@
 /* The start of the settings struct of an element that runs such code. */
 typedef struct {
   char *source, *location, *params;
+  gboolean reload;
 } GstCLLiveSettings;
 
 /* clang-format off */
 #define GST_CL_LIVE_PROPERTIES \
   { "source", "The code itself", GST_CL_STRING (GstCLLiveSettings, source) }, \
   { "location", "A file with the code, which is reloaded when it changes", \
-    GST_CL_STRING (GstCLLiveSettings, location) }, \
+    GST_CL_STRING (GstCLLiveSettings, location), .names_file = TRUE }, \
+  { "reload", "Whether to follow changes to that file while running", \
+    GST_CL_BOOLEAN (GstCLLiveSettings, reload), .initial = TRUE }, \
   { "params", "Values for the code's parameters: name=value,name=value", \
     GST_CL_STRING (GstCLLiveSettings, params) }
 /* clang-format on */

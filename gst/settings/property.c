@@ -33,14 +33,17 @@ make_spec (const GstCLProperty *row, GObjectClass *klass)
     case GST_CL_PROPERTY_INT:
       return g_param_spec_int (row->name, row->name, row->blurb, (gint) row->min, (gint) row->max,
           (gint) row->initial, FLAGS);
+    case GST_CL_PROPERTY_UINT:
+      return g_param_spec_uint (row->name, row->name, row->blurb, (guint) row->min,
+          (guint) row->max, (guint) row->initial, FLAGS);
     case GST_CL_PROPERTY_BOOLEAN:
       return g_param_spec_boolean (row->name, row->name, row->blurb, row->initial != 0, FLAGS);
     case GST_CL_PROPERTY_ENUM:
       return g_param_spec_enum (
           row->name, row->name, row->blurb, register_enum (row, klass), (gint) row->initial, FLAGS);
     case GST_CL_PROPERTY_STRING:
-      return g_param_spec_string (
-          row->name, row->name, row->blurb, row->initial_text, FLAGS & ~GST_PARAM_CONTROLLABLE);
+      return g_param_spec_string (row->name, row->name, row->blurb, row->initial_text,
+          (FLAGS & ~GST_PARAM_CONTROLLABLE) | (row->names_file ? GST_CL_PARAM_NAMES_FILE : 0));
   }
   g_assert_not_reached ();
 }
@@ -48,8 +51,10 @@ make_spec (const GstCLProperty *row, GObjectClass *klass)
 void
 gst_cl_properties_install (const GstCLProperty *table, GObjectClass *klass, guint first_id)
 {
-  for (guint i = 0; table && table[i].name; i++)
-    g_object_class_install_property (klass, first_id + i, make_spec (&table[i], klass));
+  for (guint i = 0; table && table[i].name; i++) {
+    if (!table[i].hidden)
+      g_object_class_install_property (klass, first_id + i, make_spec (&table[i], klass));
+  }
 }
 
 /* Strings are counted, so that a copy of the settings is cheap. */
@@ -71,7 +76,7 @@ gst_cl_settings_new (const GstCLProperty *table, gsize size)
     else if (row->type == GST_CL_PROPERTY_STRING)
       set_text (G_STRUCT_MEMBER_P (settings, row->offset), row->initial_text);
     else
-      G_STRUCT_MEMBER (gint, settings, row->offset) = (gint) row->initial;
+      G_STRUCT_MEMBER (gint, settings, row->offset) = (gint) (gint64) row->initial;
   }
   return settings;
 }
@@ -110,6 +115,9 @@ gst_cl_property_set (const GstCLProperty *property, gpointer settings, const GVa
     case GST_CL_PROPERTY_INT:
       *(gint *) field = g_value_get_int (value);
       break;
+    case GST_CL_PROPERTY_UINT:
+      *(guint *) field = g_value_get_uint (value);
+      break;
     case GST_CL_PROPERTY_BOOLEAN:
       *(gboolean *) field = g_value_get_boolean (value);
       break;
@@ -134,6 +142,9 @@ gst_cl_property_get (const GstCLProperty *property, gconstpointer settings, GVal
     case GST_CL_PROPERTY_INT:
       g_value_set_int (value, *(const gint *) field);
       break;
+    case GST_CL_PROPERTY_UINT:
+      g_value_set_uint (value, *(const guint *) field);
+      break;
     case GST_CL_PROPERTY_BOOLEAN:
       g_value_set_boolean (value, *(const gboolean *) field);
       break;
@@ -154,6 +165,32 @@ gst_cl_property_is_controlled (GstObject *object, const char *name)
   return binding && !gst_control_binding_is_disabled (binding);
 }
 
+static gboolean
+agree (const GstCLProperty *row, gconstpointer settings, gconstpointer other)
+{
+  gsize size = row->type == GST_CL_PROPERTY_STRING ? sizeof (char *)
+      : row->type == GST_CL_PROPERTY_DOUBLE        ? sizeof (double)
+                                                   : sizeof (gint);
+
+  return memcmp ((const guint8 *) settings + row->offset, (const guint8 *) other + row->offset,
+             size) == 0;
+}
+
+static void
+copy_row (const GstCLProperty *row, gpointer to, gconstpointer from)
+{
+  if (row->type == GST_CL_PROPERTY_STRING) {
+    char *text = G_STRUCT_MEMBER (char *, from, row->offset);
+
+    set_text (G_STRUCT_MEMBER_P (to, row->offset), NULL);
+    G_STRUCT_MEMBER (char *, to, row->offset) = text ? g_ref_string_acquire (text) : NULL;
+  } else if (row->type == GST_CL_PROPERTY_DOUBLE) {
+    G_STRUCT_MEMBER (double, to, row->offset) = G_STRUCT_MEMBER (double, from, row->offset);
+  } else {
+    G_STRUCT_MEMBER (gint, to, row->offset) = G_STRUCT_MEMBER (gint, from, row->offset);
+  }
+}
+
 gboolean
 gst_cl_settings_restore (
     const GstCLProperty *table, gpointer settings, gconstpointer earlier, GstObject *object)
@@ -161,21 +198,25 @@ gst_cl_settings_restore (
   gboolean changed = FALSE;
 
   for (const GstCLProperty *row = table; row && row->name; row++) {
-    gboolean is_text = row->type == GST_CL_PROPERTY_STRING;
-    gsize size = is_text                      ? sizeof (char *)
-        : row->type == GST_CL_PROPERTY_DOUBLE ? sizeof (double)
-                                              : sizeof (gint);
-    gpointer field = G_STRUCT_MEMBER_P (settings, row->offset);
-    gconstpointer old = (const guint8 *) earlier + row->offset;
+    if (!row->renegotiates && !agree (row, settings, earlier) &&
+        !gst_cl_property_is_controlled (object, row->name)) {
+      copy_row (row, settings, earlier);
+      changed = TRUE;
+    }
+  }
+  return changed;
+}
 
-    if (memcmp (field, old, size) == 0 || gst_cl_property_is_controlled (object, row->name))
-      continue;
-    changed = TRUE;
-    if (is_text)
-      set_text (field, NULL);
-    memcpy (field, old, size);
-    if (is_text && *(char **) field)
-      g_ref_string_acquire (*(char **) field);
+gboolean
+gst_cl_settings_copy_renegotiating (const GstCLProperty *table, gpointer to, gconstpointer from)
+{
+  gboolean changed = FALSE;
+
+  for (const GstCLProperty *row = table; row && row->name; row++) {
+    if (row->renegotiates && !agree (row, to, from)) {
+      copy_row (row, to, from);
+      changed = TRUE;
+    }
   }
   return changed;
 }

@@ -6,10 +6,14 @@
 typedef enum {
   GST_CL_PROPERTY_DOUBLE,
   GST_CL_PROPERTY_INT,
+  GST_CL_PROPERTY_UINT,
   GST_CL_PROPERTY_BOOLEAN,
   GST_CL_PROPERTY_ENUM,
   GST_CL_PROPERTY_STRING,
 } GstCLPropertyType;
+
+/* On the GParamSpec of a row that is marked `names_file`. */
+#define GST_CL_PARAM_NAMES_FILE GST_PARAM_USER_SHIFT
 
 /* Every row is mutable while playing, and all but strings are controllable. A table ends in a row
  * with no name. */
@@ -21,11 +25,16 @@ typedef struct {
   const GEnumValue *choices;
   double min, max, initial;
   const char *initial_text;
+  gboolean renegotiates; /* the caps depend on it, so a new value takes over with new caps */
+  gboolean
+      names_file;  /* it is a path, or a list with paths, which a server must not let users set */
+  gboolean hidden; /* it is no GObject property: `handle_event` sets it */
 } GstCLProperty;
 
-/* The fields are a double, an int, a gboolean, an int, and a char * that may be NULL. */
+/* The fields are a double, an int, a guint, a gboolean, an int, and a char * that may be NULL. */
 #define GST_CL_DOUBLE(type, field) GST_CL_PROPERTY_DOUBLE, offsetof (type, field)
 #define GST_CL_INT(type, field) GST_CL_PROPERTY_INT, offsetof (type, field)
+#define GST_CL_UINT(type, field) GST_CL_PROPERTY_UINT, offsetof (type, field)
 #define GST_CL_BOOLEAN(type, field) GST_CL_PROPERTY_BOOLEAN, offsetof (type, field)
 #define GST_CL_ENUM(type, field, values) GST_CL_PROPERTY_ENUM, offsetof (type, field), (values)
 
@@ -45,7 +54,11 @@ void gst_cl_property_get (const GstCLProperty *property, gconstpointer settings,
 /* Whether a controller sets that property of @object. */
 gboolean gst_cl_property_is_controlled (GstObject *object, const char *name);
 
-/* Gives @settings the values of @earlier, but for the properties of @object that a controller sets.
- * Returns whether that changed any. */
+/* Gives @settings the values of @earlier, but for the properties of @object that a controller sets
+ * and those that renegotiate. Returns whether that changed any. */
 gboolean gst_cl_settings_restore (
     const GstCLProperty *table, gpointer settings, gconstpointer earlier, GstObject *object);
+
+/* Copies the properties that renegotiate, and returns whether any differed. */
+gboolean gst_cl_settings_copy_renegotiating (
+    const GstCLProperty *table, gpointer to, gconstpointer from);

@@ -55,6 +55,17 @@ ocl_chain_realize (OclChain *chain, OclFrame *frame)
                 : ocl_chain_new_buffer (chain, ocl_frame_get_geometry (frame)->size_bytes);
 }
 
+OclBuffer *
+ocl_chain_get_table (OclChain *chain, OclTable *table)
+{
+  OclBuffer *buffer = chain->input.dry || chain->error
+      ? NULL
+      : ocl_table_get_buffer (table, get_context (chain), &chain->error);
+
+  return buffer ? ocl_chain_hold_buffer (chain, buffer)
+                : ocl_chain_new_buffer (chain, g_bytes_get_size (ocl_table_get_bytes (table)));
+}
+
 OclFrame *
 ocl_chain_wrap (OclChain *chain, const OclGeometry *geometry, OclBuffer *buffer)
 {

@@ -45,6 +45,10 @@ OclBuffer *ocl_chain_realize (OclChain *chain, OclFrame *frame);
 /* Its contents are undefined. Memory is reused, so asking on every frame allocates nothing. */
 OclBuffer *ocl_chain_new_buffer (OclChain *chain, gsize size);
 
+/* Returns @table on the chain's device, which nobody may write. ocl_chain_wrap () makes a picture
+ * of it. */
+OclBuffer *ocl_chain_get_table (OclChain *chain, OclTable *table);
+
 /* Keeps @spare, which this cycle's calls prepare, for the next cycle, and returns the last cycle's,
  * or NULL. It only saves work, so it is no part of the history. */
 OclBuffer *ocl_chain_swap_spare (OclChain *chain, OclBuffer *spare);

@@ -66,6 +66,12 @@ ocl_chain_set_frame (OclChain *chain, OclFrame *frame)
 }
 
 void
+ocl_chain_note_move (OclChain *chain, OclTransform move)
+{
+  chain->outcome.move = ocl_transform_chain (chain->outcome.move, move);
+}
+
+void
 ocl_chain_set_reach (OclChain *chain, gint rows)
 {
   chain->declared_reach = rows;

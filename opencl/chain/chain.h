@@ -7,6 +7,7 @@
 #pragma once
 
 #include "opencl/fusion/frame.h"
+#include "opencl/memory/transform.h"
 
 /* All that one filter remembers from frame to frame on one device. */
 typedef struct _OclChain OclChain;
@@ -17,8 +18,8 @@ typedef struct _OclChain OclChain;
 OclFrame *ocl_chain_get_frame (const OclChain *chain);
 const OclGeometry *ocl_chain_get_geometry (const OclChain *chain);
 
-/* For a filter with several inputs, else NULL: an OclFrame for each pad, or NULL if it has none. They
- * have one size and as many fields, but any formats. The chain starts at the first frame. */
+/* For a filter with several inputs, else NULL: an OclFrame for each pad, or NULL if it has none.
+ * They have one size and as many fields, but any formats. The chain starts at the first frame. */
 GPtrArray *ocl_chain_get_inputs (const OclChain *chain);
 
 /* Applies @stage to the frame so far. A neutral stage is left out, unless it has been active
@@ -28,6 +29,10 @@ void ocl_chain_add (OclChain *chain, const OclStage *stage);
 /* Returns what @stage makes of the frame so far, or of @frame. The frame so far stays as it is. */
 OclFrame *ocl_chain_branch (OclChain *chain, const OclStage *stage);
 OclFrame *ocl_chain_apply (OclChain *chain, OclFrame *frame, const OclStage *stage);
+
+/* Says where the stages so far have put the pixels that they moved, so that regions of interest and
+ * pointer events can follow. */
+void ocl_chain_note_move (OclChain *chain, OclTransform move);
 
 /* Goes on from @frame. */
 void ocl_chain_set_frame (OclChain *chain, OclFrame *frame);

@@ -68,6 +68,7 @@ ocl_chain_begin (OclChain *chain, const OclChainInput *input)
   chain->input = *input;
   chain->outcome = (OclOutcome){
     .frame = ocl_frame_ref (input->frame),
+    .move = OCL_TRANSFORM_IDENTITY,
     .products = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_product_unref),
   };
   chain->declared_reach = -1;

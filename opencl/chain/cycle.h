@@ -39,6 +39,7 @@ typedef struct {
   GPtrArray *past;      /* what ocl_chain_get_past () gave, or NULL */
   GPtrArray *products;  /* OclProduct */
   gboolean reads_input; /* FALSE if the device has nothing to do with it */
+  OclTransform move;    /* from the input to the frame */
   gint reach;
   guint depth;       /* the most frames that it looks back */
   gboolean stateful; /* it has feedback or state, so it may depend on every earlier frame */

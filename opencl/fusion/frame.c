@@ -15,6 +15,8 @@ recipe_clear (gpointer data)
       g_ptr_array_unref (arg->frames);
     else if (arg->kind == OCL_ARG_FLOATS)
       g_bytes_unref (arg->data);
+    else if (arg->kind == OCL_ARG_TABLE)
+      ocl_table_unref (arg->table);
   }
   ocl_frame_unref (recipe->input);
 }
@@ -62,6 +64,8 @@ ocl_frame_apply (OclFrame *input, const OclStage *stage)
       g_ptr_array_ref (stage->args[i].frames);
     else if (stage->args[i].kind == OCL_ARG_FLOATS)
       g_bytes_ref (stage->args[i].data);
+    else if (stage->args[i].kind == OCL_ARG_TABLE)
+      ocl_table_ref (stage->args[i].table);
   }
   frame->recipe = recipe;
   return frame;

@@ -1,7 +1,7 @@
 /* A stage is one step of a filter: an OpenCL C function, and the values of its arguments. */
 #pragma once
 
-#include "opencl/memory/geometry.h"
+#include "opencl/memory/table.h"
 
 typedef struct _OclFrame OclFrame;
 
@@ -23,7 +23,8 @@ typedef enum {
   OCL_ARG_INT,
   OCL_ARG_FLOAT,
   OCL_ARG_FLOAT16,
-  OCL_ARG_FLOATS, /* global const float * */
+  OCL_ARG_FLOATS, /* global const float *: a few, which are compared at each launch */
+  OCL_ARG_TABLE,  /* global const float *: any number */
   OCL_ARG_PLACE,  /* Place: where the function's pixels are */
   OCL_ARG_INPUT, /* Image: the stage's input, which must then be in memory, so it starts a launch */
   OCL_ARG_FRAME, /* Image: another frame, with as many fields */
@@ -40,6 +41,7 @@ typedef struct {
     float real;
     float reals[16];
     GBytes *data;
+    OclTable *table;
     OclFrame *frame;
     GPtrArray *frames;
   };
@@ -48,6 +50,7 @@ typedef struct {
 #define ocl_int(value) ((OclArg){ OCL_ARG_INT, .integer = (value) })
 #define ocl_float(value) ((OclArg){ OCL_ARG_FLOAT, .real = (float) (value) })
 #define ocl_floats(bytes) ((OclArg){ OCL_ARG_FLOATS, .data = (bytes) })
+#define ocl_table(shared) ((OclArg){ OCL_ARG_TABLE, .table = (shared) })
 #define ocl_frame(other) ((OclArg){ OCL_ARG_FRAME, .frame = (other) })
 #define ocl_frames(others) ((OclArg){ OCL_ARG_FRAMES, .frames = (others) })
 #define ocl_place() ((OclArg){ OCL_ARG_PLACE })

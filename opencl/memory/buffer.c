@@ -358,23 +358,26 @@ ocl_buffer_write (OclBuffer *buffer, GError **error)
 }
 
 OclBuffer *
-ocl_buffer_new_constant (OclContext *context, GBytes *data, GError **error)
+ocl_buffer_new_from_bytes (OclContext *context, GBytes *data, GError **error)
 {
-  g_autoptr (OclBuffer) buffer = ocl_lru_find (context->constants, data);
-  guint8 *host;
+  g_autoptr (OclBuffer) buffer = ocl_buffer_new (context, g_bytes_get_size (data));
+  guint8 *host = ocl_buffer_write (buffer, error);
 
-  if (buffer)
-    return g_steal_pointer (&buffer);
-  buffer = ocl_buffer_new (context, g_bytes_get_size (data));
-  host = ocl_buffer_write (buffer, error);
   if (!host)
     return NULL;
   memcpy (host, g_bytes_get_data (data, NULL), buffer->size);
-  if (!ocl_buffer_move_to_device (buffer, error))
-    return NULL;
-  ocl_lru_add (context->constants, data, buffer, (OclRefFunc) ocl_buffer_ref,
-      (GDestroyNotify) ocl_buffer_unref);
-  return g_steal_pointer (&buffer);
+  return ocl_buffer_move_to_device (buffer, error) ? g_steal_pointer (&buffer) : NULL;
+}
+
+OclBuffer *
+ocl_buffer_new_constant (OclContext *context, GBytes *data, GError **error)
+{
+  OclBuffer *buffer = ocl_lru_find (context->constants, data);
+
+  if (!buffer && (buffer = ocl_buffer_new_from_bytes (context, data, error)))
+    ocl_lru_add (context->constants, data, buffer, (OclRefFunc) ocl_buffer_ref,
+        (GDestroyNotify) ocl_buffer_unref);
+  return buffer;
 }
 
 gboolean

@@ -17,7 +17,11 @@ OclBuffer *ocl_buffer_new (OclContext *context, gsize size);
 OclBuffer *ocl_buffer_new_borrowed (
     OclContext *context, gsize size, OclAllocation *allocation, GDestroyNotify give_back);
 
-/* Returns a buffer that holds @data, and that all who ask for the same bytes share. */
+/* Returns a buffer that holds @data on the device. */
+OclBuffer *ocl_buffer_new_from_bytes (OclContext *context, GBytes *data, GError **error);
+
+/* The same, shared by all who ask for those bytes. Each call compares them, so large data belongs
+ * in an OclTable. */
 OclBuffer *ocl_buffer_new_constant (OclContext *context, GBytes *data, GError **error);
 
 OclBuffer *ocl_buffer_ref (OclBuffer *buffer);
