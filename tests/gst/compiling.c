@@ -192,4 +192,4 @@ compiling_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (compiling);
+TEST_MAIN (compiling);

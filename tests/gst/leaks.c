@@ -103,4 +103,4 @@ leaks_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (leaks);
+TEST_MAIN (leaks);
