@@ -276,7 +276,7 @@ gst_cl_runner_emit (GstCLRunner *runner, const GstCLOutput *output, GError **err
   GST_OBJECT_LOCK (runner->sharing.element);
   runner->move = move;
   GST_OBJECT_UNLOCK (runner->sharing.element);
-  if (frame) {
+  if (!buffer) {
     GstFlowReturn flow = gst_buffer_pool_acquire_buffer (
         runner->pool, &buffer, &(GstBufferPoolAcquireParams){ .flags = GST_CL_ACQUIRE_FLAG_EMPTY });
 

@@ -12,7 +12,6 @@ enum { FRAMES_EXPECTED_AFTER_MAP = 64 };
 struct _GstCLElementLink {
   GWeakRef element;
   const char *device; /* or NULL */
-  GRecMutex posting;  /* a second failure returns only once the first has been posted */
   gint failed;
   gint frames_expected;
   gboolean outlives_device;
@@ -44,7 +43,6 @@ gst_cl_element_link_new (GstElement *element)
 
   if (element)
     pipeline_remember (element, NULL);
-  g_rec_mutex_init (&link->posting);
   g_weak_ref_init (&link->element, element);
   return link;
 }
@@ -64,7 +62,6 @@ gst_cl_element_link_ref (GstCLElementLink *link)
 static void
 link_clear (gpointer link)
 {
-  g_rec_mutex_clear (&((GstCLElementLink *) link)->posting);
   g_weak_ref_clear (&((GstCLElementLink *) link)->element);
 }
 
@@ -97,7 +94,9 @@ gst_cl_element_link_fail (GstCLElementLink *link, const GError *error)
   g_autoptr (GstElement) element = g_weak_ref_get (&link->element);
   /* What follows the first line, such as a build log, is detail. */
   gsize length = strcspn (error->message, "\n");
-  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&link->posting);
+  /* A failure that is not posted, since an earlier one was, returns only after that one. */
+  static GRecMutex posting;
+  g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&posting);
 
   if (error->code == OCL_ERROR_CANCELLED)
     return FALSE;

@@ -135,8 +135,8 @@ GST_START_TEST (parameters_and_edits_reach_a_paused_picture)
 
   save_code (CODE ("c"));
   start_paused_on_green ("clkernel location=code.cl");
-  /* Past source, location with its reset button, and history. */
-  desktop_do ("key Tab Tab Tab Tab Tab End");
+  /* Past source, location with its reset button, reload and history. */
+  desktop_do ("key Tab Tab Tab Tab Tab Tab End");
   desktop_wait_for_colour (CYAN);
   /* The frame before the paused one is still its past. */
   desktop_do ("key Tab Tab Tab space alt+f");
@@ -192,9 +192,10 @@ GST_START_TEST (any_text_survives_the_shell_and_the_parser)
   g_string_append (g_string_prepend (filters, "clswitch name=split devices=0 filters='"), "'");
   start (clip, filters->str);
   desktop_wait_for_colour (RED);
-  /* The mode, and then past devices, source, location and history to the inner filter's parameter.
+  /* The mode, and then past devices, source, location, reload and history to the inner filter's
+   * parameter.
    */
-  desktop_do ("key End Tab Tab Tab Tab Tab Tab Tab Tab Tab Tab 0 period 9 9 Return alt+p");
+  desktop_do ("key End Tab Tab Tab Tab Tab Tab Tab Tab Tab Tab Tab 0 period 9 9 Return alt+p");
   desktop_wait_for_colour (CYAN);
   desktop_do ("key alt+l");
   line = desktop_wait_for_clipboard ("gst-launch-1.0 ");
