@@ -22,6 +22,7 @@ glib_dep = dependency('glib-2.0', version: '>= 2.74')
 gst_dep = dependency('gstreamer-1.0', version: gst_version)
 gst_base_dep = dependency('gstreamer-base-1.0', version: gst_version)
 gst_video_dep = dependency('gstreamer-video-1.0', version: gst_version)
+picture_deps = [dependency('libpng', version: '>= 1.6.32'), dependency('libjpeg')]
 opencl_dep = dependency('OpenCL')
 math_dep = cc.find_library('m', required: false)
 root_include = include_directories('.')

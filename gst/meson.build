@@ -1,4 +1,4 @@
-gst_cl_deps = [ocl_dep, api_headers_dep, gst_base_dep, math_dep]
+gst_cl_deps = [ocl_dep, api_headers_dep, gst_base_dep, math_dep, picture_deps]
 
 gst_cl_library = static_library('gstcl',
   'api/buffer.c',
@@ -22,6 +22,8 @@ gst_cl_library = static_library('gstcl',
   'memory/import.c',
   'memory/memory.c',
   'memory/metadata.c',
+  'memory/picture-decoders.c',
+  'memory/picture.c',
   'memory/pool.c',
   'parse/description.c',
   'parse/numbers.c',

@@ -10,7 +10,7 @@ private_map = configure_file(input: 'private.map.in', output: 'private.map',
 # Within one soname, public functions are only ever added.
 gstopencl_library = shared_library(library_name,
   link_whole: [elements_library, gst_cl_library, ocl_library],
-  dependencies: [api_deps, gst_base_dep, math_dep],
+  dependencies: [api_deps, gst_base_dep, math_dep, picture_deps],
   link_args: '-Wl,--version-script=' + meson.current_build_dir() / 'private.map',
   link_depends: private_map,
   version: '0.@0@.@1@'.format(

@@ -27,7 +27,7 @@ script_clear (gpointer code)
   Script *script = code;
 
   for (guint i = 0; i < SCRIPT_MAX_STEPS; i++)
-    g_clear_pointer (&script->pictures[i], picture_free);
+    g_clear_pointer (&script->pictures[i], gst_cl_picture_unref);
   program_clear (&script->program);
 }
 

@@ -1,6 +1,8 @@
 /* Turns a script's reported numbers into messages, and its exported images into files. */
 #include "report.h"
 
+#include "export.h"
+
 /* Says what a product holds. It keeps the script alive, in case an edit replaces that. */
 typedef struct {
   Script *script;
@@ -89,7 +91,7 @@ script_report (const OclProduct *product, gconstpointer data, GError **error)
 
   if (!detail->path)
     return read_numbers (&detail->script->program, data);
-  if (!picture_save (detail->path, data, detail->width, detail->height, &cause)) {
+  if (!export_save (detail->path, data, detail->width, detail->height, &cause)) {
     shown = g_filename_display_name (detail->path);
     g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT, "Cannot write %s: %s. Check `files`.", shown,
         cause->message);

@@ -10,9 +10,8 @@
 static double
 measure (const Run *run, const Expr *expr)
 {
-  const Picture *picture = run->script->pictures[expr->step->root->index];
-  const OclGeometry *geometry =
-      picture ? picture_get_geometry (picture) : ocl_chain_get_geometry (run->chain);
+  const GstCLPicture *picture = run->script->pictures[expr->step->root->index];
+  const OclGeometry *geometry = picture ? &picture->geometry : ocl_chain_get_geometry (run->chain);
 
   if (expr->kind == EXPR_HEIGHT)
     return picture ? geometry->height : ocl_chain_get_strip (run->chain).full_height;
@@ -111,7 +110,7 @@ run_step (Run *run, const Step *step)
       *frame = ocl_chain_get_frame (run->chain);
       break;
     case STEP_PICTURE:
-      *frame = picture_get_frame (run->script->pictures[step->index], run->chain);
+      *frame = gst_cl_picture_get_frame (run->script->pictures[step->index], run->chain);
       break;
     case STEP_ALIAS:
       *frame = run->frames[step->input->index];

@@ -1,6 +1,7 @@
 /* clscript: the pixel language of Ono et al., for video. */
 #include "elements/elements.h"
 
+#include "export.h"
 #include "report.h"
 #include "run.h"
 
@@ -48,7 +49,7 @@ prepare_files (Script *script, GError **error)
   FOR_EACH (Export, export, script->program.exports) {
     g_autofree char *shown = g_filename_display_name (export->path);
 
-    if (!picture_get_media_type (export->path)) {
+    if (!export_get_media_type (export->path)) {
       g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
           "Cannot write %s: in `files`, end its name with .png or .jpg.", shown);
       return FALSE;
@@ -57,7 +58,7 @@ prepare_files (Script *script, GError **error)
   FOR_EACH (Step, step, script->program.steps) {
     if (step->kind != STEP_PICTURE)
       continue;
-    script->pictures[step->index] = picture_load (step->path, error);
+    script->pictures[step->index] = gst_cl_picture_load (step->path, error);
     if (!script->pictures[step->index])
       return FALSE;
   }

@@ -3,12 +3,13 @@
 #pragma once
 
 #include "compiler/program.h"
-#include "pictures.h"
+
+#include "gst/memory/picture.h"
 
 /* Counted by g_atomic_rc_box, since a frame's products may outlive an edit. */
 typedef struct {
   Program program;
-  Picture *pictures[SCRIPT_MAX_STEPS]; /* by the index of their step */
+  GstCLPicture *pictures[SCRIPT_MAX_STEPS]; /* by the index of their step */
   const char *paint_library, *gather_library;
 } Script;
 
