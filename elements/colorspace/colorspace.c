@@ -37,8 +37,8 @@ static const GstCLProperty properties[] = {
   { "method", "How to scale", GST_CL_ENUM (Settings, method, methods), .initial = METHOD_BILINEAR },
   { "add-borders", "Add black borders where the display aspect ratio would change",
       GST_CL_BOOLEAN (Settings, add_borders), .initial = TRUE },
-  { "dither", "Dither when reducing the depth or mapping tones", GST_CL_BOOLEAN (Settings, dither),
-      .initial = TRUE },
+  { "dither", "Dither when reducing the depth, mapping tones or changing primaries",
+      GST_CL_BOOLEAN (Settings, dither), .initial = TRUE },
   { "peak", "The brightest light of an HDR input, in nits, or 0 to take it from the caps",
       GST_CL_DOUBLE (Settings, peak), .max = 10000 },
   { "input-range", "The range of the input's codes", GST_CL_ENUM (Settings, input_range, ranges) },
@@ -47,7 +47,7 @@ static const GstCLProperty properties[] = {
 
 /* The arguments and constants that every converting function starts with. */
 enum { ARG_FROM, ARG_TO, ARG_MATRIX, ARG_TONES, ARG_READER };
-enum { CONSTANT_MIXES, CONSTANT_HDR, CONSTANT_DITHERS, CONSTANT_READER };
+enum { CONSTANT_MIXES, CONSTANT_LIGHT, CONSTANT_DITHERS, CONSTANT_READER };
 enum { X, Y };
 
 typedef struct {
@@ -87,9 +87,8 @@ static void
 plan_colour (Plan *plan, const Settings *settings, const GstCLSide *from, const GstCLSide *to)
 {
   const OclGeometry *in = &from->geometry, *out = &to->geometry;
-  gboolean maps =
-      tonemap_is_hdr (&from->info.colorimetry) && !tonemap_is_hdr (&to->info.colorimetry);
-  gboolean hlg = from->info.colorimetry.transfer == GST_VIDEO_TRANSFER_ARIB_STD_B67;
+  Light light = tonemap_choose (&from->info, &to->info);
+  gboolean maps = light != LIGHT_KEPT;
   gboolean mixes = maps || mixes_components (in, out);
   Matrix matrix = mixes ? matrix_to_rgb (in) : matrix_between_levels (in, out);
 
@@ -103,7 +102,7 @@ plan_colour (Plan *plan, const Settings *settings, const GstCLSide *from, const 
     .kind = OCL_STAGE_BLOCK,
     .args = { ocl_from (), ocl_to (), { OCL_ARG_FLOAT16, .reals[12] = (float) settings->dither },
         maps ? ocl_floats (plan->tones) : ocl_int (0) },
-    .constants = { { "MIXES", mixes }, { "HDR", maps ? 1 + hlg : 0 },
+    .constants = { { "MIXES", mixes }, { "LIGHT", light },
         { "DITHERS", maps || out->format.depth < in->format.depth } },
     .output = &plan->output,
   };
@@ -155,7 +154,7 @@ make_down_stage (const Plan *plan, OclGeometry *rows, gboolean to_chroma)
     .function = "resample_down",
     .args = { ocl_place (), ocl_input (), ocl_to (), ocl_floats (plan->weights[Y]),
         ocl_int (to_chroma) },
-    .constants = { { "MIXES", FALSE }, { "HDR", 0 }, { "DITHERS", FALSE } },
+    .constants = { { "MIXES", FALSE }, { "LIGHT", LIGHT_KEPT }, { "DITHERS", FALSE } },
     .output = rows,
     .reads_sparingly = TRUE,
   };
@@ -245,7 +244,8 @@ make_plan (gconstpointer snapshot, const GstCLSide *input, const GstCLSide *to, 
   GstCLSide from = *input;
   Plan *plan;
 
-  if (tonemap_is_hdr (&to->info.colorimetry) && transfer != to->info.colorimetry.transfer &&
+  /* A stream that states no transfer function may well have the one that is asked for. */
+  if (!tonemap_can_convert (&from.info.colorimetry, &to->info.colorimetry) &&
       transfer != GST_VIDEO_TRANSFER_UNKNOWN) {
     g_autofree char *had = gst_video_colorimetry_to_string (&from.info.colorimetry);
     g_autofree char *wanted = gst_video_colorimetry_to_string (&to->info.colorimetry);
@@ -257,6 +257,8 @@ make_plan (gconstpointer snapshot, const GstCLSide *input, const GstCLSide *to, 
     return NULL;
   }
 
+  if (transfer == GST_VIDEO_TRANSFER_UNKNOWN && tonemap_is_hdr (&to->info.colorimetry))
+    from.info.colorimetry.transfer = to->info.colorimetry.transfer;
   if (settings->input_range != RANGE_AUTO)
     from.geometry.colour.full_range = settings->input_range == RANGE_FULL;
   plan = g_new0 (Plan, 1);

@@ -51,7 +51,17 @@ GBytes *resample_make_weights (Method method, const Axis *from, const Axis *to);
 
 /* tonemap.c */
 
+/* What has to be done on linear light. The values are those of tonemap.cl. */
+typedef enum { LIGHT_KEPT, LIGHT_FROM_PQ, LIGHT_FROM_HLG, LIGHT_NEW_PRIMARIES } Light;
+
+Light tonemap_choose (const GstVideoInfo *from, const GstVideoInfo *to);
+
 gboolean tonemap_is_hdr (const GstVideoColorimetry *colorimetry);
+gboolean tonemap_can_convert (const GstVideoColorimetry *from, const GstVideoColorimetry *to);
+
+/* Wide primaries as they are. The others are near enough to BT.709's for players to take them for
+ * those, and streams are often tagged with any of them. */
+GstVideoColorPrimaries tonemap_get_primaries (const GstVideoColorimetry *colorimetry);
 
 /* The table that tonemap.cl describes. A @peak_nits of 0 stands for the stream's own. */
 GBytes *tonemap_make_table (const GstCLSide *from, const GstCLSide *to, double peak_nits);

@@ -68,6 +68,55 @@ nearest_int (const GstStructure *fields, const char *name, double target)
   return value;
 }
 
+/* In order of weight: no way at all, mapped tones, new primaries, and any change. */
+enum { COST_OF_NO_WAY = 8 };
+
+static guint
+get_colour_cost (
+    const GstVideoColorimetry *in, const GstVideoColorimetry *preferred, const char *text)
+{
+  GstVideoColorimetry out;
+
+  if (!text || !gst_video_colorimetry_from_string (&out, text) || !tonemap_can_convert (in, &out))
+    return COST_OF_NO_WAY;
+  return 4 * (tonemap_is_hdr (&out) != tonemap_is_hdr (preferred)) +
+      2 * (tonemap_get_primaries (&out) != tonemap_get_primaries (preferred)) +
+      !gst_video_colorimetry_is_equal (&out, preferred);
+}
+
+/* A field holds a list of strings, or one, or is missing. */
+static guint
+count_strings (const GValue *field)
+{
+  return !field ? 0 : GST_VALUE_HOLDS_LIST (field) ? gst_value_list_get_size (field) : 1;
+}
+
+static const char *
+get_string (const GValue *field, guint index)
+{
+  if (GST_VALUE_HOLDS_LIST (field))
+    field = gst_value_list_get_value (field, index);
+  return G_VALUE_HOLDS_STRING (field) ? g_value_get_string (field) : NULL;
+}
+
+/* Returns the colorimetry of @fields that is nearest to @preferred, or NULL if they leave it free.
+ */
+static const char *
+find_colorimetry (
+    const GstStructure *fields, const GstVideoColorimetry *in, const GstVideoColorimetry *preferred)
+{
+  const GValue *offered = gst_structure_get_value (fields, "colorimetry");
+  const char *best = NULL;
+
+  for (guint i = 0; i < count_strings (offered); i++) {
+    const char *text = get_string (offered, i);
+
+    if (!best || get_colour_cost (in, preferred, text) < get_colour_cost (in, preferred, best))
+      best = text;
+  }
+  return best;
+}
+
 /* Returns one of @candidates, with one format. Among equals, that is the peer's first. */
 static GstCaps *
 choose_format (const GstVideoInfo *in, GstCaps *candidates)
@@ -79,16 +128,17 @@ choose_format (const GstVideoInfo *in, GstCaps *candidates)
   for (guint i = 0; i < gst_caps_get_size (candidates); i++) {
     const GstStructure *fields = gst_caps_get_structure (candidates, i);
     const GValue *formats = gst_structure_get_value (fields, "format");
-    gboolean is_list = formats && GST_VALUE_HOLDS_LIST (formats);
+    const char *colour = find_colorimetry (fields, &in->colorimetry, &in->colorimetry);
+    gboolean no_way =
+        colour && get_colour_cost (&in->colorimetry, &in->colorimetry, colour) == COST_OF_NO_WAY;
     gboolean scales = nearest_int (fields, "width", in->width) != in->width ||
         nearest_int (fields, "height", in->height) != in->height;
 
-    for (guint f = 0; formats && f < (is_list ? gst_value_list_get_size (formats) : 1); f++) {
-      const char *name =
-          g_value_get_string (is_list ? gst_value_list_get_value (formats, f) : formats);
+    for (guint f = 0; f < count_strings (formats); f++) {
+      const char *name = get_string (formats, f);
       const GstVideoFormatInfo *out =
           gst_video_format_get_info (gst_video_format_from_string (name));
-      guint64 cost = (guint64) scales << 32 | get_format_cost (in->finfo, out);
+      guint64 cost = (guint64) (2 * no_way + scales) << 32 | get_format_cost (in->finfo, out);
 
       if (cost < least) {
         least = cost;
@@ -188,8 +238,9 @@ choose_colour (const GstVideoInfo *in, const GstStructure *given, GstStructure *
       gst_structure_has_field (fields, "colorimetry")) {
     GstVideoColorimetry colorimetry = carry_colorimetry (in, &out);
     g_autofree char *text = gst_video_colorimetry_to_string (&colorimetry);
+    g_autofree char *offered = g_strdup (find_colorimetry (fields, &in->colorimetry, &colorimetry));
 
-    prefer_string (fields, "colorimetry", text);
+    prefer_string (fields, "colorimetry", offered ? offered : text);
   }
   if (alike && gst_structure_has_field (given, "chroma-site")) {
     prefer_string (fields, "chroma-site", gst_structure_get_string (given, "chroma-site"));

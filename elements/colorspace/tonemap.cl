@@ -1,4 +1,4 @@
-/* Applies colour matrices, and maps PQ or HLG to SDR. */
+/* Applies colour matrices, and works on linear light as LIGHT says: see Light in colorspace.h. */
 
 /* Unless it @mixes, the matrix has only a diagonal and offsets. */
 INLINE void
@@ -13,7 +13,7 @@ OWN (transform) (vfloat *values, float16 matrix, int mixes)
   }
 }
 
-#if !HDR
+#if !LIGHT
 
 typedef int OWN (Tones);
 
@@ -24,14 +24,15 @@ OWN (map_tones) (vfloat *values, int unused)
 
 #else
 
-#define HLG 2
+#define FROM_HLG 2
+#define NEW_PRIMARIES 3
 #define CURVE_STEPS 1024
 
 /* See Table in tonemap.c. */
 typedef struct {
   float16 gamut, to_codes;
   float4 scene;
-  float2 root_of_signal[CURVE_STEPS + 1], gain_of_root[CURVE_STEPS + 1];
+  float2 first[CURVE_STEPS + 1], second[CURVE_STEPS + 1];
 } OWN (Table);
 
 typedef global const float *OWN (Tones);
@@ -70,15 +71,13 @@ OWN (encode_gamma) (vfloat x)
   return x * root * (cube * cube);
 }
 
-/* From the signal's RGB to the output's codes. */
+/* From roots of HDR light to SDR light. */
 INLINE void
-OWN (map_tones) (vfloat *values, OWN (Tones) tones)
+OWN (compress) (vfloat *values, global const OWN (Table) * table)
 {
-  global const OWN (Table) *table = (global const OWN (Table) *) tones;
   vfloat brightest = 0, gain;
 
-  EACH (c, 3) values[c] = OWN (look_up_curve) (table->root_of_signal, saturate (values[c]));
-  if (HDR == HLG) {
+  if (LIGHT == FROM_HLG) {
     Rgb scene = { values[0] * values[0], values[1] * values[1], values[2] * values[2] };
     vfloat luminance = weigh_rgb (scene, table->scene.x, table->scene.y, table->scene.z);
 
@@ -88,12 +87,26 @@ OWN (map_tones) (vfloat *values, OWN (Tones) tones)
 
   /* One gain for all three keeps the hue. Light past the peak becomes as bright as the peak. */
   EACH (c, 3) brightest = values[c] > brightest ? values[c] : brightest;
-  gain = OWN (look_up_curve) (table->gain_of_root, saturate (brightest))
+  gain = OWN (look_up_curve) (table->second, saturate (brightest))
       / limit (brightest * brightest, 1, MAXFLOAT);
   EACH (c, 3) values[c] *= values[c] * gain;
+}
 
+/* From the signal's RGB to the output's codes. */
+INLINE void
+OWN (map_tones) (vfloat *values, OWN (Tones) tones)
+{
+  global const OWN (Table) *table = (global const OWN (Table) *) tones;
+
+  EACH (c, 3) values[c] = OWN (look_up_curve) (table->first, saturate (values[c]));
+  if (LIGHT != NEW_PRIMARIES)
+    OWN (compress) (values, table);
   OWN (transform) (values, table->gamut, 1);
-  EACH (c, 3) values[c] = OWN (encode_gamma) (values[c]);
+  EACH (c, 3) {
+    values[c] = LIGHT == NEW_PRIMARIES
+        ? OWN (look_up_curve) (table->second, sqrt (sqrt (saturate (values[c]))))
+        : OWN (encode_gamma) (values[c]);
+  }
   OWN (transform) (values, table->to_codes, 1);
 }
 

@@ -42,6 +42,13 @@ GST_START_TEST (test_choices)
     { HDR10, "format=I420_10LE", "colorimetry=bt2100-pq,content-light-level=(string)900:200" },
     { HDR10, "format=NV12", "colorimetry=bt709" },
     { HDR10, "format=BGRx", "colorimetry=sRGB" },
+    { HDR10, "colorimetry={bt2100-hlg,bt709}", "colorimetry=bt709" },
+    { "format=NV12,colorimetry=bt601," SMALL, "colorimetry={bt2100-pq,bt2020,bt709}",
+        "colorimetry=bt709" },
+    { "format=NV12,colorimetry=bt709," SMALL,
+        "format=NV12,colorimetry=bt2100-hlg;" RAW "format=RGB,width=4", "format=RGB" },
+    { "format=NV12,colorimetry=bt2020," SMALL, "colorimetry={bt2100-pq,bt709,bt2020-10}",
+        "colorimetry=bt2020-10" },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {

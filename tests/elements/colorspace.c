@@ -53,10 +53,12 @@ check (Stream *stream, GstCaps *from, GstCaps *to, Conversion conversion)
   GObject *element = G_OBJECT (stream_element (stream, "convert"));
   g_autoptr (Picture) input = random_picture (from);
   gboolean dither = test_random_int (0, 1);
-  double tolerance = conversion.peak_nits > 0 ? 1.1 : dither ? 1 : 0.51;
+  double tolerance = dither ? 1 : 0.51;
   GstVideoInfo output;
 
   fail_unless (gst_video_info_from_caps (&output, to));
+  if (conversion_needs_light (&input->info, &output))
+    tolerance = 1.1;
   gst_util_set_object_arg (element, "method", conversion.method);
   g_object_set (element, "dither", dither, "add-borders", conversion.picture.w > 0, "peak",
       conversion.peak_nits, NULL);
@@ -173,6 +175,26 @@ GST_START_TEST (test_paths)
 
   check_sizes (stream, paths[path].from, paths[path].to, paths[path].scales,
       (Conversion){ "bilinear", paths[path].peak_nits });
+}
+GST_END_TEST;
+
+/* One program serves them all. */
+GST_START_TEST (test_primaries)
+{
+  static const char *const pairs[][2] = {
+    { "bt2020", "bt709" }, { "bt2020-10", "bt601" }, { "bt709", "bt2020-10" },
+    { "bt601", "bt2020" }, { "(string)1:4:7:11", "bt709" }, /* Display P3, as in a phone's JPEG */
+  };
+  g_autoptr (Stream) stream = open_stream (__i__);
+
+  for (guint i = 0; i < G_N_ELEMENTS (pairs); i++) {
+    g_autoptr (GstCaps) from =
+        caps_with ("format=Y444_10LE,width=37,height=19,colorimetry=%s", pairs[i][0]);
+    g_autoptr (GstCaps) to =
+        caps_with ("format=Y444_10LE,width=37,height=19,colorimetry=%s", pairs[i][1]);
+
+    check (stream, from, to, (Conversion){ "bilinear" });
+  }
 }
 GST_END_TEST;
 
@@ -299,6 +321,7 @@ colorspace_suite (void)
   test_add_sampled_loop (tests, test_paths, 0, test_count (1, 1, 2) * (int) G_N_ELEMENTS (paths));
   test_add_sampled_loop (tests, test_each_format_in_and_out, 0,
       test_count (N_FORMAT_FAMILIES / 2, N_FORMAT_FAMILIES, N_FORMATS));
+  test_add_sampled_loop (tests, test_primaries, 0, 2);
   tcase_add_test (tests, test_borders);
   tcase_add_loop_test (tests, test_dither_keeps_the_mean_and_whole_codes, 0, 2);
   tcase_add_test (tests, test_input_range_overrides_the_caps);

@@ -157,12 +157,67 @@ compress (double nits, double peak)
   return pq_decode (e * top);
 }
 
+/* On linear light, to BT.709's primaries and from them. */
+static const double from_bt2020[3][3] = { { 1.6604910, -0.5876411, -0.0728499 },
+  { -0.1245505, 1.1328999, -0.0083494 }, { -0.0181508, -0.1005789, 1.1187297 } };
+static const double to_bt2020[3][3] = { { 0.6274039, 0.3292830, 0.0433131 },
+  { 0.0690973, 0.9195404, 0.0113623 }, { 0.0163914, 0.0880133, 0.8955953 } };
+static const double from_p3[3][3] = { { 1.2249402, -0.2249402, 0 }, { -0.0420570, 1.0420570, 0 },
+  { -0.0196376, -0.0786360, 1.0982736 } };
+
+static double
+srgb_decode (double signal)
+{
+  return signal <= 0.04045 ? signal / 12.92 : pow ((signal + 0.055) / 1.055, 2.4);
+}
+
+static double
+srgb_encode (double light)
+{
+  return light <= 0.0031308 ? 12.92 * light : 1.055 * pow (light, 1 / 2.4) - 0.055;
+}
+
+static gboolean
+is_wide (const GstVideoInfo *info)
+{
+  return info->colorimetry.primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020 ||
+      info->colorimetry.primaries == GST_VIDEO_COLOR_PRIMARIES_SMPTEEG432;
+}
+
+gboolean
+conversion_needs_light (const GstVideoInfo *input, const GstVideoInfo *output)
+{
+  return is_hdr (input) != is_hdr (output) || is_wide (input) != is_wide (output);
+}
+
+/* Of SDR: from BT.2020 or P3 to the ordinary primaries, or from those to BT.2020. */
+static void
+change_primaries (double rgb[3], const GstVideoInfo *in)
+{
+  const double (*gamut)[3] = !is_wide (in)                            ? to_bt2020
+      : in->colorimetry.primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020 ? from_bt2020
+                                                                      : from_p3;
+  gboolean srgb = in->colorimetry.transfer == GST_VIDEO_TRANSFER_SRGB;
+  double light[3];
+
+  for (int c = 0; c < 3; c++)
+    light[c] = srgb ? srgb_decode (CLAMP (rgb[c], 0, 1)) : pow (CLAMP (rgb[c], 0, 1), 2.4);
+  for (int c = 0; c < 3; c++) {
+    double mix = gamut[c][0] * light[0] + gamut[c][1] * light[1] + gamut[c][2] * light[2];
+
+    /* At the gamut's edge the power's slope has no bound. */
+    if (fabs (mix) < 5e-3 * (light[0] + light[1] + light[2]))
+      rgb[c] = NAN;
+    else
+      rgb[c] = srgb ? srgb_encode (CLAMP (mix, 0, 1)) : pow (CLAMP (mix, 0, 1), 1 / 2.4);
+  }
+}
+
 /* From BT.2020 to BT.709. */
 static void
 map_tones (double rgb[3], gboolean hlg, double peak)
 {
-  static const double gamut[3][3] = { { 1.6604910, -0.5876411, -0.0728499 },
-    { -0.1245505, 1.1328999, -0.0083494 }, { -0.0181508, -0.1005789, 1.1187297 } };
+  const double (*gamut)[3] = from_bt2020;
   double light[3], luminance, most;
 
   for (int c = 0; c < 3; c++)
@@ -199,6 +254,8 @@ convert_colour (double v[3], const GstVideoInfo *in, const GstVideoInfo *out, do
   }
   if (maps)
     map_tones (v, in->colorimetry.transfer == GST_VIDEO_TRANSFER_ARIB_STD_B67, peak);
+  else if (is_wide (in) != is_wide (out))
+    change_primaries (v, in);
   if (!GST_VIDEO_INFO_IS_RGB (out)) {
     get_shares (out, &kr, &kb);
     y = kr * v[0] + (1 - kr - kb) * v[1] + kb * v[2];

@@ -11,3 +11,6 @@ typedef struct {
 
 /* The result is unrounded. Both sides state their chroma siting. */
 Picture *convert_picture (const Picture *input, const GstVideoInfo *output, Conversion conversion);
+
+/* Whether it maps tones or changes primaries, for which the element interpolates in tables. */
+gboolean conversion_needs_light (const GstVideoInfo *input, const GstVideoInfo *output);
