@@ -1,6 +1,7 @@
 /* clboxblur: the mean of a square, at a cost that does not grow with it. */
 #include "elements/elements.h"
 
+#include "opencl/ops/alpha.h"
 #include "opencl/ops/scan.h"
 
 #include "boxblur.cl.h"
@@ -21,14 +22,16 @@ static const GstCLProperty properties[] = {
 static void
 add_tiled (OclChain *chain, int radius)
 {
+  const OclFormat *format = &ocl_chain_get_geometry (chain)->format;
   OclStage stage = {
     .kind = OCL_STAGE_COMPONENT,
+    .library = ocl_alpha_get_library (),
     .source = boxblur_cl,
     .function = "box",
     .args = { ocl_place (), [1 + SUBSAMPLINGS] = ocl_input () },
     .constants = { { "TILED", TRUE } },
     .tiling = { "box_down", TILE_RADIUS,
-        MIN (ocl_chain_get_geometry (chain)->format.n_components, OCL_ALPHA), { 0, 1, 2 } },
+        format->n_components + ocl_format_needs_chroma_alpha (format), { 0, 1, 2, OCL_ALPHA, 1 } },
     .reads_sparingly = TRUE,
     .neutral = radius == 0,
   };
@@ -41,33 +44,52 @@ add_tiled (OclChain *chain, int radius)
   ocl_chain_add (chain, &stage);
 }
 
-static void
-add_from_table (OclChain *chain, int radius)
+/* Returns the sums down each column of the row means of @samples, times @unit. */
+static OclFrame *
+make_table (OclChain *chain, OclPlanes samples, int radius, float unit)
 {
-  OclPlanes colour = ocl_planes_of_colour (chain);
-  OclPlanes table = ocl_planes_new (chain, &colour, sizeof (guint32));
-  const OclFormat *format = &colour.geometry.format;
+  OclPlanes table = ocl_planes_new (chain, &samples, sizeof (guint32));
   guint lanes = ocl_chain_get_limits (chain).gpu_shape ? 1 : 8;
-  float unit = (float) (1 << (MEAN_BITS - format->depth));
-  OclStage stage = {
-    .kind = OCL_STAGE_COMPONENT,
-    .source = boxblur_cl,
-    .function = "box_from_table",
-    .args = { ocl_place (), [2] = ocl_int (radius), ocl_float (1 / unit) },
-  };
 
-  for (guint i = 0; i < ocl_planes_count (&colour); i++) {
-    OclPlane from = ocl_planes_get (&colour, i), sums = ocl_planes_get (&table, i);
+  for (guint i = 0; i < ocl_planes_count (&samples); i++) {
+    OclPlane from = ocl_planes_get (&samples, i), sums = ocl_planes_get (&table, i);
     OclPlane means = ocl_plane_new (chain, from.extent.width, from.extent.height, sizeof (guint32));
     OclCall call = ocl_plane_describe_call (chain, boxblur_cl, "mean_along", &from, lanes, 128);
-    int along = radius >> format->sub_x[i / colour.geometry.fields];
+    int along = radius >> samples.geometry.format.sub_x[i / samples.geometry.fields];
 
     ocl_plane_call (chain, &call, 1, from.extent.height, ocl_reads_plane (&from),
         ocl_writes_plane (&means), ocl_value (cl_int, along),
         ocl_value (cl_float, unit / (float) (2 * along + 1)));
     ocl_plane_scan_columns (chain, &means, &sums);
   }
-  stage.args[1] = ocl_frame (ocl_planes_wrap (chain, &table));
+  return ocl_planes_wrap (chain, &table);
+}
+
+static void
+add_from_table (OclChain *chain, int radius)
+{
+  const OclFormat *format = &ocl_chain_get_geometry (chain)->format;
+  float unit = (float) (1 << (MEAN_BITS - format->depth));
+  OclStage stage = {
+    .kind = OCL_STAGE_COMPONENT,
+    .library = ocl_alpha_get_library (),
+    .source = boxblur_cl,
+    .function = "box_from_table",
+    .args = { ocl_place (), ocl_int (radius), ocl_float (1 / unit) },
+  };
+
+  if (ocl_format_has_alpha (format)) {
+    /* Weighted codes have fractions, so they become fixed-point before their rows are summed. With
+     * one bit less than the means, a row's sum fits in a signed integer. */
+    stage.function = "weighted_box_from_table";
+    stage.args[2] = ocl_input ();
+    stage.args[3] =
+        ocl_frame (make_table (chain, ocl_planes_of_weighted_colour (chain, unit / 2), radius, 2));
+    stage.args[4] =
+        ocl_frame (make_table (chain, ocl_planes_of_opacity (chain, unit / 2), radius, 2));
+  } else {
+    stage.args[3] = ocl_frame (make_table (chain, ocl_planes_of_colour (chain), radius, unit));
+  }
   ocl_chain_add (chain, &stage);
 }
 

@@ -1,4 +1,4 @@
-/* The mean of a square, on every component but alpha. */
+/* The mean of a square, on every component but alpha, by which it is weighted. */
 
 #if TILED
 
@@ -8,17 +8,21 @@ INLINE void
 OWN (box_down) (Tile tile, Place origin, float16 full, float16 halved, float16 quartered, Image input)
 {
   CONVOLVE_COLUMNS (tile, input, TILE_RADIUS, WEIGHTS_AT (TILE_SUB_Y (plane)),
-      sample (input, from.component, from.x, from.y))
+      sample_weighted (input, from, plane == CHROMA_ALPHA))
 }
 
 INLINE vfloat
 OWN (box) (vfloat own, Tile tile, Place place, float16 full, float16 halved, float16 quartered,
     Image input)
 {
-  int c = place.component;
+  int c = place.component, sub_x = SUB_X (input.format, c);
+  vfloat sum = convolve_row (tile, c, place, TILE_RADIUS, WEIGHTS_AT (sub_x));
 
-  return c == ALPHA ? own
-      : convolve_row (tile, c, place, TILE_RADIUS, WEIGHTS_AT (SUB_X (input.format, c)));
+  if (!HAS_ALPHA (input.format) || c == ALPHA)
+    return c == ALPHA ? own : sum;
+  return unweighted_if_visible (sum,
+      convolve_row (tile, sub_x ? CHROMA_ALPHA : ALPHA, place, TILE_RADIUS, WEIGHTS_AT (sub_x)), own,
+      input, place);
 }
 
 #elif defined(OWN)
@@ -32,13 +36,11 @@ OWN (sum_to) (Image table, Place place, int y)
 /* @table has the sums of mean_along's results down each column. They wrap, but their differences
  * do not. Rows past an edge count as the row at that edge. */
 INLINE vfloat
-OWN (box_from_table) (vfloat own, Place place, Image table, int radius, float per_unit)
+OWN (mean_down) (Image table, Place place, int radius, float per_unit)
 {
   int c = place.component, last, top, bottom;
   vuint sum;
 
-  if (c == ALPHA)
-    return own;
   radius >>= SUB_Y (table.format, c);
   last = table.last_row[c];
   top = min (place.y, last) - radius;
@@ -51,6 +53,24 @@ OWN (box_from_table) (vfloat own, Place place, Image table, int radius, float pe
         * (OWN (sum_to) (table, place, last) - OWN (sum_to) (table, place, last - 1));
   return multiply_add (to_float (sum >> 16 | TAG), 0x1p16f, to_float ((sum & 0xffff) | TAG))
       * (per_unit / (2 * radius + 1));
+}
+
+INLINE vfloat
+OWN (box_from_table) (vfloat own, Place place, int radius, float per_unit, Image table)
+{
+  return OWN (mean_down) (table, place, radius, per_unit);
+}
+
+INLINE vfloat
+OWN (weighted_box_from_table) (vfloat own, Place place, int radius, Image input, Image table,
+    Image opacity)
+{
+  Place beside = { place.x, place.y, opacity_plane (input, place.component) };
+
+  if (place.component == ALPHA)
+    return own;
+  return unweighted_if_visible (OWN (mean_down) (table, place, radius, TOP (input.format)),
+      OWN (mean_down) (opacity, beside, radius, 1), own, input, place);
 }
 
 #else

@@ -2,6 +2,7 @@
 #include "elements/elements.h"
 
 #include "gaussian.cl.h"
+#include "opencl/ops/alpha.h"
 #include "opencl/ops/gaussian.h"
 
 typedef struct {
@@ -14,25 +15,20 @@ static const GstCLProperty properties[] = {
   { NULL },
 };
 
-static gboolean
-needs_chroma_alpha (const OclFormat *format)
-{
-  return format->n_components > OCL_ALPHA && format->sub_x[1] > 0;
-}
-
 static void
 add_tiled (OclChain *chain, double sigma)
 {
   const OclFormat *format = &ocl_chain_get_geometry (chain)->format;
   OclStage stage = {
     .kind = OCL_STAGE_COMPONENT,
+    .library = ocl_alpha_get_library (),
     .source = gaussian_cl,
     .function = "gaussian",
     .args = { ocl_place (), ocl_input (), ocl_gaussian_get_arg (sigma),
         ocl_gaussian_get_arg (sigma / 2), ocl_gaussian_get_arg (sigma / 4) },
     .constants = { { "TILED", TRUE } },
     .tiling = { "gaussian_down", ocl_gaussian_get_tile_radius (sigma),
-        format->n_components + needs_chroma_alpha (format), { 0, 1, 2, OCL_ALPHA, 1 } },
+        format->n_components + ocl_format_needs_chroma_alpha (format), { 0, 1, 2, OCL_ALPHA, 1 } },
     .reads_sparingly = TRUE,
     .neutral = sigma == 0,
   };
@@ -48,7 +44,7 @@ add_wide (OclChain *chain, double sigma)
   OclGeometry floats = *ocl_chain_get_geometry (chain);
   OclStage down = {
     .kind = OCL_STAGE_COMPONENT,
-    .library = ocl_gaussian_get_library (),
+    .library = ocl_join_sources (ocl_alpha_get_library (), ocl_gaussian_get_library ()),
     .source = gaussian_cl,
     .function = "gaussian_wide_down",
     .args = { ocl_place (), ocl_input (), ocl_floats (weights), ocl_int (radius) },
@@ -60,7 +56,7 @@ add_wide (OclChain *chain, double sigma)
 
   ocl_geometry_lay_out (&floats, sizeof (float));
   sums = alpha = ocl_chain_branch (chain, &down);
-  if (needs_chroma_alpha (&floats.format)) {
+  if (ocl_format_needs_chroma_alpha (&floats.format)) {
     down.constants[1].value = TRUE;
     alpha = ocl_chain_branch (chain, &down);
   }

@@ -3,6 +3,8 @@
 
 #include "edges.h"
 
+#include "opencl/ops/alpha.h"
+
 #include "deriche.cl.h"
 
 #include <math.h>
@@ -109,23 +111,37 @@ filter_plane (OclChain *chain, const Columns *from, OclPlane to, Filter along, F
   filter_and_transpose (chain, &rows, &to, along);
 }
 
-static void
-add_smooth (OclChain *chain, double alpha)
+static OclFrame *
+smooth_planes (OclChain *chain, OclPlanes samples, double alpha)
 {
-  OclPlanes colour = ocl_planes_of_colour (chain);
-  OclPlanes smooth = ocl_planes_new (chain, &colour, sizeof (float));
-  OclStage stage = { OCL_STAGE_COMPONENT, .source = deriche_cl, .function = "deriche_smooth" };
+  OclPlanes smooth = ocl_planes_new (chain, &samples, sizeof (float));
 
-  for (guint i = 0; i < ocl_planes_count (&colour); i++) {
-    guint c = i / colour.geometry.fields;
-    Filter along = make_smoother (ldexp (alpha, colour.geometry.format.sub_x[c]));
-    Filter down = make_smoother (ldexp (alpha, colour.geometry.format.sub_y[c]));
-    Columns columns = compute_moments (chain, ocl_planes_get (&colour, i), down.q);
+  for (guint i = 0; i < ocl_planes_count (&samples); i++) {
+    guint c = i / samples.geometry.fields;
+    Filter along = make_smoother (ldexp (alpha, samples.geometry.format.sub_x[c]));
+    Filter down = make_smoother (ldexp (alpha, samples.geometry.format.sub_y[c]));
+    Columns columns = compute_moments (chain, ocl_planes_get (&samples, i), down.q);
 
     filter_plane (chain, &columns, ocl_planes_get (&smooth, i), along, down);
   }
-  stage.args[0] = ocl_place ();
-  stage.args[1] = ocl_frame (ocl_planes_wrap (chain, &smooth));
+  return ocl_planes_wrap (chain, &smooth);
+}
+
+static void
+add_smooth (OclChain *chain, double alpha)
+{
+  OclStage stage = { OCL_STAGE_COMPONENT, ocl_alpha_get_library (), deriche_cl, "deriche_smooth",
+    { ocl_place () } };
+
+  if (ocl_format_has_alpha (&ocl_chain_get_geometry (chain)->format)) {
+    stage.function = "deriche_weighted";
+    stage.args[1] =
+        ocl_frame (smooth_planes (chain, ocl_planes_of_weighted_colour (chain, 1), alpha));
+    stage.args[2] = ocl_frame (smooth_planes (chain, ocl_planes_of_opacity (chain, 1), alpha));
+    stage.args[3] = ocl_input ();
+  } else {
+    stage.args[1] = ocl_frame (smooth_planes (chain, ocl_planes_of_colour (chain), alpha));
+  }
   ocl_chain_add (chain, &stage);
 }
 
@@ -138,7 +154,7 @@ add_from_gradient (OclChain *chain, const Settings *settings)
   OclPlanes luma = ocl_planes_of_luma (chain);
   OclPlanes along = ocl_planes_new (chain, &luma, sizeof (float));
   OclPlanes down = ocl_planes_new (chain, &luma, sizeof (float));
-  OclStage stage = { OCL_STAGE_GREY, .source = deriche_cl, .function = "deriche_gradient" };
+  OclStage stage = { OCL_STAGE_GREY, ocl_alpha_get_library (), deriche_cl, "deriche_gradient" };
 
   for (guint i = 0; i < ocl_planes_count (&luma); i++) {
     Columns columns = compute_moments (chain, ocl_planes_get (&luma, i), smoother.q);

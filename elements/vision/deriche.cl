@@ -11,7 +11,18 @@
 INLINE vfloat
 OWN (deriche_smooth) (vfloat own, Place place, Image smooth)
 {
-  return place.component == ALPHA ? own : sample (smooth, place.component, place.x, place.y);
+  return sample (smooth, place.component, place.x, place.y);
+}
+
+INLINE vfloat
+OWN (deriche_weighted) (vfloat own, Place place, Image smooth, Image opacity, Image input)
+{
+  int c = place.component;
+
+  if (c == ALPHA)
+    return own;
+  return unweighted_if_visible (sample (smooth, c, place.x, place.y) * (float) TOP (input.format),
+      sample (opacity, opacity_plane (input, c), place.x, place.y), own, input, place);
 }
 
 INLINE vfloat

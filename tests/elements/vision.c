@@ -121,6 +121,17 @@ GST_START_TEST (test_every_format)
 }
 GST_END_TEST;
 
+/* A420 is the one format whose chroma is weighted by alpha of another size. */
+GST_START_TEST (test_blurs_weight_colour_by_alpha)
+{
+  static const int rows[] = { 3, 5, 7 };
+
+  test_random_branch (__i__);
+  test_use_variant (test_seed () + __i__);
+  check_row (rows[__i__ % 3], __i__ < 3 ? GST_VIDEO_FORMAT_A420 : GST_VIDEO_FORMAT_RGBA, FALSE);
+}
+GST_END_TEST;
+
 static Picture *
 flat_picture (const char *format, int width, int height, double code)
 {
@@ -359,6 +370,7 @@ vision_suite (void)
   tcase_add_loop_test (tests, test_settings, N_STAGE_ROWS, 2 * N_USUAL_ROWS);
   tcase_add_loop_test (
       tests, test_every_format, 0, test_count (0, 0, N_FORMATS * G_N_ELEMENTS (settings)));
+  test_add_sampled_loop (tests, test_blurs_weight_colour_by_alpha, 0, test_count (3, 3, 6));
   if (test_scope () != SCOPE_SMALL) {
     tcase_add_loop_test (tests, test_hysteresis_is_complete, 0, 2);
     tcase_add_loop_test (tests, test_hysteresis_crosses_tiles, 0, 2);

@@ -9,6 +9,8 @@ reference_laplace (Picture *picture, const char *filter)
 {
   double strength = setting_number (filter, "strength", 0.5);
   gboolean edges = setting_is (filter, "mode", "edges"), fields = picture->interlaced;
+  const Plane *alpha =
+      GST_VIDEO_INFO_HAS_ALPHA (&picture->info) ? &picture->planes[GST_VIDEO_COMP_A] : NULL;
 
   if (strength == 0 && !edges)
     return;
@@ -17,11 +19,16 @@ reference_laplace (Picture *picture, const char *filter)
   g_auto (Plane) result = plane_new (luma.width, luma.height);
   for (int y = 0; y < luma.height; y++)
     for (int x = 0; x < luma.width; x++) {
-      double centre = SAMPLE (&luma, x, y), laplacian = 4 * centre;
+      static const int cross[5][2] = { { 0, 0 }, { -1, 0 }, { 1, 0 }, { 0, -1 }, { 0, 1 } };
+      double centre = SAMPLE (&luma, x, y), sum = 0, total = 0, laplacian;
 
-      for (int d = -1; d <= 1; d += 2)
-        laplacian -= plane_neighbour (&luma, fields, x, y, d, 0) +
-            plane_neighbour (&luma, fields, x, y, 0, d);
+      for (int i = 0; i < 5; i++) {
+        double weight = alpha ? plane_neighbour (alpha, fields, x, y, cross[i][0], cross[i][1]) : 1;
+
+        sum += weight * plane_neighbour (&luma, fields, x, y, cross[i][0], cross[i][1]);
+        total += weight;
+      }
+      laplacian = total > 0 ? 5 * (centre - sum / total) : 0;
       SAMPLE (&result, x, y) = edges ? strength * fabs (laplacian) : centre + strength * laplacian;
     }
   if (edges)

@@ -96,16 +96,55 @@ deriche_taps (double alpha, gboolean derives)
   return taps;
 }
 
+/* Blurs a plane that has the size of component c, by a setting that is given in pixels. */
+typedef Plane (*Blur) (const Picture *picture, int c, const Plane *plane, double setting);
+
+/* Blurs all but alpha, by which it weights them. Colours whose mean weight is below @faint, as a
+ * share of opaque, may be anything. */
+static void
+blur_colour (Picture *picture, Blur blur, double setting, double faint)
+{
+  for (int c = 0; c < MIN (picture->n_planes, GST_VIDEO_COMP_A); c++) {
+    Plane *colour = &picture->planes[c];
+
+    if (!GST_VIDEO_INFO_HAS_ALPHA (&picture->info)) {
+      replace (colour, blur (picture, c, colour, setting));
+      continue;
+    }
+
+    g_auto (Plane) alpha = block_means (picture, c, &picture->planes[GST_VIDEO_COMP_A]);
+    g_auto (Plane) product = plane_new (colour->width, colour->height);
+    for (gsize i = 0; i < plane_size (colour); i++)
+      product.samples[i] = colour->samples[i] * alpha.samples[i];
+
+    g_auto (Plane) sums = blur (picture, c, &product, setting);
+    g_auto (Plane) weights = blur (picture, c, &alpha, setting);
+    for (gsize i = 0; i < plane_size (colour); i++) {
+      if (alpha.samples[i] > 0)
+        colour->samples[i] = weights.samples[i] < faint * picture_max_code (picture, c)
+            ? NAN
+            : sums.samples[i] / weights.samples[i];
+    }
+  }
+}
+
+static Plane
+blur_by_box (const Picture *picture, int c, const Plane *plane, double radius)
+{
+  const GstVideoFormatInfo *format = picture->info.finfo;
+
+  return weigh_both_ways (plane, picture->interlaced, box_taps ((int) radius >> format->w_sub[c]),
+      box_taps ((int) radius >> format->h_sub[c]));
+}
+
 void
 reference_boxblur (Picture *picture, const char *filter)
 {
-  const GstVideoFormatInfo *format = picture->info.finfo;
-  int radius = (int) setting_number (filter, "radius", 1);
+  double radius = setting_number (filter, "radius", 1);
 
-  for (int c = 0; c < MIN (picture->n_planes, GST_VIDEO_COMP_A); c++)
-    replace (&picture->planes[c],
-        weigh_both_ways (&picture->planes[c], picture->interlaced,
-            box_taps (radius >> format->w_sub[c]), box_taps (radius >> format->h_sub[c])));
+  /* A wide box sums colour times alpha in 19 bits. */
+  blur_colour (picture, blur_by_box, radius,
+      radius > 3 ? MIN (picture_max_code (picture, 0) / 65536.0, 1.0 / 32) : 0);
 }
 
 typedef struct {
@@ -213,19 +252,24 @@ reference_canny (Picture *picture, const char *filter)
   show_edges (picture, &gradient, 1, filter);
 }
 
+static Plane
+blur_by_deriche (const Picture *picture, int c, const Plane *plane, double alpha)
+{
+  const GstVideoFormatInfo *format = picture->info.finfo;
+
+  return weigh_both_ways (plane, picture->interlaced,
+      deriche_taps (alpha * (1 << format->w_sub[c]), FALSE),
+      deriche_taps (alpha * (1 << format->h_sub[c]), FALSE));
+}
+
 void
 reference_deriche (Picture *picture, const char *filter)
 {
-  const GstVideoFormatInfo *format = picture->info.finfo;
   double alpha = setting_number (filter, "alpha", 1);
   gboolean fields = picture->interlaced;
 
   if (setting_is (filter, "mode", "smooth")) {
-    for (int c = 0; c < MIN (picture->n_planes, GST_VIDEO_COMP_A); c++)
-      replace (&picture->planes[c],
-          weigh_both_ways (&picture->planes[c], fields,
-              deriche_taps (alpha * (1 << format->w_sub[c]), FALSE),
-              deriche_taps (alpha * (1 << format->h_sub[c]), FALSE)));
+    blur_colour (picture, blur_by_deriche, alpha, 0);
     return;
   }
 
