@@ -8,21 +8,29 @@ static const GstVideoFormat formats[] = {
   GST_VIDEO_FORMAT_ARGB64,
   GST_VIDEO_FORMAT_A444_10LE,
   GST_VIDEO_FORMAT_AYUV,
+  GST_VIDEO_FORMAT_GBRA,
   GST_VIDEO_FORMAT_RGBA,
   GST_VIDEO_FORMAT_BGRA,
   GST_VIDEO_FORMAT_ARGB,
   GST_VIDEO_FORMAT_ABGR,
   GST_VIDEO_FORMAT_A420,
   GST_VIDEO_FORMAT_Y444_16LE,
+  GST_VIDEO_FORMAT_P016_LE,
   GST_VIDEO_FORMAT_Y444_12LE,
+  GST_VIDEO_FORMAT_GBR_12LE,
   GST_VIDEO_FORMAT_I422_12LE,
   GST_VIDEO_FORMAT_I420_12LE,
+  GST_VIDEO_FORMAT_P012_LE,
   GST_VIDEO_FORMAT_Y444_10LE,
+  GST_VIDEO_FORMAT_GBR_10LE,
   GST_VIDEO_FORMAT_I422_10LE,
   GST_VIDEO_FORMAT_I420_10LE,
   GST_VIDEO_FORMAT_P010_10LE,
   GST_VIDEO_FORMAT_Y444,
+  GST_VIDEO_FORMAT_NV24,
   GST_VIDEO_FORMAT_GBR,
+  GST_VIDEO_FORMAT_RGBP,
+  GST_VIDEO_FORMAT_BGRP,
   GST_VIDEO_FORMAT_RGBx,
   GST_VIDEO_FORMAT_BGRx,
   GST_VIDEO_FORMAT_xRGB,
@@ -30,8 +38,10 @@ static const GstVideoFormat formats[] = {
   GST_VIDEO_FORMAT_RGB,
   GST_VIDEO_FORMAT_BGR,
   GST_VIDEO_FORMAT_Y42B,
+  GST_VIDEO_FORMAT_NV16,
   GST_VIDEO_FORMAT_YUY2,
   GST_VIDEO_FORMAT_UYVY,
+  GST_VIDEO_FORMAT_YVYU,
   GST_VIDEO_FORMAT_I420,
   GST_VIDEO_FORMAT_YV12,
   GST_VIDEO_FORMAT_NV12,
@@ -84,7 +94,7 @@ describe_format (const GstVideoFormatInfo *layout)
 
   for (guint c = 0; c < layout->n_components; c++) {
     format.plane[c] = layout->plane[c];
-    /* GStreamer 1.22 lists P010's V at byte 1; it is at byte 2. */
+    /* GStreamer 1.22 lists the V of P010, P012 and P016 at byte 1; it is at byte 2. */
     format.offset[c] = GST_ROUND_UP_N (layout->poffset[c], format.sample_bytes);
     format.step[c] = layout->pixel_stride[c];
     format.sub_x[c] = layout->w_sub[c];

@@ -25,7 +25,7 @@ typedef struct {
 
 /* Every format that the filters take. The first N_FORMAT_FAMILIES differ from each other in how
  * samples are packed or subsampled; the others vary those in order, depth or byte order. */
-#define N_FORMATS 36
+#define N_FORMATS 46
 #define N_FORMAT_FAMILIES 12
 extern const GstVideoFormat test_formats[N_FORMATS];
 
