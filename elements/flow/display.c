@@ -1,5 +1,5 @@
 /* Shows a flow as a picture, on a scale that is steady from frame to frame. */
-#include "solver.h"
+#include "opencl/ops/flow/solver.h"
 
 #include "opencl/ops/reduce.h"
 

@@ -1,6 +1,6 @@
 /* clopticalflow: dense motion from the previous frame to this one, as a picture and as a meta. */
 #include "elements/elements.h"
-#include "solver.h"
+#include "opencl/ops/flow/solver.h"
 
 #include "gst/memory/memory.h"
 
