@@ -8,7 +8,7 @@ enum { FRAMES_PER_DEVICE = 3 };
 typedef struct {
   Work work;
   GstBuffer *input;
-  gboolean crops;
+  gboolean crops, discont;
 } Job;
 
 struct _OutputQueue {
@@ -16,6 +16,7 @@ struct _OutputQueue {
   GstCLRunner *runner;
   Scheduler *scheduler;
   GThread *thread;
+  gboolean skipped; /* for the streaming thread */
 
   /* Held to use the scheduler, and until the job is in the queue. It is taken before `lock`, and
    * its holder waits only for devices. */
@@ -24,19 +25,10 @@ struct _OutputQueue {
   GMutex lock;
   GCond changed;
   GQueue jobs; /* the first stays until it has been pushed */
+  GstClockTime position;
   GstFlowReturn flow;
   gboolean flow_was_returned, stopping;
 };
-
-static void
-job_free (Job *job)
-{
-  g_autoptr (GstBuffer) unsent = work_finish (&job->work);
-
-  g_clear_pointer (&job->work.request, request_unref);
-  gst_clear_buffer (&job->input);
-  g_free (job);
-}
 
 /* After a device has failed, runs all queued jobs again on the others, from an empty history. */
 static gboolean
@@ -86,6 +78,35 @@ complete (OutputQueue *queue, Job *job, GError **error)
 }
 
 static GstFlowReturn
+push (OutputQueue *queue, GstBuffer *output, gboolean discont)
+{
+  const GstSegment *segment = &queue->base->segment;
+  GstClockTime end = GST_BUFFER_PTS (output);
+
+  if (discont) {
+    output = gst_buffer_make_writable (output);
+    GST_BUFFER_FLAG_SET (output, GST_BUFFER_FLAG_DISCONT);
+  }
+  if (segment->format == GST_FORMAT_TIME && GST_CLOCK_TIME_IS_VALID (end)) {
+    g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queue->lock);
+
+    if (GST_BUFFER_DURATION_IS_VALID (output) && segment->rate > 0)
+      end = MIN (end + GST_BUFFER_DURATION (output), segment->stop);
+    queue->position = gst_segment_to_stream_time (segment, GST_FORMAT_TIME, end);
+  }
+  return gst_pad_push (queue->base->srcpad, output);
+}
+
+static void
+job_release (Job *job)
+{
+  g_autoptr (GstBuffer) unsent = work_finish (&job->work);
+
+  g_clear_pointer (&job->work.request, request_unref);
+  gst_clear_buffer (&job->input);
+}
+
+static GstFlowReturn
 deliver (OutputQueue *queue, Job *job)
 {
   GstCLElementLink *link = queue->runner->link;
@@ -94,10 +115,15 @@ deliver (OutputQueue *queue, Job *job)
   GstFlowReturn failure = error ? gst_cl_runner_fail (queue->runner, error) : GST_FLOW_ERROR;
 
   /* The input is released before the push, which may block while a camera waits for its buffer. */
-  gst_clear_buffer (&(GstBuffer *){ work_finish (&job->work) });
-  g_clear_pointer (&job->work.request, request_unref);
-  gst_clear_buffer (&job->input);
-  return output ? gst_pad_push (queue->base->srcpad, output) : failure;
+  job_release (job);
+  return output ? push (queue, output, job->discont) : failure;
+}
+
+/* Downstream may say only once that it has had enough. A pad that is not linked may be soon. */
+static gboolean
+is_refused (const OutputQueue *queue)
+{
+  return queue->flow < GST_FLOW_NOT_LINKED;
 }
 
 static gpointer
@@ -108,14 +134,18 @@ run (gpointer data)
 
   while (!queue->stopping || queue->jobs.length > 0) {
     Job *job = g_queue_peek_head (&queue->jobs);
-    GstFlowReturn flow;
+    GstFlowReturn flow = queue->flow;
+    gboolean refused = is_refused (queue);
 
     if (!job) {
       g_cond_wait (&queue->changed, &queue->lock);
       continue;
     }
     g_mutex_unlock (&queue->lock);
-    flow = deliver (queue, job);
+    if (refused)
+      job_release (job);
+    else
+      flow = deliver (queue, job);
     g_mutex_lock (&queue->lock);
     g_free (g_queue_pop_head (&queue->jobs));
     queue->flow_was_returned &= flow == queue->flow;
@@ -130,7 +160,7 @@ output_queue_new (GstBaseTransform *base, GstCLRunner *runner, Scheduler *schedu
 {
   OutputQueue *queue = g_new (OutputQueue, 1);
 
-  *queue = (OutputQueue){ base, runner, scheduler };
+  *queue = (OutputQueue){ base, runner, scheduler, .position = GST_CLOCK_TIME_NONE };
   g_mutex_init (&queue->scheduler_lock);
   g_mutex_init (&queue->lock);
   g_cond_init (&queue->changed);
@@ -152,13 +182,23 @@ output_queue_free (OutputQueue *queue)
   g_free (queue);
 }
 
+static guint
+get_capacity (guint parallel_frames)
+{
+  /* One is being pushed. */
+  return 1 + MAX (GST_CL_FRAMES_IN_FLIGHT, FRAMES_PER_DEVICE * parallel_frames);
+}
+
 guint
 output_queue_get_capacity (const OutputQueue *queue)
 {
-  /* One is being pushed. */
-  return 1 +
-      MAX (GST_CL_FRAMES_IN_FLIGHT,
-          FRAMES_PER_DEVICE * scheduler_get_parallel_frames (queue->scheduler));
+  return get_capacity (scheduler_get_parallel_frames (queue->scheduler));
+}
+
+guint
+output_queue_get_most (const Scheduler *scheduler)
+{
+  return get_capacity (scheduler_get_size (scheduler));
 }
 
 static void
@@ -180,7 +220,7 @@ start_job (OutputQueue *queue, Job *job, GstFlowReturn *flow, GError **error)
   g_mutex_lock (&queue->lock);
   g_queue_push_tail (&queue->jobs, job);
   *flow = queue->flow;
-  queue->flow_was_returned = TRUE;
+  queue->flow_was_returned = !is_refused (queue);
   g_cond_broadcast (&queue->changed);
   g_mutex_unlock (&queue->lock);
   return TRUE;
@@ -193,14 +233,30 @@ output_queue_add (OutputQueue *queue, const GstCLImport *import, const Work *wor
   g_autoptr (GError) error = NULL;
   GstFlowReturn flow;
 
-  *job = (Job){ *work, gst_buffer_ref (import->buffer), import->crops };
+  *job = (Job){ *work, gst_buffer_ref (import->buffer), import->crops, queue->skipped };
+  queue->skipped = FALSE;
   wait_for_fewer (queue, output_queue_get_capacity (queue));
   if (start_job (queue, job, &flow, &error))
-    return flow;
-  job_free (job);
+    return flow < GST_FLOW_NOT_LINKED ? output_queue_take_flow (queue) : flow;
+  job_release (job);
+  g_free (job);
   /* The frames before this one go out before the error. */
   output_queue_drain (queue);
   return gst_cl_runner_fail (queue->runner, error);
+}
+
+void
+output_queue_note_skip (OutputQueue *queue)
+{
+  queue->skipped = TRUE;
+}
+
+GstClockTime
+output_queue_get_position (OutputQueue *queue)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queue->lock);
+
+  return queue->position;
 }
 
 void
@@ -214,6 +270,17 @@ output_queue_forget (OutputQueue *queue)
 {
   output_queue_drain (queue);
   scheduler_forget (queue->scheduler);
+}
+
+void
+output_queue_restart (OutputQueue *queue)
+{
+  output_queue_forget (queue);
+  output_queue_take_flow (queue);
+  queue->skipped = FALSE;
+  g_mutex_lock (&queue->lock);
+  queue->position = GST_CLOCK_TIME_NONE;
+  g_mutex_unlock (&queue->lock);
 }
 
 GstFlowReturn

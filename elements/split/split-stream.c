@@ -76,6 +76,7 @@ open_scheduler (GstCLDistributor *self, GError **error)
   GST_OBJECT_LOCK (self);
   self->scheduler = scheduler;
   self->queue = output_queue_new (&self->parent, &self->runner, scheduler);
+  self->runner.holds = output_queue_get_most (scheduler);
   self->runner.sharing.context = ocl_context_ref (scheduler_get_primary (scheduler));
   GST_OBJECT_UNLOCK (self);
   return TRUE;
@@ -88,6 +89,7 @@ start (GstBaseTransform *base)
   g_autoptr (GError) error = NULL;
 
   gst_video_info_init (&self->info);
+  gst_cl_qos_reset (&self->qos, GST_ELEMENT (self));
   gst_cl_runner_start (&self->runner);
   if (open_scheduler (self, &error))
     return TRUE;
@@ -190,9 +192,14 @@ propose_allocation (GstBaseTransform *base, GstQuery *decided, GstQuery *query)
 {
   GstCLDistributor *self = SELF (base);
 
-  if (prefers_cl_memory (self))
-    return gst_cl_runner_propose_allocation (&self->runner, query);
-  gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+  if (!gst_cl_runner_propose_allocation (&self->runner, query))
+    return FALSE;
+  if (!prefers_cl_memory (self)) {
+    guint last = gst_query_get_n_allocation_pools (query) - 1, size, least;
+
+    gst_query_parse_nth_allocation_pool (query, last, NULL, &size, &least, NULL);
+    gst_query_set_nth_allocation_pool (query, last, NULL, size, least, 0);
+  }
   return TRUE;
 }
 
@@ -214,6 +221,24 @@ add_latency (GstCLDistributor *self, GstQuery *query)
   gst_query_set_latency (query, live, least, most);
 }
 
+/* GstBaseTransform knows only the position of frames that it pushes itself. */
+static gboolean
+answer_position (GstCLDistributor *self, GstQuery *query)
+{
+  GstClockTime position = GST_CLOCK_TIME_NONE;
+  GstFormat format;
+
+  gst_query_parse_position (query, &format, NULL);
+  GST_OBJECT_LOCK (self);
+  if (self->queue && format == GST_FORMAT_TIME)
+    position = output_queue_get_position (self->queue);
+  GST_OBJECT_UNLOCK (self);
+  if (!GST_CLOCK_TIME_IS_VALID (position))
+    return FALSE;
+  gst_query_set_position (query, format, (gint64) position);
+  return TRUE;
+}
+
 static gboolean
 query (GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
 {
@@ -221,7 +246,8 @@ query (GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
 
   if (direction == GST_PAD_SINK && GST_QUERY_IS_SERIALIZED (query))
     output_queue_drain (self->queue);
-  if (gst_cl_sharing_answer (&self->runner.sharing, query))
+  if (gst_cl_sharing_answer (&self->runner.sharing, query) ||
+      (GST_QUERY_TYPE (query) == GST_QUERY_POSITION && answer_position (self, query)))
     return TRUE;
   if (!parent_class->query (base, direction, query))
     return FALSE;
@@ -290,16 +316,25 @@ sink_event (GstBaseTransform *base, GstEvent *event)
     gst_event_parse_caps (event, &caps);
   if (GST_EVENT_IS_SERIALIZED (event))
     output_queue_drain (self->queue);
-  if (gst_cl_event_breaks_history (event, &base->segment)) {
-    output_queue_forget (self->queue);
-    output_queue_take_flow (self->queue);
-  }
+  if (gst_cl_event_breaks_history (event, &base->segment))
+    output_queue_restart (self->queue);
+  if (type == GST_EVENT_FLUSH_STOP)
+    gst_cl_qos_reset (&self->qos, GST_ELEMENT (self));
   if (!check_input (self, caps) ||
       ((type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT_DONE) && !finish (self))) {
     gst_event_unref (event);
     return FALSE;
   }
   return parent_class->sink_event (base, filter_list_handle_event (self->running, event));
+}
+
+/* GstBaseTransform gets no QoS event, since it can neither count nor mark frames that another
+ * thread pushes. */
+static gboolean
+src_event (GstBaseTransform *base, GstEvent *event)
+{
+  gst_cl_qos_note (&SELF (base)->qos, GST_ELEMENT (base), event);
+  return gst_pad_push_event (base->sinkpad, event);
 }
 
 /* Fills in @work, and leaves it with no request if @input can go on as it is. */
@@ -344,10 +379,15 @@ generate_output (GstBaseTransform *base, GstBuffer **output)
     return GST_FLOW_OK;
   if (gst_cl_element_link_has_failed (self->runner.link))
     return GST_FLOW_ERROR;
+  if (gst_base_transform_is_qos_enabled (base) &&
+      gst_cl_qos_skips (&self->qos, GST_ELEMENT (self), &base->segment, GST_BUFFER_PTS (input),
+          GST_BUFFER_DURATION (input))) {
+    output_queue_note_skip (self->queue);
+    return GST_FLOW_OK;
+  }
   if (!plan_work (self, input, &import, &work, &error)) {
     output_queue_drain (self->queue);
-    gst_cl_element_link_fail (self->runner.link, error);
-    return GST_FLOW_ERROR;
+    return gst_cl_runner_fail (&self->runner, error);
   }
   flow = output_queue_add (self->queue, &import, &work);
   if (scheduler_get_parallel_frames (self->scheduler) != parallel_frames)
@@ -375,6 +415,7 @@ distributor_init_streaming (GstBaseTransformClass *klass)
   klass->propose_allocation = propose_allocation;
   klass->query = query;
   klass->sink_event = sink_event;
+  klass->src_event = src_event;
   klass->submit_input_buffer = submit_input_buffer;
   klass->generate_output = generate_output;
   klass->transform = transform;

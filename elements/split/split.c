@@ -158,6 +158,7 @@ static void
 gst_cl_distributor_init (GstCLDistributor *self)
 {
   gst_cl_runner_init (&self->runner, self, self->parent.srcpad);
+  gst_base_transform_set_qos_enabled (&self->parent, TRUE);
 }
 
 static void

@@ -3,6 +3,8 @@
 
 #include "output-queue.h"
 
+#include "gst/base/qos.h"
+
 typedef struct {
   GstBaseTransform parent;
 
@@ -13,6 +15,7 @@ typedef struct {
   GError *parse_error; /* of that description */
   GstStructure *last_stats;
   GstClockTime frame_duration;
+  GstCLQos qos;
 
   /* From start to stop, which set the first three under the object lock. */
   FilterList *running;

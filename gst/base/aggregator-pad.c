@@ -45,6 +45,7 @@ gst_cl_aggregator_pad_show (GstCLAggregatorPad *pad, OclContext *context, GstBuf
     return FALSE;
   g_clear_pointer (&pad->frame, ocl_frame_unref);
   pad->frame = ocl_frame_ref (import->frame);
+  pad->frame_is_stale = FALSE;
   gst_caps_replace (&pad->frame_caps, pad->caps);
   return TRUE;
 }
@@ -66,13 +67,30 @@ flush (GstAggregatorPad *base, GstAggregator *aggregator)
   return GST_FLOW_OK;
 }
 
-void
-gst_cl_aggregator_pad_forget (GstCLAggregatorPad *pad)
+gboolean
+gst_cl_aggregator_pad_has_begun (const GstCLAggregatorPad *pad)
 {
-  g_clear_pointer (&pad->frame, ocl_frame_unref);
-  gst_clear_caps (&pad->frame_caps);
+  return pad->frame && !pad->frame_is_stale;
+}
+
+/* The frame is kept, since a still mask has no other to give after a seek past its end. */
+void
+gst_cl_aggregator_pad_rewind (GstCLAggregatorPad *pad)
+{
+  pad->frame_is_stale = TRUE;
   pad->shown_until = GST_CLOCK_TIME_NONE;
   pad->head_is_shown = FALSE;
+}
+
+void
+gst_cl_aggregator_pad_reset (GstCLAggregatorPad *pad)
+{
+  gst_cl_aggregator_pad_rewind (pad);
+  g_clear_pointer (&pad->frame, ocl_frame_unref);
+  gst_clear_caps (&pad->frame_caps);
+  gst_clear_caps (&pad->caps);
+  pad->segment_state = GST_CL_SEGMENT_PLAYING;
+  pad->excused = FALSE;
 }
 
 static void
@@ -80,8 +98,7 @@ finalize (GObject *object)
 {
   GstCLAggregatorPad *pad = (GstCLAggregatorPad *) object;
 
-  gst_cl_aggregator_pad_forget (pad);
-  gst_clear_caps (&pad->caps);
+  gst_cl_aggregator_pad_reset (pad);
   G_OBJECT_CLASS (gst_cl_aggregator_pad_parent_class)->finalize (object);
 }
 

@@ -11,6 +11,12 @@ typedef struct {
   GstClockTime start, end;
 } GstCLSpan;
 
+typedef enum {
+  GST_CL_SEGMENT_PLAYING,
+  GST_CL_SEGMENT_DONE,
+  GST_CL_SEGMENT_EOS,
+} GstCLSegmentState;
+
 /* For the aggregator's streaming thread. */
 typedef struct {
   GstAggregatorPad parent;
@@ -20,10 +26,15 @@ typedef struct {
 
   OclFrame *frame; /* NULL before the first; it outlasts the end of the stream */
   GstCaps *frame_caps;
+  gboolean frame_is_stale; /* it is from before a flush, and serves only if the input ends */
   GstClockTime shown_until;
   gboolean head_is_shown; /* the frame is that of the buffer at the head of the queue */
 
-  gint flushed; /* atomic: the frame is to be forgotten */
+  GstCLSegmentState segment_state;
+  guint32 segment_seqnum;
+  gboolean excused; /* its segment is done, and GstAggregator takes it for ended */
+
+  gint flushed; /* atomic: gst_cl_aggregator_pad_rewind () is due */
 } GstCLAggregatorPad;
 
 GType gst_cl_aggregator_pad_get_type (void);
@@ -37,4 +48,9 @@ gboolean gst_cl_aggregator_pad_show (GstCLAggregatorPad *pad, OclContext *contex
 
 void gst_cl_aggregator_pad_drop_head (GstCLAggregatorPad *pad);
 
-void gst_cl_aggregator_pad_forget (GstCLAggregatorPad *pad);
+/* Whether it has given a frame since its last flush. */
+gboolean gst_cl_aggregator_pad_has_begun (const GstCLAggregatorPad *pad);
+
+/* After a flush, and as the stream stops. */
+void gst_cl_aggregator_pad_rewind (GstCLAggregatorPad *pad);
+void gst_cl_aggregator_pad_reset (GstCLAggregatorPad *pad);

@@ -3,8 +3,6 @@
 
 #include "opencl/fusion/planner.h"
 
-#include <string.h>
-
 /* Containers round timestamps to milliseconds. */
 #define SLACK GST_MSECOND
 
@@ -15,6 +13,10 @@ typedef struct {
   GstCLAggregatorPad *leader;
   GstBuffer *lead; /* the head of its queue */
   GstCLSpan span;
+
+  /* What to send on: either, or neither. */
+  GstBuffer *output;
+  GstCLSpan gap; /* in the output's segment */
   GError *error;
 } Cycle;
 
@@ -28,36 +30,10 @@ cycle_clear (Cycle *cycle)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Cycle, cycle_clear)
 
-static gboolean
-add_pad (GstElement *element, GstPad *pad, gpointer pads)
-{
-  g_ptr_array_add (pads, gst_object_ref (pad));
-  return TRUE;
-}
-
-static gint
-compare_numbers (gconstpointer a, gconstpointer b)
-{
-  const char *first = GST_PAD_NAME (*(GstPad **) a), *second = GST_PAD_NAME (*(GstPad **) b);
-  gint longer = (gint) strlen (first) - (gint) strlen (second);
-
-  return longer ? longer : strcmp (first, second);
-}
-
-static GPtrArray *
-list_pads (GstAggregator *base)
-{
-  GPtrArray *pads = g_ptr_array_new_with_free_func (gst_object_unref);
-
-  gst_element_foreach_sink_pad (GST_ELEMENT (base), add_pad, pads);
-  g_ptr_array_sort (pads, compare_numbers);
-  return pads;
-}
-
 GstClockTime
 gst_cl_aggregator_get_next_time (GstAggregator *base)
 {
-  g_autoptr (GPtrArray) pads = list_pads (base);
+  g_autoptr (GPtrArray) pads = gst_cl_aggregator_list_pads (base);
 
   for (guint i = 0; i < pads->len; i++) {
     g_autoptr (GstBuffer) head = gst_aggregator_pad_peek_buffer (pads->pdata[i]);
@@ -91,6 +67,7 @@ static void
 choose_leader (Cycle *cycle)
 {
   GstCLAggregatorPad *in_gap = NULL;
+  GstCLSpan gap;
 
   for (guint i = 0; i < cycle->pads->len; i++) {
     GstCLAggregatorPad *pad = cycle->pads->pdata[i];
@@ -99,7 +76,12 @@ choose_leader (Cycle *cycle)
     if (!head && must_wait_for (cycle, pad))
       return;
     if (head && gst_cl_buffer_is_empty_gap (head)) {
-      in_gap = in_gap ? in_gap : pad;
+      GstCLSpan span = gst_cl_aggregator_pad_get_span (pad, head);
+
+      if (!in_gap || !GST_CLOCK_TIME_IS_VALID (span.end) || span.end < gap.end) {
+        in_gap = pad;
+        gap = span;
+      }
     } else if (head) {
       cycle->span = gst_cl_aggregator_pad_get_span (pad, head);
       /* While this input was silent another led, so the output for this frame's time has been made.
@@ -115,8 +97,18 @@ choose_leader (Cycle *cycle)
       return;
     }
   }
-  if (in_gap)
+  if (!in_gap)
+    return;
+  /* No input has a frame, so the gap that ends first goes on, less what has been sent already. */
+  gap.start = MAX (gap.start, cycle->self->sent_until);
+  if (!GST_CLOCK_TIME_IS_VALID (gap.start) || gap.start > gap.end ||
+      (gap.start == gap.end && in_gap->head_is_shown)) {
     gst_cl_aggregator_pad_drop_head (in_gap);
+    return;
+  }
+  cycle->span = gap;
+  cycle->leader = in_gap;
+  cycle->lead = gst_aggregator_pad_peek_buffer (&in_gap->parent);
 }
 
 /* Brings @pad one step nearer to the leader's time, and returns whether it is there. A frame stays
@@ -134,8 +126,10 @@ follow (Cycle *cycle, GstCLAggregatorPad *pad)
         (timed && GST_CLOCK_TIME_IS_VALID (pad->shown_until) && pad->shown_until > now);
   span = gst_cl_aggregator_pad_get_span (pad, head);
   timed &= GST_CLOCK_TIME_IS_VALID (span.start);
+  /* An input that starts late shows its first frame until then. */
   if (timed && span.start > now)
-    return TRUE;
+    return gst_cl_aggregator_pad_has_begun (pad) || gst_cl_buffer_is_empty_gap (head) ||
+        show (cycle, pad, head);
   if (!show (cycle, pad, head))
     return FALSE;
   /* A frame that has ended, or has no duration, is dropped to see whether the next has begun. */
@@ -203,101 +197,125 @@ list_inputs (Cycle *cycle, const GstCLAggregatorPad *first)
   return cycle->error ? NULL : g_steal_pointer (&inputs);
 }
 
-/* Returns the cycle's span as positions in the output's segment, which moves on to it. */
-static GstCLSpan
-advance (const Cycle *cycle)
+/* Returns the caps of the first input that has a frame or may yet give one, or NULL. */
+static GstCaps *
+get_output_caps (const Cycle *cycle)
 {
-  GstSegment *segment = &GST_AGGREGATOR_PAD (cycle->self->parent.srcpad)->segment;
-  GstClockTime start = 0, end = 0;
+  for (guint i = 0; i < cycle->pads->len; i++) {
+    GstCLAggregatorPad *pad = cycle->pads->pdata[i];
 
-  if (!GST_CLOCK_TIME_IS_VALID (cycle->span.start))
-    return cycle->span;
-  GST_OBJECT_LOCK (cycle->self);
-  gst_segment_position_from_running_time_full (segment, GST_FORMAT_TIME, cycle->span.start, &start);
-  gst_segment_position_from_running_time_full (segment, GST_FORMAT_TIME, cycle->span.end, &end);
-  segment->position = end;
-  GST_OBJECT_UNLOCK (cycle->self);
-
-  cycle->self->made_until = MAX (cycle->span.end, cycle->span.start + 2 * SLACK);
-  cycle->self->last_leader = cycle->leader;
-  return (GstCLSpan){ MIN (start, end), MAX (start, end) };
+    if (pad->frame || !gst_aggregator_pad_is_eos (&pad->parent))
+      return pad->frame ? pad->frame_caps : pad->caps;
+  }
+  return NULL;
 }
 
 static gboolean
-negotiate (GstCLAggregator *self, GstCaps *caps)
+has_all_inputs (const Cycle *cycle)
 {
-  GstCLConfig *config = &self->runner.config;
+  for (guint i = 0; i < cycle->pads->len; i++) {
+    GstCLAggregatorPad *pad = cycle->pads->pdata[i];
 
-  if (config->from.caps && gst_caps_is_equal (config->from.caps, caps) && self->runner.pool)
-    return TRUE;
-  gst_cl_config_set_caps (config, caps, caps);
-  if (gst_aggregator_negotiate (&self->parent))
-    return TRUE;
-  gst_clear_caps (&config->from.caps);
-  return FALSE;
+    if (!gst_cl_aggregator_pad_has_begun (pad) && !gst_aggregator_pad_is_eos (&pad->parent))
+      return FALSE;
+  }
+  return TRUE;
 }
 
-static GstFlowReturn
-make_output (Cycle *cycle, GstBuffer **output)
+/* @times are the output's timestamp and duration. */
+static GstBuffer *
+combine (Cycle *cycle, const GstCLImport *lead, const GstClockTime *times)
 {
   GstCLAggregator *self = cycle->self;
+  GstCLRunner *runner = &self->runner;
   const GstCLAggregatorPad *first = cycle->pads->pdata[0];
-  g_auto (GstCLImport) import = { NULL };
   g_auto (OclOutcome) outcome = { NULL };
   g_autoptr (GPtrArray) inputs = NULL;
   g_autoptr (GstCLSnapshot) snapshot = NULL;
-  const GstSegment *segment = &GST_AGGREGATOR_PAD (self->parent.srcpad)->segment;
-  g_autoptr (OclClient) client = ocl_client_enter (&self->runner.client);
   OclChainInput input;
-  GstCLSpan span;
 
-  if (!gst_cl_aggregator_pad_show (
-          cycle->leader, self->runner.sharing.context, cycle->lead, &import, &cycle->error))
-    return GST_FLOW_ERROR;
   for (guint i = 1; !first->frame; i++)
     first = cycle->pads->pdata[i];
-  if (!negotiate (self, first->frame_caps))
-    return GST_PAD_IS_FLUSHING (self->parent.srcpad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
-  span = advance (cycle);
-  gst_cl_config_sync (&self->runner.config, span.start, segment);
+  gst_cl_config_sync (&runner->config, times[0], &self->segment);
   inputs = list_inputs (cycle, first);
   input = (OclChainInput){ first->frame, .inputs = inputs };
   if (inputs)
     snapshot = gst_cl_config_take_snapshot (
-        &self->runner.config, span.start, segment, self->runner.chain, &input, &cycle->error);
-  if (snapshot &&
-      gst_cl_snapshot_describe (snapshot, self->runner.chain, &input, &outcome, &cycle->error)) {
-    GstClockTime times[] = { span.start,
-      span.end > span.start ? span.end - span.start : GST_BUFFER_DURATION (cycle->lead) };
+        &runner->config, times[0], &self->segment, runner->chain, &input, &cycle->error);
+  if (!snapshot ||
+      !gst_cl_snapshot_describe (snapshot, runner->chain, &input, &outcome, &cycle->error))
+    return NULL;
+  return gst_cl_runner_emit (
+      runner, &(GstCLOutput){ lead, &self->segment, times, 1, &snapshot, &outcome }, &cycle->error);
+}
 
-    *output = gst_cl_runner_emit (&self->runner,
-        &(GstCLOutput){ &import, segment, times, 1, &snapshot, &outcome }, &cycle->error);
+/* Leaves in @cycle the frame or the gap to send, if there is one. */
+static GstFlowReturn
+make_output (Cycle *cycle)
+{
+  GstCLAggregator *self = cycle->self;
+  gboolean is_gap = gst_cl_buffer_is_empty_gap (cycle->lead), was_discont = self->discont;
+  g_auto (GstCLImport) import = { NULL };
+  g_autoptr (OclClient) client = ocl_client_enter (&self->runner.client);
+  GstClockTime times[2];
+  GstFlowReturn flow;
+  GstCLSpan span;
+  GstCaps *caps;
+
+  if (!gst_cl_aggregator_pad_show (
+          cycle->leader, self->runner.sharing.context, cycle->lead, &import, &cycle->error))
+    return GST_FLOW_ERROR;
+  if (!is_gap && GST_CLOCK_TIME_IS_VALID (cycle->span.start)) {
+    self->made_until = MAX (cycle->span.end, cycle->span.start + 2 * SLACK);
+    self->last_leader = cycle->leader;
   }
-  return *output ? GST_FLOW_OK : GST_FLOW_ERROR;
+  self->discont = TRUE; /* unless a frame comes of this */
+  caps = get_output_caps (cycle);
+  flow = caps ? gst_cl_aggregator_negotiate (self, caps) : GST_AGGREGATOR_FLOW_NEED_DATA;
+  if (flow != GST_FLOW_OK)
+    return flow;
+  span = gst_cl_aggregator_advance (self, cycle->pads, cycle->leader, cycle->span);
+  if (is_gap || !has_all_inputs (cycle)) {
+    cycle->gap = span;
+    return GST_FLOW_OK;
+  }
+  times[0] = span.start;
+  times[1] = span.end > span.start ? span.end - span.start : GST_BUFFER_DURATION (cycle->lead);
+  if (gst_cl_qos_skips (&self->qos, GST_ELEMENT (self), &self->segment, times[0], times[1]))
+    return GST_FLOW_OK;
+  cycle->output = combine (cycle, &import, times);
+  if (!cycle->output)
+    return GST_FLOW_ERROR;
+  if (was_discont)
+    GST_BUFFER_FLAG_SET (cycle->output, GST_BUFFER_FLAG_DISCONT);
+  self->discont = FALSE;
+  return GST_FLOW_OK;
 }
 
 static GstFlowReturn
-run_cycle (Cycle *cycle, GstBuffer **output)
+run_cycle (Cycle *cycle)
 {
   gboolean ended = TRUE, matched = TRUE;
   GstFlowReturn flow;
 
+  /* The input that the others were excused for may have been released. */
+  gst_cl_aggregator_review_segments (cycle->self);
   for (guint i = 0; i < cycle->pads->len; i++) {
     GstCLAggregatorPad *pad = cycle->pads->pdata[i];
 
     if (g_atomic_int_compare_and_exchange (&pad->flushed, TRUE, FALSE))
-      gst_cl_aggregator_pad_forget (pad);
+      gst_cl_aggregator_pad_rewind (pad);
     ended &= gst_aggregator_pad_is_eos (&pad->parent);
   }
   if (ended)
     return gst_cl_runner_finish (&cycle->self->runner) ? GST_FLOW_EOS : GST_FLOW_ERROR;
 
   choose_leader (cycle);
-  for (guint i = 0; cycle->leader && i < cycle->pads->len && !cycle->error; i++)
+  for (guint i = 0; cycle->lead && i < cycle->pads->len && !cycle->error; i++)
     matched &= cycle->pads->pdata[i] == cycle->leader || follow (cycle, cycle->pads->pdata[i]);
-  if (!cycle->leader || !matched)
+  if (!cycle->lead || !matched)
     return GST_FLOW_OK;
-  flow = make_output (cycle, output);
+  flow = make_output (cycle);
   drop_spent_frames (cycle);
   return flow;
 }
@@ -305,14 +323,23 @@ run_cycle (Cycle *cycle, GstBuffer **output)
 GstFlowReturn
 gst_cl_aggregator_aggregate (GstAggregator *base, gboolean timeout)
 {
-  g_auto (Cycle) cycle = { (GstCLAggregator *) base, list_pads (base), timeout };
-  GstCLElementLink *link = cycle.self->runner.link;
-  g_autoptr (GstBuffer) output = NULL;
+  GstCLAggregator *self = (GstCLAggregator *) base;
+  g_auto (Cycle)
+      cycle = { self, gst_cl_aggregator_list_pads (base), timeout, .gap = { GST_CLOCK_TIME_NONE } };
   GstFlowReturn flow =
-      gst_cl_element_link_has_failed (link) ? GST_FLOW_ERROR : run_cycle (&cycle, &output);
+      gst_cl_element_link_has_failed (self->runner.link) ? GST_FLOW_ERROR : run_cycle (&cycle);
 
   if (cycle.error)
-    return gst_cl_runner_fail (&cycle.self->runner, cycle.error);
+    return gst_cl_runner_fail (&self->runner, cycle.error);
   gst_clear_buffer (&cycle.lead); /* a camera may need it back while the push blocks */
-  return output ? gst_aggregator_finish_buffer (base, g_steal_pointer (&output)) : flow;
+  if (GST_CLOCK_TIME_IS_VALID (cycle.gap.start))
+    gst_cl_aggregator_push_gap (self, cycle.gap);
+  if (cycle.output) {
+    self->segment_is_new = FALSE;
+    flow = gst_aggregator_finish_buffer (base, g_steal_pointer (&cycle.output));
+  }
+  /* The sources may have finished already, and then nobody else will say so. */
+  if (flow == GST_FLOW_NOT_NEGOTIATED)
+    GST_ELEMENT_FLOW_ERROR (self, flow);
+  return flow;
 }

@@ -1,12 +1,45 @@
 /* The aggregator base class: its life cycle and its negotiation. */
 #include "aggregator.h"
 
+#include "gst/memory/history-meta.h"
+
+#include <string.h>
+
 typedef GstAggregatorClass GstCLAggregatorClass;
 
 G_DEFINE_ABSTRACT_TYPE (GstCLAggregator, gst_cl_aggregator, GST_TYPE_AGGREGATOR)
 
 #define PARENT_CLASS GST_AGGREGATOR_CLASS (gst_cl_aggregator_parent_class)
 #define RUNNER(object) (&((GstCLAggregator *) object)->runner)
+
+/* An input's queue has room for two buffers, and two more may be on their way to it. */
+enum { QUEUED_FRAMES = 2, FRAMES_IN_TRANSIT = QUEUED_FRAMES + 2 };
+
+static gboolean
+add_pad (GstElement *element, GstPad *pad, gpointer pads)
+{
+  g_ptr_array_add (pads, gst_object_ref (pad));
+  return TRUE;
+}
+
+static gint
+compare_numbers (gconstpointer a, gconstpointer b)
+{
+  const char *first = GST_PAD_NAME (*(GstPad **) a), *second = GST_PAD_NAME (*(GstPad **) b);
+  gint longer = (gint) strlen (first) - (gint) strlen (second);
+
+  return longer ? longer : strcmp (first, second);
+}
+
+GPtrArray *
+gst_cl_aggregator_list_pads (GstAggregator *base)
+{
+  GPtrArray *pads = g_ptr_array_new_with_free_func (gst_object_unref);
+
+  gst_element_foreach_sink_pad (GST_ELEMENT (base), add_pad, pads);
+  g_ptr_array_sort (pads, compare_numbers);
+  return pads;
+}
 
 static GstFlowReturn
 flush (GstAggregator *base)
@@ -15,7 +48,14 @@ flush (GstAggregator *base)
 
   ocl_chain_forget (self->runner.chain);
   self->last_leader = NULL;
-  self->made_until = 0;
+  self->made_until = self->sent_until = 0;
+  self->discont = FALSE;
+  gst_segment_init (&self->segment, GST_FORMAT_UNDEFINED);
+  gst_clear_event (&self->segment_done);
+  gst_cl_qos_reset (&self->qos, GST_ELEMENT (base));
+  GST_OBJECT_LOCK (self);
+  self->position = GST_CLOCK_TIME_NONE;
+  GST_OBJECT_UNLOCK (self);
   return GST_FLOW_OK;
 }
 
@@ -30,8 +70,7 @@ start (GstAggregator *base)
 static gboolean
 stop_pad (GstElement *element, GstPad *pad, gpointer user_data)
 {
-  gst_cl_aggregator_pad_forget ((GstCLAggregatorPad *) pad);
-  gst_clear_caps (&((GstCLAggregatorPad *) pad)->caps);
+  gst_cl_aggregator_pad_reset ((GstCLAggregatorPad *) pad);
   return TRUE;
 }
 
@@ -39,6 +78,7 @@ static gboolean
 stop (GstAggregator *base)
 {
   gst_element_foreach_sink_pad (GST_ELEMENT (base), stop_pad, NULL);
+  gst_clear_event (&((GstCLAggregator *) base)->segment_done);
   gst_cl_runner_stop (RUNNER (base));
   return TRUE;
 }
@@ -57,24 +97,61 @@ clip (GstAggregator *base, GstAggregatorPad *pad, GstBuffer *buffer)
 static gboolean
 sink_event (GstAggregator *base, GstAggregatorPad *base_pad, GstEvent *event)
 {
+  GstCLAggregator *self = (GstCLAggregator *) base;
   GstCLAggregatorPad *pad = (GstCLAggregatorPad *) base_pad;
+  GstEventType type = GST_EVENT_TYPE (event);
+  gboolean result = TRUE;
   GstCaps *caps;
 
-  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
+  if (type == GST_EVENT_CAPS) {
     gst_event_parse_caps (event, &caps);
-    if (!gst_cl_runner_read_caps (RUNNER (base), caps, &pad->info)) {
+    if (!gst_cl_runner_read_caps (&self->runner, caps, &pad->info)) {
       gst_event_unref (event);
       return FALSE;
     }
     gst_caps_replace (&pad->caps, caps);
   }
-  return PARENT_CLASS->sink_event (base, base_pad, event);
+  if (type != GST_EVENT_SEGMENT && type != GST_EVENT_SEGMENT_DONE && type != GST_EVENT_EOS)
+    return PARENT_CLASS->sink_event (base, base_pad, event);
+
+  if (pad == self->last_leader && gst_cl_event_breaks_history (event, &base_pad->segment))
+    ocl_chain_forget (self->runner.chain);
+  gst_cl_aggregator_note_event (self, pad, event);
+  if (type == GST_EVENT_SEGMENT_DONE)
+    gst_event_unref (event);
+  else
+    result = PARENT_CLASS->sink_event (base, base_pad, event);
+  gst_cl_aggregator_review_segments (self);
+  return result;
+}
+
+static gboolean
+src_event (GstAggregator *base, GstEvent *event)
+{
+  GstCLAggregator *self = (GstCLAggregator *) base;
+  GstEventType type = GST_EVENT_TYPE (event);
+  GstSeekFlags flags;
+
+  gst_cl_qos_note (&self->qos, GST_ELEMENT (base), event);
+  if (type == GST_EVENT_SEEK) {
+    gst_event_parse_seek (event, NULL, NULL, &flags, NULL, NULL, NULL, NULL);
+    if (!(flags & GST_SEEK_FLAG_FLUSH))
+      return gst_cl_aggregator_forward_seek (self, event);
+  }
+  if (type == GST_EVENT_RECONFIGURE)
+    g_atomic_int_set (&self->frames_in_transit, FRAMES_IN_TRANSIT);
+  /* GstAggregator drops these two, but the output has its inputs' caps and positions. */
+  if (type == GST_EVENT_RECONFIGURE || type == GST_EVENT_NAVIGATION)
+    return gst_pad_event_default (base->srcpad, GST_OBJECT (base), event);
+  return PARENT_CLASS->src_event (base, event);
 }
 
 static gboolean
 is_first_input (GstAggregator *base, GstAggregatorPad *pad)
 {
-  return g_str_equal (GST_PAD_NAME (pad), "sink_0");
+  g_autoptr (GPtrArray) pads = gst_cl_aggregator_list_pads (base);
+
+  return pads->len > 0 && pads->pdata[0] == pad;
 }
 
 /* The output has the first input's caps. The others had best have them too, but need not. */
@@ -109,21 +186,94 @@ sink_query_pre_queue (GstAggregator *base, GstAggregatorPad *pad, GstQuery *quer
 }
 
 static gboolean
+answer_position (GstCLAggregator *self, GstQuery *query)
+{
+  GstClockTime position;
+  GstFormat format;
+
+  gst_query_parse_position (query, &format, NULL);
+  GST_OBJECT_LOCK (self);
+  position = self->position;
+  GST_OBJECT_UNLOCK (self);
+  if (format != GST_FORMAT_TIME || !GST_CLOCK_TIME_IS_VALID (position))
+    return FALSE;
+  gst_query_set_position (query, format, (gint64) position);
+  return TRUE;
+}
+
+/* The output lasts as long as the longest input. An unknown duration is the greatest. */
+static gboolean
+answer_duration (GstAggregator *base, GstQuery *query)
+{
+  g_autoptr (GPtrArray) pads = gst_cl_aggregator_list_pads (base);
+  gboolean answered = FALSE;
+  guint64 longest = 0;
+  gint64 duration;
+  GstFormat format;
+
+  gst_query_parse_duration (query, &format, NULL);
+  for (guint i = 0; i < pads->len; i++) {
+    if (gst_pad_peer_query_duration (pads->pdata[i], format, &duration)) {
+      longest = MAX (longest, (guint64) duration);
+      answered = TRUE;
+    }
+  }
+  if (answered)
+    gst_query_set_duration (query, format, (gint64) longest);
+  return answered;
+}
+
+static gboolean
 src_query (GstAggregator *base, GstQuery *query)
 {
+  if (GST_QUERY_TYPE (query) == GST_QUERY_DURATION)
+    return answer_duration (base, query);
+  if (GST_QUERY_TYPE (query) == GST_QUERY_POSITION &&
+      answer_position ((GstCLAggregator *) base, query))
+    return TRUE;
   return gst_cl_sharing_answer (&RUNNER (base)->sharing, query) ||
       PARENT_CLASS->src_query (base, query);
 }
 
-static GstFlowReturn
-update_src_caps (GstAggregator *base, GstCaps *downstream, GstCaps **result)
+/* GstAggregator negotiates before it is known which frame is next, and so which caps. */
+static gboolean
+put_off_negotiation (GstAggregator *base)
 {
-  GstCaps *first = RUNNER (base)->config.from.caps;
-  g_autoptr (GstCaps) ours = first ? gst_cl_format_in_any_memory (first) : NULL;
+  ((GstCLAggregator *) base)->renegotiates = TRUE;
+  return TRUE;
+}
 
-  if (!ours)
-    return GST_AGGREGATOR_FLOW_NEED_DATA;
-  *result = gst_caps_intersect_full (ours, downstream, GST_CAPS_INTERSECT_FIRST);
+GstFlowReturn
+gst_cl_aggregator_negotiate (GstCLAggregator *self, GstCaps *caps)
+{
+  GstCLConfig *config = &self->runner.config;
+  GstPad *src_pad = self->parent.srcpad;
+  gboolean same = config->from.caps && gst_caps_is_equal (config->from.caps, caps);
+
+  if (!gst_pad_check_reconfigure (src_pad) && !self->renegotiates && same)
+    return GST_FLOW_OK;
+  if (!same)
+    gst_cl_config_set_caps (config, caps, caps);
+  /* A flush drops the caps event. */
+  self->renegotiates = !PARENT_CLASS->negotiate (&self->parent) || GST_PAD_IS_FLUSHING (src_pad);
+  if (!self->renegotiates)
+    return GST_FLOW_OK;
+  if (GST_PAD_IS_FLUSHING (src_pad))
+    return GST_FLOW_FLUSHING;
+  return gst_pad_has_current_caps (src_pad) && g_atomic_int_add (&self->frames_in_transit, -1) > 0
+      ? GST_AGGREGATOR_FLOW_NEED_DATA
+      : GST_FLOW_NOT_NEGOTIATED;
+}
+
+/* Downstream is asked about these very caps, since while it changes over it may still take some
+ * that it no longer offers. */
+static GstFlowReturn
+update_src_caps (GstAggregator *base, GstCaps *offered, GstCaps **result)
+{
+  g_autoptr (GstCaps) ours = gst_cl_format_in_any_memory (RUNNER (base)->config.from.caps);
+  g_autoptr (GstCaps) taken = gst_pad_peer_query_caps (base->srcpad, ours);
+
+  *result = gst_caps_intersect_full (ours, taken, GST_CAPS_INTERSECT_FIRST);
   return GST_FLOW_OK;
 }
 
@@ -166,7 +316,9 @@ gst_cl_aggregator_class_init (GstCLAggregatorClass *klass)
   base_class->clip = clip;
   base_class->sink_event = sink_event;
   base_class->sink_query_pre_queue = sink_query_pre_queue;
+  base_class->src_event = src_event;
   base_class->src_query = src_query;
+  base_class->negotiate = put_off_negotiation;
   base_class->update_src_caps = update_src_caps;
   base_class->negotiated_src_caps = negotiated_src_caps;
   base_class->decide_allocation = decide_allocation;
@@ -178,4 +330,6 @@ static void
 gst_cl_aggregator_init (GstCLAggregator *self)
 {
   gst_cl_runner_init (&self->runner, self, self->parent.srcpad);
+  self->runner.holds = QUEUED_FRAMES;
+  self->position = GST_CLOCK_TIME_NONE;
 }

@@ -176,4 +176,5 @@ gst_cl_filter_init (GstCLFilter *self)
 {
   gst_cl_runner_init (&self->runner, self, self->parent.srcpad);
   self->runner.fuses_input = TRUE;
+  gst_base_transform_set_qos_enabled (&self->parent, TRUE);
 }

@@ -1,6 +1,8 @@
 /* What every element does to run on a device: start and stop, negotiate, and send frames on. */
 #include "runner.h"
 
+#include "format-watch.h"
+
 #include "gst/memory/metadata.h"
 #include "gst/memory/pool.h"
 
@@ -26,6 +28,7 @@ gst_cl_runner_init (GstCLRunner *runner, gpointer element, GstPad *src_pad)
   runner->src_pad = src_pad;
   runner->move = OCL_TRANSFORM_IDENTITY;
   gst_pad_add_probe (src_pad, GST_PAD_PROBE_TYPE_EVENT_UPSTREAM, move_pointer, runner, NULL);
+  gst_cl_watch_formats (element);
   g_object_set_qdata (element, runner_quark (), runner);
 }
 
@@ -186,7 +189,7 @@ gst_cl_runner_propose_allocation (GstCLRunner *runner, GstQuery *query)
     pool = gst_cl_buffer_pool_new (runner->sharing.context, runner->link, caps);
   /* At neutral settings upstream's own buffers go on, and a camera has only as many as it is told.
    */
-  gst_query_add_allocation_pool (query, pool, info.size, runner->peer_holds, 0);
+  gst_query_add_allocation_pool (query, pool, info.size, runner->holds + runner->peer_holds, 0);
   gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
   return TRUE;
 }

@@ -19,6 +19,7 @@ typedef struct {
   GstCLSharing sharing;
   GstPad *src_pad;
   gboolean fuses_input; /* it takes frames that are still recipes, and launches them with its own */
+  guint holds;          /* how many input buffers it may keep while more arrive */
   OclTransform move;    /* of the last frame; under the object lock */
   GstCLConfig config;   /* unused by an element that runs other filters */
 
