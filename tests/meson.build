@@ -30,6 +30,7 @@ test_programs = {
   'elements/vision-model': ['oclgrind', 'slow'],
   'gst/api': [],
   'gst/compiling': ['slow'],
+  'gst/foreign': [],
   'gst/leaks': [],
   'gst/lifecycle': ['oclgrind'],
   'gst/memory': ['oclgrind'],
@@ -52,7 +53,7 @@ test_programs = {
 }
 
 test_deps = [gst_check_dep, gst_app_dep, gst_controller_dep, gst_video_dep, opencl_dep, math_dep,
-  cc.find_library('dl', required: false)]
+  dependency('gstreamer-allocators-1.0'), cc.find_library('dl', required: false)]
 # The references' loops would be much of the sanitizers' time, were they built like the plugin there.
 references = static_library('references',
   'reference/blur.c',
@@ -87,13 +88,18 @@ harness = static_library('harness',
   'harness/stream.c',
   'harness/suite.c',
   'spy/drivers.c',
+  'spy/external.c',
   'spy/spy.c',
   link_whole: references,
   include_directories: root_include,
   dependencies: [test_deps, api_headers_dep],
 )
 
+fake_cuda = shared_library('cuda', 'fixtures/fake-cuda.c', soversion: '1',
+  include_directories: root_include, dependencies: glib_dep)
+
 test_env = environment({
+  'GST_CL_TEST_FAKE_CUDA': fake_cuda.full_path(),
   'GST_PLUGIN_PATH_1_0': meson.project_build_root() / 'elements',
   'GST_PLUGIN_PATH': meson.project_build_root() / 'elements',
   'GST_CL_TEST_TRANSCODE': transcode_program.full_path(),
@@ -117,7 +123,7 @@ foreach path, suites : test_programs
     export_dynamic: true,
     override_options: ['optimization=0'],
   )
-  needs = [plugin, precompiler, devices_program]
+  needs = [plugin, fake_cuda, precompiler, devices_program]
   if path.startswith('tools/')
     needs += transcode_program
   endif

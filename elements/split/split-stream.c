@@ -103,8 +103,8 @@ transform_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps
 {
   g_autoptr (FilterList) list = distributor_get_filter_list (SELF (base));
   /* With a wrong description it still links, so that starting can say what is wrong. */
-  g_autoptr (GstCaps) other =
-      list ? filter_list_transform_caps (list, direction, caps) : gst_cl_format_make_caps (TRUE);
+  g_autoptr (GstCaps) other = list ? filter_list_transform_caps (list, direction, caps)
+                                   : gst_cl_format_make_caps (GST_PAD_SINK);
 
   return filter ? gst_caps_intersect_full (filter, other, GST_CAPS_INTERSECT_FIRST)
                 : g_steal_pointer (&other);
@@ -115,7 +115,8 @@ fixate_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps, G
 {
   g_autoptr (GstCaps) candidates = other;
 
-  return filter_list_choose_caps (SELF (base)->running, caps, candidates);
+  return gst_cl_export_choose_memory (
+      base->srcpad, filter_list_choose_caps (SELF (base)->running, caps, candidates));
 }
 
 /* Across a bus, our pinned memory saves a copy. Several devices that share the host's memory copy

@@ -167,7 +167,8 @@ gst_cl_distributor_class_init (GstCLDistributorClass *klass)
   const GParamFlags setting =
       G_PARAM_READWRITE | G_PARAM_CONSTRUCT | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY;
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
-  g_autoptr (GstCaps) caps = gst_cl_format_make_caps (TRUE);
+  g_autoptr (GstCaps) caps = gst_cl_format_make_caps (GST_PAD_SINK);
+  g_autoptr (GstCaps) src_caps = gst_cl_format_make_caps (GST_PAD_SRC);
 
   gst_type_mark_as_plugin_api (G_TYPE_FROM_CLASS (klass), 0);
   object_class->set_property = set_property;
@@ -189,8 +190,8 @@ gst_cl_distributor_class_init (GstCLDistributorClass *klass)
           GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
   gst_element_class_add_pad_template (
       GST_ELEMENT_CLASS (klass), gst_pad_template_new ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps));
-  gst_element_class_add_pad_template (
-      GST_ELEMENT_CLASS (klass), gst_pad_template_new ("src", GST_PAD_SRC, GST_PAD_ALWAYS, caps));
+  gst_element_class_add_pad_template (GST_ELEMENT_CLASS (klass),
+      gst_pad_template_new ("src", GST_PAD_SRC, GST_PAD_ALWAYS, src_caps));
 }
 
 static void

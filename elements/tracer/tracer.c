@@ -4,6 +4,7 @@
 
 #include "elements/elements.h"
 
+#include "opencl/cuda/transfer.h"
 #include "opencl/device/profile-totals.h"
 
 typedef struct {
@@ -26,11 +27,15 @@ sum_up (GstCLTracer *self)
   g_autoptr (GArray) rows = ocl_profile_totals_take (self->totals);
   g_autoptr (GArray) trips = route_take_round_trips (self->route, rows);
   g_autofree char *summary = summary_write (rows, trips);
+  const char *reason;
+  guint detours = ocl_cuda_take_detours (&reason);
 
   for (guint i = 0; i < trips->len; i++)
     records_log_round_trip (&g_array_index (trips, RoundTrip, i));
   if (summary)
     g_printerr ("%s", summary);
+  if (detours > 0)
+    g_printerr ("Hint: %u copies to or from CUDA memory went through the host, because %s.\n", detours, reason);
 }
 
 static void

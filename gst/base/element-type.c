@@ -98,7 +98,7 @@ class_init (gpointer klass, gpointer data)
   gst_element_class_set_static_metadata (klass, info->title,
       info->klass ? info->klass : "Filter/Effect/Video", info->summary, "The gst-opencl authors");
   if (info->transfer == GST_CL_TRANSFER_DOWNLOAD) {
-    g_autoptr (GstCaps) plain = gst_cl_format_make_caps (FALSE);
+    g_autoptr (GstCaps) plain = gst_cl_format_make_caps (GST_PAD_UNKNOWN);
 
     gst_element_class_add_pad_template (
         klass, gst_pad_template_new ("src", GST_PAD_SRC, GST_PAD_ALWAYS, plain));

@@ -48,10 +48,11 @@ fixate_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps, G
 {
   GstCLConfig *config = &RUNNER (base)->config;
   g_autoptr (GstCaps) candidates = other;
+  GstCaps *chosen = config->info->converter && !gst_caps_is_empty (candidates)
+      ? gst_cl_config_choose_caps (config, direction, caps, candidates)
+      : PARENT_CLASS->fixate_caps (base, direction, caps, g_steal_pointer (&candidates));
 
-  if (config->info->converter && !gst_caps_is_empty (candidates))
-    return gst_cl_config_choose_caps (config, direction, caps, candidates);
-  return PARENT_CLASS->fixate_caps (base, direction, caps, g_steal_pointer (&candidates));
+  return direction == GST_PAD_SINK ? gst_cl_export_choose_memory (base->srcpad, chosen) : chosen;
 }
 
 static gboolean
@@ -149,13 +150,14 @@ static void
 gst_cl_filter_class_init (GstCLFilterClass *klass)
 {
   GstBaseTransformClass *base_class = klass;
-  g_autoptr (GstCaps) caps = gst_cl_format_make_caps (TRUE);
+  g_autoptr (GstCaps) caps = gst_cl_format_make_caps (GST_PAD_SINK);
+  g_autoptr (GstCaps) src_caps = gst_cl_format_make_caps (GST_PAD_SRC);
 
   gst_cl_element_base_class_init (klass);
   gst_element_class_add_pad_template (
       GST_ELEMENT_CLASS (klass), gst_pad_template_new ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps));
-  gst_element_class_add_pad_template (
-      GST_ELEMENT_CLASS (klass), gst_pad_template_new ("src", GST_PAD_SRC, GST_PAD_ALWAYS, caps));
+  gst_element_class_add_pad_template (GST_ELEMENT_CLASS (klass),
+      gst_pad_template_new ("src", GST_PAD_SRC, GST_PAD_ALWAYS, src_caps));
 
   base_class->start = start;
   base_class->stop = stop;

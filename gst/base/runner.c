@@ -44,6 +44,9 @@ drop_pool (GstCLRunner *runner)
   if (runner->pool)
     gst_buffer_pool_set_active (runner->pool, FALSE);
   gst_clear_object (&runner->pool);
+  g_clear_pointer (&runner->exporter, gst_cl_exporter_free);
+  gst_clear_object (&runner->peer_pool);
+  gst_clear_caps (&runner->foreign_caps);
 }
 
 void
@@ -161,6 +164,8 @@ gst_cl_runner_set_output (GstCLRunner *runner, GstCaps *caps, gboolean in_system
   if (runner->pool)
     ocl_context_trim (runner->sharing.context);
   drop_pool (runner);
+  if (gst_cl_memory_kind_of_caps (caps))
+    runner->foreign_caps = gst_caps_ref (caps);
   if (in_system_memory && !runner->promises_cl_memory) {
     GstStructure *config;
 
@@ -185,7 +190,7 @@ gst_cl_runner_propose_allocation (GstCLRunner *runner, GstQuery *query)
   gst_query_parse_allocation (query, &caps, &wants_pool);
   if (!runner->link || !caps || !gst_video_info_from_caps (&info, caps))
     return FALSE;
-  if (wants_pool)
+  if (wants_pool && !gst_cl_memory_kind_of_caps (caps))
     pool = gst_cl_buffer_pool_new (runner->sharing.context, runner->link, caps);
   /* At neutral settings upstream's own buffers go on, and a camera has only as many as it is told.
    */
@@ -194,12 +199,16 @@ gst_cl_runner_propose_allocation (GstCLRunner *runner, GstQuery *query)
   return TRUE;
 }
 
-/* Results are always in the runner's own pool, so downstream's are dropped. */
+/* Results are in the runner's own pool or its exporter's, so the base class gets none. */
 gboolean
 gst_cl_runner_decide_allocation (GstCLRunner *runner, GstQuery *query)
 {
   runner->peer_reads_video_meta =
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+  if (runner->foreign_caps && !runner->exporter && gst_query_get_n_allocation_pools (query) > 0) {
+    gst_clear_object (&runner->peer_pool);
+    gst_query_parse_nth_allocation_pool (query, 0, &runner->peer_pool, NULL, NULL, NULL);
+  }
   for (runner->peer_holds = 0; gst_query_get_n_allocation_pools (query) > 0;) {
     guint least;
 
@@ -267,6 +276,18 @@ launch (GstCLRunner *runner, GstBuffer *buffer, GError **error)
   return bound_work (runner, error);
 }
 
+/* Replaces *@buffer by a copy in the foreign memory that the output's caps name. */
+static gboolean export(GstCLRunner *runner, GstBuffer **buffer, GError **error)
+{
+  g_autoptr (GstBuffer) ours = g_steal_pointer (buffer);
+
+  if (!runner->exporter)
+    runner->exporter = gst_cl_exporter_new (
+        runner->sharing.element, runner->foreign_caps, runner->peer_pool, error);
+  *buffer = runner->exporter ? gst_cl_exporter_copy (runner->exporter, ours, error) : NULL;
+  return *buffer != NULL;
+}
+
 GstBuffer *
 gst_cl_runner_emit (GstCLRunner *runner, const GstCLOutput *output, GError **error)
 {
@@ -286,6 +307,10 @@ gst_cl_runner_emit (GstCLRunner *runner, const GstCLOutput *output, GError **err
     g_assert (flow == GST_FLOW_OK); /* the pool is ours, active and unbounded */
     gst_cl_memory_set_frame (gst_buffer_peek_memory (buffer, 0), frame);
   }
+  if (runner->foreign_caps &&
+      gst_cl_memory_kind_of_buffer (buffer) != gst_cl_memory_kind_of_caps (runner->foreign_caps) &&
+      !export(runner, &buffer, error))
+    return NULL;
   if (buffer != output->source->buffer)
     gst_cl_copy_metadata (buffer, &runner->output_info, output->source, &move,
         frame && frame == output->source->frame);

@@ -6,6 +6,7 @@
 #include "reporter.h"
 #include "sharing.h"
 
+#include "gst/memory/export.h"
 #include "gst/memory/import.h"
 #include "gst/settings/config.h"
 
@@ -36,7 +37,10 @@ typedef struct {
   GstBufferPool *pool;
   gboolean promises_cl_memory; /* by the feature in its output caps */
   gboolean peer_reads_video_meta;
-  guint peer_holds; /* how many buffers downstream needs at once */
+  GstCaps *foreign_caps;    /* the output's, if they are for another API's memory */
+  GstBufferPool *peer_pool; /* then the one that downstream offers, or NULL */
+  GstCLExporter *exporter;  /* from the first such frame */
+  guint peer_holds;         /* how many buffers downstream needs at once */
 } GstCLRunner;
 
 void gst_cl_runner_init (GstCLRunner *runner, gpointer element, GstPad *src_pad);

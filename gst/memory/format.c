@@ -1,6 +1,8 @@
 /* The table of video formats, and their translation for the OpenCL layer. */
 #include "format.h"
 
+#include "gst/foreign/kind.h"
+
 /* Kernels take all that they know of a format from its GstVideoFormatInfo, so a new format of
  * whole 8- or 16-bit samples is a new entry here. Best first, as caps list them. */
 static const GstVideoFormat formats[] = {
@@ -62,22 +64,40 @@ gst_cl_format_is_known (GstVideoFormat format)
   return FALSE;
 }
 
-GstCaps *
-gst_cl_format_in_any_memory (GstCaps *caps)
+static GstCaps *
+add_in_memory (GstCaps *all, GstCaps *caps, const char *feature)
 {
-  GstCaps *plain = gst_caps_copy (caps), *ours = gst_caps_copy (caps);
+  GstCaps *copy = gst_caps_copy (caps);
 
-  gst_caps_set_features_simple (plain, NULL);
-  gst_caps_set_features_simple (ours, gst_caps_features_new_single (GST_CL_CAPS_FEATURE_MEMORY));
-  return gst_caps_merge (gst_caps_merge (gst_caps_new_empty (), plain), ours);
+  gst_caps_set_features_simple (copy, feature ? gst_caps_features_new_single (feature) : NULL);
+  return gst_caps_merge (all, copy);
+}
+
+static GstCaps *
+in_memories (GstCaps *caps, GstPadDirection direction)
+{
+  g_autoptr (GstCaps) plain = add_in_memory (gst_caps_new_empty (), caps, NULL);
+  GstCaps *all = add_in_memory (gst_caps_copy (plain), plain, GST_CL_CAPS_FEATURE_MEMORY);
+
+  for (guint i = 0; gst_cl_memory_kinds[i]; i++) {
+    if (direction == GST_PAD_SINK || gst_cl_memory_kinds[i]->new_pool)
+      all = add_in_memory (all, plain, gst_cl_memory_kinds[i]->feature);
+  }
+  return all;
 }
 
 GstCaps *
-gst_cl_format_make_caps (gboolean with_feature)
+gst_cl_format_in_any_memory (GstCaps *caps)
+{
+  return in_memories (caps, GST_PAD_SINK);
+}
+
+GstCaps *
+gst_cl_format_make_caps (GstPadDirection direction)
 {
   g_autoptr (GstCaps) plain = gst_video_make_raw_caps (formats, G_N_ELEMENTS (formats));
 
-  return with_feature ? gst_cl_format_in_any_memory (plain) : g_steal_pointer (&plain);
+  return direction == GST_PAD_UNKNOWN ? g_steal_pointer (&plain) : in_memories (plain, direction);
 }
 
 static OclFormat

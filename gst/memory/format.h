@@ -8,10 +8,12 @@
 
 gboolean gst_cl_format_is_known (GstVideoFormat format);
 
-/* Returns caps for every format in plain memory, and then, if @with_feature, in ours. */
-OCL_PRIVATE_API GstCaps *gst_cl_format_make_caps (gboolean with_feature);
+/* Returns caps for every format, in each memory that a pad of @direction can have. With
+ * GST_PAD_UNKNOWN that is only plain memory. */
+OCL_PRIVATE_API GstCaps *gst_cl_format_make_caps (GstPadDirection direction);
 
-/* Returns @caps in plain memory and then in ours, so that plain memory is preferred. */
+/* Returns @caps in plain memory, in ours and then in those of other APIs, so that plain memory is
+ * preferred. */
 GstCaps *gst_cl_format_in_any_memory (GstCaps *caps);
 
 /* @info has one of the table's formats, in GStreamer's default layout. */

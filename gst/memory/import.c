@@ -1,6 +1,8 @@
 /* Makes a device frame of any video buffer: ours as it is, and others by a copy. */
 #include "import.h"
 
+#include "gst/foreign/kind.h"
+
 #include "opencl/memory/copy.h"
 
 #include <string.h>
@@ -123,6 +125,14 @@ gst_cl_import_narrow (GstCLImport *import, gint first_row, const OclGeometry *ge
   plan_copy (import, context, geometry);
 }
 
+static gboolean
+splits_packed_pair (const GstCLImport *import)
+{
+  const OclFormat *format = &ocl_frame_get_geometry (import->frame)->format;
+
+  return format->sub_x[ocl_format_get_coarsest (format, 0)] && import->left % 2;
+}
+
 /* A crop through the middle of a YUY2 pair moves each luma sample to the other place in a pair. */
 static void
 shift_packed_luma (const OclGeometry *geometry, const OclCopy *copy)
@@ -138,6 +148,12 @@ shift_packed_luma (const OclGeometry *geometry, const OclCopy *copy)
 
 /* Interlaced 4:2:0 of a height of 2 modulo 4 has one more row of chroma than its height says, which
  * converters read for the last line. The input need not have it, so it repeats its field's last. */
+static gboolean
+has_spare_row (const OclGeometry *geometry, guint plane, gsize rows)
+{
+  return plane > 0 && geometry->fields == 2 && geometry->height % 4 == 2 && rows < (gsize) geometry->planes[plane].rows;
+}
+
 static void
 fill_spare_row (const OclCopy *copy)
 {
@@ -172,13 +188,36 @@ copy_planes (const GstCLImport *import, const GstVideoFrame *from, guint8 *to)
   }
   ocl_copy_rows (copies, planes);
   ocl_geometry_clear_padding (geometry, to, geometry->size_bytes);
-  if (format->sub_x[ocl_format_get_coarsest (format, 0)] && import->left % 2)
+  if (splits_packed_pair (import))
     shift_packed_luma (geometry, &copies[0]);
   for (guint p = 1; p < planes; p++) {
-    if (geometry->fields == 2 && geometry->height % 4 == 2 &&
-        copies[p].rows < (gsize) geometry->planes[p].rows)
+    if (has_spare_row (geometry, p, copies[p].rows))
       fill_spare_row (&copies[p]);
   }
+}
+
+/* Returns whether the buffer's kind of memory could be copied without the host. */
+static gboolean
+copy_on_device (const GstCLImport *import, OclBuffer *to)
+{
+  const GstCLMemoryKind *kind = gst_cl_memory_kind_of_buffer (import->buffer);
+  const OclGeometry *geometry = ocl_frame_get_geometry (import->frame);
+  const OclFormat *format = &geometry->format;
+  GstCLRows rows[GST_CL_MAX_ROWS];
+  guint count = 0;
+
+  if (!kind || import->plane_spans_memories || splits_packed_pair (import))
+    return FALSE;
+  for (guint p = 0; p < GST_VIDEO_INFO_N_PLANES (import->info); p++) {
+    guint c = ocl_format_get_coarsest (format, p);
+    GstCLRows plane = { p, import->top >> format->sub_y[c], (gsize) (import->left >> format->sub_x[c]) * format->step[c],
+      geometry->planes[p].offset_bytes, geometry->planes[p].stride_bytes, ocl_format_get_row_bytes (format, p, geometry->width), ocl_geometry_get_rows (geometry, c) };
+
+    rows[count++] = plane;
+    if (has_spare_row (geometry, p, plane.rows))
+      rows[count++] = (GstCLRows){ p, plane.first_row + MAX (plane.rows, 2) - 2, plane.first_byte, plane.offset + plane.rows * plane.stride, plane.stride, plane.row_bytes, 1 };
+  }
+  return kind->read (import->buffer, import->info, rows, count, ocl_frame_get_context (import->frame), to, ocl_geometry_has_padding (geometry, 1));
 }
 
 gboolean
@@ -189,7 +228,7 @@ gst_cl_import_fill (GstCLImport *import, gboolean upload, GError **error)
   GstVideoFrame from;
   guint8 *to;
 
-  if (!unfilled)
+  if (!unfilled || copy_on_device (import, unfilled))
     return TRUE;
   to = ocl_buffer_write (unfilled, error);
   if (!to)

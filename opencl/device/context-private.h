@@ -16,6 +16,10 @@ struct _OclContext {
   char *build_options;
   OclShape shape;
 
+  /* Memory that is shared with CUDA, under the lock. The function frees what is idle. */
+  gpointer slots;
+  void (*trim_slots) (gpointer slots, gboolean closes);
+
   GMutex programs_lock; /* from looking for a program to adding it; not over its build */
   OclLru *programs;     /* OclProgram */
   OclLru *constants;    /* OclBuffer: weights and look-up tables */

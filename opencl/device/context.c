@@ -19,6 +19,8 @@ context_free (OclContext *context)
     return;
 
   ocl_allocator_trim (&context->allocator, 0);
+  if (context->slots)
+    context->trim_slots (context->slots, TRUE);
   ocl_queues_close (&context->queues);
   g_mutex_clear (&context->queues.lock);
   g_mutex_clear (&context->programs_lock);
@@ -179,4 +181,6 @@ ocl_context_trim (OclContext *context)
 
   ocl_queues_reap (&context->queues);
   ocl_allocator_trim (&context->allocator, 0);
+  if (context->slots)
+    context->trim_slots (context->slots, FALSE);
 }

@@ -10,19 +10,23 @@ enum { LEAST_MODEL_NUMBER = 100 };
 static GMutex list_lock;
 static GPtrArray *known_devices, *sub_devices;
 
-static char *
-format_uuid (cl_device_id id)
+char *
+ocl_device_format_uuid (const guint8 *bytes)
 {
-  guint8 bytes[CL_UUID_SIZE_KHR];
-  GString *text;
+  GString *text = g_string_new (NULL);
 
-  if (clGetDeviceInfo (id, CL_DEVICE_UUID_KHR, sizeof bytes, bytes, NULL) != CL_SUCCESS)
-    return NULL;
-  text = g_string_new (NULL);
-  for (guint i = 0; i < sizeof bytes; i++)
+  for (guint i = 0; i < CL_UUID_SIZE_KHR; i++)
     g_string_append_printf (
         text, i == 4 || i == 6 || i == 8 || i == 10 ? "-%02x" : "%02x", bytes[i]);
   return g_string_free (text, FALSE);
+}
+
+static char *
+get_uuid (cl_device_id id)
+{
+  guint8 bytes[CL_UUID_SIZE_KHR];
+
+  return clGetDeviceInfo (id, CL_DEVICE_UUID_KHR, sizeof bytes, bytes, NULL) ? NULL : ocl_device_format_uuid (bytes);
 }
 
 /* Returns NULL for a device that cannot run kernels built from source. */
@@ -73,7 +77,7 @@ describe_device (cl_platform_id platform, cl_device_id id, GError **problem)
   device.driver = g_strconcat (version, " ", driver, NULL);
   if (g_regex_match_simple ("pocl", device.driver, G_REGEX_CASELESS, 0))
     device.pocl_version = (guint) CLAMP (g_ascii_strtoull (driver, NULL, 10), 1, G_MAXUINT);
-  device.uuid = format_uuid (id);
+  device.uuid = get_uuid (id);
   device.is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
   device.is_gpu = !device.is_cpu && (type & CL_DEVICE_TYPE_GPU) != 0;
   device.shares_memory = device.is_cpu || unified;

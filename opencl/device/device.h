@@ -38,3 +38,6 @@ OCL_PRIVATE_API GPtrArray *ocl_device_find_all (const char *names, GError **erro
 /* Finds the device @id of an application's @context, or with NULL its first. It may be a
  * sub-device, which is in no list. */
 OclDevice *ocl_device_of_context (cl_context context, cl_device_id id, GError **error);
+
+/* Returns 16 @bytes as a device's `uuid` has them. */
+char *ocl_device_format_uuid (const guint8 *bytes);

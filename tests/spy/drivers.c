@@ -129,6 +129,8 @@ clGetDeviceInfo (
     g_strlcpy (uuid, fake->name, sizeof uuid);
     return answer (uuid, CL_UUID_SIZE_KHR, size, value, size_out);
   }
+  if (what == CL_DEVICE_EXTENSIONS && fake->extensions)
+    return answer (fake->extensions, strlen (fake->extensions) + 1, size, value, size_out);
   if (what == CL_DEVICE_EXTENSIONS)
     return answer ("cl_khr_device_uuid", sizeof "cl_khr_device_uuid", size, value, size_out);
   return REAL (clGetDeviceInfo) (worker, what, size, value, size_out);

@@ -62,6 +62,7 @@ typedef struct {
   cl_ulong max_allocation;    /* 0 for the real one's */
   const char *driver_version; /* NULL for the real one's */
   cl_ulong memory;            /* 0 for the real one's */
+  const char *extensions;     /* NULL for only the UUID */
 } SpyDevice;
 
 #define SPY_MAX_DEVICES 4
@@ -79,3 +80,6 @@ void spy_show_platforms (const SpyPlatform *const *platforms);
 guint spy_count_kernels_on (const SpyDevice *device);
 void spy_slow_down (const SpyDevice *device, gulong microseconds);
 void spy_lose_one (const SpyDevice *device, guint nth);
+
+/* How many imports from CUDA have been acquired and not released. */
+gint spy_count_acquired (void);

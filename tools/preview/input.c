@@ -187,7 +187,7 @@ input_new (const char *uri, const Listener *listener, SampleSlotFunc on_frame, g
     return NULL;
 
   g_autoptr (GstElement) sink = gst_bin_get_by_name (GST_BIN (tail), "sink");
-  g_autoptr (GstCaps) caps = gst_cl_format_make_caps (FALSE);
+  g_autoptr (GstCaps) caps = gst_cl_format_make_caps (GST_PAD_UNKNOWN);
   GstAppSinkCallbacks callbacks = { .new_preroll = on_preroll, .new_sample = on_sample };
   Input *input = g_new (Input, 1);
 

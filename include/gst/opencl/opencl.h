@@ -137,6 +137,23 @@ GST_CL_API void gst_cl_context_give_to (GstCLContext *context, GstElement *eleme
 GST_CL_API GstBuffer *gst_cl_buffer_get_past (GstBuffer *buffer, guint age);
 
 /**
+ * gst_cl_buffer_copy_to_cuda:
+ * @buffer: a frame, a tensor or a flow
+ * @pointer: the address of CUDA memory in any context, such as a PyTorch tensor's `data_ptr ()`
+ * @size: the size of that memory, which must be the buffer's
+ * @error: return location for an error
+ *
+ * Copies the bytes of @buffer, after any work on CUDA's default stream, and waits for that. If
+ * @buffer is on the same GPU nothing crosses the bus; otherwise the copy goes through the host.
+ *
+ * Returns: whether it was copied
+ *
+ * Since: 0.2
+ */
+GST_CL_API gboolean gst_cl_buffer_copy_to_cuda (
+    GstBuffer *buffer, guint64 pointer, gsize size, GError **error);
+
+/**
  * GST_CL_FLOW_META_NAME:
  *
  * The name of the #GstCustomMeta that holds the flow, so that any language can read it with
