@@ -25,6 +25,7 @@ typedef struct {
 
 /* Each prints its tables. A row that fails says why in its table; FALSE ends the whole run. */
 gboolean bench_ceilings (const Bench *bench, GError **error);
+gboolean bench_decode (const Bench *bench, GError **error);
 gboolean bench_edit (const Bench *bench, GError **error);
 gboolean bench_kernels (const Bench *bench, GError **error);
 gboolean bench_pipelines (const Bench *bench, GError **error);

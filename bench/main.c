@@ -17,6 +17,7 @@ static const struct {
   { "ceilings", bench_ceilings, "the bus, a copy kernel, a launch, a context" },
   { "kernels", bench_kernels, "device time per frame, beside NVIDIA's NPP" },
   { "pipelines", bench_pipelines, "host to host, beside FFmpeg and stock GStreamer" },
+  { "decode", bench_decode, "from NVIDIA's decoder through the filters, if there is one" },
   { "scaling", bench_scaling, "time and memory per pixel at 1080p and 8K" },
   { "split", bench_split, "one stream on all devices, beside each alone" },
   { "start", bench_start, "time to the first frame with warm caches" },

@@ -6,4 +6,5 @@ foreach name : ['flow', 'history', 'own-context', 'take-mem', 'wrap-mem']
     embed_examples += executable(name, name + '.c', dependencies: [gstopencl_dep, gst_app_dep])
   endif
 endforeach
-install_data('example.h', 'arrays.py', 'flow.py', 'frames.py', install_dir: examples_dir / 'embed')
+install_data('example.h', 'arrays.py', 'flow.py', 'frames.py', 'pytorch.py',
+  install_dir: examples_dir / 'embed')

@@ -170,13 +170,16 @@ print_caps (const GstCaps *caps, const GstCaps *usual)
 }
 
 static void
-print_pads (GstElementClass *klass, const GstCaps *usual)
+print_pads (GstElementClass *klass, GstElementClass *model)
 {
   const char *separator = "Pads: ";
 
   for (GstPadDirection direction = GST_PAD_SINK; direction >= GST_PAD_SRC; direction--) {
     for (GList *item = gst_element_class_get_pad_template_list (klass); item; item = item->next) {
       GstPadTemplate *pad = item->data;
+      const GstCaps *usual =
+          gst_element_class_get_pad_template (model, direction == GST_PAD_SINK ? "sink" : "src")
+              ->caps;
 
       if (pad->direction != direction)
         continue;
@@ -222,8 +225,11 @@ print_page (GList *factories)
     printf ("[`%s`](#%s)%s\n", GST_OBJECT_NAME (item->data), GST_OBJECT_NAME (item->data),
         item->next ? "," : ".");
 
-  printf ("\n## Usual caps and properties\n\nUnless its entry names other caps, a pad is for ");
+  printf (
+      "\n## Usual caps and properties\n\nUnless its entry names other caps, a sink pad is for ");
   print_caps (caps, NULL);
+  printf (".\nA source pad is for ");
+  print_caps (gst_element_class_get_pad_template (usual, "src")->caps, caps);
   print_properties (G_OBJECT_CLASS (usual), NULL);
 
   for (GList *item = factories; item; item = item->next) {
@@ -232,7 +238,7 @@ print_page (GList *factories)
     printf ("\n## %s\n\n", GST_OBJECT_NAME (item->data));
     print_text (gst_element_class_get_metadata (klass, GST_ELEMENT_METADATA_DESCRIPTION));
     printf (". ");
-    print_pads (klass, caps);
+    print_pads (klass, usual);
     print_properties (G_OBJECT_CLASS (klass), G_OBJECT_CLASS (usual));
   }
 }

@@ -272,6 +272,20 @@ GST_START_TEST (dmabuf_and_va_caps_link_and_go_through_the_host)
 }
 GST_END_TEST;
 
+GST_START_TEST (gl_frames_go_through_the_host)
+{
+  g_autoptr (Picture) input = odd_noise ("format=RGBA");
+  g_autoptr (Picture) wanted = filter_picture (CHAIN, input, LAYOUT_DEFAULT);
+
+  g_setenv ("GST_GL_PLATFORM", "egl", FALSE);
+  g_setenv ("GST_GL_WINDOW", "egl-device", FALSE);
+  g_autoptr (Picture) found = filter_picture (
+      "glupload ! video/x-raw(memory:GLMemory) ! glcolorbalance ! glcolorscale ! " CHAIN, input,
+      LAYOUT_DEFAULT);
+  assert_picture_equal (wanted, found, "from a texture");
+}
+GST_END_TEST;
+
 static Suite *
 foreign_suite (void)
 {
@@ -286,6 +300,8 @@ foreign_suite (void)
   tcase_add_test (tests, surfaces_are_not_kept_and_nothing_leaks);
   tcase_add_loop_test (tests, an_application_copies_a_frame_into_its_cuda_memory, 0, 2);
   tcase_add_loop_test (tests, dmabuf_and_va_caps_link_and_go_through_the_host, 0, 2);
+  if (test_scope () == SCOPE_FULL)
+    tcase_add_test (tests, gl_frames_go_through_the_host);
   return suite;
 }
 
