@@ -14,7 +14,8 @@ enum { ENOUGH_SLOTS = 16, HANDLE_OPAQUE_FD = 0x2060, MAX_EXTENSIONS = 16384 };
 
 /* These are not in OpenCL 1.2's headers or loader. */
 typedef cl_mem (*ImportFunc) (cl_context, const cl_ulong *, cl_mem_flags, size_t, void *, cl_int *);
-typedef cl_int (*HandOverFunc) (cl_command_queue, cl_uint, const cl_mem *, cl_uint, const cl_event *, cl_event *);
+typedef cl_int (*HandOverFunc) (
+    cl_command_queue, cl_uint, const cl_mem *, cl_uint, const cl_event *, cl_event *);
 
 /* A context's slots, under its lock. */
 typedef struct {
@@ -53,7 +54,7 @@ trim (gpointer data, gboolean closes)
 {
   Pool *pool = data;
 
-  while (pool->free_list.length > 0 && !is_busy (pool->free_list.head->data))
+  while (pool->free_list.length > 0 && !is_busy (g_queue_peek_head (&pool->free_list)))
     slot_free (g_queue_pop_head (&pool->free_list));
   if (closes)
     g_free (pool);
@@ -75,10 +76,13 @@ get_pool (OclContext *context)
   clGetDeviceInfo (device->id, CL_DEVICE_EXTENSIONS, MAX_EXTENSIONS - 1, extensions, NULL);
   if (strstr (extensions, "cl_khr_external_memory_opaque_fd")) {
     pool->import = dlsym (RTLD_DEFAULT, "clCreateBufferWithProperties");
-    pool->acquire = clGetExtensionFunctionAddressForPlatform (device->platform, "clEnqueueAcquireExternalMemObjectsKHR");
-    pool->release = clGetExtensionFunctionAddressForPlatform (device->platform, "clEnqueueReleaseExternalMemObjectsKHR");
+    pool->acquire = clGetExtensionFunctionAddressForPlatform (
+        device->platform, "clEnqueueAcquireExternalMemObjectsKHR");
+    pool->release = clGetExtensionFunctionAddressForPlatform (
+        device->platform, "clEnqueueReleaseExternalMemObjectsKHR");
   }
-  pool->refused = !pool->import || !pool->acquire || !pool->release || !ocl_cuda_get_driver ()->export;
+  pool->refused =
+      !pool->import || !pool->acquire || !pool->release || !ocl_cuda_get_driver ()->export;
   return pool;
 }
 
@@ -86,16 +90,19 @@ static gboolean
 allocate (OclCudaSlot *slot, int device, int *fd)
 {
   const OclCudaDriver *cuda = ocl_cuda_get_driver ();
-  const OclCudaAllocationKind kind = { OCL_CUDA_ALLOCATION_PINNED, OCL_CUDA_HANDLE_FD, OCL_CUDA_LOCATION_DEVICE, device };
+  const OclCudaAllocationKind kind = { OCL_CUDA_ALLOCATION_PINNED, OCL_CUDA_HANDLE_FD,
+    OCL_CUDA_LOCATION_DEVICE, device };
   const OclCudaAccess access = { OCL_CUDA_LOCATION_DEVICE, device, OCL_CUDA_ACCESS_READ_WRITE };
   gsize unit;
 
   if (cuda->get_granularity (&unit, &kind, 0))
     return FALSE;
   slot->size = (slot->allocation.size + unit - 1) / unit * unit;
-  return !cuda->create (&slot->handle, slot->size, &kind, 0) && !cuda->reserve (&slot->pointer, slot->size, 0, 0, 0) &&
-      !cuda->map (slot->pointer, slot->size, 0, slot->handle, 0) && !cuda->set_access (slot->pointer, slot->size, &access, 1) &&
-      !cuda->export (fd, slot->handle, OCL_CUDA_HANDLE_FD, 0);
+  return !cuda->create (&slot->handle, slot->size, &kind, 0) &&
+      !cuda->reserve (&slot->pointer, slot->size, 0, 0, 0) &&
+      !cuda->map (slot->pointer, slot->size, 0, slot->handle, 0) &&
+      !cuda->set_access (slot->pointer, slot->size, &access, 1) &&
+      !cuda->export(fd, slot->handle, OCL_CUDA_HANDLE_FD, 0);
 }
 
 static OclCudaSlot *
@@ -112,7 +119,8 @@ slot_new (OclContext *context, Pool *pool, int device, gsize size, const char **
     return NULL;
   }
   /* The driver takes over the descriptor, unless it fails. */
-  slot->allocation.mem = pool->import (context->queues.context, (cl_ulong[]){ HANDLE_OPAQUE_FD, fd, 0 }, CL_MEM_READ_WRITE, slot->size, NULL, &status);
+  slot->allocation.mem = pool->import (context->queues.context,
+      (cl_ulong[]){ HANDLE_OPAQUE_FD, fd, 0 }, CL_MEM_READ_WRITE, slot->size, NULL, &status);
   if (slot->allocation.mem)
     return slot;
   close (fd);
@@ -125,7 +133,8 @@ static gboolean
 is_same_gpu (const OclDevice *own, int device)
 {
   guint8 bytes[CL_UUID_SIZE_KHR];
-  g_autofree char *uuid = ocl_cuda_get_driver ()->get_uuid (bytes, device) ? NULL : ocl_device_format_uuid (bytes);
+  g_autofree char *uuid =
+      ocl_cuda_get_driver ()->get_uuid (bytes, device) ? NULL : ocl_device_format_uuid (bytes);
 
   return uuid && g_strcmp0 (uuid, own->uuid) == 0;
 }
@@ -138,13 +147,14 @@ find_free (OclContext *context, Pool *pool, gsize size)
   for (GList *link = pool->free_list.head; link; link = link->next) {
     OclCudaSlot *slot = link->data;
 
-    if (slot->allocation.size == size && (!is_busy (slot) || pool->free_list.length >= ENOUGH_SLOTS)) {
+    if (slot->allocation.size == size &&
+        (!is_busy (slot) || pool->free_list.length >= ENOUGH_SLOTS)) {
       g_queue_delete_link (&pool->free_list, link);
       return slot;
     }
   }
   /* Those of sizes that no longer come make room. */
-  if (pool->free_list.length >= ENOUGH_SLOTS && !is_busy (pool->free_list.head->data))
+  if (pool->free_list.length >= ENOUGH_SLOTS && !is_busy (g_queue_peek_head (&pool->free_list)))
     slot_free (g_queue_pop_head (&pool->free_list));
   return NULL;
 }
@@ -165,7 +175,8 @@ ocl_cuda_slot_take (OclContext *context, int device, gsize size, const char **re
 
   *reason = "the driver cannot share memory between CUDA and OpenCL";
   if (!slot)
-    return g_atomic_int_get (&pool->refused) ? NULL : slot_new (context, pool, device, size, reason);
+    return g_atomic_int_get (&pool->refused) ? NULL
+                                             : slot_new (context, pool, device, size, reason);
   if (ocl_cuda_slot_wait (slot, NULL))
     return slot;
   ocl_cuda_slot_give_back (slot);
@@ -200,7 +211,8 @@ ocl_cuda_slot_copy (OclCudaSlot *slot, OclBuffer *buffer, gboolean to_buffer, GE
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queues->lock);
   const Pool *pool = slot->context->slots;
   OclAllocation *both[] = { &slot->allocation, ocl_buffer_bind (buffer, to_buffer, error) };
-  OclCommand command = { "clEnqueueCopyBuffer", OCL_QUEUE_COMPUTE, to_buffer ? "from_cuda" : "to_cuda" };
+  OclCommand command = { "clEnqueueCopyBuffer", OCL_QUEUE_COMPUTE,
+    to_buffer ? "from_cuda" : "to_cuda" };
   cl_event storage[2 * OCL_N_QUEUES], handle = NULL;
   OclWaits waits;
   cl_int status;
@@ -208,8 +220,9 @@ ocl_cuda_slot_copy (OclCudaSlot *slot, OclBuffer *buffer, gboolean to_buffer, GE
   if (!both[1] || !hand_over (slot, pool->acquire, "clEnqueueAcquireExternalMemObjectsKHR", error))
     return FALSE;
   waits = ocl_allocations_get_waits (both, 2, command.queue, storage);
-  status = clEnqueueCopyBuffer (queues->handles[command.queue], both[!to_buffer]->mem, both[to_buffer != 0]->mem, 0, 0,
-      ocl_buffer_get_size (buffer), waits.count, waits.events, &handle);
+  status = clEnqueueCopyBuffer (queues->handles[command.queue], both[!to_buffer]->mem,
+      both[to_buffer != 0]->mem, 0, 0, ocl_buffer_get_size (buffer), waits.count, waits.events,
+      &handle);
   return ocl_allocations_submit (queues, both, 2, &command, status, handle, error) &&
       hand_over (slot, pool->release, "clEnqueueReleaseExternalMemObjectsKHR", error);
 }
@@ -217,5 +230,6 @@ ocl_cuda_slot_copy (OclCudaSlot *slot, OclBuffer *buffer, gboolean to_buffer, GE
 gboolean
 ocl_cuda_slot_wait (OclCudaSlot *slot, GError **error)
 {
-  return ocl_queues_wait (&slot->context->queues, slot->allocation.last_use[OCL_QUEUE_COMPUTE], error);
+  return ocl_queues_wait (
+      &slot->context->queues, slot->allocation.last_use[OCL_QUEUE_COMPUTE], error);
 }
