@@ -301,6 +301,7 @@ submit_input_buffer (GstBaseTransform *base, gboolean is_discont, GstBuffer *inp
     /* The caps between the filters may change though those outside stay. */
     if (in && out)
       filter_list_set_caps (self->running, in, out);
+    gst_cl_resend_orientation (base);
     gst_base_transform_reconfigure_src (base);
   }
   return parent_class->submit_input_buffer (base, is_discont, input);

@@ -130,5 +130,7 @@ gst_cl_element_register (GstPlugin *plugin, GType base, const GstCLFilterInfo *i
   if (info->language)
     g_type_add_interface_static (
         type, GST_TYPE_CHILD_PROXY, &(GInterfaceInfo){ gst_cl_parameters_init_proxy });
+  if (info->get_interface)
+    g_type_add_interface_static (type, info->get_interface (), &(GInterfaceInfo){ NULL });
   return gst_element_register (plugin, info->name, GST_RANK_NONE, type);
 }

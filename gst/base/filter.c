@@ -91,6 +91,22 @@ check_input (GstCLRunner *runner, GstCaps *caps)
   return !error;
 }
 
+void
+gst_cl_resend_orientation (GstBaseTransform *base)
+{
+  GstEvent *event;
+
+  for (guint i = 0; (event = gst_pad_get_sticky_event (base->sinkpad, GST_EVENT_TAG, i)); i++) {
+    GstTagList *tags;
+
+    gst_event_parse_tag (event, &tags);
+    if (gst_tag_list_get_tag_size (tags, GST_TAG_IMAGE_ORIENTATION) > 0)
+      GST_BASE_TRANSFORM_GET_CLASS (base)->sink_event (base, event);
+    else
+      gst_event_unref (event);
+  }
+}
+
 static GstFlowReturn
 submit_input_buffer (GstBaseTransform *base, gboolean is_discont, GstBuffer *input)
 {
@@ -99,6 +115,7 @@ submit_input_buffer (GstBaseTransform *base, gboolean is_discont, GstBuffer *inp
       gst_buffer_unref (input);
       return GST_FLOW_ERROR;
     }
+    gst_cl_resend_orientation (base);
     gst_base_transform_reconfigure_src (base);
   }
   return PARENT_CLASS->submit_input_buffer (base, is_discont, input);

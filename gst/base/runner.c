@@ -294,9 +294,12 @@ gst_cl_runner_emit (GstCLRunner *runner, const GstCLOutput *output, GError **err
   g_autoptr (GstBuffer) buffer = output->buffer;
   OclFrame *frame = buffer ? NULL : output->outcomes[output->count - 1].frame;
   OclTransform move = OCL_TRANSFORM_IDENTITY;
+  gboolean swaps_fields = FALSE;
 
-  for (guint i = 0; i < output->count; i++)
+  for (guint i = 0; i < output->count; i++) {
     move = ocl_transform_chain (move, output->outcomes[i].move);
+    swaps_fields ^= output->outcomes[i].swaps_fields;
+  }
   GST_OBJECT_LOCK (runner->sharing.element);
   runner->move = move;
   GST_OBJECT_UNLOCK (runner->sharing.element);
@@ -311,9 +314,11 @@ gst_cl_runner_emit (GstCLRunner *runner, const GstCLOutput *output, GError **err
       gst_cl_memory_kind_of_buffer (buffer) != gst_cl_memory_kind_of_caps (runner->foreign_caps) &&
       !export(runner, &buffer, error))
     return NULL;
-  if (buffer != output->source->buffer)
+  if (buffer != output->source->buffer) {
     gst_cl_copy_metadata (buffer, &runner->output_info, output->source, &move,
         frame && frame == output->source->frame);
+    gst_cl_update_field_flags (buffer, &runner->output_info, output->source, swaps_fields);
+  }
   if (output->times) {
     GST_BUFFER_PTS (buffer) = output->times[0];
     GST_BUFFER_DURATION (buffer) = output->times[1];

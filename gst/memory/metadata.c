@@ -113,6 +113,25 @@ gst_cl_copy_metadata (GstBuffer *output, const GstVideoInfo *info, const GstCLIm
   gst_buffer_foreach_meta (import->buffer, copy_meta, &(MetaCopy){ import, info, move, output });
 }
 
+void
+gst_cl_update_field_flags (
+    GstBuffer *output, const GstVideoInfo *info, const GstCLImport *import, gboolean swapped)
+{
+  GstVideoFieldOrder order = GST_VIDEO_INFO_FIELD_ORDER (import->info);
+  gboolean was_top_first = order == GST_VIDEO_FIELD_ORDER_UNKNOWN
+      ? GST_BUFFER_FLAG_IS_SET (import->buffer, GST_VIDEO_BUFFER_FLAG_TFF)
+      : order == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST;
+
+  if (GST_VIDEO_INFO_IS_INTERLACED (import->info) && !GST_VIDEO_INFO_IS_INTERLACED (info))
+    GST_BUFFER_FLAG_UNSET (output,
+        GST_VIDEO_BUFFER_FLAG_INTERLACED | GST_VIDEO_BUFFER_FLAG_TFF | GST_VIDEO_BUFFER_FLAG_RFF |
+            GST_VIDEO_BUFFER_FLAG_ONEFIELD);
+  else if (swapped && was_top_first)
+    GST_BUFFER_FLAG_UNSET (output, GST_VIDEO_BUFFER_FLAG_TFF);
+  else if (swapped)
+    GST_BUFFER_FLAG_SET (output, GST_VIDEO_BUFFER_FLAG_TFF);
+}
+
 GstEvent *
 gst_cl_move_pointer_back (GstEvent *event, const OclTransform *move)
 {

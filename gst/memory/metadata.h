@@ -10,6 +10,11 @@
 void gst_cl_copy_metadata (GstBuffer *output, const GstVideoInfo *info, const GstCLImport *import,
     const OclTransform *move, gboolean same_pixels);
 
+/* Corrects the flags that @output got from an interlaced @import, if it has no fields now or they have
+ * @swapped places. */
+void gst_cl_update_field_flags (
+    GstBuffer *output, const GstVideoInfo *info, const GstCLImport *import, gboolean swapped);
+
 /* Takes over any upstream @event, and returns it with a pointer's position as it was before @move.
  */
 GstEvent *gst_cl_move_pointer_back (GstEvent *event, const OclTransform *move);

@@ -75,6 +75,8 @@ describe_values (const GParamSpec *spec)
   if (G_IS_PARAM_SPEC_INT (spec))
     return g_strdup_printf ("a whole number from %d to %d", G_PARAM_SPEC_INT (spec)->minimum,
         G_PARAM_SPEC_INT (spec)->maximum);
+  if (G_IS_PARAM_SPEC_UINT (spec) && g_str_equal (spec->name, "color"))
+    return g_strdup ("a colour such as 0xff2040c0, which is 0xAARRGGBB");
   if (G_IS_PARAM_SPEC_BOOLEAN (spec))
     return g_strdup ("true or false");
   if (G_IS_PARAM_SPEC_ENUM (spec)) {

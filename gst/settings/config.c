@@ -62,15 +62,28 @@ gst_cl_config_choose_caps (
   return chosen;
 }
 
+static void
+take_up_changes (GstCLConfig *config)
+{
+  GST_OBJECT_LOCK (config->element);
+  if (config->negotiated)
+    config->has_changed |= gst_cl_settings_copy_renegotiating (
+        config->info->properties, config->negotiated, config->settings);
+  GST_OBJECT_UNLOCK (config->element);
+}
+
 gboolean
 gst_cl_config_check_input (GstCLConfig *config, GstCaps *caps, GError **error)
 {
   const GstCLConverter *converter = config->info->converter;
-  gpointer settings = copy_negotiated (config);
+  gpointer settings;
   GstVideoInfo input;
-  gboolean good = !converter || !converter->check || !gst_video_info_from_caps (&input, caps) ||
-      converter->check (settings, &input, error);
+  gboolean good;
 
+  take_up_changes (config);
+  settings = copy_negotiated (config);
+  good = !converter || !converter->check || !gst_video_info_from_caps (&input, caps) ||
+      converter->check (settings, &input, error);
   gst_cl_settings_free (config->info->properties, settings);
   return good;
 }
@@ -88,17 +101,17 @@ gst_cl_config_sync (GstCLConfig *config, GstClockTime timestamp, const GstSegmen
 {
   const GstCLFilterInfo *info = config->info;
   GstClockTime stream_time = get_stream_time (timestamp, segment);
-  gboolean changed = TRUE;
+  gboolean changed;
 
   if (GST_CLOCK_TIME_IS_VALID (stream_time))
     gst_object_sync_values (GST_OBJECT (config->element), stream_time);
   if (!info->converter)
     return FALSE;
+  take_up_changes (config);
+  changed = config->has_changed || !config->negotiated;
+  config->has_changed = FALSE;
   GST_OBJECT_LOCK (config->element);
-  if (config->negotiated)
-    changed =
-        gst_cl_settings_copy_renegotiating (info->properties, config->negotiated, config->settings);
-  else
+  if (!config->negotiated)
     config->negotiated =
         gst_cl_settings_copy (info->properties, config->settings, info->settings_size);
   GST_OBJECT_UNLOCK (config->element);
@@ -133,6 +146,7 @@ gst_cl_config_stop (GstCLConfig *config)
   GST_OBJECT_LOCK (config->element);
   if (config->negotiated)
     gst_cl_settings_free (config->info->properties, g_steal_pointer (&config->negotiated));
+  gst_cl_settings_reset_hidden (config->info->properties, config->settings);
   GST_OBJECT_UNLOCK (config->element);
   config->warning = NULL;
   gst_clear_caps (&config->from.caps);

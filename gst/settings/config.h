@@ -13,6 +13,7 @@ typedef struct {
 
   /* For the streaming thread. */
   GstCLSide from, to;
+  gboolean has_changed; /* `negotiated` has, since the last frame */
   GstCLSnapshot *used, *wanted; /* for the last frame; they differ while a build is pending */
   GstCLPending *pending;
   const char *warning; /* the last that `review` gave */
@@ -27,7 +28,8 @@ GstCaps *gst_cl_config_transform_caps (
 GstCaps *gst_cl_config_choose_caps (
     GstCLConfig *config, GstPadDirection direction, GstCaps *caps, GstCaps *candidates);
 
-/* Fails if the settings make no output of the fixed input @caps. */
+/* Call before negotiating for the fixed input @caps, which the latest settings then do. Fails if
+ * they make no output of it. */
 gboolean gst_cl_config_check_input (GstCLConfig *config, GstCaps *caps, GError **error);
 
 /* Call before each frame. Syncs the controllers to @timestamp, and returns whether the caps have to

@@ -45,6 +45,7 @@ typedef struct {
   const char *klass;   /* NULL for an effect */
   const GstCLProperty *properties;
   gsize settings_size;
+  GType (*get_interface) (void); /* optional: an interface that asks only for such properties */
 
   /* Adds the stages for one frame. It runs on a snapshot of the settings, so it needs no lock. */
   void (*describe) (gconstpointer snapshot, OclChain *chain);

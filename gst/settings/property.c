@@ -39,8 +39,9 @@ make_spec (const GstCLProperty *row, GObjectClass *klass)
     case GST_CL_PROPERTY_BOOLEAN:
       return g_param_spec_boolean (row->name, row->name, row->blurb, row->initial != 0, FLAGS);
     case GST_CL_PROPERTY_ENUM:
-      return g_param_spec_enum (
-          row->name, row->name, row->blurb, register_enum (row, klass), (gint) row->initial, FLAGS);
+      return g_param_spec_enum (row->name, row->name, row->blurb,
+          row->choices ? register_enum (row, klass) : row->get_enum_type (), (gint) row->initial,
+          FLAGS);
     case GST_CL_PROPERTY_STRING:
       return g_param_spec_string (row->name, row->name, row->blurb, row->initial_text,
           (FLAGS & ~GST_PARAM_CONTROLLABLE) | (row->names_file ? GST_CL_PARAM_NAMES_FILE : 0));
@@ -101,6 +102,15 @@ gst_cl_settings_free (const GstCLProperty *table, gpointer settings)
       set_text (G_STRUCT_MEMBER_P (settings, row->offset), NULL);
   }
   g_free (settings);
+}
+
+void
+gst_cl_settings_reset_hidden (const GstCLProperty *table, gpointer settings)
+{
+  for (const GstCLProperty *row = table; row && row->name; row++) {
+    if (row->hidden)
+      G_STRUCT_MEMBER (gint, settings, row->offset) = (gint) row->initial;
+  }
 }
 
 void

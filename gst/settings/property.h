@@ -23,6 +23,7 @@ typedef struct {
   GstCLPropertyType type;
   gsize offset;
   const GEnumValue *choices;
+  GType (*get_enum_type) (void); /* in place of `choices`, for an enum that GStreamer has */
   double min, max, initial;
   const char *initial_text;
   gboolean renegotiates; /* the caps depend on it, so a new value takes over with new caps */
@@ -37,7 +38,7 @@ typedef struct {
 #define GST_CL_UINT(type, field) GST_CL_PROPERTY_UINT, offsetof (type, field)
 #define GST_CL_BOOLEAN(type, field) GST_CL_PROPERTY_BOOLEAN, offsetof (type, field)
 #define GST_CL_ENUM(type, field, values) GST_CL_PROPERTY_ENUM, offsetof (type, field), (values)
-
+#define GST_CL_ENUM_OF_TYPE(type, field, get_type) GST_CL_ENUM (type, field, NULL), (get_type)
 #define GST_CL_STRING(type, field) GST_CL_PROPERTY_STRING, offsetof (type, field)
 
 /* Row i gets the id @first_id + i. @table may be NULL. */
@@ -47,6 +48,9 @@ void gst_cl_properties_install (const GstCLProperty *table, GObjectClass *klass,
 gpointer gst_cl_settings_new (const GstCLProperty *table, gsize size);
 gpointer gst_cl_settings_copy (const GstCLProperty *table, gconstpointer settings, gsize size);
 void gst_cl_settings_free (const GstCLProperty *table, gpointer settings);
+
+/* Gives the hidden rows, which are integers, their initial values again. */
+void gst_cl_settings_reset_hidden (const GstCLProperty *table, gpointer settings);
 
 void gst_cl_property_set (const GstCLProperty *property, gpointer settings, const GValue *value);
 void gst_cl_property_get (const GstCLProperty *property, gconstpointer settings, GValue *value);

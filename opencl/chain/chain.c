@@ -72,6 +72,12 @@ ocl_chain_note_move (OclChain *chain, OclTransform move)
 }
 
 void
+ocl_chain_note_field_swap (OclChain *chain)
+{
+  chain->outcome.swaps_fields ^= TRUE;
+}
+
+void
 ocl_chain_set_reach (OclChain *chain, gint rows)
 {
   chain->declared_reach = rows;

@@ -34,6 +34,9 @@ OclFrame *ocl_chain_apply (OclChain *chain, OclFrame *frame, const OclStage *sta
  * pointer events can follow. */
 void ocl_chain_note_move (OclChain *chain, OclTransform move);
 
+/* Says that they have taken the even rows of an interlaced frame to odd ones. */
+void ocl_chain_note_field_swap (OclChain *chain);
+
 /* Goes on from @frame. */
 void ocl_chain_set_frame (OclChain *chain, OclFrame *frame);
 

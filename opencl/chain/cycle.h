@@ -40,6 +40,7 @@ typedef struct {
   GPtrArray *products;  /* OclProduct */
   gboolean reads_input; /* FALSE if the device has nothing to do with it */
   OclTransform move;    /* from the input to the frame */
+  gboolean swaps_fields;
   gint reach;
   guint depth;       /* the most frames that it looks back */
   gboolean stateful; /* it has feedback or state, so it may depend on every earlier frame */

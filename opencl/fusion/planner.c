@@ -3,6 +3,7 @@
 
 #include "curve-table.h"
 #include "frame-private.h"
+#include "map.h"
 
 /* The recipes of one launch, last first. */
 typedef struct {
@@ -111,9 +112,8 @@ plan_extend_by_curves (Plan *plan)
 }
 
 static void
-plan_gather (Plan *plan, OclRecipe *last)
+plan_gather (Plan *plan)
 {
-  plan->recipes[plan->count++] = g_atomic_rc_box_acquire (last);
   while (can_follow (plan->recipes[plan->count - 1])) {
     g_autoptr (OclRecipe) before = ocl_frame_get_recipe (plan_get_source (plan));
 
@@ -122,6 +122,36 @@ plan_gather (Plan *plan, OclRecipe *last)
   }
   if (plan->recipes[plan->count - 1]->stage.reads_sparingly)
     plan_extend_by_curves (plan);
+}
+
+/* A map starts a launch, so one that starts the plan changes places with the point stages before
+ * it. Those then join the plan. Adds the recipes that it passes to @passed. */
+static void
+plan_hoist_map (Plan *plan, GPtrArray *passed)
+{
+  g_autoptr (OclRecipe) map = g_atomic_rc_box_acquire (plan->recipes[plan->count - 1]);
+  g_autoptr (OclFrame) same = ocl_map_hoist (&map->stage, map->input, passed);
+
+  if (!same)
+    return;
+  plan_shorten (plan, plan->count - 1);
+  if (plan_extend (plan, same->recipe))
+    plan_gather (plan);
+  else
+    plan->recipes[plan->count++] = g_steal_pointer (&map);
+}
+
+static void
+plan_make (Plan *plan, OclFrame *last)
+{
+  g_autoptr (GPtrArray) fused = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_recipe_unref);
+
+  plan->recipes[plan->count++] = g_atomic_rc_box_acquire (last->recipe);
+  plan_gather (plan);
+  for (guint i = 0; i < plan->count; i++)
+    g_ptr_array_add (fused, g_atomic_rc_box_acquire (plan->recipes[i]));
+  plan_hoist_map (plan, fused);
+  ocl_followers_note ((OclRecipe **) fused->pdata, fused->len, last);
 }
 
 /* Adds references to the buffers of the step's arguments to @held. */
@@ -206,8 +236,7 @@ ocl_frame_realize (OclFrame *frame, GError **error)
 
   if (frame->buffer)
     return frame->buffer;
-  plan_gather (&plan, frame->recipe);
-  ocl_followers_note (plan.recipes, plan.count, frame);
+  plan_make (&plan, frame);
   frame->buffer = plan_launch (&plan, error);
   plan_shorten (&plan, 0);
   if (frame->buffer)

@@ -102,25 +102,24 @@ pixels_in_phase (const vfloat *row, int sub_x, int phase)
       phase >> 1);
 }
 
-/* The mean of the @pixels under each chroma sample of row @r and vector @k. */
+/* The mean of the @pixels under each chroma sample of row @r and vector @k. Opposite pixels are added
+ * first, so that a block gives the very same sum however it is flipped or turned. */
 INLINE vfloat
 downsample_mean (const Block *block, Patch pixels, Image image, int r, int k)
 {
   int sub_x = SUB_X (image.format, 1), sub_y = SUB_Y (image.format, 1);
+  int count = 1 << (sub_x + sub_y);
   vint first_x = block->x + ((k * LANES + LANE_INDEX) << sub_x);
-  vfloat row[4], sum, last;
+  vfloat each[4];
 
-  EACH (i, 4) if (i < 1 << sub_x) {
-    row[i] = pixels[r << sub_y][(k << sub_x) + i];
-    if (sub_y > 0)
-      row[i] += pixels[(r << sub_y) + 1][(k << sub_x) + i];
-  }
-  sum = last = pixels_in_phase (row, sub_x, 0);
-  EACH (phase, 4) if (phase > 0 && phase < 1 << sub_x) {
-    vfloat next = pixels_in_phase (row, sub_x, phase);
+  EACH (i, 4) if (i < count) {
+    int phase = i & ((1 << sub_x) - 1);
 
-    last = WHOLE ? next : first_x + phase < image.width ? next : last;
-    sum += last;
+    each[i] = pixels_in_phase (&pixels[(r << sub_y) + (i >> sub_x)][k << sub_x], sub_x, phase);
+    if (!WHOLE && phase > 0)
+      each[i] = first_x + phase < image.width ? each[i] : each[i - 1];
   }
-  return sum * (1.0f / (1 << (sub_x + sub_y)));
+  if (count == 4)
+    return ((each[0] + each[3]) + (each[1] + each[2])) * 0.25f;
+  return count == 2 ? (each[0] + each[1]) * 0.5f : each[0];
 }

@@ -99,6 +99,25 @@ ocl_geometry_get_levels (const OclGeometry *geometry)
   return (OclLevels){ 16 * unit, 219 * unit, 128 * unit, 224 * unit };
 }
 
+void
+ocl_geometry_encode_colour (
+    const OclGeometry *geometry, guint32 colour, float codes[OCL_MAX_COMPONENTS])
+{
+  OclLevels levels = ocl_geometry_get_levels (geometry);
+  double kr = geometry->colour.kr, kb = geometry->colour.kb;
+  double top = (1 << geometry->format.depth) - 1;
+  double rgb[] = { (colour >> 16 & 255) / 255.0, (colour >> 8 & 255) / 255.0, (colour & 255) / 255.0 };
+  double y = kr * rgb[0] + (1 - kr - kb) * rgb[1] + kb * rgb[2];
+  double yuv[] = { levels.black + levels.span * y,
+    levels.neutral + levels.chroma_span * (rgb[2] - y) / (2 - 2 * kb),
+    levels.neutral + levels.chroma_span * (rgb[0] - y) / (2 - 2 * kr) };
+
+  for (guint c = 0; c < OCL_ALPHA; c++)
+    codes[c] =
+        (float) (geometry->format.is_rgb ? levels.black + levels.span * rgb[c] : MIN (yuv[c], top));
+  codes[OCL_ALPHA] = (float) (top * (colour >> 24) / 255);
+}
+
 guint
 ocl_geometry_get_spans (const OclGeometry *from, gint from_row, const OclGeometry *to, gint to_row,
     gint rows, OclSpan spans[OCL_MAX_COMPONENTS])

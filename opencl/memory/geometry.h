@@ -74,6 +74,10 @@ typedef struct {
 
 OclLevels ocl_geometry_get_levels (const OclGeometry *geometry);
 
+/* Sets the unrounded @codes of each component for a @colour of 0xAARRGGBB. */
+void ocl_geometry_encode_colour (
+    const OclGeometry *geometry, guint32 colour, float codes[OCL_MAX_COMPONENTS]);
+
 /* Bytes that go from one buffer to another. */
 typedef struct {
   gsize from, to, size;

@@ -44,6 +44,8 @@ print_type_and_default (GParamSpec *spec)
   } else if (G_IS_PARAM_SPEC_INT (spec)) {
     printf ("integer, %d to %d | %d", G_PARAM_SPEC_INT (spec)->minimum,
         G_PARAM_SPEC_INT (spec)->maximum, g_value_get_int (initial));
+  } else if (G_IS_PARAM_SPEC_UINT (spec) && g_str_equal (spec->name, "color")) {
+    printf ("colour | `0x%08x`", g_value_get_uint (initial));
   } else if (G_IS_PARAM_SPEC_BOOLEAN (spec)) {
     printf ("boolean | `%s`", g_value_get_boolean (initial) ? "true" : "false");
   } else if (G_IS_PARAM_SPEC_ENUM (spec)) {
@@ -82,8 +84,12 @@ print_property (GParamSpec *spec)
     const GEnumClass *choices = G_PARAM_SPEC_ENUM (spec)->enum_class;
 
     for (guint i = 0; i < choices->n_values; i++) {
-      printf ("<br>`%s`: ", choices->values[i].value_nick);
-      print_text (choices->values[i].value_name);
+      printf ("<br>`%s`", choices->values[i].value_nick);
+      /* GStreamer's own enums have only their C names for descriptions. */
+      if (!g_str_has_prefix (choices->values[i].value_name, "GST_")) {
+        printf (": ");
+        print_text (choices->values[i].value_name);
+      }
     }
   }
   printf (" |\n");

@@ -61,6 +61,11 @@ append_random_filter (GString *chain)
     { "cllaplace mode=edges", "strength", 0.3, 2 },
     { "clsepia", "amount", 0.1, 1 },
     { "clgray" },
+    { "clflip video-direction=horiz" },
+    { "clflip video-direction=vert" },
+    { "clflip video-direction=90r" },
+    { "clcrop left=4 top=4" },
+    { "clcrop left=1 bottom=1" },
   };
   int i = test_random_int (0, G_N_ELEMENTS (choices) - 1);
 
@@ -82,6 +87,11 @@ GST_START_TEST (test_random_chains)
       gst_video_format_to_string (test_formats[test_random_int (0, N_FORMATS - 1)]);
   int width = test_random_int (1, test_count (70, 600, 1200));
   int height = test_random_int (1, test_count (10, 80, 150));
+  /* Each crop takes up to four pixels from a side. */
+  for (const char *at = chain->str; (at = strstr (at, "clcrop")); at++) {
+    width += 4;
+    height += 4;
+  }
   if (test_random_int (0, 2) == 0)
     width = GST_ROUND_UP_64 (width);
 

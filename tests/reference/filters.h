@@ -20,6 +20,9 @@ void reference_boxblur (Picture *picture, const char *filter);
 void reference_canny (Picture *picture, const char *filter);
 void reference_deriche (Picture *picture, const char *filter);
 void reference_histogram (Picture *picture, const char *filter);
+void reference_crop (Picture *picture, const char *filter);
+void reference_flip (Picture *picture, const char *filter);
+void reference_pad (Picture *picture, const char *filter);
 
 /* What clhistogram posts. */
 void reference_count_bins (const Picture *picture, guint bins[256]);

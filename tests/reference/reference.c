@@ -22,6 +22,9 @@ static const struct {
   { "clcanny", reference_canny },
   { "clderiche", reference_deriche },
   { "clhistogram", reference_histogram },
+  { "clcrop", reference_crop },
+  { "clflip", reference_flip },
+  { "clpad", reference_pad },
 };
 
 static gboolean

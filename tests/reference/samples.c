@@ -100,10 +100,10 @@ unit_to_code (const Picture *picture, int c, double value)
   return MIN (picture_max_code (picture, c), zero + span * CLAMP (value, low, low + 1));
 }
 
-/* Component c at a pixel of the frame. Rows of interlaced 4:2:0 chroma take turns between the
+/* Rows of interlaced 4:2:0 chroma take turns between the
  * fields, so at a height of 2 modulo 4 the last line has none, and repeats its field's last. */
-static double
-unit_at (const Picture *picture, int c, int x, int y)
+double
+picture_code_at (const Picture *picture, int c, int x, int y)
 {
   const GstVideoFormatInfo *format = picture->info.finfo;
   const Plane *plane = &picture->planes[c];
@@ -111,7 +111,13 @@ unit_at (const Picture *picture, int c, int x, int y)
 
   if (row >= plane->height)
     row = MAX (row - 2, 0);
-  return code_to_unit (picture, c, SAMPLE (plane, x >> format->w_sub[c], row));
+  return SAMPLE (plane, x >> format->w_sub[c], row);
+}
+
+static double
+unit_at (const Picture *picture, int c, int x, int y)
+{
+  return code_to_unit (picture, c, picture_code_at (picture, c, x, y));
 }
 
 static double
@@ -238,4 +244,29 @@ picture_set_rgb (Picture *picture, const Rgb *rgb)
     set_component (picture, 1, &u);
     set_component (picture, 2, &v);
   }
+}
+
+void
+picture_encode_colour (const Picture *picture, guint32 colour, double codes[4])
+{
+  Picture pixel = *picture;
+  double red = (colour >> 16 & 255) / 255.0, green = (colour >> 8 & 255) / 255.0;
+  double blue = (colour & 255) / 255.0;
+
+  pixel.info.width = pixel.info.height = 1;
+  pixel.interlaced = FALSE;
+  for (int c = 0; c < pixel.n_planes; c++)
+    pixel.planes[c] = (Plane){ 1, 1, &codes[c] };
+  picture_set_rgb (&pixel, &(Rgb){ { 1, 1, &red }, { 1, 1, &green }, { 1, 1, &blue } });
+  codes[3] = picture_max_code (picture, 0) * (colour >> 24) / 255.0;
+}
+
+void
+picture_replace (Picture *picture, Picture *other)
+{
+  Picture old = *picture;
+
+  *picture = *other;
+  *other = old;
+  picture_free (other);
 }

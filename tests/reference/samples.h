@@ -41,3 +41,12 @@ void picture_set_grey (Picture *picture, const Plane *luma);
 /* Clamped to 0..1. */
 Rgb picture_get_rgb (const Picture *picture);
 void picture_set_rgb (Picture *picture, const Rgb *rgb);
+
+/* The code of component c at a pixel of the frame. */
+double picture_code_at (const Picture *picture, int c, int x, int y);
+
+/* The unrounded codes of a colour of 0xAARRGGBB. */
+void picture_encode_colour (const Picture *picture, guint32 colour, double codes[4]);
+
+/* Makes picture what other was, and frees other. */
+void picture_replace (Picture *picture, Picture *other);

@@ -38,7 +38,7 @@ get_limits (GParamSpec *spec, Slider *slider)
     *slider = LIMITS (FLOAT, FALSE);
   else if (G_IS_PARAM_SPEC_INT (spec))
     *slider = LIMITS (INT, TRUE);
-  else if (G_IS_PARAM_SPEC_UINT (spec))
+  else if (G_IS_PARAM_SPEC_UINT (spec) && !g_str_equal (spec->name, "color"))
     *slider = LIMITS (UINT, TRUE);
   else
     return FALSE;
