@@ -44,6 +44,7 @@ test_programs = {
   'opencl/formats': ['oclgrind', 'slow'],
   'opencl/fusion': ['oclgrind', 'slow'],
   'opencl/history': ['oclgrind'],
+  'opencl/motion': ['oclgrind'],
   'opencl/reduce': ['oclgrind'],
   'tools/batches': [],
   'tools/demo': [],

@@ -1,38 +1,40 @@
 /* Shows a flow as a picture, on a scale that is steady from frame to frame. */
-#include "opencl/ops/flow/solver.h"
+#include "display.h"
 
-#include "opencl/ops/reduce.h"
+#include "opencl/chain/history.h"
+#include "opencl/ops/flow/flow.h"
+#include "opencl/ops/plane.h"
 
 #include "display.cl.h"
+#include "scale.cl.h"
 
-enum { SLOT_SCALE, LEAST_CELL = 16, CELLS_DOWN = 32, CELL_UNIT = 8 };
+enum { SLOT_SCALE, LEAST_CELL = 16, CELLS_DOWN = 32, CELL_UNIT = 8, GROUP_ITEMS = 256 };
 
 /* Returns the scale as a frame of one float: the last scale, moved towards @flow's speed. */
 static OclFrame *
-adapt_scale (OclChain *chain, OclBuffer *vectors, OclFrame *flow)
+adapt_scale (OclChain *chain, OclFrame *flow)
 {
   const OclGeometry *video = ocl_chain_get_geometry (chain);
-  OclGeometry one = flow_get_float_geometry (video, 1, 1);
+  OclGeometry one = ocl_flow_get_float_geometry (video, 1, 1);
   OclFrame *last = ocl_chain_recall (chain, SLOT_SCALE, 1, flow)->pdata[0], *next;
-  OclCall speeds = flow_call_pixels (chain, "flow_speeds", video->width, video->height);
-  OclCall adapt = flow_call_single (chain, "flow_adapt");
-  guint groups = flow_call_count_groups (&speeds);
-  OclBuffer *sums = ocl_chain_new_buffer (chain, groups * sizeof (float));
+  OclCall call = ocl_plane_describe_call (chain, scale_cl, "flow_speeds",
+      &(OclPlane){ .sample_bytes = sizeof (float) }, 1, GROUP_ITEMS);
+  OclBuffer *sums = ocl_chain_new_buffer (chain, video->height * sizeof (float));
   OclBuffer *scale = ocl_chain_new_buffer (chain, one.size_bytes);
-  FlowLevel size = { video->width, video->height };
 
-  flow_launch (chain, speeds, flow_level_arg (&size), ocl_reads (vectors), ocl_writes (sums));
-  flow_launch (chain, adapt, ocl_reads (ocl_chain_reduce (chain, OCL_REDUCE_SUM, sums, groups)),
-      ocl_value (float, (float) video->width *(float) video->height),
-      ocl_value (gint32, last != flow), ocl_reads (ocl_chain_realize (chain, last)),
-      ocl_writes (scale));
+  ocl_plane_call (chain, &call, 1, video->height, ocl_reads (ocl_chain_realize (chain, flow)),
+      ocl_value (gint32, video->width), ocl_writes (sums));
+  call.kernel = "flow_adapt";
+  ocl_plane_call (chain, &call, 1, 1, ocl_reads (sums), ocl_value (gint32, video->width),
+      ocl_value (gint32, video->height), ocl_value (gint32, last != flow),
+      ocl_reads (ocl_chain_realize (chain, last)), ocl_writes (scale));
   next = ocl_chain_wrap (chain, &one, scale);
   ocl_chain_remember (chain, SLOT_SCALE, 1, next);
   return next;
 }
 
 void
-flow_display (OclChain *chain, FlowDisplay display, double max_flow, OclBuffer *vectors)
+flow_display (OclChain *chain, FlowDisplay display, double max_flow, OclFrame *flow)
 {
   static const char *const functions[] = {
     [FLOW_DISPLAY_MIDDLEBURY] = "flow_middlebury",
@@ -40,14 +42,12 @@ flow_display (OclChain *chain, FlowDisplay display, double max_flow, OclBuffer *
     [FLOW_DISPLAY_ARROWS] = "flow_arrows",
   };
   const OclGeometry *video = ocl_chain_get_geometry (chain);
-  OclGeometry pairs = flow_get_float_geometry (video, 2 * video->width, video->height);
-  OclFrame *flow = ocl_chain_wrap (chain, &pairs, vectors);
   OclStage stage = {
     .kind = OCL_STAGE_RGB,
     .source = display_cl,
     .function = functions[display],
     .args = { ocl_place (), ocl_frame (flow),
-        ocl_frame (max_flow > 0 ? flow : adapt_scale (chain, vectors, flow)),
+        ocl_frame (max_flow > 0 ? flow : adapt_scale (chain, flow)),
         ocl_float (max_flow > 0 ? MAX (max_flow, 1e-6) : 0) },
   };
 

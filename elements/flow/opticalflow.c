@@ -1,12 +1,13 @@
 /* clopticalflow: dense motion from the previous frame to this one, as a picture and as a meta. */
 #include "elements/elements.h"
-#include "opencl/ops/flow/solver.h"
+#include "display.h"
 
 #include "gst/memory/memory.h"
 
-#include <gst/opencl/opencl.h>
+#include "opencl/chain/history.h"
+#include "opencl/ops/flow/flow.h"
 
-enum { QUALITY_FAST, QUALITY_BALANCED, QUALITY_BEST };
+#include <gst/opencl/opencl.h>
 
 typedef struct {
   int method, quality;
@@ -17,17 +18,17 @@ typedef struct {
 } Settings;
 
 static const GEnumValue methods[] = {
-  { FLOW_HORN_SCHUNCK, "Horn and Schunck at one scale, for motion of a pixel or two",
+  { OCL_FLOW_HORN_SCHUNCK, "Horn and Schunck at one scale, for motion of a pixel or two",
       "horn-schunck" },
-  { FLOW_MULTISCALE, "Horn and Schunck from coarse to fine, with warping", "multiscale" },
-  { FLOW_ROBUST, "Keeps the edges of objects, and bears changes of brightness", "robust" },
+  { OCL_FLOW_MULTISCALE, "Horn and Schunck from coarse to fine, with warping", "multiscale" },
+  { OCL_FLOW_ROBUST, "Keeps the edges of objects, and bears changes of brightness", "robust" },
   { 0 },
 };
 
 static const GEnumValue qualities[] = {
-  { QUALITY_FAST, "The least time", "fast" },
-  { QUALITY_BALANCED, "Between the two", "balanced" },
-  { QUALITY_BEST, "The least error", "best" },
+  { OCL_FLOW_FAST, "The least time", "fast" },
+  { OCL_FLOW_BALANCED, "Between the two", "balanced" },
+  { OCL_FLOW_BEST, "The least error", "best" },
   { 0 },
 };
 
@@ -41,9 +42,9 @@ static const GEnumValue displays[] = {
 
 static const GstCLProperty properties[] = {
   { "method", "How to estimate the flow", GST_CL_ENUM (Settings, method, methods),
-      .initial = FLOW_ROBUST },
+      .initial = OCL_FLOW_ROBUST },
   { "quality", "How much work the robust method does", GST_CL_ENUM (Settings, quality, qualities),
-      .initial = QUALITY_BALANCED },
+      .initial = OCL_FLOW_BALANCED },
   { "alpha", "Smoothness is weighted by the square of this (0 = the method's own)",
       GST_CL_DOUBLE (Settings, alpha), .max = 100 },
   { "iterations",
@@ -60,37 +61,21 @@ static const GstCLProperty properties[] = {
   { NULL },
 };
 
-static const FlowParams plain_presets[] = {
-  [FLOW_HORN_SCHUNCK] = { FLOW_HORN_SCHUNCK, .alpha = 0.05, .sweeps = 200, .max_levels = 1 },
-  [FLOW_MULTISCALE] = { FLOW_MULTISCALE, .alpha = 0.02, .sweeps = 12, .max_levels = G_MAXINT,
-      .schedules = { { 0, 5, 1 }, { 0, 5, 1 }, { 0, 5, 1 } } },
-};
-
-static const FlowParams robust_presets[] = {
-  [QUALITY_FAST] = { FLOW_ROBUST, .alpha = 0.9, .sweeps = 4, .max_levels = G_MAXINT,
-      .schedules = { { 0, 1, 2 }, { 4, 1, 3 }, { 8, 2, 2 } }, .coarsest = { 0, 6, 2 } },
-  [QUALITY_BALANCED] = { FLOW_ROBUST, .alpha = 1, .sweeps = 4, .max_levels = G_MAXINT,
-      .schedules = { { 4, 3, 2, 1 }, { 16, 3, 3, 2 }, { 16, 3, 3 } } },
-  [QUALITY_BEST] = { FLOW_ROBUST, .alpha = 1.1, .sweeps = 8, .max_levels = G_MAXINT,
-      .schedules = { { 16, 6, 2, 4 }, { 16, 6, 2, 4 }, { 16, 5, 2, 1 } } },
-};
-
 /* With a smaller alpha the equations are too ill-conditioned for floats. */
 #define LEAST_ALPHA 1e-4
 
-static FlowParams
+static OclFlowParams
 get_params (const Settings *settings)
 {
-  FlowParams params = settings->method == FLOW_ROBUST ? robust_presets[settings->quality]
-                                                      : plain_presets[settings->method];
+  OclFlowParams params = ocl_flow_get_preset (settings->method, settings->quality);
 
   if (settings->alpha > 0)
-    params.alpha = MAX (settings->alpha, LEAST_ALPHA);
+    params.alpha = (float) MAX (settings->alpha, LEAST_ALPHA);
   if (settings->iterations > 0)
     params.sweeps = settings->iterations;
   if (settings->levels > 0)
     params.max_levels = MIN (params.max_levels, settings->levels);
-  params.epsilon = settings->epsilon;
+  params.epsilon = (float) settings->epsilon;
   return params;
 }
 
@@ -98,13 +83,13 @@ static void
 describe (gconstpointer snapshot, OclChain *chain)
 {
   const Settings *settings = snapshot;
-  FlowParams params = get_params (settings);
+  OclFlowParams params = get_params (settings);
   OclFrame *previous = ocl_chain_get_past (chain, 1)->pdata[0];
-  OclBuffer *vectors = flow_estimate (chain, &params, previous, ocl_chain_get_frame (chain));
+  OclFrame *flow = ocl_flow_get_with (chain, previous, ocl_chain_get_frame (chain), &params);
 
-  ocl_chain_publish (chain, vectors, NULL);
+  ocl_chain_publish (chain, ocl_chain_realize (chain, flow), NULL);
   if (settings->display != FLOW_DISPLAY_NONE)
-    flow_display (chain, settings->display, settings->max_flow, vectors);
+    flow_display (chain, settings->display, settings->max_flow, flow);
 }
 
 static void
@@ -112,7 +97,7 @@ attach (GstBuffer *output, const OclOutcome *outcome)
 {
   const OclProduct *product = outcome->products->pdata[0];
   const OclGeometry *video = ocl_frame_get_geometry (outcome->frame);
-  OclGeometry pairs = flow_get_float_geometry (video, 2 * video->width, video->height);
+  OclGeometry pairs = ocl_flow_get_float_geometry (video, 2 * video->width, video->height);
   g_autoptr (OclFrame) frame = ocl_frame_new (product->context, &pairs, product->buffer);
   g_autoptr (GstBuffer) vectors =
       gst_cl_buffer_new_from_frame (frame, gst_buffer_peek_memory (output, 0));

@@ -16,6 +16,7 @@ struct _OclChain {
   OclGeometry remembered; /* the input's geometry when they were stored */
 
   OclProduct *spare;
+  GSList *leases, *older_leases; /* OclDerived: of this cycle, and of the last one that had any */
 
   /* From begin to end. */
   OclChainInput input;
@@ -44,3 +45,7 @@ void ocl_chain_sign (OclChain *chain, gconstpointer data, gsize size);
 void ocl_history_begin (OclChain *chain);
 void ocl_history_end (OclChain *chain);
 void ocl_history_clear (OclChain *chain);
+
+/* cache.c's share. */
+void ocl_cache_end (OclChain *chain);
+void ocl_cache_clear (OclChain *chain);

@@ -1,5 +1,5 @@
 /* What a filter adds its work to, once for each frame; that is one cycle. One thread at a time.
- * This header has the stages. See also call.h, history.h and subchain.h.
+ * This header has the stages. See also call.h, history.h, cache.h and subchain.h.
  *
  * A chain keeps its first error, and after one all of its functions still return usable values and
  * launch nothing, so a filter checks for none. What they return is the chain's, until the cycle

@@ -52,6 +52,7 @@ ocl_chain_forget (OclChain *chain)
   while (g_hash_table_iter_next (&iter, NULL, &subchain))
     ocl_chain_forget (subchain);
   ocl_history_clear (chain);
+  ocl_cache_clear (chain);
   g_clear_pointer (&chain->spare, ocl_product_unref);
 }
 
@@ -98,6 +99,7 @@ gboolean
 ocl_chain_end (OclChain *chain, OclOutcome *outcome, GError **error)
 {
   ocl_history_end (chain);
+  ocl_cache_end (chain);
   g_hash_table_foreach_remove (chain->subchains, was_left_out, NULL);
   g_ptr_array_set_size (chain->buffers, 0);
   g_ptr_array_set_size (chain->frames, 0);

@@ -26,6 +26,7 @@ struct _OclFrame {
   gint kept; /* atomic */
 
   GPtrArray *followers; /* belongs to followers.c */
+  GSList *derived;      /* belongs to derived.c */
 };
 
 /* Returns a reference, or NULL if the frame has been made. */
@@ -34,3 +35,6 @@ OclRecipe *ocl_frame_get_recipe (OclFrame *frame);
 /* Tells the watched ones among the inputs of @recipes, last first, that one launch makes @last from
  * them. */
 void ocl_followers_note (OclRecipe *const *recipes, guint count, OclFrame *last);
+
+/* Lets go of all that was computed from @frame, which is being freed. */
+void ocl_derived_drop_all (OclFrame *frame);

@@ -82,6 +82,7 @@ frame_clear (gpointer data)
 {
   OclFrame *frame = data;
 
+  ocl_derived_drop_all (frame);
   g_clear_pointer (&frame->recipe, ocl_recipe_unref);
   g_clear_pointer (&frame->buffer, ocl_buffer_unref);
   g_mutex_clear (&frame->lock);

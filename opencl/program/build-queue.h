@@ -20,10 +20,10 @@ void ocl_build_queue_leave (OclBuildQueue *build_queue);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (OclBuildQueue, ocl_build_queue_leave)
 
-/* The rest is for this folder. */
-
 /* Returns NULL unless this thread has entered a build queue of @context. */
 OclBuildQueue *ocl_build_queue_get (const OclContext *context);
+
+/* The rest is for this folder. */
 
 /* Waits for the commands that use @allocations, runs @kernel, and waits for that. The context's
  * lock must be free. */

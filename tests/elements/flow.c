@@ -1,6 +1,7 @@
 /* clopticalflow's vectors, against generated motion and against Horn and Schunck's formulas. */
 #include "tests/fixtures/flow-scene.h"
 #include "tests/reference/samples.h"
+#include "tests/spy/spy.h"
 
 #include <math.h>
 
@@ -366,6 +367,28 @@ GST_START_TEST (clsplit_gives_the_same_flow)
 }
 GST_END_TEST;
 
+GST_START_TEST (a_second_filter_launches_nothing_for_the_same_flow)
+{
+  static const char *const chains[] = { "clopticalflow quality=fast display=none",
+    "clopticalflow quality=fast display=none ! clopticalflow quality=fast display=none" };
+  guint launches[2];
+
+  for (int i = 0; i < 2; i++) {
+    g_autoptr (Stream) stream = stream_new (chains[i]);
+
+    spy_reset ();
+    for (int time = 0; time < 3; time++) {
+      g_autoptr (Picture) picture = scene_draw (&drift, time, "format=GRAY8,width=181,height=135");
+
+      g_free (flow_push (stream, picture));
+    }
+    launches[i] = spy_count ("clEnqueueNDRangeKernel");
+  }
+  fail_unless (launches[0] > 0);
+  fail_unless_equals_int (launches[1], launches[0]);
+}
+GST_END_TEST;
+
 GST_START_TEST (a_frame_too_large_is_an_error)
 {
   g_autoptr (Stream) stream = stream_new ("clopticalflow");
@@ -401,6 +424,7 @@ flow_suite (void)
   tcase_add_loop_test (tests, warps_stop_on_convergence, 0, 2);
   tcase_add_loop_test (tests, hard_frames_spoil_nothing_after_them, 0, n_settings);
   tcase_add_test (tests, a_frame_too_large_is_an_error);
+  tcase_add_test (tests, a_second_filter_launches_nothing_for_the_same_flow);
   tcase_add_test (tests, fields_stay_apart);
   tcase_add_test (tests, takes_the_previous_frame_from_clhistory);
   return suite;

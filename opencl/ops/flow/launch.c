@@ -2,8 +2,8 @@
 #include "solver.h"
 
 #include "opencl/ops/reduce.h"
-#include "opencl/ops/plane.h"
 
+#include "cut.cl.h"
 #include "guide.cl.h"
 #include "jacobi.cl.h"
 #include "linearize.cl.h"
@@ -12,7 +12,6 @@
 #include "propagate.cl.h"
 #include "pyramid.cl.h"
 #include "relax.cl.h"
-#include "scale.cl.h"
 
 enum {
   HALO = 2 * FLOW_SWEEPS_PER_LAUNCH,
@@ -44,16 +43,17 @@ get_layout (const OclChain *chain)
 }
 
 OclCall
-flow_call_single (const OclChain *chain, const char *kernel)
+flow_call_group (const OclChain *chain, const char *kernel)
 {
   WorkLayout layout = get_layout (chain);
 
   return (OclCall){
     .library = ocl_reduce_get_library (),
     .source = ocl_join_sources (planes_cl, pyramid_cl, jacobi_cl, linearize_cl, relax_cl, median_cl,
-        guide_cl, propagate_cl, scale_cl),
+        guide_cl, propagate_cl, cut_cl),
     .kernel = kernel,
-    .items = { 1, 1 },
+    .items = { layout.tile_items, 1 },
+    .group = { layout.tile_items, 1 },
     .constants = { { "GROUP_ITEMS", (gssize) layout.group_width * layout.group_height },
         { "TILE_WIDTH", layout.tile_width }, { "TILE_HEIGHT", layout.tile_height },
         { "TILE_ITEMS", layout.tile_items } },
@@ -64,7 +64,7 @@ OclCall
 flow_call_pixels (const OclChain *chain, const char *kernel, gint width, gint height)
 {
   WorkLayout layout = get_layout (chain);
-  OclCall call = flow_call_single (chain, kernel);
+  OclCall call = flow_call_group (chain, kernel);
 
   call.group[0] = layout.group_width;
   call.group[1] = layout.group_height;
@@ -79,10 +79,8 @@ OclCall
 flow_call_tiles (const OclChain *chain, const FlowLevel *level)
 {
   WorkLayout layout = get_layout (chain);
-  OclCall call = flow_call_single (chain, "flow_relax");
+  OclCall call = flow_call_group (chain, "flow_relax");
 
-  call.group[0] = layout.tile_items;
-  call.group[1] = 1;
   call.items[0] =
       (gsize) ocl_count_pieces (level->width, layout.tile_width - 2 * HALO) * layout.tile_items;
   call.items[1] = (gsize) ocl_count_pieces (level->height, layout.tile_height - 2 * HALO);
@@ -99,20 +97,4 @@ void
 flow_launch_with (OclChain *chain, OclCall call, const OclKernelArg *args)
 {
   ocl_plane_call_with (chain, &call, call.items[0], call.items[1], args);
-}
-
-OclGeometry
-flow_get_float_geometry (const OclGeometry *video, gint columns, gint rows)
-{
-  gint stride_bytes = columns * (gint) sizeof (float);
-
-  return (OclGeometry){
-    .format = { .n_components = 1, .depth = 8, .sample_bytes = 4, .step = { 4 } },
-    .colour = { .full_range = TRUE },
-    .width = columns,
-    .height = rows,
-    .fields = video->fields,
-    .planes = { { 0, stride_bytes, rows } },
-    .size_bytes = (guint64) stride_bytes * rows,
-  };
 }

@@ -92,6 +92,14 @@ greater_of (vfloat a, vfloat b)
 #define PIXEL_KERNEL \
   kernel __attribute__ ((reqd_work_group_size (GROUP_WIDTH, GROUP_HEIGHT, 1))) void
 
+/* The kernels that have one work-group, which walks over a small level. */
+#define GROUP_KERNEL kernel __attribute__ ((reqd_work_group_size (TILE_ITEMS, 1, 1))) void
+#define EACH_IN_GROUP(x, y, level)                                                               \
+  _Pragma ("nounroll") for (int at = get_local_id (0) * LANES, x, y;                             \
+                            y = at / level.pitch, x = at - y * level.pitch, y < level.height;    \
+                            at += TILE_ITEMS * LANES)                                            \
+  if (x < level.width)
+
 /* NaN becomes @low. */
 INLINE vfloat
 limit (vfloat value, float low, float high)

@@ -16,17 +16,15 @@ downsample_at (global const float *image, Level fine, int x, int y)
   return far * (sum.s0 + sum.s5) + middle * (sum.s1 + sum.s4) + near * (sum.s2 + sum.s3);
 }
 
-/* Makes the next level of both frames, with its margins. */
+/* Makes the next level, with its margins. */
 PIXEL_KERNEL
-flow_halve (Level level, Level fine, global const float *first, global const float *second,
-    global float *small_first, global float *small_second)
+flow_halve (Level level, Level fine, global const float *from, global float *to)
 {
   EACH_PLACE (column, row, level.image_pitch, level.height + 2 * MARGIN_ROWS, 1) {
-    int x = inside (column - MARGIN_COLUMNS, level.width);
-    int y = inside (row - MARGIN_ROWS, level.height);
+    int x = column - MARGIN_COLUMNS, y = row - MARGIN_ROWS;
 
-    small_first[row * level.image_pitch + column] = downsample_at (first, fine, x, y);
-    small_second[row * level.image_pitch + column] = downsample_at (second, fine, x, y);
+    to[level.image_origin + y * level.image_pitch + x]
+        = downsample_at (from, fine, inside (x, level.width), inside (y, level.height));
   }
 }
 

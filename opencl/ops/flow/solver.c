@@ -2,22 +2,9 @@
  * on the device finds that the flow has converged, the kernels after it only pass the flow on. */
 #include "solver.h"
 
-#include "opencl/device/context.h"
 #include "opencl/ops/reduce.h"
 
-#include "luma.cl.h"
-
-enum {
-  MARGIN_COLUMNS = 8, /* these two as in planes.cl */
-  MARGIN_ROWS = 4,
-  ROW_UNIT = 8,
-  EQUATION_PLANES = 7,
-  /* The equations, two flows, the result, and two pyramids of 4/3 of a plane each. */
-  ALL_PLANES = EQUATION_PLANES + 4 + 2 + 3,
-  LEAST_SIDE = 12,
-  MAX_LEVELS = 16,
-  SWEEPS_PER_CHECK = 8,
-};
+enum { SWEEPS_PER_CHECK = 8 };
 
 #define OVER_RELAXATION 1.9f
 
@@ -28,7 +15,7 @@ typedef struct {
 
 typedef struct {
   OclChain *chain;
-  const FlowParams *params;
+  const OclFlowParams *params;
   const Images *images;
 
   /* Every level uses these, which have room for the finest. */
@@ -36,22 +23,6 @@ typedef struct {
 
   OclBuffer *change; /* the sum of squared updates at the last check, or NULL */
 } Solver;
-
-static FlowLevel
-make_level (gint width, gint height)
-{
-  gint pitch = (width + ROW_UNIT - 1) / ROW_UNIT * ROW_UNIT;
-  gint image_pitch = pitch + 2 * MARGIN_COLUMNS;
-
-  return (FlowLevel){ width, height, pitch, pitch * height, image_pitch,
-    MARGIN_ROWS * image_pitch + MARGIN_COLUMNS };
-}
-
-static OclBuffer *
-new_floats (OclChain *chain, gsize count)
-{
-  return ocl_chain_new_buffer (chain, count * sizeof (float));
-}
 
 static OclCall
 over_pixels (const Solver *solver, const char *kernel)
@@ -97,7 +68,7 @@ reduce_change (Solver *solver, const OclCall *sweep)
 static gboolean
 is_check_due (const Solver *solver, gint sweeps_done)
 {
-  const FlowParams *params = solver->params;
+  const OclFlowParams *params = solver->params;
 
   return params->epsilon > 0 && sweeps_done % SWEEPS_PER_CHECK == 0 && sweeps_done < params->sweeps;
 }
@@ -105,7 +76,7 @@ is_check_due (const Solver *solver, gint sweeps_done)
 static void
 run_horn_schunck (Solver *solver)
 {
-  const FlowParams *params = solver->params;
+  const OclFlowParams *params = solver->params;
   OclCall call = over_pixels (solver, "flow_jacobi");
 
   for (gint done = 1; done <= params->sweeps; done++) {
@@ -124,8 +95,8 @@ run_horn_schunck (Solver *solver)
 static OclBuffer *
 warp (Solver *solver, gboolean check_last)
 {
-  const FlowParams *params = solver->params;
-  gboolean robust = params->method == FLOW_ROBUST;
+  const OclFlowParams *params = solver->params;
+  gboolean robust = params->method == OCL_FLOW_ROBUST;
   /* Horn and Schunck weigh the mean of the neighbours, not their sum. */
   double smoothness = params->alpha * params->alpha / (robust ? 1 : 4);
   OclCall call = flow_call_tiles (solver->chain, &solver->images->level);
@@ -164,9 +135,9 @@ guide (Solver *solver)
 }
 
 static void
-run_level (Solver *solver, const FlowSchedule *schedule)
+run_level (Solver *solver, const OclFlowSchedule *schedule)
 {
-  const FlowParams *params = solver->params;
+  const OclFlowParams *params = solver->params;
   const FlowLevel *level = &solver->images->level;
 
   for (gint distance = schedule->farthest; distance >= 2; distance /= 2) {
@@ -193,128 +164,39 @@ run_level (Solver *solver, const FlowSchedule *schedule)
   }
 }
 
-/* Fills in the levels after the first, and returns how many there are in all. */
-static gint
-build_pyramid (OclChain *chain, Images *pyramid, gint max_levels)
+FlowState
+flow_solve (OclChain *chain, const OclFlowParams *params, const FlowPair *pair, FlowState start,
+    gint last_level)
 {
-  gint count = 1;
-
-  for (; count < MIN (max_levels, MAX_LEVELS); count++) {
-    const Images *fine = &pyramid[count - 1];
-    FlowLevel level = make_level ((fine->level.width + 1) / 2, (fine->level.height + 1) / 2);
-    gint rows = level.height + 2 * MARGIN_ROWS;
-    Images *images = &pyramid[count];
-
-    if (MIN (level.width, level.height) < LEAST_SIDE)
-      break;
-    *images = (Images){ level, new_floats (chain, (gsize) level.image_pitch * rows),
-      new_floats (chain, (gsize) level.image_pitch * rows) };
-    flow_launch (chain, flow_call_pixels (chain, "flow_halve", level.image_pitch, rows),
-        flow_level_arg (&level), flow_level_arg (&fine->level), ocl_reads (fine->first),
-        ocl_reads (fine->second), ocl_writes (images->first), ocl_writes (images->second));
-  }
-  return count;
-}
-
-/* Leaves the flow between the @finest images in solver->flow. */
-static void
-solve (Solver *solver, const Images *finest)
-{
-  const FlowParams *params = solver->params;
-  Images pyramid[MAX_LEVELS + 1] = { *finest };
-  gint coarsest = build_pyramid (solver->chain, pyramid, params->max_levels) - 1;
+  const FlowLevel *levels = pair->from.levels, *finest = &levels[last_level], none = { 0 };
+  OclCall pixels = flow_call_pixels (chain, NULL, finest->width, finest->height);
+  OclCall tiles = flow_call_tiles (chain, finest);
   gint others = G_N_ELEMENTS (params->schedules) - 1;
+  Images images;
+  Solver state = { chain, params, &images, flow_new_floats (chain, 2 * (gsize) finest->plane_size),
+    flow_new_floats (chain, 2 * (gsize) finest->plane_size),
+    flow_new_floats (chain, FLOW_EQUATION_PLANES * (gsize) finest->plane_size),
+    flow_new_floats (
+        chain, MAX (flow_call_count_groups (&pixels), flow_call_count_groups (&tiles))) };
+  Solver *solver = &state;
 
-  for (gint i = coarsest; i >= 0; i--) {
-    solver->images = &pyramid[i];
+  for (gint i = start.level - 1; i >= last_level; i--) {
+    gboolean is_coarsest = !start.planes;
+
+    images = (Images){ levels[i], flow_pyramid_get_image (&pair->from, i),
+      flow_pyramid_get_image (&pair->to, i) };
     solver->change = NULL;
-    flow_launch (solver->chain, over_pixels (solver, "flow_enlarge"), LEVEL (solver),
-        flow_level_arg (&pyramid[i + 1].level), FROM_AND_TO (solver));
+    flow_launch (chain, over_pixels (solver, "flow_enlarge"), LEVEL (solver),
+        flow_level_arg (is_coarsest ? &none : &levels[i + 1]),
+        ocl_reads (is_coarsest ? solver->flow : start.planes), ocl_writes (solver->spare));
     swap_flows (solver);
-    if (params->method == FLOW_HORN_SCHUNCK)
+    if (params->method == OCL_FLOW_HORN_SCHUNCK)
       run_horn_schunck (solver);
-    else if (i == coarsest && i >= others && params->coarsest.rounds > 0)
+    else if (is_coarsest && i >= others && params->coarsest.rounds > 0)
       run_level (solver, &params->coarsest);
     else
       run_level (solver, &params->schedules[MIN (i, others)]);
+    start = (FlowState){ solver->flow, i };
   }
-  solver->images = finest;
-}
-
-/* Returns @frame's luma as floats with margins. Each field has its own, in alternate rows. */
-static OclBuffer *
-read_luma (OclChain *chain, OclFrame *frame, const FlowLevel *level)
-{
-  const OclGeometry *video = ocl_frame_get_geometry (frame);
-  OclGeometry image = flow_get_float_geometry (
-      video, level->image_pitch, video->height + 2 * MARGIN_ROWS * video->fields);
-  OclStage stage = {
-    .kind = OCL_STAGE_COMPONENT,
-    .source = luma_cl,
-    .function = "flow_luma",
-    .args = { ocl_place (), ocl_input (), ocl_int (MARGIN_COLUMNS), ocl_int (MARGIN_ROWS) },
-    .output = &image,
-  };
-
-  return ocl_chain_realize (chain, ocl_chain_apply (chain, frame, &stage));
-}
-
-/* Kernels address a flow in bytes with 32-bit integers. */
-static gboolean
-check_room (OclChain *chain, const OclGeometry *video)
-{
-  const OclDevice *device =
-      ocl_context_get_device (ocl_frame_get_context (ocl_chain_get_frame (chain)));
-  guint64 plane_bytes = sizeof (float) * (video->width + ROW_UNIT + 2 * MARGIN_COLUMNS) *
-      (video->height + 4 * MARGIN_ROWS);
-
-  if (2 * plane_bytes <= OCL_MAX_FRAME_BYTES && ALL_PLANES * plane_bytes <= device->memory_bytes &&
-      EQUATION_PLANES * plane_bytes <= device->max_buffer_bytes)
-    return TRUE;
-  ocl_chain_fail (chain, OCL_ERROR_LIMIT,
-      "The flow of a %dx%d frame needs %" G_GUINT64_FORMAT " bytes, which is too large for %s. "
-      "Scale the video down first.",
-      video->width, video->height, ALL_PLANES * plane_bytes, device->name);
-  return FALSE;
-}
-
-static void
-estimate_fields (OclChain *chain, const FlowParams *params, OclFrame *first, OclFrame *second,
-    OclBuffer *vectors)
-{
-  Solver state = { chain, params }, *solver = &state;
-  const OclGeometry *video = ocl_frame_get_geometry (second);
-  FlowLevel whole = make_level (video->width, video->height);
-  Images images = { .first = read_luma (chain, first, &whole),
-    .second = read_luma (chain, second, &whole) };
-  OclCall pixels = flow_call_pixels (chain, NULL, whole.width, whole.height);
-  OclCall tiles = flow_call_tiles (chain, &whole);
-
-  solver->flow = new_floats (chain, 2 * (gsize) whole.plane_size);
-  solver->spare = new_floats (chain, 2 * (gsize) whole.plane_size);
-  solver->equations = new_floats (chain, EQUATION_PLANES * (gsize) whole.plane_size);
-  solver->partial_sums =
-      new_floats (chain, MAX (flow_call_count_groups (&pixels), flow_call_count_groups (&tiles)));
-
-  for (gint field = 0; field < MIN (video->fields, video->height); field++) {
-    images.level = make_level (video->width, (video->height - 1 - field) / video->fields + 1);
-    images.level.image_pitch *= video->fields;
-    images.level.image_origin =
-        (MARGIN_ROWS * video->fields + field) * whole.image_pitch + MARGIN_COLUMNS;
-    solve (solver, &images);
-    flow_launch (chain, over_pixels (solver, "flow_pack"), LEVEL (solver), ocl_reads (solver->flow),
-        ocl_value (gint32, field), ocl_value (gint32, video->fields), ocl_writes (vectors));
-  }
-}
-
-OclBuffer *
-flow_estimate (OclChain *chain, const FlowParams *params, OclFrame *first, OclFrame *second)
-{
-  const OclGeometry *video = ocl_frame_get_geometry (second);
-  gboolean fits = check_room (chain, video);
-  OclBuffer *vectors = new_floats (chain, 2 * (gsize) video->width * video->height);
-
-  if (fits)
-    estimate_fields (chain, params, first, second, vectors);
-  return vectors;
+  return start;
 }

@@ -1,8 +1,16 @@
-/* The parts of clopticalflow: kernel launches, the solver and the display. */
+/* The inside of the flow, for this folder: pyramids, kernel launches and the solver. */
 #pragma once
 
-#include "opencl/chain/call.h"
-#include "opencl/chain/history.h"
+#include "flow.h"
+
+#include "opencl/ops/plane.h"
+
+enum {
+  FLOW_MARGIN_COLUMNS = 8, /* these two as in planes.cl */
+  FLOW_MARGIN_ROWS = 4,
+  FLOW_EQUATION_PLANES = 7,
+  FLOW_MAX_LEVELS = 16,
+};
 
 /* The sizes of one level of a pyramid, in floats. The same as Level in planes.cl. */
 typedef struct {
@@ -11,6 +19,51 @@ typedef struct {
   gint32 image_pitch, image_origin;
 } FlowLevel;
 
+#define flow_level_arg(level) ((OclKernelArg){ .value = (level), .size = sizeof (FlowLevel) })
+
+/* pyramid.c */
+
+/* One field's luma in 0..1, at sizes that halve. Level 0 is the finest. */
+typedef struct {
+  gint n_levels;
+  FlowLevel levels[FLOW_MAX_LEVELS];
+  OclBuffer *finest, *coarser; /* level 0, and all others */
+} FlowPyramid;
+
+/* With a @max_levels of 1 it builds no more than that. */
+FlowPyramid flow_pyramid_get (OclChain *chain, OclFrame *frame, gint field, gint max_levels);
+
+/* Keeps what the cache has of @frame's pyramids for another cycle. */
+void flow_pyramid_keep (OclChain *chain, OclFrame *frame);
+
+static inline OclBuffer *
+flow_pyramid_get_image (const FlowPyramid *pyramid, gint level)
+{
+  return level == 0 ? pyramid->finest : pyramid->coarser;
+}
+
+/* Makes a frame of any @buffer of floats, for the cache. */
+OclFrame *flow_wrap_floats (OclChain *chain, OclBuffer *buffer);
+
+/* solver.c */
+
+/* The two pictures of a flow, whose pyramids have the same levels. */
+typedef struct {
+  FlowPyramid from, to;
+} FlowPair;
+
+/* A flow on one level, as a plane of u and then one of v. With no buffer it is zero. */
+typedef struct {
+  OclBuffer *planes;
+  gint level;
+} FlowState;
+
+/* Solves the levels that are finer than @start, which it only reads, down to @last_level. */
+FlowState flow_solve (OclChain *chain, const OclFlowParams *params, const FlowPair *pair,
+    FlowState start, gint last_level);
+
+/* launch.c */
+
 /* A launch of @kernel over each pixel of @width by @height, with no arguments yet. */
 OclCall flow_call_pixels (const OclChain *chain, const char *kernel, gint width, gint height);
 
@@ -18,8 +71,8 @@ OclCall flow_call_pixels (const OclChain *chain, const char *kernel, gint width,
 OclCall flow_call_tiles (const OclChain *chain, const FlowLevel *level);
 enum { FLOW_SWEEPS_PER_LAUNCH = 4 };
 
-/* The same for one work-item. */
-OclCall flow_call_single (const OclChain *chain, const char *kernel);
+/* The same for a kernel that has one work-group. */
+OclCall flow_call_group (const OclChain *chain, const char *kernel);
 
 guint flow_call_count_groups (const OclCall *call);
 
@@ -28,40 +81,8 @@ guint flow_call_count_groups (const OclCall *call);
   flow_launch_with ((chain), (call), (OclKernelArg[OCL_MAX_CALL_ARGS]){ __VA_ARGS__ })
 void flow_launch_with (OclChain *chain, OclCall call, const OclKernelArg *args);
 
-#define flow_level_arg(level) ((OclKernelArg){ .value = (level), .size = sizeof (FlowLevel) })
-
-/* Rows of @columns floats with nothing between them, and as many fields as @video has. */
-OclGeometry flow_get_float_geometry (const OclGeometry *video, gint columns, gint rows);
-
-typedef enum { FLOW_HORN_SCHUNCK, FLOW_MULTISCALE, FLOW_ROBUST } FlowMethod;
-
-/* The work on one level. */
-typedef struct {
-  gint farthest; /* flow propagates from this distance, then from half of it, down to 2 */
-  gint rounds;   /* each has some warps, then a median and a test of convergence */
-  gint warps;    /* in a round */
-  gint guided;   /* this many of the last rounds also move the flow's edges onto the picture's */
-} FlowSchedule;
-
-typedef struct {
-  FlowMethod method;
-  double alpha, epsilon;
-  gint sweeps; /* after each warp */
-  gint max_levels;
-  FlowSchedule schedules[3]; /* on the finest level, the next, and the others */
-  FlowSchedule coarsest;     /* optional: replaces the third on the level that starts from zero */
-} FlowParams;
-
-/* Returns the flow from @first to @second: u and v of each pixel, as floats. */
-OclBuffer *flow_estimate (
-    OclChain *chain, const FlowParams *params, OclFrame *first, OclFrame *second);
-
-typedef enum {
-  FLOW_DISPLAY_MIDDLEBURY,
-  FLOW_DISPLAY_IPOL,
-  FLOW_DISPLAY_ARROWS,
-  FLOW_DISPLAY_NONE,
-} FlowDisplay;
-
-/* Adds the stage that shows @vectors. A @max_flow of 0 follows the stream. */
-void flow_display (OclChain *chain, FlowDisplay display, double max_flow, OclBuffer *vectors);
+static inline OclBuffer *
+flow_new_floats (OclChain *chain, gsize count)
+{
+  return ocl_chain_new_buffer (chain, count * sizeof (float));
+}
