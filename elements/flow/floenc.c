@@ -3,7 +3,7 @@
 
 #include <gst/opencl/opencl.h>
 #include "gst/memory/history-meta.h"
-#include "gst/memory/memory.h"
+#include "gst/memory/import.h"
 
 #include <gst/base/gstbasetransform.h>
 #include <string.h>
@@ -90,9 +90,15 @@ generate_output (GstBaseTransform *base, GstBuffer **output)
   GstBuffer *vectors;
   guint width, height;
 
-  if (!input ||
-      (GST_BUFFER_FLAG_IS_SET (input, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size (input) == 0))
+  if (!input)
     return GST_FLOW_OK;
+  /* An empty buffer would be written as an empty file. */
+  if (gst_cl_buffer_is_empty_gap (input)) {
+    if (GST_BUFFER_PTS_IS_VALID (input))
+      gst_pad_push_event (
+          base->srcpad, gst_event_new_gap (GST_BUFFER_PTS (input), GST_BUFFER_DURATION (input)));
+    return GST_FLOW_OK;
+  }
   vectors = gst_cl_buffer_get_flow (input, &width, &height);
   if (!vectors) {
     GST_ELEMENT_ERROR (self, STREAM, FORMAT,

@@ -270,10 +270,14 @@ gst_cl_aggregator_negotiate (GstCLAggregator *self, GstCaps *caps)
 static GstFlowReturn
 update_src_caps (GstAggregator *base, GstCaps *offered, GstCaps **result)
 {
-  g_autoptr (GstCaps) ours = gst_cl_format_in_any_memory (RUNNER (base)->config.from.caps);
+  g_autoptr (GstCaps) all = gst_pad_get_pad_template_caps (base->srcpad);
+  g_autoptr (GstCaps) input = gst_cl_format_in_any_memory (RUNNER (base)->config.from.caps);
+  g_autoptr (GstCaps) ours = gst_caps_intersect_full (input, all, GST_CAPS_INTERSECT_FIRST);
   g_autoptr (GstCaps) taken = gst_pad_peer_query_caps (base->srcpad, ours);
 
   *result = gst_caps_intersect_full (ours, taken, GST_CAPS_INTERSECT_FIRST);
+  if (!gst_caps_is_empty (*result))
+    *result = gst_cl_export_choose_memory (base->srcpad, gst_caps_fixate (*result));
   return GST_FLOW_OK;
 }
 
