@@ -8,6 +8,7 @@ extern const GstCLFilterInfo gst_cl_canny;
 extern const GstCLFilterInfo gst_cl_colorspace;
 extern const GstCLFilterInfo gst_cl_combine;
 extern const GstCLFilterInfo gst_cl_crop;
+extern const GstCLFilterInfo gst_cl_deinterlace;
 extern const GstCLFilterInfo gst_cl_deriche;
 extern const GstCLFilterInfo gst_cl_diff;
 extern const GstCLFilterInfo gst_cl_download;

@@ -3,7 +3,7 @@
 #include "elements/flow/floenc.h"
 
 #include "gst/base/aggregator.h"
-#include "gst/base/filter.h"
+#include "gst/window/window-filter.h"
 
 #include <gst/opencl/opencl.h>
 
@@ -12,6 +12,7 @@ static const GstCLFilterInfo *const filters[] = {
   &gst_cl_canny,
   &gst_cl_colorspace,
   &gst_cl_crop,
+  &gst_cl_deinterlace,
   &gst_cl_deriche,
   &gst_cl_diff,
   &gst_cl_download,
@@ -43,7 +44,9 @@ register_all (gpointer plugin)
   gboolean registered = gst_cl_split_register (plugin);
 
   for (guint i = 0; i < G_N_ELEMENTS (filters); i++)
-    registered &= gst_cl_element_register (plugin, gst_cl_filter_get_type (), filters[i]);
+    registered &= gst_cl_element_register (plugin,
+        filters[i]->window ? gst_cl_window_filter_get_type () : gst_cl_filter_get_type (),
+        filters[i]);
   registered &= gst_cl_element_register (plugin, gst_cl_aggregator_get_type (), &gst_cl_combine);
   registered &= gst_tracer_register (plugin, "opencl", gst_cl_tracer_get_type ());
   registered &= gst_cl_flo_enc_register (plugin);

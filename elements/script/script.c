@@ -26,7 +26,8 @@ static const GstCLProperty properties[] = {
   { NULL },
 };
 
-/* Every filter that only turns a picture into another of the same caps can be a step. */
+/* Every filter that only turns a picture into another of the same caps can be a step. The
+ * one child with no info is the base class of the window filters. */
 static const GstCLFilterInfo **
 list_filters (void)
 {
@@ -37,7 +38,7 @@ list_filters (void)
   for (guint i = 0; i < n_types; i++) {
     const GstCLFilterInfo *info = gst_cl_element_type_get_info (types[i]);
 
-    if (info->describe && !info->converter && !info->plan && !info->language)
+    if (info && info->describe && !info->converter && !info->plan && !info->language)
       filters[count++] = info;
   }
   return filters;

@@ -64,7 +64,8 @@ check_element (const GPtrArray *elements, guint index, GError **error)
 {
   GstElement *element = elements->pdata[index];
 
-  if (!GST_CL_IS_FILTER (element) && !g_str_equal (get_kind (element), "capsfilter"))
+  if ((!GST_CL_IS_FILTER (element) || get_config (element)->info->window) &&
+      !g_str_equal (get_kind (element), "capsfilter"))
     g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
         "%s is not an OpenCL filter with one input and one output. Put it before or after this "
         "element.",

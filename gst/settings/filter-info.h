@@ -38,6 +38,8 @@ typedef struct {
 typedef GstStructure *(*GstCLReportFunc) (
     const OclProduct *product, gconstpointer data, GError **error);
 
+typedef struct GstCLWindowInfo GstCLWindowInfo;
+
 typedef struct {
   const char *name;    /* "clgamma" */
   const char *title;   /* "OpenCL gamma" */
@@ -76,4 +78,7 @@ typedef struct {
 
   GstCLTransfer transfer;
   const GstCLConverter *converter; /* NULL if the caps are kept */
+
+  /* In place of `describe`, for a filter that is not one in, one out: see gst/window/window.h. */
+  const GstCLWindowInfo *window;
 } GstCLFilterInfo;

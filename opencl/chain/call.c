@@ -55,6 +55,19 @@ ocl_chain_realize (OclChain *chain, OclFrame *frame)
                 : ocl_chain_new_buffer (chain, ocl_frame_get_geometry (frame)->size_bytes);
 }
 
+void
+ocl_chain_start_download (OclChain *chain, OclBuffer *buffer)
+{
+  if (may_launch (chain))
+    ocl_buffer_start_download (buffer, &chain->error);
+}
+
+gconstpointer
+ocl_chain_read (OclChain *chain, OclBuffer *buffer)
+{
+  return may_launch (chain) ? ocl_buffer_read (buffer, &chain->error) : NULL;
+}
+
 OclBuffer *
 ocl_chain_get_table (OclChain *chain, OclTable *table)
 {

@@ -42,6 +42,11 @@ void ocl_chain_wait (OclChain *chain);
 /* Queues whatever makes @frame, and returns its pixels, which nobody may write. */
 OclBuffer *ocl_chain_realize (OclChain *chain, OclFrame *frame);
 
+/* Starts bringing @buffer to the host, and waits for it there. Start some frames before reading,
+ * and the wait is over by then. Reading gives NULL in a dry run and after an error. */
+void ocl_chain_start_download (OclChain *chain, OclBuffer *buffer);
+gconstpointer ocl_chain_read (OclChain *chain, OclBuffer *buffer);
+
 /* Its contents are undefined. Memory is reused, so asking on every frame allocates nothing. */
 OclBuffer *ocl_chain_new_buffer (OclChain *chain, gsize size);
 
