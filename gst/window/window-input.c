@@ -251,7 +251,14 @@ pass_frame (GstCLWindowFilter *self, GstCLImport *import, GstCLSnapshot *snapsho
             as_it_is ? gst_buffer_ref (import->buffer) : NULL },
         &error);
   ocl_client_leave (&runner->client);
-  return output ? gst_pad_push (runner->src_pad, output) : gst_cl_runner_fail (runner, error);
+  if (!output)
+    return gst_cl_runner_fail (runner, error);
+  if (GST_BUFFER_IS_DISCONT (self->unsent)) {
+    output = gst_buffer_make_writable (output);
+    GST_BUFFER_FLAG_SET (output, GST_BUFFER_FLAG_DISCONT);
+    GST_BUFFER_FLAG_UNSET (self->unsent, GST_BUFFER_FLAG_DISCONT);
+  }
+  return gst_pad_push (runner->src_pad, output);
 }
 
 static GstFlowReturn
