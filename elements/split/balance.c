@@ -355,6 +355,14 @@ balance_note (Balance *balance, guint ticket, guint index, double fraction, gint
   device->known.time_us = sorted[(known - 1) / 2];
 }
 
+void
+balance_count (Balance *balance, guint device)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&balance->lock);
+
+  balance->devices[device].known.frames++;
+}
+
 DeviceStats
 balance_get_stats (Balance *balance, guint device)
 {

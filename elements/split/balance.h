@@ -30,6 +30,9 @@ guint balance_share (Balance *balance, Policy policy, guint most, gboolean live,
 /* The device did the @fraction of a frame in @time_us. */
 void balance_note (Balance *balance, guint ticket, guint device, double fraction, gint64 time_us);
 
+/* The device did a frame that was not timed. */
+void balance_count (Balance *balance, guint device);
+
 typedef struct {
   double share;
   double time_us; /* for a whole frame; 0 if it is not known yet */

@@ -64,8 +64,7 @@ check_element (const GPtrArray *elements, guint index, GError **error)
 {
   GstElement *element = elements->pdata[index];
 
-  if ((!GST_CL_IS_FILTER (element) || get_config (element)->info->window) &&
-      !g_str_equal (get_kind (element), "capsfilter"))
+  if (!GST_CL_IS_FILTER (element) && !g_str_equal (get_kind (element), "capsfilter"))
     g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
         "%s is not an OpenCL filter with one input and one output. Put it before or after this "
         "element.",
@@ -158,6 +157,16 @@ filter_list_stop (FilterList *list)
     *record = (Record){ NULL };
     gst_cl_config_stop (get_config (list->filters->pdata[i]));
   }
+}
+
+const char *
+filter_list_find_window (const FilterList *list)
+{
+  for (guint i = 0; i < list->filters->len; i++) {
+    if (get_config (list->filters->pdata[i])->info->window)
+      return get_kind (list->filters->pdata[i]);
+  }
+  return NULL;
 }
 
 static const GstCLConverter *

@@ -51,6 +51,9 @@ void filter_list_unref (FilterList *list);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (FilterList, filter_list_unref)
 
+/* Returns the name of a filter that looks ahead or changes the rate, or NULL. */
+const char *filter_list_find_window (const FilterList *list);
+
 /* Returns all that the other end could have while the pad of @direction has @caps. Any thread. */
 GstCaps *filter_list_transform_caps (
     const FilterList *list, GstPadDirection direction, GstCaps *caps);

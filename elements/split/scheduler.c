@@ -467,6 +467,24 @@ scheduler_dispatch (Scheduler *scheduler, Work *work, GError **error)
 }
 
 void
+scheduler_stand_aside (Scheduler *scheduler, const char *filter)
+{
+  balance_share (scheduler->balance, POLICY_FIRST, 1, FALSE, scheduler->shares);
+  if (scheduler->size > 1)
+    GST_ELEMENT_INFO (scheduler->element, STREAM, FAILED,
+        ("The filters run on one device, since %s works on a window of frames. Put it before or "
+         "after this element to share the others.",
+            filter),
+        (NULL));
+}
+
+void
+scheduler_note_bypass (Scheduler *scheduler)
+{
+  balance_count (scheduler->balance, 0);
+}
+
+void
 scheduler_retime (Scheduler *scheduler)
 {
   balance_reset (scheduler->balance);

@@ -49,6 +49,11 @@ guint scheduler_get_size (const Scheduler *scheduler);
 /* Starts @work, which may first have to wait for the frames before it. */
 gboolean scheduler_dispatch (Scheduler *scheduler, Work *work, GError **error);
 
+/* For filters that the first device runs by itself, because of @filter: says so, and counts each
+ * frame. */
+void scheduler_stand_aside (Scheduler *scheduler, const char *filter);
+void scheduler_note_bypass (Scheduler *scheduler);
+
 /* Waits for all tasks, and empties the history. */
 void scheduler_forget (Scheduler *scheduler);
 

@@ -31,6 +31,7 @@ stop (GstBaseTransform *base)
   OutputQueue *queue;
   Scheduler *scheduler;
 
+  gst_cl_inner_chain_close (&self->inner);
   if (self->queue)
     output_queue_drain (self->queue);
   GST_OBJECT_LOCK (self);
@@ -82,6 +83,29 @@ open_scheduler (GstCLDistributor *self, GError **error)
   return TRUE;
 }
 
+/* A window filter's outputs depend on when its inputs come, so its chain is linked for real. */
+static gboolean
+open_inner_chain (GstCLDistributor *self)
+{
+  const char *filter = filter_list_find_window (self->running);
+
+  if (!filter)
+    return TRUE;
+  scheduler_stand_aside (self->scheduler, filter);
+  for (guint i = 0; i < self->running->filters->len; i++)
+    gst_base_transform_set_qos_enabled (
+        self->running->filters->pdata[i], gst_base_transform_is_qos_enabled (&self->parent));
+  return gst_cl_inner_chain_open (&self->inner, self->running->elements);
+}
+
+static GstStateChangeReturn
+change_state (GstElement *element, GstStateChange transition)
+{
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
+    gst_cl_inner_chain_interrupt (&SELF (element)->inner);
+  return GST_ELEMENT_CLASS (parent_class)->change_state (element, transition);
+}
+
 static gboolean
 start (GstBaseTransform *base)
 {
@@ -91,9 +115,10 @@ start (GstBaseTransform *base)
   gst_video_info_init (&self->info);
   gst_cl_qos_reset (&self->qos, GST_ELEMENT (self));
   gst_cl_runner_start (&self->runner);
-  if (open_scheduler (self, &error))
+  if (!open_scheduler (self, &error))
+    gst_cl_element_link_fail (self->runner.link, error);
+  else if (open_inner_chain (self))
     return TRUE;
-  gst_cl_element_link_fail (self->runner.link, error);
   stop (base);
   return FALSE;
 }
@@ -245,6 +270,8 @@ query (GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
 {
   GstCLDistributor *self = SELF (base);
 
+  if (gst_cl_inner_chain_is_open (&self->inner))
+    return gst_cl_inner_chain_query (&self->inner, direction, query);
   if (direction == GST_PAD_SINK && GST_QUERY_IS_SERIALIZED (query))
     output_queue_drain (self->queue);
   if (gst_cl_sharing_answer (&self->runner.sharing, query) ||
@@ -289,6 +316,10 @@ submit_input_buffer (GstBaseTransform *base, gboolean is_discont, GstBuffer *inp
 {
   GstCLDistributor *self = SELF (base);
 
+  if (gst_cl_inner_chain_is_open (&self->inner)) {
+    scheduler_note_bypass (self->scheduler);
+    return gst_cl_inner_chain_push (&self->inner, input);
+  }
   if (filter_list_sync (self->running, GST_BUFFER_PTS (input), &base->segment)) {
     g_autoptr (GstCaps) in = gst_pad_get_current_caps (base->sinkpad);
     g_autoptr (GstCaps) out = gst_pad_get_current_caps (base->srcpad);
@@ -314,6 +345,8 @@ sink_event (GstBaseTransform *base, GstEvent *event)
   GstEventType type = GST_EVENT_TYPE (event);
   GstCaps *caps = NULL;
 
+  if (gst_cl_inner_chain_is_open (&self->inner))
+    return gst_cl_inner_chain_send_event (&self->inner, GST_PAD_SINK, event);
   if (type == GST_EVENT_CAPS)
     gst_event_parse_caps (event, &caps);
   if (GST_EVENT_IS_SERIALIZED (event))
@@ -335,6 +368,8 @@ sink_event (GstBaseTransform *base, GstEvent *event)
 static gboolean
 src_event (GstBaseTransform *base, GstEvent *event)
 {
+  if (gst_cl_inner_chain_is_open (&SELF (base)->inner))
+    return gst_cl_inner_chain_send_event (&SELF (base)->inner, GST_PAD_SRC, event);
   gst_cl_qos_note (&SELF (base)->qos, GST_ELEMENT (base), event);
   return gst_pad_push_event (base->sinkpad, event);
 }
@@ -408,6 +443,7 @@ void
 distributor_init_streaming (GstBaseTransformClass *klass)
 {
   parent_class = g_type_class_peek_parent (klass);
+  GST_ELEMENT_CLASS (klass)->change_state = change_state;
   klass->start = start;
   klass->stop = stop;
   klass->transform_caps = transform_caps;

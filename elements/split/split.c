@@ -149,6 +149,7 @@ finalize (GObject *object)
   g_clear_pointer (&self->list, filter_list_unref);
   g_clear_error (&self->parse_error);
   gst_clear_structure (&self->last_stats);
+  gst_cl_inner_chain_clear (&self->inner);
   g_free (self->description);
   g_free (self->devices);
   G_OBJECT_CLASS (gst_cl_distributor_parent_class)->finalize (object);
@@ -158,6 +159,7 @@ static void
 gst_cl_distributor_init (GstCLDistributor *self)
 {
   gst_cl_runner_init (&self->runner, self, self->parent.srcpad);
+  gst_cl_inner_chain_init (&self->inner, self->parent.sinkpad, self->parent.srcpad);
   gst_base_transform_set_qos_enabled (&self->parent, TRUE);
 }
 

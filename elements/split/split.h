@@ -3,6 +3,7 @@
 
 #include "output-queue.h"
 
+#include "gst/base/inner-chain.h"
 #include "gst/base/qos.h"
 
 typedef struct {
@@ -22,6 +23,10 @@ typedef struct {
   Scheduler *scheduler;
   OutputQueue *queue;
   GstCLRunner runner; /* on the first device; strips are joined in its pool */
+
+  /* Open if the filters are not one in, one out. They then stream by themselves, on the first
+   * device. */
+  GstCLInnerChain inner;
 
   /* For the streaming thread. */
   GstVideoInfo info; /* of the input */

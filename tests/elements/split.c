@@ -392,6 +392,32 @@ GST_START_TEST (switch_times_again_on_new_caps)
 }
 GST_END_TEST;
 
+#define FIELDS_CHAIN "cldeinterlace mode=interlaced ! video/x-raw,framerate=200/1 ! clgamma gamma=2"
+
+GST_START_TEST (window_filters_run_on_one_device)
+{
+  static const char *const elements[] = { "clsplit devices=all", "clsplit devices=all mode=strips",
+    "clswitch devices=all" };
+  g_autoptr (Pipeline) pipeline = split_pipeline_new (6, elements[__i__], FIELDS_CHAIN);
+  g_autoptr (GPtrArray) infos = pipeline_collect_messages (pipeline, GST_MESSAGE_INFO);
+  g_autoptr (GPtrArray) wanted =
+      pipeline_finish (pipeline_new (TALL_SOURCE " ! " FIELDS_CHAIN " ! fakesink name=watched", 6));
+  guint64 frames;
+
+  fail_unless_equals_int (wanted->len, 12);
+  for (guint round = 1; round <= 2; round++) {
+    g_ptr_array_set_size (pipeline->frames, 0);
+    fail_unless (pipeline_play (pipeline));
+    pipeline_stop (pipeline);
+    assert_same_frames (wanted, pipeline->frames);
+    fail_unless_equals_int (infos->len, round);
+    assert_mentions (infos->pdata[0], "one device, since cldeinterlace");
+    split_get_stat (pipeline_element (pipeline, "split"), 0, "frames", G_TYPE_UINT64, &frames);
+    fail_unless_equals_int (frames, 6);
+  }
+}
+GST_END_TEST;
+
 static Suite *
 split_suite (void)
 {
@@ -410,6 +436,7 @@ split_suite (void)
   tcase_add_loop_test (tests, frames_are_not_held_back_and_caps_may_change, 0, 2);
   tcase_add_test (tests, converters_negotiate_inside);
   tcase_add_test (tests, messages_come_in_order);
+  tcase_add_loop_test (tests, window_filters_run_on_one_device, 0, 3);
   if (test_scope () == SCOPE_FULL)
     tcase_add_loop_test (tests, flow_matches_one_device, 0, 2);
   tcase_add_loop_test (tests, auto_chooses_by_chain_and_liveness, 0, 5);
