@@ -4,6 +4,8 @@
 #include "opencl/device/context.h"
 
 #define BENCH_VISION_MODEL "clretina ! clonoff ! clmt"
+/* The same as in opencv.py. */
+#define BENCH_PERSPECTIVE "matrix=1.05,0.08,-60,-0.06,1.02,20,0.00001,-0.000005,1"
 #define BENCH_ENHANCE_CHAIN                                                           \
   "cllevels brightness=0.02 contrast=1.1 ! clgamma gamma=1.2 ! clgaussian sigma=1 ! " \
   "cllaplace strength=0.5 ! clsepia"

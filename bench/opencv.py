@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Times OpenCV's vision operators on grey noise, to set beside gst-cl-bench's rows.
+"""Times OpenCV's vision operators and warps on noise, to set beside gst-cl-bench's rows.
 
 Usage: opencv.py [WIDTHxHEIGHT]. Needs python3-opencv. OPENCV_OPENCL_DEVICE picks its OpenCL device.
 """
@@ -8,6 +8,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import cv2
@@ -16,6 +17,9 @@ import numpy as np
 Image = Any  # a NumPy array, or a cv2.UMat on the device
 
 EDGE = {"borderType": cv2.BORDER_REPLICATE}
+
+# The same as in bench.h.
+PERSPECTIVE = np.array([[1.05, 0.08, -60], [-0.06, 1.02, 20], [1e-5, -5e-6, 1]])
 
 
 def erode(image: Image, size: int = 3) -> Image:
@@ -47,6 +51,13 @@ WORK: dict[str, Callable[[Image], Image]] = {
 }
 
 
+def warp_planes(planes: list[Image], size: tuple[int, int], method: int) -> list[Image]:
+    """A second plane has half the size."""
+    halve, half = np.diag([0.5, 0.5, 1]), (size[0] // 2, size[1] // 2)
+    warps = [(PERSPECTIVE, size), (halve @ PERSPECTIVE @ np.linalg.inv(halve), half)]
+    return [cv2.warpPerspective(plane, *warp, flags=method) for plane, warp in zip(planes, warps)]
+
+
 def microseconds(work: Callable[[Image], Image], image: Image) -> str:
     times = []
     for _ in range(21):
@@ -57,13 +68,25 @@ def microseconds(work: Callable[[Image], Image], image: Image) -> str:
     return f"{statistics.median(times) * 1e6:.0f}"
 
 
+def print_row(name: str, work: Callable[[Image], Image], image: Image, uploaded: Image) -> None:
+    on_device = microseconds(work, uploaded) if cv2.ocl.useOpenCL() else "no device"
+    print(f"| {name} | {microseconds(work, image)} | {on_device} |")
+
+
 def main(size: str = "1920x1080") -> None:
     width, height = map(int, size.split("x"))
-    image = np.random.default_rng(1).integers(0, 256, (height, width), np.uint8)
+    random = np.random.default_rng(1)
+    luma, chroma, rgba = (
+        random.integers(0, 256, shape, np.uint8)
+        for shape in ((height, width), (height // 2, width // 2, 2), (height, width, 4))
+    )
     print("| Work | OpenCV on the CPU, µs | OpenCV's OpenCL, µs |\n|---|---:|---:|")
     for name, work in WORK.items():
-        on_device = microseconds(work, cv2.UMat(image)) if cv2.ocl.useOpenCL() else "no device"
-        print(f"| {name} | {microseconds(work, image)} | {on_device} |")
+        print_row(name, work, luma, cv2.UMat(luma))
+    for layout, planes in ("NV12", [luma, chroma]), ("RGBA", [rgba]):
+        for name, method in ("bicubic", cv2.INTER_CUBIC), ("bilinear", cv2.INTER_LINEAR):
+            warp = partial(warp_planes, size=(width, height), method=method)
+            print_row(f"Warp {name}, {layout}", warp, planes, [cv2.UMat(p) for p in planes])
 
 
 if __name__ == "__main__":

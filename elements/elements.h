@@ -32,6 +32,7 @@ extern const GstCLFilterInfo gst_cl_sepia;
 extern const GstCLFilterInfo gst_cl_sobel;
 extern const GstCLFilterInfo gst_cl_threshold;
 extern const GstCLFilterInfo gst_cl_upload;
+extern const GstCLFilterInfo gst_cl_warp;
 
 GType gst_cl_tracer_get_type (void);
 /* clsplit and clswitch. */

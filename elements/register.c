@@ -36,6 +36,7 @@ static const GstCLFilterInfo *const filters[] = {
   &gst_cl_sobel,
   &gst_cl_threshold,
   &gst_cl_upload,
+  &gst_cl_warp,
 };
 
 static gpointer

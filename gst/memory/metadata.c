@@ -17,9 +17,10 @@ move_rectangle (const MetaCopy *copy, guint *x, guint *y, guint *width, guint *h
 {
   double left = INFINITY, top = INFINITY, right = -INFINITY, bottom = -INFINITY;
 
-  for (int corner = 0; corner < 4; corner++) {
-    double at_x = (double) *x + (corner & 1 ? *width : 0),
-           at_y = (double) *y + (corner & 2 ? *height : 0);
+  /* A lens bends the sides, so their middles count as well as the corners. */
+  for (int point = 0; point < 9; point++) {
+    int column = point % 3, row = point / 3;
+    double at_x = *x + *width * (column / 2.0), at_y = *y + *height * (row / 2.0);
 
     ocl_transform_point (copy->move, &at_x, &at_y);
     left = fmin (left, at_x);
@@ -60,16 +61,6 @@ move_rectangles (const MetaCopy *copy, GstMeta *meta, GstBuffer *input)
 }
 
 static gboolean
-is_identity (const OclTransform *move)
-{
-  for (int i = 0; i < 9; i++) {
-    if (move->rows[i / 3][i % 3] != (i % 4 == 0))
-      return FALSE;
-  }
-  return TRUE;
-}
-
-static gboolean
 copy_meta (GstBuffer *input, GstMeta **meta, gpointer user_data)
 {
   const MetaCopy *copy = user_data;
@@ -87,7 +78,7 @@ copy_meta (GstBuffer *input, GstMeta **meta, gpointer user_data)
           info->api, g_quark_from_static_string (GST_META_TAG_VIDEO_COLORSPACE_STR)))
     return TRUE;
 
-  if (!is_identity (copy->move) &&
+  if (!ocl_transform_is_identity (copy->move) &&
       (info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE ||
           info->api == GST_VIDEO_CROP_META_API_TYPE))
     move_rectangles (copy, *meta, input);

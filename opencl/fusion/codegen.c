@@ -29,6 +29,7 @@ static const char *const parameter_types[OCL_N_ARG_KINDS] = {
   [OCL_ARG_FLOAT16] = "float16",
   [OCL_ARG_FLOATS] = "global const float *restrict",
   [OCL_ARG_TABLE] = "global const float *restrict",
+  [OCL_ARG_BUFFER] = "global const float *restrict",
   [OCL_ARG_FRAME] = "global const uchar *restrict",
   [OCL_ARG_FRAMES] = "global const uchar *restrict",
 };

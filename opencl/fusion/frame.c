@@ -17,6 +17,8 @@ recipe_clear (gpointer data)
       g_bytes_unref (arg->data);
     else if (arg->kind == OCL_ARG_TABLE)
       ocl_table_unref (arg->table);
+    else if (arg->kind == OCL_ARG_BUFFER)
+      ocl_buffer_unref (arg->buffer);
   }
   ocl_frame_unref (recipe->input);
 }
@@ -66,6 +68,8 @@ ocl_frame_apply (OclFrame *input, const OclStage *stage)
       g_bytes_ref (stage->args[i].data);
     else if (stage->args[i].kind == OCL_ARG_TABLE)
       ocl_table_ref (stage->args[i].table);
+    else if (stage->args[i].kind == OCL_ARG_BUFFER)
+      ocl_buffer_ref (stage->args[i].buffer);
   }
   frame->recipe = recipe;
   return frame;

@@ -54,7 +54,8 @@ plan_describe (const Plan *plan, OclStep *steps)
       steps[i].buffer_counts[a] = get_frames (&stage->args[a], &frames);
       if (steps[i].buffer_counts[a] > 0)
         steps[i].geometries[a] = &frames[0]->geometry;
-      else if (stage->args[a].kind == OCL_ARG_FLOATS || stage->args[a].kind == OCL_ARG_TABLE)
+      else if (stage->args[a].kind == OCL_ARG_FLOATS || stage->args[a].kind == OCL_ARG_TABLE ||
+          stage->args[a].kind == OCL_ARG_BUFFER)
         steps[i].buffer_counts[a] = 1;
     }
   }
@@ -165,9 +166,10 @@ bind_arguments (OclContext *context, OclStep *step, GPtrArray *held, GError **er
     gboolean of_frames = get_frames (arg, &frames) > 0;
 
     for (guint i = 0; i < step->buffer_counts[a]; i++) {
-      OclBuffer *buffer = of_frames    ? ocl_frame_realize (frames[i], error)
-          : arg->kind == OCL_ARG_TABLE ? ocl_table_get_buffer (arg->table, context, error)
-                                       : ocl_buffer_new_constant (context, arg->data, error);
+      OclBuffer *buffer = of_frames     ? ocl_frame_realize (frames[i], error)
+          : arg->kind == OCL_ARG_BUFFER ? ocl_buffer_ref (arg->buffer)
+          : arg->kind == OCL_ARG_TABLE  ? ocl_table_get_buffer (arg->table, context, error)
+                                        : ocl_buffer_new_constant (context, arg->data, error);
 
       if (!buffer)
         return FALSE;

@@ -25,6 +25,7 @@ typedef enum {
   OCL_ARG_FLOAT16,
   OCL_ARG_FLOATS, /* global const float *: a few, which are compared at each launch */
   OCL_ARG_TABLE,  /* global const float *: any number */
+  OCL_ARG_BUFFER, /* global const float *: what a call has computed */
   OCL_ARG_PLACE,  /* Place: where the function's pixels are */
   OCL_ARG_INPUT, /* Image: the stage's input, which must then be in memory, so it starts a launch */
   OCL_ARG_FRAME, /* Image: another frame, with as many fields */
@@ -42,6 +43,7 @@ typedef struct {
     float reals[16];
     GBytes *data;
     OclTable *table;
+    OclBuffer *buffer;
     OclFrame *frame;
     GPtrArray *frames;
   };
@@ -51,6 +53,7 @@ typedef struct {
 #define ocl_float(value) ((OclArg){ OCL_ARG_FLOAT, .real = (float) (value) })
 #define ocl_floats(bytes) ((OclArg){ OCL_ARG_FLOATS, .data = (bytes) })
 #define ocl_table(shared) ((OclArg){ OCL_ARG_TABLE, .table = (shared) })
+#define ocl_buffer(computed) ((OclArg){ OCL_ARG_BUFFER, .buffer = (computed) })
 #define ocl_frame(other) ((OclArg){ OCL_ARG_FRAME, .frame = (other) })
 #define ocl_frames(others) ((OclArg){ OCL_ARG_FRAMES, .frames = (others) })
 #define ocl_place() ((OclArg){ OCL_ARG_PLACE })

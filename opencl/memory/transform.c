@@ -1,7 +1,15 @@
-/* Projective maps between the coordinates of two pictures. */
+/* Projective maps between the coordinates of two pictures, which may have a lens in them. */
 #include "transform.h"
 
 #include <math.h>
+#include <string.h>
+
+enum { LENS_STEPS = 20 };
+
+/* A determinant this small beside its terms is their rounding error. */
+#define SINGULAR 1e-12
+
+typedef double Matrix[3][3];
 
 OclTransform
 ocl_transform_scale (double scale_x, double scale_y, double shift_x, double shift_y)
@@ -10,41 +18,128 @@ ocl_transform_scale (double scale_x, double scale_y, double shift_x, double shif
 }
 
 OclTransform
-ocl_transform_chain (OclTransform first, OclTransform second)
+ocl_transform_lens (double k1, double k2)
 {
-  OclTransform both = { { { 0 } } };
+  OclTransform transform = OCL_TRANSFORM_IDENTITY;
+
+  transform.lens.k1 = k1;
+  transform.lens.k2 = k2;
+  memcpy (transform.lens.before, transform.rows, sizeof (Matrix));
+  return transform;
+}
+
+static gboolean
+has_lens (const OclTransform *transform)
+{
+  return transform->lens.k1 != 0 || transform->lens.k2 != 0;
+}
+
+/* Makes @later do @earlier first. */
+static void
+prepend (Matrix later, Matrix earlier)
+{
+  Matrix both = { { 0 } };
 
   for (int i = 0; i < 9; i++) {
     for (int k = 0; k < 3; k++)
-      both.rows[i / 3][i % 3] += second.rows[i / 3][k] * first.rows[k][i % 3];
+      both[i / 3][i % 3] += later[i / 3][k] * earlier[k][i % 3];
   }
-  return both;
+  memcpy (later, both, sizeof both);
 }
 
-gboolean
-ocl_transform_invert (OclTransform transform, OclTransform *inverse)
+OclTransform
+ocl_transform_chain (OclTransform first, OclTransform second)
 {
-  double (*m)[3] = transform.rows, determinant = 0;
+  if (has_lens (&second) && !has_lens (&first)) {
+    prepend (second.lens.before, first.rows);
+    return second;
+  }
+  if (has_lens (&second))
+    prepend (second.rows, second.lens.before);
+  prepend (second.rows, first.rows);
+  second.lens = first.lens;
+  return second;
+}
+
+static gboolean
+invert (Matrix m, Matrix inverse)
+{
+  double determinant = 0, terms = 0;
 
   for (int i = 0; i < 9; i++) {
     int r = i / 3, c = i % 3, r1 = (r + 1) % 3, r2 = (r + 2) % 3, c1 = (c + 1) % 3,
         c2 = (c + 2) % 3;
 
-    inverse->rows[c][r] = m[r1][c1] * m[r2][c2] - m[r1][c2] * m[r2][c1];
-    determinant += r == 0 ? m[0][c] * inverse->rows[c][0] : 0;
+    inverse[c][r] = m[r1][c1] * m[r2][c2] - m[r1][c2] * m[r2][c1];
+    determinant += r == 0 ? m[0][c] * inverse[c][0] : 0;
+    terms += fabs (m[r][c] * m[r1][c1] * m[r2][c2]) + fabs (m[r][c] * m[r1][c2] * m[r2][c1]);
   }
   for (int i = 0; i < 9; i++)
-    inverse->rows[i / 3][i % 3] /= determinant;
-  return isnormal (determinant);
+    inverse[i / 3][i % 3] /= determinant;
+  return isnormal (determinant) && fabs (determinant) > SINGULAR * terms;
+}
+
+gboolean
+ocl_transform_invert (OclTransform transform, OclTransform *inverse)
+{
+  *inverse = transform;
+  if (!has_lens (&transform))
+    return invert (transform.rows, inverse->rows);
+  inverse->lens.undone = !transform.lens.undone;
+  return invert (transform.rows, inverse->lens.before) &&
+      invert (transform.lens.before, inverse->rows);
+}
+
+gboolean
+ocl_transform_is_identity (const OclTransform *transform)
+{
+  for (int i = 0; i < 9; i++) {
+    if (transform->rows[i / 3][i % 3] != (i % 4 == 0))
+      return FALSE;
+  }
+  return !has_lens (transform);
+}
+
+static void
+project (const Matrix matrix, double *x, double *y)
+{
+  double moved[3];
+
+  for (int r = 0; r < 3; r++)
+    moved[r] = matrix[r][0] * *x + matrix[r][1] * *y + matrix[r][2];
+  *x = moved[0] / moved[2];
+  *y = moved[1] / moved[2];
+}
+
+/* What the lens multiplies a point by, whose distance from the origin has that @square. */
+static double
+get_bulge (const OclTransform *transform, double square)
+{
+  double k1 = transform->lens.k1, k2 = transform->lens.k2, factor = 1;
+
+  if (!transform->lens.undone)
+    return 1 + square * (k1 + k2 * square);
+  /* Newton's method. It stops where a barrel folds back, since nothing beyond comes from there. */
+  for (int i = 0; i < LENS_STEPS; i++) {
+    double r2 = factor * factor * square, slope = 1 + r2 * (3 * k1 + 5 * k2 * r2);
+
+    if (slope <= 0)
+      break;
+    factor -= (factor * (1 + r2 * (k1 + k2 * r2)) - 1) / slope;
+  }
+  return factor;
 }
 
 void
 ocl_transform_point (const OclTransform *transform, double *x, double *y)
 {
-  double moved[3];
+  if (has_lens (transform)) {
+    double bulge;
 
-  for (int r = 0; r < 3; r++)
-    moved[r] = transform->rows[r][0] * *x + transform->rows[r][1] * *y + transform->rows[r][2];
-  *x = moved[0] / moved[2];
-  *y = moved[1] / moved[2];
+    project (transform->lens.before, x, y);
+    bulge = get_bulge (transform, *x * *x + *y * *y);
+    *x *= bulge;
+    *y *= bulge;
+  }
+  project (transform->rows, x, y);
 }

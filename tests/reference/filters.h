@@ -4,6 +4,7 @@
 #include "tests/harness/picture.h"
 
 /* The value of name=... in a filter's description. */
+const char *setting_text (const char *filter, const char *name);
 double setting_number (const char *filter, const char *name, double fallback);
 gboolean setting_is (const char *filter, const char *name, const char *value);
 
@@ -23,6 +24,7 @@ void reference_histogram (Picture *picture, const char *filter);
 void reference_crop (Picture *picture, const char *filter);
 void reference_flip (Picture *picture, const char *filter);
 void reference_pad (Picture *picture, const char *filter);
+void reference_warp (Picture *picture, const char *filter);
 
 /* What clhistogram posts. */
 void reference_count_bins (const Picture *picture, guint bins[256]);

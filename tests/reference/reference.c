@@ -25,6 +25,7 @@ static const struct {
   { "clcrop", reference_crop },
   { "clflip", reference_flip },
   { "clpad", reference_pad },
+  { "clwarp", reference_warp },
 };
 
 static gboolean
@@ -33,7 +34,7 @@ starts_with_word (const char *text, const char *word)
   return g_str_has_prefix (text, word) && strchr (" ", text[strlen (word)]);
 }
 
-static const char *
+const char *
 setting_text (const char *filter, const char *name)
 {
   g_autofree char *key = g_strdup_printf (" %s=", name);
