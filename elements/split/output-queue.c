@@ -56,7 +56,11 @@ complete (OutputQueue *queue, Job *job, GError **error)
 
   if (!work->request)
     return g_steal_pointer (&job->input);
-  while (work_wait (work)) {
+  for (const GError *failure; (failure = work_wait (work));) {
+    if (failure->code == OCL_ERROR_CANCELLED) {
+      g_propagate_error (error, g_error_copy (failure));
+      return NULL;
+    }
     if (!redo_jobs (queue, error))
       return NULL;
   }

@@ -296,6 +296,11 @@ worker_forget (Worker *worker)
 {
   worker_drain (worker);
   forget (worker);
+  /* A task that a flush has cut short says nothing about the device. */
+  g_mutex_lock (&worker->lock);
+  if (g_error_matches (worker->error, OCL_ERROR, OCL_ERROR_CANCELLED))
+    g_clear_error (&worker->error);
+  g_mutex_unlock (&worker->lock);
 }
 
 void

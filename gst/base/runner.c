@@ -64,15 +64,10 @@ gst_cl_runner_stop (GstCLRunner *runner)
   gst_cl_sharing_close (&runner->sharing);
 }
 
-/* An element that runs other filters finishes its frames in a flush, and gives up only as it stops.
- */
 static gboolean
-is_stopping (gpointer data)
+is_stopping (gpointer runner)
 {
-  const GstCLRunner *runner = data;
-
-  return runner->config.info ? GST_PAD_IS_FLUSHING (runner->src_pad)
-                             : !GST_PAD_IS_ACTIVE (runner->src_pad);
+  return GST_PAD_IS_FLUSHING (((const GstCLRunner *) runner)->src_pad);
 }
 
 GstFlowReturn
