@@ -1,13 +1,15 @@
 /* Posts results from the device as element messages, in order, without stalling the stream. */
 #include "reporter.h"
 
-/* With this many messages waiting the stream waits too, so a slow handler cannot fill memory. */
-enum { MAX_WAITING = 256 };
+/* With this much waiting the stream waits too. So a slow handler, or a script that saves pictures,
+ * cannot fill memory, and leaves little to finish when the stream stops. */
+enum { MAX_WAITING = 256, MAX_WAITING_BYTES = 4 << 20 };
 
 struct _GstCLReporter {
   GstElement *element;
   GstCLElementLink *link;
   GThreadPool *worker;
+  gssize waiting_bytes; /* atomic */
 };
 
 typedef struct {
@@ -22,10 +24,11 @@ post (gpointer data, gpointer user_data)
   g_autofree Report *report = data;
   g_autoptr (OclProduct) product = report->product;
   g_autoptr (GError) error = NULL;
-  const GstCLReporter *reporter = user_data;
+  GstCLReporter *reporter = user_data;
   const guint8 *bytes = ocl_buffer_read (product->buffer, &error);
   GstStructure *fields = bytes ? report->report (product, bytes, &error) : NULL;
 
+  g_atomic_pointer_add (&reporter->waiting_bytes, -(gssize) ocl_buffer_get_size (product->buffer));
   if (error)
     gst_cl_element_link_fail (reporter->link, error);
   if (!fields)
@@ -70,7 +73,9 @@ gst_cl_reporter_add (GstCLReporter *reporter, GstCLReportFunc report, const GPtr
 
     if (!ocl_buffer_start_download (product->buffer, error))
       return FALSE;
-    if (reporter->worker && g_thread_pool_unprocessed (reporter->worker) >= MAX_WAITING)
+    if (g_atomic_pointer_add (&reporter->waiting_bytes, ocl_buffer_get_size (product->buffer)) >=
+            MAX_WAITING_BYTES ||
+        (reporter->worker && g_thread_pool_unprocessed (reporter->worker) >= MAX_WAITING))
       gst_cl_reporter_drain (reporter);
     if (!reporter->worker)
       reporter->worker = g_thread_pool_new (post, reporter, 1, FALSE, NULL);
