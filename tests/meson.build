@@ -23,6 +23,7 @@ test_programs = {
   'elements/kernel': ['oclgrind', 'slow'],
   'elements/script': ['oclgrind'],
   'elements/script-examples': ['oclgrind'],
+  'elements/script-limits': ['oclgrind'],
   'elements/split': ['oclgrind', 'slow'],
   'elements/split-balance': [],
   'elements/split-faults': ['oclgrind'],
@@ -37,6 +38,7 @@ test_programs = {
   'gst/leaks': [],
   'gst/lifecycle': ['oclgrind'],
   'gst/memory': ['oclgrind'],
+  'gst/picture': [],
   'gst/streams': ['oclgrind'],
   'harness/self-test': [],
   'opencl/costs': ['oclgrind'],
@@ -56,7 +58,7 @@ test_programs = {
   'tools/transcode-video': [],
 }
 
-test_deps = [gst_check_dep, gst_app_dep, gst_controller_dep, gst_video_dep, opencl_dep, math_dep,
+test_deps = picture_deps + [gst_check_dep, gst_app_dep, gst_controller_dep, gst_video_dep, opencl_dep, math_dep,
   dependency('gstreamer-allocators-1.0'), cc.find_library('dl', required: false)]
 # The references' loops would be much of the sanitizers' time, were they built like the plugin there.
 references = static_library('references',
@@ -84,6 +86,7 @@ harness = static_library('harness',
   'fixtures/flow-scene.c',
   'fixtures/live-code.c',
   'fixtures/scratch.c',
+  'fixtures/stills.c',
   'fixtures/transcode.c',
   'gst/conformance/flow.c',
   'gst/conformance/negotiation.c',

@@ -1,25 +1,29 @@
-/* Runs a script's loops: a paint as a stage, and a gather as whole kernels. */
+/* Launches a script's steps: a paint as a stage, and a gather as whole kernels. A slow loop of
+ * either kind is cut into pieces, with a wait after each. */
 #include "launch.h"
 
+#include "budget.h"
+
+#include "opencl/chain/subchain.h"
 #include "opencl/ops/rgba.h"
 
 #include "array.cl.h"
+#include "fit.cl.h"
 #include "frames.cl.h"
 #include "gather.cl.h"
 #include "operators.cl.h"
 #include "paint.cl.h"
+#include "painted.cl.h"
+#include "piece-frames.cl.h"
+#include "piece.cl.h"
 
 #include <string.h>
 
 enum { GPU_GROUP_ITEMS = 128, MAX_GPU_GROUPS = 4096, CPU_ITEMS = 64, CARRIED_BYTES = 16 };
+enum { FIT_GROUP_ITEMS = 64 };
 
 /* A paint with a longer source is not unrolled over the lanes, which would compile too slowly. */
 enum { MAX_UNROLLED_SOURCE_BYTES = 6000 };
-
-#define MAX_ELEMENTS 0x1p26
-#define MAX_ITERATIONS 0x1p30
-#define MAX_INNER_ITERATIONS 0x1p22
-#define MAX_TOTAL_ITERATIONS 0x1p36
 
 void
 script_clear (gpointer code)
@@ -29,6 +33,26 @@ script_clear (gpointer code)
   for (guint i = 0; i < SCRIPT_MAX_STEPS; i++)
     g_clear_pointer (&script->pictures[i], gst_cl_picture_unref);
   program_clear (&script->program);
+  g_hash_table_unref (script->array_sizes);
+  g_mutex_clear (&script->lock);
+}
+
+static const char *
+intern_joined (const char *first, const char *second)
+{
+  g_autofree char *joined = g_strconcat (first, second, NULL);
+
+  return g_intern_string (joined);
+}
+
+/* A fitted picture is kept in a subchain, which must not pass to an edit with another picture. */
+static const char *
+make_fit_key (void)
+{
+  static gint count;
+  g_autofree char *key = g_strdup_printf ("fit %d", g_atomic_int_add (&count, 1));
+
+  return g_intern_string (key);
 }
 
 void
@@ -36,84 +60,17 @@ script_link (Script *script)
 {
   script->paint_library = rgba_make_library (ocl_join_sources (operators_cl, frames_cl));
   script->gather_library = operators_cl;
+  script->piece_library = ocl_join_sources (operators_cl, piece_frames_cl);
+  script->painted_source = ocl_join_sources (painted_cl, paint_cl);
   FOR_EACH (Step, step, script->program.order) {
-    g_autofree char *source = step->loop
-        ? g_strconcat (step->code.source, step->kind == STEP_PAINT ? paint_cl : gather_cl, NULL)
-        : NULL;
+    Code *code = &step->code;
 
-    step->code.source = g_intern_string (source);
-    step->key = g_intern_string (step->key);
+    if (step->loop)
+      code->source = intern_joined (code->source, step->kind == STEP_PAINT ? paint_cl : gather_cl);
+    if (step->kind == STEP_PAINT)
+      code->piece_source = intern_joined (code->piece_source, piece_cl);
+    step->key = step->kind == STEP_FIT ? make_fit_key () : g_intern_string (step->key);
   }
-}
-
-G_GNUC_PRINTF (3, 4)
-static void
-fail (Run *run, Position at, const char *format, ...)
-{
-  g_autofree char *what = NULL;
-  va_list arguments;
-
-  va_start (arguments, format);
-  what = g_strdup_vprintf (format, arguments);
-  va_end (arguments);
-  ocl_chain_fail (run->chain, OCL_ERROR_LIMIT, "%s:%u:%u: %s", run->script->program.arena.origin,
-      at.line, at.column, what);
-  run->failed = TRUE;
-}
-
-OclBuffer *
-launch_get_buffer (Run *run, const Step *step)
-{
-  OclFrame *frame = run->frames[step->index];
-
-  if (!run->buffers[step->index]) {
-    const OclGeometry *own = ocl_frame_get_geometry (frame);
-    OclGeometry packed = rgba_make_geometry (own->width, own->height, own->fields, 8);
-
-    run->buffers[step->index] =
-        ocl_chain_realize (run->chain, rgba_convert (run->chain, frame, &packed));
-  }
-  return run->buffers[step->index];
-}
-
-static double
-get_count (const Run *run, const Expr *count)
-{
-  return count ? run->numbers[count->index] : 1;
-}
-
-/* How often the innermost bodies run, at most. */
-static double
-count_iterations (const Run *run, const Block *block)
-{
-  double iterations = 0;
-
-  for (guint i = 0; block && i < block->statements->len; i++) {
-    const Statement *statement = block->statements->pdata[i];
-    double inner =
-        count_iterations (run, statement->body) + count_iterations (run, statement->otherwise);
-
-    iterations += statement->kind == STATEMENT_REPEAT
-        ? MAX (get_count (run, statement->value), 0) * MAX (inner, 1)
-        : inner;
-  }
-  return iterations;
-}
-
-static void
-check_work (Run *run, const Loop *loop)
-{
-  double columns = get_count (run, loop->columns), rows = get_count (run, loop->rows);
-  double iterations = columns * rows, inner = MAX (count_iterations (run, loop->body), 1);
-
-  if (loop->over_windows && (columns < 1 || rows < 1))
-    fail (run, loop->at, "the window is larger than the image that it moves over");
-  else if (MAX (iterations, rows) > MAX_ITERATIONS || inner > MAX_INNER_ITERATIONS ||
-      iterations * inner > MAX_TOTAL_ITERATIONS)
-    fail (run, loop->at,
-        "this loop is too much work: %.0f turns of %.0f inner ones. The limits are 2^30, 2^22, "
-        "and 2^36 in all",
-        iterations, inner);
 }
 
 static void
@@ -137,35 +94,89 @@ is_full_range_rgb8 (const OclGeometry *geometry)
       geometry->colour.full_range;
 }
 
+/* @packed has room for SCRIPT_MAX_VALUES, and must last as long as the arguments. */
 static void
-paint (Run *run, const Step *step)
+add_values (const Run *run, const Code *code, float *packed, OclKernelArg *args)
+{
+  pack_values (run, code, packed);
+  for (guint i = 0; i < code->values->len; i += 16)
+    args[i / 16] = (OclKernelArg){ .value = &packed[i], .size = 16 * sizeof (float) };
+}
+
+static gint32
+get_first_row (const Run *run, const Step *image)
+{
+  return image->root->kind == STEP_FRAME ? ocl_chain_get_strip (run->chain).first_row : 0;
+}
+
+/* Runs @call, two of whose arguments are @range, on @turns in all. */
+static void
+call_in_pieces (Run *run, const Step *step, const OclCall *call, gint32 *range, gint32 turns)
+{
+  gint32 piece = budget_get_piece_turns (run, step);
+
+  range[1] = 0;
+  do {
+    range[0] = range[1];
+    range[1] += MIN (piece, turns - range[0]);
+    ocl_chain_call (run->chain, call);
+  } while (range[1] < turns && ocl_chain_wait (run->chain));
+}
+
+/* Returns what piece.cl stores. */
+static OclBuffer *
+paint_in_pieces (Run *run, const Step *step)
 {
   const Code *code = &step->code;
-  OclFrame *input = run->frames[step->input->index];
-  g_autoptr (GPtrArray) frames = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_frame_unref);
-  g_autoptr (GPtrArray) buffers = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_frame_unref);
+  const OclGeometry *geometry = ocl_frame_get_geometry (run->frames[step->input->index]);
+  OclLimits limits = ocl_chain_get_limits (run->chain);
+  gint32 pixels = geometry->width * geometry->height, range[2];
+  gsize group = limits.gpu_shape ? MIN (GPU_GROUP_ITEMS, limits.group_items) : 1;
+  OclBuffer *results = ocl_chain_new_buffer (run->chain, pixels * sizeof (cl_int2));
   float values[SCRIPT_MAX_VALUES] = { 0 };
-  OclStage stage = {
-    .kind = OCL_STAGE_BLOCK,
-    .library = run->script->paint_library,
-    .source = code->source,
-    .function = "paint",
-    .args = { ocl_from (),
-        ocl_int (step->root->kind == STEP_FRAME ? ocl_chain_get_strip (run->chain).first_row : 0) },
-    .constants = { { "UNROLLS",
-                       !code->reads_around && !code->frames->len &&
-                           strlen (code->source) - strlen (paint_cl) < MAX_UNROLLED_SOURCE_BYTES },
-        { "DIRECT", is_full_range_rgb8 (ocl_frame_get_geometry (input)) } },
+  OclCall call = {
+    .library = run->script->piece_library,
+    .source = code->piece_source,
+    .kernel = "script_piece",
+    .constants = { { "GROUP_ITEMS", (gssize) group } },
+    .items = { limits.gpu_shape ? MIN (pixels, budget_get_piece_turns (run, step)) : CPU_ITEMS },
+    .group = { group },
+    .args = { { .value = &range[0], .size = sizeof *range },
+        { .value = &range[1], .size = sizeof *range },
+        ocl_value (cl_int4,
+            { geometry->width, geometry->height, geometry->fields, get_first_row (run, step) }),
+        ocl_writes (results), ocl_reads (run_get_buffer (run, step->input)) },
   };
-  OclArg *arg = &stage.args[2];
+  OclKernelArg *arg = &call.args[5];
+
+  FOR_EACH (Step, other, code->frames)
+    *arg++ = ocl_reads (run_get_buffer (run, other));
+  FOR_EACH (Step, other, code->buffers)
+    *arg++ = ocl_reads (run_get_buffer (run, other));
+  add_values (run, code, values, arg);
+  call_in_pieces (run, step, &call, range, pixels);
+  return results;
+}
+
+/* Stages take only frames. Their code uses just the address, so any geometry will do. */
+static void
+add_as_frame (Run *run, GPtrArray *frames, OclBuffer *buffer, const OclFrame *model)
+{
+  g_ptr_array_add (
+      frames, ocl_frame_ref (ocl_chain_wrap (run->chain, ocl_frame_get_geometry (model), buffer)));
+}
+
+/* Fills the stage's arguments from @arg on, which use the two lists. */
+static void
+add_paint_arguments (Run *run, const Step *step, OclArg *arg, GPtrArray *frames, GPtrArray *buffers)
+{
+  const Code *code = &step->code;
+  float values[SCRIPT_MAX_VALUES] = { 0 };
 
   FOR_EACH (Step, other, code->frames)
     g_ptr_array_add (frames, ocl_frame_ref (run->frames[other->index]));
-  /* Stages take only frames. The code uses just their addresses, so any geometry will do. */
   FOR_EACH (Step, other, code->buffers)
-    g_ptr_array_add (buffers,
-        ocl_frame_ref (ocl_chain_wrap (
-            run->chain, ocl_frame_get_geometry (input), launch_get_buffer (run, other))));
+    add_as_frame (run, buffers, run_get_buffer (run, other), run->frames[step->input->index]);
   if (code->reads_around)
     *arg++ = ocl_input ();
   if (frames->len > 0)
@@ -177,6 +188,35 @@ paint (Run *run, const Step *step)
     arg->kind = OCL_ARG_FLOAT16;
     memcpy (arg->reals, &values[i], sizeof arg->reals);
   }
+}
+
+void
+launch_paint (Run *run, const Step *step)
+{
+  const Code *code = &step->code;
+  OclFrame *input = run->frames[step->input->index];
+  g_autoptr (GPtrArray) frames = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_frame_unref);
+  g_autoptr (GPtrArray) buffers = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_frame_unref);
+  gboolean cuts = budget_cuts (run, step);
+  gboolean unrolls = !code->reads_around && !code->frames->len &&
+      strlen (code->source) - strlen (paint_cl) < MAX_UNROLLED_SOURCE_BYTES;
+  OclStage stage = {
+    .kind = OCL_STAGE_BLOCK,
+    .library = run->script->paint_library,
+    .source = cuts ? run->script->painted_source : code->source,
+    .function = "paint",
+    .args = { ocl_from (), ocl_int (get_first_row (run, step)) },
+    .constants = { { "UNROLLS", cuts || unrolls },
+        { "DIRECT", is_full_range_rgb8 (ocl_frame_get_geometry (input)) },
+        { "ASSIGNS", step->assigns } },
+  };
+
+  if (cuts) {
+    add_as_frame (run, buffers, paint_in_pieces (run, step), input);
+    stage.args[2] = ocl_frames (buffers);
+  } else {
+    add_paint_arguments (run, step, &stage.args[2], frames, buffers);
+  }
   /* The reach is rounded up to even, since subsampled chroma mixes the results of two rows. */
   run->reach += ((gint64) code->reach + 1) & ~1;
   run->frames[step->index] = ocl_chain_apply (run->chain, input, &stage);
@@ -186,26 +226,19 @@ static void
 start_array (Run *run, const Step *step)
 {
   OclLimits limits = ocl_chain_get_limits (run->chain);
-  const Array *array = step->array;
-  double count = 1;
-  OclCall call = { .source = array_cl, .kernel = step->before ? "script_copy" : "script_clear" };
-  gint32 elements;
+  gint32 elements = (gint32) run_count_elements (run, step->array);
+  OclBuffer *array = ocl_chain_new_buffer (run->chain, budget_get_array_bytes (run, step->array));
+  OclCall call = {
+    .source = array_cl,
+    .kernel = step->before ? "script_copy" : "script_clear",
+    .items = { limits.gpu_shape ? elements : 1 },
+    .group = { limits.gpu_shape ? MIN (GPU_GROUP_ITEMS, limits.group_items) : 1 },
+    .args = { ocl_value (gint32, elements), ocl_writes (array) },
+  };
 
-  for (guint i = 0; i < array->n_dimensions; i++)
-    count *= MAX (get_count (run, array->sizes[i]), 0);
-  if (count < 1 || count > MAX_ELEMENTS) {
-    fail (run, array->at, "%s would have %.0f elements; an array has from 1 to 2^26", array->name,
-        count);
-    return;
-  }
-  elements = (gint32) count;
-  run->buffers[step->index] = ocl_chain_new_buffer (run->chain, elements * sizeof (gint32));
-  call.items[0] = limits.gpu_shape ? elements : 1;
-  call.group[0] = limits.gpu_shape ? MIN (GPU_GROUP_ITEMS, limits.group_items) : 1;
-  call.args[0] = (OclKernelArg){ .value = &elements, .size = sizeof elements };
-  call.args[1] = ocl_writes (run->buffers[step->index]);
   if (step->before)
     call.args[2] = ocl_reads (run->buffers[step->before->index]);
+  run->buffers[step->index] = array;
   ocl_chain_call (run->chain, &call);
 }
 
@@ -220,18 +253,21 @@ choose_group (const OclLimits *limits, const Loop *loop, gsize state_bytes)
   return (gint32) items;
 }
 
-static void
-gather (Run *run, const Step *step)
+void
+launch_gather (Run *run, const Step *step)
 {
   const Loop *loop = step->loop;
   OclLimits limits = ocl_chain_get_limits (run->chain);
   gsize state_bytes = (gsize) MAX (loop->carried->len, 1) * CARRIED_BYTES;
-  gint32 columns = (gint32) get_count (run, loop->columns),
-         rows = (gint32) get_count (run, loop->rows);
+  gint32 columns = (gint32) run_get_count (run, loop->columns), range[2];
+  gint32 turns = columns * (gint32) run_get_count (run, loop->rows);
   gint32 group = choose_group (&limits, loop, state_bytes);
-  gint32 groups = limits.gpu_shape ? CLAMP ((columns * rows + group - 1) / group, 1, MAX_GPU_GROUPS)
-                                   : CLAMP (rows, 1, CPU_ITEMS);
-  OclBuffer *partials = ocl_chain_new_buffer (run->chain, groups * state_bytes);
+  gint32 most_groups = limits.gpu_shape ? MAX_GPU_GROUPS : CPU_ITEMS;
+  gint32 groups =
+      CLAMP ((MIN (turns, budget_get_piece_turns (run, step)) + group - 1) / group, 1, most_groups);
+  /* Its size does not follow the number of turns, so that it is reused when that changes. */
+  OclBuffer *partials =
+      ocl_chain_new_buffer (run->chain, (loop->rows ? most_groups : 1) * state_bytes);
   OclBuffer *results = ocl_chain_new_buffer (run->chain, state_bytes);
   float values[SCRIPT_MAX_VALUES] = { 0 };
   OclCall call = {
@@ -241,21 +277,18 @@ gather (Run *run, const Step *step)
     .constants = { { "GROUP_ITEMS", group } },
     .items = { (gsize) groups * group },
     .group = { group },
-    .args = { ocl_value (gint32, columns), ocl_value (gint32, rows), ocl_writes (partials) },
+    .args = { ocl_value (gint32, columns), { .value = &range[0], .size = sizeof *range },
+        { .value = &range[1], .size = sizeof *range }, ocl_writes (partials) },
   };
-  OclKernelArg *arg = &call.args[3];
+  OclKernelArg *arg = &call.args[4];
 
   FOR_EACH (Step, array, loop->arrays)
     start_array (run, array);
-  if (run->failed)
-    return;
   for (guint i = 0; i < step->code.buffers->len; i++)
-    *arg++ = (OclKernelArg){ launch_get_buffer (run, step->code.buffers->pdata[i]),
+    *arg++ = (OclKernelArg){ run_get_buffer (run, step->code.buffers->pdata[i]),
       .writes = i < loop->arrays->len };
-  pack_values (run, &step->code, values);
-  for (guint i = 0; i < step->code.values->len; i += 16)
-    *arg++ = (OclKernelArg){ .value = &values[i], .size = 16 * sizeof (float) };
-  ocl_chain_call (run->chain, &call);
+  add_values (run, &step->code, values, arg);
+  call_in_pieces (run, step, &call, range, turns);
   run->buffers[step->index] = results;
   run->reach = OCL_REACH_ALL;
   if (loop->carried->len == 0)
@@ -270,10 +303,56 @@ gather (Run *run, const Step *step)
   ocl_chain_call (run->chain, &call);
 }
 
-void
-launch_loop (Run *run, const Step *step)
+static void
+stretch (Run *run, const Step *image, OclBuffer *result, const OclGeometry *to)
 {
-  check_work (run, step->loop);
-  if (!run->failed)
-    (step->kind == STEP_PAINT ? paint : gather) (run, step);
+  const OclGeometry *from = ocl_frame_get_geometry (run->frames[image->index]);
+  OclLimits limits = ocl_chain_get_limits (run->chain);
+  OclCall call = {
+    .source = fit_cl,
+    .kernel = "script_fit",
+    .items = { to->width, to->height },
+    .group = { MIN (limits.group_items, FIT_GROUP_ITEMS) },
+    .args = { ocl_reads (run_get_buffer (run, image)),
+        ocl_value (cl_int2, { from->width, from->height }), ocl_writes (result),
+        ocl_value (cl_int2, { to->width, to->height }) },
+  };
+
+  ocl_chain_call (run->chain, &call);
+}
+
+/* Returns the buffer that an earlier cycle kept under the key of @step. If there is none, it keeps
+ * and returns @fresh. */
+static OclBuffer *
+keep_first (Run *run, const Step *step, OclBuffer *fresh)
+{
+  OclChain *inner = ocl_chain_enter (run->chain, step->key, ocl_chain_get_frame (run->chain));
+  OclBuffer *kept = ocl_chain_swap_spare (inner, fresh);
+
+  /* A strip may keep its size while the picture's height changes. */
+  if (kept && ocl_buffer_get_size (kept) != ocl_buffer_get_size (fresh))
+    kept = NULL;
+  if (kept)
+    ocl_chain_swap_spare (inner, kept);
+  ocl_chain_leave (run->chain, inner, NULL);
+  return kept ? kept : fresh;
+}
+
+void
+launch_fit (Run *run, const Step *step)
+{
+  OclFrame *input = run->frames[step->input->index];
+  OclGeometry geometry = rgba_make_geometry (
+      (gint) run_get_count (run, step->width), (gint) run_get_count (run, step->height), 1, 8);
+  OclBuffer *fresh, *result;
+
+  run->frames[step->index] = input;
+  if (ocl_geometry_equal (ocl_frame_get_geometry (input), &geometry))
+    return;
+  fresh = ocl_chain_new_buffer (run->chain, geometry.size_bytes);
+  /* A file's picture never changes, so it is stretched once. */
+  result = step->input->kind == STEP_PICTURE ? keep_first (run, step, fresh) : fresh;
+  if (result == fresh)
+    stretch (run, step->input, result, &geometry);
+  run->frames[step->index] = ocl_chain_wrap (run->chain, &geometry, result);
 }

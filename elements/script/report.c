@@ -24,7 +24,7 @@ publish (Run *run, const Step *step, Detail detail)
   g_autoptr (GBytes) bytes = g_bytes_new_with_free_func (kept, sizeof detail, detail_free, kept);
 
   kept->script = g_atomic_rc_box_acquire ((gpointer) run->script);
-  ocl_chain_publish (run->chain, launch_get_buffer (run, step), bytes);
+  ocl_chain_publish (run->chain, run_get_buffer (run, step), bytes);
   run->reach = OCL_REACH_ALL;
 }
 

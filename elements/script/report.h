@@ -1,7 +1,7 @@
-/* A script's results besides the picture: numbers and files. It calls launch.c, but not run.c. */
+/* A script's results besides the picture: numbers and files. */
 #pragma once
 
-#include "launch.h"
+#include "state.h"
 
 /* Publishes the reported numbers and each exported image as products of the chain. */
 void report_publish (Run *run);

@@ -1,18 +1,25 @@
 /* Runs a script's steps on one frame. */
 #include "run.h"
 
+#include "budget.h"
+#include "launch.h"
 #include "report.h"
 
 #include "opencl/chain/subchain.h"
+#include "opencl/program/client.h"
 
 #include <math.h>
 
 static double
 measure (const Run *run, const Expr *expr)
 {
-  const GstCLPicture *picture = run->script->pictures[expr->step->root->index];
+  const Step *root = expr->step->root;
+  const GstCLPicture *picture =
+      run->script->pictures[(root->kind == STEP_FIT ? root->like : root)->index];
   const OclGeometry *geometry = picture ? &picture->geometry : ocl_chain_get_geometry (run->chain);
 
+  if (expr->kind == EXPR_FIELDS && root->kind == STEP_FIT)
+    return 1;
   if (expr->kind == EXPR_HEIGHT)
     return picture ? geometry->height : ocl_chain_get_strip (run->chain).full_height;
   return expr->kind == EXPR_WIDTH ? geometry->width : geometry->fields;
@@ -30,6 +37,8 @@ evaluate (const Run *run, const Expr *expr)
   if (expr->kind == EXPR_FRAME)
     return run->inputs->frame & G_MAXINT32;
   if (expr->kind == EXPR_TIME)
+    return run->inputs->time;
+  if (expr->kind == EXPR_SECONDS)
     return run->inputs->seconds;
   if (expr->step)
     return measure (run, expr);
@@ -65,13 +74,16 @@ run_filter (Run *run, const Step *step)
   const GstCLFilterInfo *filter = step->filter;
   gpointer settings = gst_cl_settings_new (filter->properties, filter->settings_size);
   OclChain *inner = ocl_chain_enter (run->chain, step->key, run->frames[step->input->index]);
+  guint64 bytes;
   gint reach;
 
   FOR_EACH (Setting, setting, step->settings)
     apply_setting (run, setting, settings);
   filter->describe (settings, inner);
+  bytes = ocl_chain_count_bytes (inner);
   run->frames[step->index] = ocl_chain_leave (run->chain, inner, &reach);
   run->reach += reach;
+  budget_add_filter (run, step, bytes);
   gst_cl_settings_free (filter->properties, settings);
 }
 
@@ -104,13 +116,23 @@ static void
 run_step (Run *run, const Step *step)
 {
   OclFrame **frame = &run->frames[step->index];
+  g_autoptr (GError) error = NULL;
 
+  if (!ocl_client_check (&error)) {
+    ocl_chain_fail (run->chain, error->code, "%s", error->message);
+    run->failed = TRUE;
+    return;
+  }
+  budget_begin_step (run, step);
   switch (step->kind) {
     case STEP_FRAME:
       *frame = ocl_chain_get_frame (run->chain);
       break;
     case STEP_PICTURE:
       *frame = gst_cl_picture_get_frame (run->script->pictures[step->index], run->chain);
+      break;
+    case STEP_FIT:
+      launch_fit (run, step);
       break;
     case STEP_ALIAS:
       *frame = run->frames[step->input->index];
@@ -125,8 +147,10 @@ run_step (Run *run, const Step *step)
       run_filter (run, step);
       break;
     case STEP_PAINT:
+      launch_paint (run, step);
+      break;
     case STEP_GATHER:
-      launch_loop (run, step);
+      launch_gather (run, step);
       break;
     case STEP_ARRAY: /* its gather made it */
       break;
@@ -143,6 +167,7 @@ script_describe (gconstpointer code, const GstCLCodeInputs *inputs, OclChain *ch
 
   FOR_EACH (Expr, expr, program->expressions)
     numbers[expr->index] = evaluate (&run, expr);
+  budget_check (&run);
   for (guint i = 0; i < program->order->len && !run.failed; i++)
     run_step (&run, program->order->pdata[i]);
   FOR_EACH (Step, step, program->order) {

@@ -2,6 +2,7 @@
 #include "elements/elements.h"
 
 #include "export.h"
+#include "launch.h"
 #include "report.h"
 #include "run.h"
 
@@ -88,6 +89,8 @@ compile (
   if (!files)
     return NULL;
   script = g_atomic_rc_box_new0 (Script);
+  g_mutex_init (&script->lock);
+  script->array_sizes = g_hash_table_new (NULL, NULL);
   if (!program_compile (&script->program, origin, text, &options, parameters, error) ||
       !prepare_files (script, error)) {
     g_atomic_rc_box_release_full (script, script_clear);

@@ -1,5 +1,5 @@
 /* A compiled script with the pictures that it reads. The files that run it call only downwards:
- * script.c, run.c, report.c, launch.c. */
+ * script.c, run.c, report.c and launch.c, budget.c, state.c. */
 #pragma once
 
 #include "compiler/program.h"
@@ -10,7 +10,10 @@
 typedef struct {
   Program program;
   GstCLPicture *pictures[SCRIPT_MAX_STEPS]; /* by the index of their step */
-  const char *paint_library, *gather_library;
+  const char *paint_library, *gather_library, *piece_library, *painted_source;
+
+  GMutex lock;
+  GHashTable *array_sizes; /* for budget.c: by context, a hash of those of the last frame */
 } Script;
 
 void script_clear (gpointer script);

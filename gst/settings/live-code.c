@@ -5,6 +5,7 @@
 #include "prebuild.h"
 #include "gst/parse/text.h"
 
+#include <math.h>
 #include <string.h>
 
 /* The file is read again rather than monitored: that also sees a rename over it, a changed link and
@@ -334,6 +335,19 @@ sync_with_worker (GstCLLive *live, GstCLCodeSnapshot *snapshot)
   }
 }
 
+static void
+set_time (GstCLCodeInputs *inputs, double seconds)
+{
+  /* Below this a float has steps of 2 ms or less. It is 355 minutes, and within 2 ms of 3390 times
+   * 2 pi, so neither fract (t) nor sin (t) jumps as the time wraps. */
+  const double period = 21300;
+  double wrapped = fmod (seconds, period);
+
+  inputs->seconds = (gint32) CLAMP (floor (seconds), G_MININT32, G_MAXINT32);
+  /* The float must not round up into the next second. */
+  inputs->time = fminf ((float) wrapped, nextafterf ((float) floor (wrapped) + 1, -INFINITY));
+}
+
 GstCLCodeSnapshot *
 gst_cl_live_take_snapshot (GstCLLive *live, GstClockTime timestamp, GstClockTime stream_time,
     const GstVideoInfo *video, GError **error)
@@ -348,10 +362,11 @@ gst_cl_live_take_snapshot (GstCLLive *live, GstClockTime timestamp, GstClockTime
   if (!GST_CLOCK_TIME_IS_VALID (live->first_timestamp))
     live->first_timestamp = timestamp;
   snapshot->inputs.frame = live->frames++;
-  snapshot->inputs.seconds = GST_CLOCK_TIME_IS_VALID (timestamp)
-      ? (double) GST_CLOCK_DIFF (live->first_timestamp, timestamp) / GST_SECOND
-      : video->fps_n > 0 ? (double) snapshot->inputs.frame * video->fps_d / video->fps_n
-                         : 0;
+  set_time (&snapshot->inputs,
+      GST_CLOCK_TIME_IS_VALID (timestamp)
+          ? (double) GST_CLOCK_DIFF (live->first_timestamp, timestamp) / GST_SECOND
+          : video->fps_n > 0 ? (double) snapshot->inputs.frame * video->fps_d / video->fps_n
+                             : 0);
   snapshot->inputs.values =
       gst_cl_parameters_read (live->element, snapshot->version->parameters, stream_time);
   return snapshot;

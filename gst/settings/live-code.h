@@ -32,7 +32,8 @@ typedef struct {
 typedef struct {
   const double *values; /* of the parameters */
   guint frame;
-  double seconds; /* since the first frame */
+  gint32 seconds; /* since the first frame, rounded down */
+  float time;     /* the same with its fraction, but it wraps, so that it stays fine enough */
 } GstCLCodeInputs;
 
 typedef struct {

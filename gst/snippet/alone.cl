@@ -4,6 +4,7 @@
 typedef struct {
   const int x, y, width, height, frame, inputs;
   const float time;
+  const int seconds;
 } Pixel;
 
 #define PARAM(type, name, initial) constant type name = initial

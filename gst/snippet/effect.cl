@@ -1,7 +1,8 @@
 /* The stage that calls SNIPPET_EFFECT for each pixel of a block. */
 
 INLINE void
-OWN (snippet) (Block *block, Image image, int frame, float time, int first_row, int full_height
+OWN (snippet) (Block *block, Image image, int frame, float time, int first_row, int full_height,
+    int seconds
 #if HAS_INPUT
     , Image input
 #endif
@@ -63,7 +64,7 @@ OWN (snippet) (Block *block, Image image, int frame, float time, int first_row, 
 #endif
     for (int i = 0; i < LANES; i++) {
       SnippetPixel p = { WHOLE ? place.x + i : min (place.x + i, image.width - 1),
-        first_row + frame_row (place.y), image.width, full_height, frame, 1 + OTHERS, time,
+        first_row + frame_row (place.y), image.width, full_height, frame, 1 + OTHERS, time, seconds,
         (float4) (LANE (float, rgb.r, i), LANE (float, rgb.g, i), LANE (float, rgb.b, i),
             LANE (float, alpha, i)),
         place.y, &sources };

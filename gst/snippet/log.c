@@ -24,7 +24,8 @@ typedef struct {
 static char *
 add_hint (const char *what)
 {
-  static const char *const members[] = { "x", "y", "width", "height", "frame", "inputs", "time" };
+  static const char *const members[] = { "x", "y", "width", "height", "frame", "inputs", "time",
+    "seconds" };
   g_auto (GStrv) parts = g_regex_split_simple ("^no member named '(\\w+)' in 'Pixel'$", what, 0, 0);
   g_autoptr (GPtrArray) names = g_ptr_array_new ();
   const char *nearest;

@@ -155,12 +155,12 @@ snippet_describe (gconstpointer code, const GstCLCodeInputs *inputs, OclChain *c
     .library = snippet->library,
     .source = snippet->source,
     .function = "snippet",
-    .args = { ocl_from (), ocl_int ((gint32) inputs->frame), ocl_float (inputs->seconds),
-        ocl_int (strip.first_row), ocl_int (strip.full_height) },
+    .args = { ocl_from (), ocl_int ((gint32) inputs->frame), ocl_float (inputs->time),
+        ocl_int (strip.first_row), ocl_int (strip.full_height), ocl_int (inputs->seconds) },
     .constants = { { "HAS_INPUT", snippet->reads_around }, { "DEPTH_KEPT", snippet->depth_read },
         { "HAS_FEEDBACK", snippet->reads_feedback }, { "OTHERS", n_others } },
   };
-  OclArg *arg = &stage.args[5];
+  OclArg *arg = &stage.args[6];
 
   if (!ocl_chain_is_dry (chain) && !builds_alone (snippet, chain))
     return;

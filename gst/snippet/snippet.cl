@@ -11,6 +11,7 @@ typedef struct {
 typedef struct {
   const int x, y, width, height, frame, inputs;
   const float time;
+  const int seconds;
   const float4 own_;
   const int row_; /* in the field of the strip */
   const SnippetSources *const sources_;

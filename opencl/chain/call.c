@@ -135,11 +135,11 @@ ocl_chain_call (OclChain *chain, const OclCall *call)
     ocl_program_launch (program, &launch, &chain->error);
 }
 
-void
+gboolean
 ocl_chain_wait (OclChain *chain)
 {
-  if (may_launch (chain) && ocl_client_check (&chain->error))
-    ocl_job_wait_for_kernels (get_context (chain), &chain->error);
+  return may_launch (chain) && ocl_client_check (&chain->error) &&
+      ocl_job_wait_for_kernels (get_context (chain), &chain->error);
 }
 
 static OclProduct *

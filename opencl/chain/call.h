@@ -6,7 +6,7 @@
 
 #include "opencl/program/program.h"
 
-enum { OCL_MAX_CALL_ARGS = 24 };
+enum { OCL_MAX_CALL_ARGS = 40 };
 
 /* Strings are static or interned. Before the sources come the constants, GPU_SHAPE (0 or 1) and
  * FP_CONTRACT OFF. */
@@ -36,8 +36,9 @@ OclLimits ocl_chain_get_limits (const OclChain *chain);
 void ocl_chain_call (OclChain *chain, const OclCall *call);
 
 /* Waits for the calls so far, and fails the chain if its stream stops meanwhile. Work that takes
- * seconds is cut into calls with this between them, so that it can be stopped. */
-void ocl_chain_wait (OclChain *chain);
+ * seconds is cut into calls with this between them, so that it can be stopped. Returns FALSE if
+ * further calls would launch nothing, as after a failure or in a dry run. */
+gboolean ocl_chain_wait (OclChain *chain);
 
 /* Queues whatever makes @frame, and returns its pixels, which nobody may write. */
 OclBuffer *ocl_chain_realize (OclChain *chain, OclFrame *frame);

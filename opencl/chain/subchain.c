@@ -24,6 +24,16 @@ ocl_chain_enter (OclChain *chain, const char *key, OclFrame *frame)
   return inner;
 }
 
+guint64
+ocl_chain_count_bytes (const OclChain *inner)
+{
+  guint64 bytes = inner->outcome.depth * ocl_frame_get_geometry (inner->input.frame)->size_bytes;
+
+  for (guint i = 0; i < inner->buffers->len; i++)
+    bytes += ocl_buffer_get_size (inner->buffers->pdata[i]);
+  return bytes;
+}
+
 OclFrame *
 ocl_chain_leave (OclChain *chain, OclChain *inner, gint *reach)
 {

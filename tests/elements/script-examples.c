@@ -1,6 +1,7 @@
 /* Tests the installed examples of clscript against plain C. */
 #include "tests/fixtures/live-code.h"
 #include "tests/fixtures/scratch.h"
+#include "tests/fixtures/stills.h"
 #include "tests/spy/spy.h"
 
 #include <math.h>
@@ -20,12 +21,8 @@ example_new (const char *example, const char *setting, const char *name, const P
   g_object_set (stream_element (stream, "code"), "location", path, NULL);
   if (setting) {
     g_autofree char *binding = g_strdup_printf ("%s=%s", name, scratch_path ("a still ! \".png"));
-    g_autoptr (Stream) writer =
-        stream_new ("pngenc ! tee name=t ! queue ! filesink name=file t. ! queue");
 
-    g_object_set (stream_element (writer, "file"), "location", strchr (binding, '=') + 1, NULL);
-    stream_push (writer, still, LAYOUT_DEFAULT);
-    fail_unless (stream_finish (writer, NULL));
+    still_save (still, strchr (binding, '=') + 1);
     g_object_set (stream_element (stream, "code"), setting, binding, NULL);
   }
   return stream;
@@ -213,15 +210,18 @@ GST_START_TEST (a_chroma_key_takes_a_picture_of_any_size)
 {
   g_autoptr (Picture) input = random_frame (__i__);
   g_autoptr (Picture) wanted = picture_copy (input);
-  g_autoptr (Picture) back = picture_new_random (GST_VIDEO_FORMAT_RGBA, 13, 200);
-  g_autoptr (Stream) stream = example_new ("chroma-key.pix", "images", "img_back", back);
+  g_autoptr (Picture) still = picture_new_random (GST_VIDEO_FORMAT_RGBA, 13, 200);
+  g_autoptr (Picture) back = still_stretch (still, input->info.width, input->info.height);
+  g_autoptr (Stream) stream = example_new ("chroma-key.pix", "images", "img_back", still);
+  g_autoptr (Picture) output = NULL;
 
   g_object_set (stream_element (stream, "code"), "params", "key.B=90,tolerance=300", NULL);
   EACH_PIXEL (input, x, y) {
     if (AT (input, 0, x, y) + 255 - AT (input, 1, x, y) + fabs (AT (input, 2, x, y) - 90) < 300)
       set_pixel (wanted, x, y, AT (back, 0, x, y), AT (back, 1, x, y), AT (back, 2, x, y));
   }
-  assert_gives (stream, input, wanted);
+  output = stream_filter (stream, input, layout_random ());
+  assert_picture_near (wanted, output, 0.6, "the example");
 }
 GST_END_TEST;
 

@@ -1,6 +1,7 @@
 /* Tests the language of clscript: its numbers, reductions, graph, files and errors. */
 #include "tests/fixtures/live-code.h"
 #include "tests/fixtures/scratch.h"
+#include "tests/fixtures/stills.h"
 #include "tests/spy/spy.h"
 
 #include <math.h>
@@ -259,6 +260,79 @@ GST_START_TEST (a_script_writes_the_file_that_it_was_given)
 }
 GST_END_TEST;
 
+/* Each shows the picture in another way. */
+static const char *const showings[] = {
+  "img_out <= file_a;",
+  "img_out <= file_a; if (frame < 0) img_in > img_out;",
+  "(p1, p2)@(img_in, img_b){ p1.{R, G, B, A} = p2.{R, G, B, A}; } img_b <= file_a;",
+};
+
+GST_START_TEST (a_picture_is_stretched_to_the_frame)
+{
+  g_autofree char *chain = g_strdup_printf (SCRIPT " files=file_a=%s", scratch_path ("a.png"));
+  g_autoptr (Picture) still = picture_new_random (GST_VIDEO_FORMAT_RGBA, 7, 30);
+  g_autoptr (Stream) stream = NULL;
+
+  test_use_variant (test_scope () == SCOPE_SMALL);
+  still_save (still, scratch_path ("a.png"));
+  stream = code_stream_new (chain, showings[__i__]);
+  for (int t = 0; t < 4; t++) {
+    g_autoptr (Picture) input =
+        picture_new_random (GST_VIDEO_FORMAT_RGBA, t < 2 ? 16 : 32, t < 2 ? 8 : 40);
+    g_autoptr (Picture) wanted = still_stretch (still, input->info.width, input->info.height);
+    g_autoptr (Picture) output = NULL;
+
+    spy_reset ();
+    output = stream_filter (stream, input, LAYOUT_DEFAULT);
+    assert_picture_near (wanted, output, 0.6, "frame %d", t);
+    if (t % 2 && __i__ < 2)
+      fail_unless_equals_int (spy_count ("clEnqueueNDRangeKernel"), 1);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (channels_that_a_loop_leaves_keep_their_depth)
+{
+  g_autoptr (Stream) stream = code_stream_new (SCRIPT, IN_LOOP ("p1.G = 0;"));
+  g_autoptr (Picture) input = picture_new_random (GST_VIDEO_FORMAT_RGBA64_LE, 16, 8);
+  g_autoptr (Picture) output = stream_filter (stream, input, LAYOUT_DEFAULT);
+
+  for (gsize i = 0; i < plane_size (input->planes); i++)
+    input->planes[1].samples[i] = 0;
+  assert_picture_equal (input, output, "no green");
+}
+GST_END_TEST;
+
+GST_START_TEST (a_real_sum_of_millions_does_not_drift)
+{
+  g_autoptr (Stream) stream = code_stream_new (SCRIPT,
+      "Func F(img_a, step = 0.1){ for (y = 0; y < 4320; y++) for (x = 0; x < 7680; x++) s += "
+      "step;\n"
+      "  near = abs(s / (7680 * 4320 * step) - 1) < 0.0001; }(near)");
+  g_autoptr (Picture) input = small_frame ();
+
+  stream_push (stream, input, LAYOUT_DEFAULT);
+  assert_reports (stream, "near=1");
+}
+GST_END_TEST;
+
+GST_START_TEST (time_wraps_and_seconds_count_on)
+{
+  g_autoptr (Stream) stream =
+      code_stream_new (SCRIPT, "Func F(img_a){ t = time; s = seconds; }(t, s)");
+  g_autoptr (Picture) input = small_frame ();
+  const guint frames[] = { 0, 21300 * 25 - 25, 21300 * 25, 28 * 86400 * 25 + 25 };
+  const char *const fields[] = { "t=0.0, s=0", "t=21299.0, s=21299", "t=0.0, s=21300",
+    "t=12301.0, s=2419201" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (frames); i++) {
+    stream->n_pushed = frames[i];
+    picture_free (stream_filter (stream, input, LAYOUT_DEFAULT));
+    assert_reports (stream, fields[i]);
+  }
+}
+GST_END_TEST;
+
 static const struct {
   const char *settings, *source, *words;
 } refusals[] = {
@@ -343,6 +417,8 @@ script_suite (void)
   scratch_add_to (tests);
   tcase_add_loop_test (
       tests, reductions_give_what_one_thread_would, 0, test_count (1, 2, N_VARIANTS));
+  tcase_add_loop_test (tests, a_picture_is_stretched_to_the_frame, 0,
+      test_scope () < SCOPE_LARGE ? 1 : G_N_ELEMENTS (showings));
   if (test_scope () == SCOPE_SMALL)
     return suite;
   tcase_add_loop_test (tests, numbers_behave_as_in_c, 0, 2);
@@ -355,6 +431,11 @@ script_suite (void)
       tests, a_loop_reads_neighbours_in_any_format, 0, test_count (0, 1, 1 + N_FORMATS));
   tcase_add_test (tests, ifs_and_fors_work_on_whole_images);
   tcase_add_test (tests, a_script_writes_the_file_that_it_was_given);
+  if (test_scope () >= SCOPE_LARGE) {
+    tcase_add_test (tests, channels_that_a_loop_leaves_keep_their_depth);
+    tcase_add_test (tests, a_real_sum_of_millions_does_not_drift);
+  }
+  tcase_add_test (tests, time_wraps_and_seconds_count_on);
   tcase_add_test (tests, bad_scripts_are_refused_in_the_users_terms);
   tcase_add_test (tests, scripts_past_the_limits_are_refused);
   return suite;

@@ -55,10 +55,13 @@ assign_members (
     FAIL (at, "%u numbers cannot be assigned to %u of %s", value.count, count, symbol->name);
   for (guint i = 0; i < count; i++)
     assign_variable (checker, at, symbol, members[i], value.members[value.count == 1 ? 0 : i]);
-  if (symbol->touched)
-    build_statement (checker,
-        (Statement){
-            STATEMENT_ASSIGN, at, build_int (checker, at, 1), .variable = symbol->touched });
+  if (!symbol->paint)
+    return;
+  for (guint i = 0; i < count; i++)
+    symbol->paint->assigns |= 1 << members[i];
+  build_statement (checker,
+      (Statement){
+          STATEMENT_ASSIGN, at, build_int (checker, at, 1), .variable = symbol->paint->touched });
 }
 
 static void

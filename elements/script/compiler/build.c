@@ -8,6 +8,7 @@ build (Checker *checker, Position at, Expr model)
     [EXPR_PARAMETER] = LEVEL_HOST,
     [EXPR_FRAME] = LEVEL_HOST,
     [EXPR_TIME] = LEVEL_HOST,
+    [EXPR_SECONDS] = LEVEL_HOST,
     [EXPR_WIDTH] = LEVEL_HOST,
     [EXPR_HEIGHT] = LEVEL_HOST,
     [EXPR_FIELDS] = LEVEL_HOST,
@@ -112,7 +113,7 @@ build_step (Checker *checker, Step model)
     step->at = checker->arena->caller;
   step->index = all->len;
   g_ptr_array_add (all, step);
-  if (model.input) {
+  if (model.input && model.kind != STEP_FIT) {
     step->width = model.input->width;
     step->height = model.input->height;
     step->fields = model.input->fields;

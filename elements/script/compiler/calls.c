@@ -75,9 +75,14 @@ Step *
 choose_image (Checker *checker, Position at, Expr *condition, Step *image, Step *otherwise)
 {
   GPtrArray *arguments = arena_list (checker->arena);
+  /* The result has the size of the image underneath, so a picture goes on top. */
+  gboolean swaps = script_find_root (checker->program, otherwise)->kind == STEP_PICTURE &&
+      script_find_root (checker->program, image)->kind != STEP_PICTURE;
 
-  g_ptr_array_add (arguments, keep_value (checker, image_value (otherwise)));
-  g_ptr_array_add (arguments, keep_value (checker, image_value (image)));
+  if (swaps)
+    condition = UNARY (at, "!", condition);
+  g_ptr_array_add (arguments, keep_value (checker, image_value (swaps ? image : otherwise)));
+  g_ptr_array_add (arguments, keep_value (checker, image_value (swaps ? otherwise : image)));
   g_ptr_array_add (arguments, keep_value (checker, number_value (condition)));
   return check_function (checker, at, checker->overlay, arguments).region.image;
 }

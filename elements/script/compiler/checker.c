@@ -261,10 +261,11 @@ script_check (
   if (unbound)
     FAIL (unbound->at, "%s has no path; set files=%s=PATH", unbound->text, unbound->text);
   scope_close (checker, checker->globals);
+  script_settle_fits (program);
 
   program->output =
       find_output (checker, entry, collect_results (checker, syntax, entry, results), first_image);
-  /* The output has the input's caps, so an image of another size goes into the frame's corner. */
+  /* The output has the input's caps, so a picture is painted over the frame. */
   if (script_find_root (program, program->output) != program->frame)
     program->output = choose_image (
         checker, entry->at, build_int (checker, entry->at, 1), program->output, program->frame);

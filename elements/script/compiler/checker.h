@@ -44,7 +44,7 @@ typedef struct {
   Variable *variables[MAX_MEMBERS];
   gboolean is_pixel;    /* the variables are four channels */
   gboolean is_local;    /* declared by its first use, so it ends with its home loop */
-  Variable *touched;    /* of a pixel of the outermost loop: whether it has been assigned */
+  Step *paint;          /* of a pixel of the outermost loop that is assigned */
   const char *constant; /* why it cannot be assigned, or NULL */
   Step *given;          /* the image that a parameter came with */
 } Symbol;

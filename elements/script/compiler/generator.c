@@ -10,12 +10,16 @@
 
 static const char *const type_names[] = { "int", "long", "float" };
 
+/* What a turn costs by itself, and a pixel that is read from anywhere. */
+enum { TURN_OPERATIONS = 8, PIXEL_OPERATIONS = 16 };
+
 typedef struct {
   Program *program;
   Step *step;
   const Loop *loop;
   GString *out;
   guint next_id;
+  Tally *tally; /* of the loop that is being written */
 } Writer;
 
 /* Returns the index of @item in @list, and adds it if it is not there. */
@@ -126,7 +130,7 @@ read_pixel (Writer *writer, Expr *pixel)
       image == paint->input
           ? "input"
           : TEXT ("image_at (frames, %u)",
-                find_or_add (writer, code->frames, image, OCL_MAX_DEPTH, "frames")),
+                find_or_add (writer, code->frames, image, SCRIPT_MAX_BUFFERS, "frames")),
       name (writer, x), rows);
 }
 
@@ -165,10 +169,29 @@ compute (Writer *writer, Expr *expr)
 }
 
 static void
+enter_tally (Writer *writer, Expr *count, double operations)
+{
+  writer->tally = ARENA_NEW (&writer->program->arena, Tally, writer->tally, count, operations);
+  g_ptr_array_add (writer->step->code.tallies, writer->tally);
+}
+
+static guint
+count_operations (const Expr *expr)
+{
+  if (expr->kind == EXPR_PIXEL && !expr->inside)
+    return PIXEL_OPERATIONS;
+  if (script_is_operator (expr, "%", 2) && expr->type == TYPE_REAL)
+    return 1 + script_find_operator ("fmod", 2)->extra_operations;
+  return expr->op ? 1 + expr->op->extra_operations : expr->kind == EXPR_PIXEL;
+}
+
+static void
 write_let (Writer *writer, Expr *expr)
 {
   const char *value = compute (writer, expr);
 
+  writer->tally->operations += count_operations (expr);
+  writer->tally->accesses += expr->kind == EXPR_ELEMENT;
   expr->id = writer->next_id++;
   PRINT ("const %s e%u = %s;\n", type_names[expr->type], expr->id, value);
 }
@@ -190,6 +213,7 @@ static void
 write_statement (Writer *writer, const Statement *statement)
 {
   const char *value = statement->kind == STATEMENT_LET ? NULL : name (writer, statement->value);
+  Tally *tally = writer->tally;
 
   switch (statement->kind) {
     case STATEMENT_LET:
@@ -202,10 +226,12 @@ write_statement (Writer *writer, const Statement *statement)
       break;
     case STATEMENT_STORE:
     case STATEMENT_ADD:
+      tally->accesses++;
       PRINT ("script_%s (%s, %s, %s);\n", statement->kind == STATEMENT_ADD ? "accumulate" : "store",
           name_buffer (writer, statement->step), name (writer, statement->index), value);
       break;
     case STATEMENT_IF:
+      tally->operations++;
       PRINT ("if (%s != 0) {\n", value);
       write_block (writer, statement->body);
       PRINT ("} else {\n");
@@ -215,7 +241,9 @@ write_statement (Writer *writer, const Statement *statement)
     case STATEMENT_REPEAT:
       statement->index->id = writer->next_id++;
       PRINT ("for (int e%1$u = 0; e%1$u < %2$s; e%1$u++) {\n", statement->index->id, value);
+      enter_tally (writer, statement->value, 1);
       write_block (writer, statement->body);
+      writer->tally = tally;
       PRINT ("}\n");
       break;
   }
@@ -313,6 +341,7 @@ write_gather (Writer *writer)
 
   FOR_EACH (Step, array, writer->loop->arrays)
     add_buffer (writer, array);
+  PRINT ("#define SERIAL %d\n", writer->loop->serial);
   PRINT ("#define CARRIED %u\ntypedef struct {\n%s", all->len, all->len ? "" : "int unused;\n");
   for (guint i = 0; i < all->len; i++) {
     Variable *variable = ((Carried *) all->pdata[i])->variable;
@@ -329,6 +358,8 @@ write_gather (Writer *writer)
         carried->merge == MERGE_SUM ? "first" : "1", name (writer, carried->initial));
   }
   PRINT ("}\nINLINE void\nrun_body (State *state, int x, int y, int iteration PARAMETERS)\n{\n");
+  /* The invariants count once. */
+  *writer->tally = (Tally){ .operations = TURN_OPERATIONS };
   write_invariants (writer);
   write_block (writer, writer->loop->body);
   PRINT ("}\nINLINE void\nfinish (State state, global long *results)\n{\n");
@@ -339,17 +370,40 @@ write_gather (Writer *writer)
   write_merge (writer);
 }
 
+/* Returns the macros by which piece.cl takes a paint's frames, buffers and values one by one. */
+static const char *
+define_piece_lists (Writer *writer)
+{
+  const Code *code = &writer->step->code;
+  const char *parameters = "", *lists[2] = { "", "" };
+
+  for (guint i = 0; i < code->frames->len + code->buffers->len; i++) {
+    guint list = i >= code->frames->len;
+
+    parameters = TEXT ("%s, global const uchar *memory%u", parameters, i);
+    lists[list] = TEXT ("%s memory%u,", lists[list], i);
+  }
+  for (guint i = 0; i < code->values->len; i += 16)
+    parameters = TEXT ("%s, float16 values%u", parameters, i / 16);
+  return TEXT ("#define PIECE_PARAMETERS %s\n#define PIECE_FRAMES %s\n#define PIECE_BUFFERS %s\n",
+      parameters, lists[0], lists[1]);
+}
+
 void
 script_generate (Program *program, Step *step)
 {
   Arena *arena = &program->arena;
   Writer *writer = &(Writer){ program, step, step->loop, arena_string (arena) };
 
-  step->code = (Code){ NULL, arena_list (arena), arena_list (arena), arena_list (arena) };
+  step->code = (Code){ NULL, arena_list (arena), arena_list (arena), arena_list (arena),
+    .tallies = arena_list (arena) };
+  enter_tally (writer, NULL, TURN_OPERATIONS);
   script_slice (program, step);
   if (step->kind == STEP_PAINT)
     write_paint (writer);
   else
     write_gather (writer);
   step->code.source = g_string_prepend (writer->out, define_lists (writer))->str;
+  if (step->kind == STEP_PAINT)
+    step->code.piece_source = TEXT ("%s%s", define_piece_lists (writer), step->code.source);
 }

@@ -8,9 +8,34 @@ script_find_root (const Program *program, Step *image)
 {
   /* An image that is only ever made from its own past starts from the frame. */
   for (guint i = 0; i < program->steps->len; i++) {
-    if (!image->input)
+    if (!image->input || image->kind == STEP_FIT)
       return image;
     image = image->input;
+  }
+  return program->frame;
+}
+
+void
+script_settle_fits (Program *program)
+{
+  FOR_EACH (Step, step, program->steps) {
+    const Step *origin = step;
+
+    for (guint i = 0; step->kind == STEP_FIT && origin->input && i < program->steps->len; i++)
+      origin = origin->input;
+    if (step->kind == STEP_FIT && origin->kind != STEP_PICTURE)
+      step->kind = STEP_ALIAS;
+  }
+}
+
+/* Returns the frame or the picture that has the size of @image. */
+static Step *
+find_size (const Program *program, Step *image)
+{
+  for (guint i = 0; i < program->steps->len; i++) {
+    if (image->root->kind != STEP_FIT)
+      return image->root;
+    image = image->root->like;
   }
   return program->frame;
 }
@@ -161,7 +186,7 @@ refuse_cycle (const Visit *visit, guint start)
   for (guint i = visit->path->len; i > start; i--) {
     const Step *step = visit->path->pdata[i - 1];
 
-    alias = step->kind == STEP_ALIAS ? step : alias;
+    alias = step->kind == STEP_ALIAS && !step->like ? step : alias;
     if (!step->name || g_strcmp0 (step->name, last) == 0)
       continue;
     g_string_append_printf (names, "%s > ", step->name);
@@ -208,6 +233,10 @@ script_order (Program *program)
 
   FOR_EACH (Step, step, program->steps)
     step->root = script_find_root (program, step);
+  FOR_EACH (Step, step, program->steps) {
+    if (step->kind == STEP_FIT)
+      step->like = find_size (program, step);
+  }
   g_ptr_array_add (visit.goals, program->output);
   if (program->report)
     g_ptr_array_add (visit.goals, program->report);

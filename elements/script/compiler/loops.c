@@ -106,6 +106,19 @@ check_region (Checker *checker, const Node *node)
   return value.region;
 }
 
+/* Returns @region at the size of @first, if both are whole images and it may be a picture. Whether
+ * it is one is known only at the end, since an image can be read before it is made. */
+static Region
+fit (Checker *checker, Position at, Region region, Region first)
+{
+  if (region.x || first.x || region.width == first.width ||
+      script_find_root (checker->program, region.image) == checker->program->frame)
+    return region;
+  return image_value (
+      build_step (checker, (Step){ STEP_FIT, at, region.image, .like = first.image }))
+      .region;
+}
+
 /* Returns @region moved by @x, @y. */
 static Region
 move (Checker *checker, Position at, Region region, Expr *x, Expr *y)
@@ -129,9 +142,9 @@ make_paint (Checker *checker, const Node *name, Symbol *symbol)
     assign_variable (checker, name->at, symbol, c, c < 3 ? pixel.members[c] : pixel.alpha);
     paint->channels[c] = symbol->variables[c];
   }
-  paint->touched = symbol->touched =
-      ARENA_NEW (checker->arena, Variable, name->text, TYPE_INT, checker->loop);
-  g_ptr_array_add (checker->block->variables, symbol->touched);
+  symbol->paint = paint;
+  paint->touched = ARENA_NEW (checker->arena, Variable, name->text, TYPE_INT, checker->loop);
+  g_ptr_array_add (checker->block->variables, paint->touched);
   return paint;
 }
 
@@ -151,6 +164,8 @@ check_pixels (Checker *checker, const Node *node, GPtrArray *painted)
     FAIL (node->at, "a loop takes one pixel for each image, up to %d", SCRIPT_MAX_BUFFERS);
   for (guint i = 0; i < count; i++)
     regions[i] = check_region (checker, CHILD (images, i));
+  for (guint i = 1; i < count; i++)
+    regions[i] = fit (checker, CHILD (images, i)->at, regions[i], regions[0]);
   collect_assigned (checker, LAST_CHILD (node), assigned);
   y = enter_repeat (checker, node->at, regions[0].height);
   x = enter_repeat (checker, node->at, regions[0].width);

@@ -18,6 +18,7 @@ static const struct {
   { "false", { EXPR_NUMBER, .number = 0 } },
   { "frame", { EXPR_FRAME } },
   { "time", { EXPR_TIME, .type = TYPE_REAL } },
+  { "seconds", { EXPR_SECONDS } },
 };
 
 static void

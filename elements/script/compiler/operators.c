@@ -44,14 +44,14 @@ OF_ONE (trunc) OF_ONE (rint) OF_ONE (erf)
 OF_TWO (pow) OF_TWO (atan2) OF_TWO (hypot) OF_TWO (fmod) OF_TWO (fmin) OF_TWO (fmax)
 OF_TWO (copysign)
 
-#define MATHS(name, arity) { #name, #name, arity, TYPING_REAL, real_##name }
+#define MATHS(name, arity, extra) { #name, #name, arity, TYPING_REAL, real_##name, NULL, extra }
 
 static const Operator operators[] = {
   { "+", "add", 2, TYPING_WIDEST, real_add, integer_add },
   { "-", "subtract", 2, TYPING_WIDEST, real_subtract, integer_subtract },
   { "*", "multiply", 2, TYPING_WIDEST, real_multiply, integer_multiply },
-  { "/", "divide", 2, TYPING_WIDEST, real_divide, integer_divide },
-  { "%", "modulo", 2, TYPING_WIDEST, real_modulo },
+  { "/", "divide", 2, TYPING_WIDEST, real_divide, integer_divide, 3 },
+  { "%", "modulo", 2, TYPING_WIDEST, real_modulo, NULL, 7 },
   { "-", "negate", 1, TYPING_WIDEST, real_negate },
   { "&", "and", 2, TYPING_BITS, NULL, integer_and },
   { "|", "or", 2, TYPING_BITS, NULL, integer_or },
@@ -80,13 +80,15 @@ static const Operator operators[] = {
   { "$index", "index", 3, TYPING_TO_INT, real_index },
   /* These take pixels, which the host never has. */
   { "$channel", "channel", 2, TYPING_TO_INT },
-  { "$distance", "distance", 2, TYPING_TO_INT },
-  MATHS (fabs, 1), MATHS (sqrt, 1), MATHS (cbrt, 1), MATHS (exp, 1), MATHS (exp2, 1),
-  MATHS (log, 1), MATHS (log2, 1), MATHS (log10, 1), MATHS (sin, 1), MATHS (cos, 1),
-  MATHS (tan, 1), MATHS (asin, 1), MATHS (acos, 1), MATHS (atan, 1), MATHS (sinh, 1),
-  MATHS (cosh, 1), MATHS (tanh, 1), MATHS (floor, 1), MATHS (ceil, 1), MATHS (round, 1),
-  MATHS (trunc, 1), MATHS (rint, 1), MATHS (erf, 1), MATHS (pow, 2), MATHS (atan2, 2),
-  MATHS (hypot, 2), MATHS (fmod, 2), MATHS (fmin, 2), MATHS (fmax, 2), MATHS (copysign, 2),
+  { "$distance", "distance", 2, TYPING_TO_INT, NULL, NULL, 3 },
+  MATHS (fabs, 1, 0), MATHS (floor, 1, 0), MATHS (ceil, 1, 0), MATHS (round, 1, 3),
+  MATHS (trunc, 1, 0), MATHS (rint, 1, 0), MATHS (fmin, 2, 0), MATHS (fmax, 2, 0),
+  MATHS (copysign, 2, 0), MATHS (sqrt, 1, 7), MATHS (hypot, 2, 15), MATHS (cbrt, 1, 47),
+  MATHS (exp, 1, 31), MATHS (exp2, 1, 31), MATHS (log, 1, 31), MATHS (log2, 1, 31),
+  MATHS (log10, 1, 31), MATHS (sin, 1, 31), MATHS (cos, 1, 31), MATHS (tan, 1, 47),
+  MATHS (asin, 1, 31), MATHS (acos, 1, 31), MATHS (atan, 1, 31), MATHS (sinh, 1, 47),
+  MATHS (cosh, 1, 47), MATHS (tanh, 1, 47), MATHS (erf, 1, 47), MATHS (pow, 2, 47),
+  MATHS (atan2, 2, 47), MATHS (fmod, 2, 47),
 };
 /* clang-format on */
 

@@ -48,6 +48,7 @@ typedef struct {
   /* Evaluate it on the host. Integers use `real` unless there is an `integer`. */
   double (*real) (const double *operands);
   gint64 (*integer) (gint64 a, gint64 b);
+  guint extra_operations; /* what it costs beyond an addition */
 } Operator;
 
 /* Returns NULL if there is none. An @arity of 0 stands for any. */
@@ -67,6 +68,7 @@ typedef enum {
   EXPR_PARAMETER, /* the parameter at `slot` */
   EXPR_FRAME,
   EXPR_TIME,
+  EXPR_SECONDS,
   EXPR_WIDTH, /* of `step`, like the next two */
   EXPR_HEIGHT,
   EXPR_FIELDS,
@@ -169,6 +171,7 @@ typedef struct {
 typedef enum {
   STEP_FRAME,
   STEP_PICTURE, /* the picture at `path` */
+  STEP_FIT,     /* the picture `input`, stretched to the size of `like` */
   STEP_ALIAS,   /* `input`, which was not known when its name was read */
   STEP_HISTORY, /* keeps the last `count` of `input` */
   STEP_PAST,    /* frame `count` of the history `input` */
@@ -178,7 +181,16 @@ typedef enum {
   STEP_ARRAY,   /* array `count` of those that the gather `input` writes, starting from `before` */
 } StepKind;
 
-/* What the code of a loop gets from outside, in the order of its arguments. */
+/* The work in the body of a loop, without that in the loops inside it. An operation is about an
+ * addition's time. */
+typedef struct _Tally {
+  const struct _Tally *outer;
+  Expr *count; /* of its turns; NULL for the outermost */
+  double operations;
+  guint accesses; /* to arrays, which cost more the larger those are */
+} Tally;
+
+/* The code of a loop, and what it gets from outside, in the order of its arguments. */
 typedef struct {
   const char *source; /* interned, once the program has been compiled for use */
   GPtrArray *values;  /* expressions that the host computes */
@@ -186,6 +198,8 @@ typedef struct {
   GPtrArray *frames;  /* steps that a paint reads in the stream's own format */
   gboolean reads_around;
   gint reach;
+  GPtrArray *tallies;
+  const char *piece_source; /* of a paint, for when it is cut into pieces */
 } Code;
 
 struct _Step {
@@ -197,19 +211,21 @@ struct _Step {
   const char *path;
   guint count;
   Expr *width, *height, *fields;
+  Step *like;
 
   const GstCLFilterInfo *filter;
   GPtrArray *settings;
 
   Loop *loop;
-  Variable *channels[4], *touched; /* of a paint */
+  Variable *channels[4], *touched; /* of a paint, and whether its pixel has been assigned */
+  guint assigns;                   /* a bit for each channel that a paint may assign */
   Code code;
 
   Array *array;
   Step *before; /* NULL for zeros */
 
   guint index;
-  Step *root;          /* of an image: the frame or picture whose geometry it has */
+  Step *root;          /* of an image: the frame, picture or fit whose geometry it has */
   gboolean feeds_back; /* a history that its own input depends on */
   GPtrArray *needs;
 };
@@ -264,6 +280,9 @@ void script_type_expression (Expr *expr);
 void script_infer_types (Program *program);
 
 Step *script_find_root (const Program *program, Step *image);
+
+/* Once every alias is known: turns each fit of something other than a picture into an alias. */
+void script_settle_fits (Program *program);
 
 /* Advances program->mark, and sets it on all that the paint or gather @step depends on. The rest of
  * the loop's body is dead code for that step. */

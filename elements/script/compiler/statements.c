@@ -110,12 +110,21 @@ check_write (Checker *checker, const Node *node)
 {
   const char *name = check_file (checker, node);
   Step *image = as_image (checker, node->at, check_expression (checker, CHILD (node, 0)));
+  GPtrArray *exports = checker->program->exports;
+  const char *path;
 
-  if (g_str_equal (name, "file_out"))
+  if (g_str_equal (name, "file_out")) {
     checker->file_out = image;
-  else
-    g_ptr_array_add (checker->program->exports,
-        ARENA_NEW (checker->arena, Export, image, get_path (checker, node, name)));
+    return;
+  }
+  path = get_path (checker, node, name);
+  FOR_EACH (Export, earlier, exports) {
+    if (g_str_equal (earlier->path, path)) {
+      earlier->image = image;
+      return;
+    }
+  }
+  g_ptr_array_add (exports, ARENA_NEW (checker->arena, Export, image, path));
 }
 
 static void

@@ -17,27 +17,45 @@ merge_group (State state, local State *shared, int count)
   return state;
 }
 
+/* Runs the iterations from @first up to @end, and adds their results to those of the earlier ones. */
 kernel void
-script_gather (int columns, int rows, global State *partials PARAMETERS)
+script_gather (int columns, int first, int end, global State *partials PARAMETERS)
 {
   local State shared[GROUP_ITEMS];
   int item = get_global_id (0), items = get_global_size (0);
   State state;
 
-  start (&state, item == 0 ARGUMENTS);
+  start (&state, first == 0 && item == 0 ARGUMENTS);
 #if GPU_SHAPE
-  for (int iteration = item; iteration < columns * rows; iteration += items)
+  for (int iteration = first + item; iteration < end; iteration += items)
     run_body (&state, (uint) iteration % columns, (uint) iteration / columns, iteration ARGUMENTS);
 #else
-  for (int y = (long) rows * item / items; y < (long) rows * (item + 1) / items; y++) {
-    for (int x = 0; x < columns; x++)
-      run_body (&state, x, y, y * columns + x ARGUMENTS);
+  /* Each run of iterations has sums of its own, since a real sum of millions would drift. */
+  enum { RUN = 2048 };
+  int from = first + (long) (end - first) * item / items;
+  int own_end = first + (long) (end - first) * (item + 1) / items;
+
+  for (; from < own_end; from += RUN) {
+    int to = min (from + RUN, own_end);
+    State run;
+
+    if (SERIAL)
+      run = state;
+    else
+      start (&run, 0 ARGUMENTS);
+    for (int y = from / columns; y * columns < to; y++) {
+      int x_end = min (to - y * columns, columns);
+
+      for (int x = max (from - y * columns, 0); x < x_end; x++)
+        run_body (&run, x, y, y * columns + x ARGUMENTS);
+    }
+    state = SERIAL ? run : merge (state, run);
   }
 #endif
 #if CARRIED
   state = merge_group (state, shared, GROUP_ITEMS);
   if (get_local_id (0) == 0)
-    partials[get_group_id (0)] = state;
+    partials[get_group_id (0)] = first == 0 ? state : merge (partials[get_group_id (0)], state);
 #endif
 }
 

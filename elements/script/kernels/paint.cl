@@ -26,9 +26,13 @@ OWN (paint) (Block *block, Image image, int first_row PARAMETERS)
 
       LANE (float, marks, i) = assigned ? 1.0f : 0.0f;
       if (assigned) {
-        LANE (float, rgb.r, i) = script_unpack (DIRECT, result.x);
-        LANE (float, rgb.g, i) = script_unpack (DIRECT, result.y);
-        LANE (float, rgb.b, i) = script_unpack (DIRECT, result.z);
+        /* A channel that the loop never assigns keeps all of its bits. */
+        if (ASSIGNS & 1)
+          LANE (float, rgb.r, i) = script_unpack (DIRECT, result.x);
+        if (ASSIGNS & 2)
+          LANE (float, rgb.g, i) = script_unpack (DIRECT, result.y);
+        if (ASSIGNS & 4)
+          LANE (float, rgb.b, i) = script_unpack (DIRECT, result.z);
         if (result.w != script_channel_int (own, ALPHA))
           LANE (float, alpha, i) = script_unpack (DIRECT, result.w);
       }
