@@ -24,14 +24,6 @@ colorspace_widen (gconstpointer settings, GstPadDirection direction, GstCaps *ca
   return wide;
 }
 
-GstVideoChromaSite
-colorspace_get_siting (const GstVideoInfo *info)
-{
-  if (info->chroma_site != GST_VIDEO_CHROMA_SITE_UNKNOWN)
-    return info->chroma_site;
-  return info->height > 576 ? GST_VIDEO_CHROMA_SITE_MPEG2 : GST_VIDEO_CHROMA_SITE_JPEG;
-}
-
 /* Penalties are in order of weight: any loss of information costs more than any waste. */
 static guint
 get_format_cost (const GstVideoFormatInfo *in, const GstVideoFormatInfo *out)
@@ -77,7 +69,8 @@ get_colour_cost (
 {
   GstVideoColorimetry out;
 
-  if (!text || !gst_video_colorimetry_from_string (&out, text) || !tonemap_can_convert (in, &out))
+  if (!text || !gst_video_colorimetry_from_string (&out, text) ||
+      !colorspace_can_convert (in, &out))
     return COST_OF_NO_WAY;
   return 4 * (tonemap_is_hdr (&out) != tonemap_is_hdr (preferred)) +
       2 * (tonemap_get_primaries (&out) != tonemap_get_primaries (preferred)) +
@@ -246,7 +239,7 @@ choose_colour (const GstVideoInfo *in, const GstStructure *given, GstStructure *
     prefer_string (fields, "chroma-site", gst_structure_get_string (given, "chroma-site"));
   } else if (out.finfo->w_sub[1] && (!alike || gst_structure_has_field (fields, "chroma-site"))) {
     g_autofree char *text =
-        gst_video_chroma_site_to_string (colorspace_get_siting (in->finfo->w_sub[1] ? in : &out));
+        gst_video_chroma_site_to_string (gst_cl_get_chroma_site (in->finfo->w_sub[1] ? in : &out));
 
     prefer_string (fields, "chroma-site", text);
   }

@@ -13,7 +13,8 @@ OWN (in_border) (const struct OWN (Source) * source, Image to, Place place)
 
 #if !INTERPOLATES
 
-/* Chroma is upsampled by repeating it, and downsampled by a mean. */
+/* Chroma is upsampled by repeating it, and downsampled by a mean. Where alpha is kept, it weights
+ * that mean. */
 INLINE vfloat
 OWN (read) (const struct OWN (Source) * source, const Block *block, Image to, int c, int grid, int r,
     int k)
@@ -21,16 +22,22 @@ OWN (read) (const struct OWN (Source) * source, const Block *block, Image to, in
   Image from = source->from;
   vfloat (*codes)[BLOCK_VECTORS] = ((Block *) block)->codes[c];
   int is_chroma = c == 1 || c == 2;
-  Patch pixels;
+  int weighted = HAS_ALPHA (from.format) && HAS_ALPHA (to.format);
+  Patch pixels, weights;
 
   if (SUB_X (from.format, c) == SUB_X (to.format, grid)
       && SUB_Y (from.format, c) == SUB_Y (to.format, grid))
     return codes[r][k];
   if (grid == 0)
     return upsample_chroma (codes, from, r, k);
-  EACH_VECTOR (from, 0, i, j)
-    pixels[i][j] = is_chroma ? upsample_chroma (codes, from, i, j) : codes[i][j];
-  return downsample_mean (block, pixels, to, r, k);
+  EACH_VECTOR (from, 0, i, j) {
+    /* Where all is transparent, the colours count alike. */
+    weights[i][j] = weighted ? block->codes[ALPHA][i][j] + 0x1p-20f : (vfloat) (1);
+    pixels[i][j] = weights[i][j] * (is_chroma ? upsample_chroma (codes, from, i, j) : codes[i][j]);
+  }
+  if (!weighted)
+    return downsample_mean (block, pixels, to, r, k);
+  return downsample_mean (block, pixels, to, r, k) * (1 / downsample_mean (block, weights, to, r, k));
 }
 
 INLINE void

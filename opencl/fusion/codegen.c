@@ -2,6 +2,7 @@
  * joins them. Only integers are printed, so the locale has no say. */
 #include "kernel-spec.h"
 
+#include "area.cl.h"
 #include "block.cl.h"
 #include "colour.cl.h"
 #include "cpu.cl.h"
@@ -10,6 +11,8 @@
 #include "lanes.cl.h"
 #include "store.cl.h"
 #include "tile.cl.h"
+
+#include <string.h>
 
 #define PRINT g_string_append_printf
 
@@ -145,7 +148,9 @@ include_library (GString *out, const OclKernelSpec *spec)
   include (out, "block.cl", block_cl);
   include (out, "colour.cl", colour_cl);
   include (out, "store.cl", store_cl);
-  if (spec->tiling.prepare)
+  if (spec->tiling.own.floats)
+    include (out, "area.cl", area_cl);
+  else if (spec->tiling.prepare)
     include (out, "tile.cl", tile_cl);
 }
 
@@ -178,7 +183,8 @@ write_parameters (GString *out, const OclKernelSpec *spec)
 {
   for (gint f = 0; f < spec->n_formats; f++)
     PRINT (out, "int16 layout%d, float16 colour%d, ", f, f);
-  PRINT (out, "global const uchar *restrict source");
+  PRINT (
+      out, "%sglobal const uchar *restrict source", spec->tiling.own.floats ? "int4 area, " : "");
   for (gint i = 0; i < spec->n_steps; i++) {
     const OclStepSpec *step = &spec->steps[i];
 
@@ -206,6 +212,9 @@ write_arguments (GString *out, const OclStepSpec *step, gint index)
         break;
       case OCL_ARG_INPUT:
         PRINT (out, ", input");
+        break;
+      case OCL_ARG_RESULT:
+        PRINT (out, ", result%d", index);
         break;
       case OCL_ARG_FROM:
       case OCL_ARG_TO:
@@ -250,13 +259,26 @@ write_tile (GString *out, const OclKernelSpec *spec)
 }
 
 static void
+write_own_tile (GString *out, const OclKernelSpec *spec)
+{
+  OclStepSpec shortened = spec->steps[spec->tile_step];
+
+  shortened.arg_kinds[2] = OCL_ARG_NONE;
+  PRINT (out, "  local vfloat tile_memory[%d / LANES];\n", spec->tiling.own.floats);
+  PRINT (out, "  Tile tile = make_tile (tile_memory, area);\n");
+  PRINT (out, "  %s (tile", spec->tiling.prepare);
+  write_arguments (out, &shortened, spec->tile_step);
+  PRINT (out, ");\n");
+}
+
+static void
 write_step (GString *out, const OclKernelSpec *spec, gint index)
 {
   const OclStepSpec *step = &spec->steps[index];
   gboolean tiled = spec->tiling.prepare && index == spec->tile_step;
   /* A tiled stage seldom reads its block. Loading it inside each branch lets the compiler drop
    * the load from the active one. */
-  const char *load = tiled ? "LOAD_BLOCK (input); " : "";
+  const char *load = tiled && !spec->tiling.own.floats ? "LOAD_BLOCK (input); " : "";
 
   if (step->is_table) {
     if (index > 0) /* the first is applied as the source is read */
@@ -288,15 +310,19 @@ write_kernel (GString *out, const OclKernelSpec *spec)
     PRINT (out, "  input.table = table0;\n  input.has_table = 1;\n");
   for (gint i = 0; i < spec->n_steps; i++)
     write_lists (out, &spec->steps[i], i);
-  if (spec->tiling.prepare)
+  if (spec->tiling.own.floats)
+    write_own_tile (out, spec);
+  else if (spec->tiling.prepare)
     write_tile (out, spec);
 
-  PRINT (out, "  EACH_BLOCK (block, output) {\n");
+  PRINT (out,
+      spec->tiling.own.floats ? "  EACH_BLOCK_OF_TILE (block, tile, output) {\n"
+                              : "  EACH_BLOCK (block, output) {\n");
   if (!spec->tiling.prepare && !spec->resizes)
     PRINT (out, "    LOAD_BLOCK (input);\n");
   for (gint i = 0; i < spec->n_steps; i++) {
     write_step (out, spec, i);
-    if (spec->steps[i].stores)
+    if (spec->steps[i].stores && !memchr (spec->steps[i].arg_kinds, OCL_ARG_RESULT, OCL_MAX_ARGS))
       PRINT (out, "    store_block (&block, image%d, result%d);\n", spec->steps[i].to, i);
   }
   PRINT (out, "  }\n}\n");
@@ -309,7 +335,7 @@ ocl_kernel_spec_write_source (const OclKernelSpec *spec)
 
   define_work_layout (out, spec);
   define_formats (out, spec);
-  if (spec->tiling.prepare)
+  if (spec->tiling.n_planes)
     define_tile (out, spec);
   include_library (out, spec);
   for (gint i = 0; i < spec->n_steps; i++) {

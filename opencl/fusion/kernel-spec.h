@@ -54,6 +54,6 @@ void ocl_kernel_spec_lay_out (
     OclKernelSpec *spec, const OclDevice *device, const OclGeometry *const *geometries);
 
 /* Returns the source of a program with the kernel "run_pass". Its arguments are the layout and the
- * colour of each format, the source, and then for each step: its result if it stores one, and its
- * table or its flag and those of its arguments that have a value. */
+ * colour of each format, any area, the source, and then for each step: its result if it stores one,
+ * and its table or its flag and those of its arguments that have a value. */
 char *ocl_kernel_spec_write_source (const OclKernelSpec *spec);

@@ -44,7 +44,7 @@ gboolean
 ocl_pass_fits (const OclPass *pass)
 {
   Geometries set = { { pass->input }, 1 };
-  gsize bytes = (gsize) 2 * SCALAR_BYTES;
+  gsize bytes = (gsize) 2 * SCALAR_BYTES + 2 * sizeof (cl_int4);
 
   for (guint i = 0; i < pass->n_steps; i++) {
     const OclStep *step = &pass->steps[i];
@@ -214,6 +214,22 @@ get_program (OclContext *context, const OclKernelSpec *spec, GError **error)
   return ocl_program_get (context, key, write_source, spec, error);
 }
 
+/* The part of @output that the launch makes, in rows of a field. */
+static OclArea
+get_area (const OclKernelSpec *spec, const OclPass *pass, const OclGeometry *output)
+{
+  const OclWorkLayout *work = &spec->work;
+  gint block_width = work->lanes * work->block_vectors;
+  OclArea area = { 0, 0, output->width, output->height, work->tile_width };
+
+  if (spec->tiling.own.floats)
+    area = pass->steps[spec->tile_step].stage->area;
+  area.top /= output->fields;
+  area.bottom = (area.bottom + output->fields - 1) / output->fields;
+  area.tile_width = MAX (area.tile_width & -block_width, block_width);
+  return area;
+}
+
 gboolean
 ocl_pass_launch (const OclPass *pass, GError **error)
 {
@@ -224,7 +240,8 @@ ocl_pass_launch (const OclPass *pass, GError **error)
   OclKernelSpec spec;
   const OclWorkLayout *work = &spec.work;
   ImageArgs images[OCL_MAX_GEOMETRIES];
-  gint field_rows = (output->height + output->fields - 1) / output->fields;
+  OclArea area;
+  cl_int4 area_arg;
   OclLaunch launch;
 
   make_spec (&spec, &set, pass);
@@ -237,6 +254,10 @@ ocl_pass_launch (const OclPass *pass, GError **error)
     add_value (args, &images[f].layout, VECTOR_BYTES);
     add_value (args, &images[f].colour, VECTOR_BYTES);
   }
+  area = get_area (&spec, pass, output);
+  area_arg = (cl_int4){ { area.left, area.top, area.right, area.tile_width } };
+  if (spec.tiling.own.floats)
+    add_value (args, &area_arg, sizeof area_arg);
   add_buffer (args, pass->source, FALSE);
   for (guint i = 0; i < pass->n_steps; i++)
     add_step_args (args, pass, &pass->steps[i]);
@@ -244,8 +265,8 @@ ocl_pass_launch (const OclPass *pass, GError **error)
   launch = (OclLaunch){
     .kernel = "run_pass",
     .name = pass->context->queues.profiles ? name_for_profile (pass) : NULL,
-    .groups = { (output->width - 1) / work->tile_width + 1,
-        (field_rows - 1) / work->tile_height + 1, output->fields },
+    .groups = { (area.right - area.left - 1) / area.tile_width + 1,
+        (area.bottom - area.top - 1) / work->tile_height + 1, output->fields },
     .group_items = { work->group_width, work->group_height, 1 },
     .args = (const OclKernelArg *) args->data,
     .n_args = args->len,

@@ -32,6 +32,8 @@ typedef enum {
   OCL_ARG_FRAMES, /* Images: one or more of one geometry, likewise; their number is compiled in */
   OCL_ARG_FROM,   /* Image: the input's format and size, without its pixels */
   OCL_ARG_TO,     /* Image: the same of the output */
+  OCL_ARG_RESULT, /* global uchar *: the output's bytes, which the stage stores; nothing follows it
+                   */
   OCL_N_ARG_KINDS,
 } OclArgKind;
 
@@ -60,6 +62,7 @@ typedef struct {
 #define ocl_input() ((OclArg){ OCL_ARG_INPUT })
 #define ocl_from() ((OclArg){ OCL_ARG_FROM })
 #define ocl_to() ((OclArg){ OCL_ARG_TO })
+#define ocl_result() ((OclArg){ OCL_ARG_RESULT })
 
 /* A macro for the stage's source. Each new value is a new program. */
 typedef struct {
@@ -75,7 +78,26 @@ typedef struct {
   gint32 radius;
   gint32 n_planes;
   guint8 grids[8]; /* for each plane, the component whose subsampling it has */
+
+  /* Or the stage lays out local memory itself, and has an OclArea: see kernels/area.cl. Then
+   * `prepare` is a function of the library, which takes the stage's first two arguments and ends
+   * with SHARE_TILE (). */
+  struct {
+    gint32 floats;
+    gint32 max_width, height; /* in pixels: multiples of the widest block, and of 2 */
+    gint32 group_items;
+  } own;
 } OclTiling;
+
+/* The part of the output that a launch makes, in pixels of the frame. None of it is compiled in. */
+typedef struct {
+  gint32 left, top; /* multiples of OCL_AREA_COLUMNS and OCL_AREA_ROWS */
+  gint32 right, bottom;
+  gint32 tile_width; /* is rounded down to whole blocks */
+} OclArea;
+
+/* Whole blocks of any format, in any shape and in both fields. */
+enum { OCL_AREA_COLUMNS = 32, OCL_AREA_ROWS = 4 };
 
 /* All strings are static or interned. A source wraps the names that it defines in OWN (), so that
  * it can appear twice in a program. */
@@ -87,6 +109,7 @@ typedef struct {
   OclArg args[OCL_MAX_ARGS];
   OclConstant constants[OCL_MAX_CONSTANTS];
   OclTiling tiling;
+  OclArea area; /* if the tiling is its own */
 
   /* For a COMPONENT or BLOCK stage whose output differs from its input. If the size differs, the
    * function's first argument is undefined. */
@@ -110,4 +133,16 @@ ocl_stage_has_arg (const OclStage *stage, OclArgKind kind)
       return TRUE;
   }
   return FALSE;
+}
+
+/* Adds @arg after those that @stage has. */
+static inline void
+ocl_stage_add_arg (OclStage *stage, OclArg arg)
+{
+  guint count = 0;
+
+  while (count < OCL_MAX_ARGS - 1 && stage->args[count].kind)
+    count++;
+  g_assert (!stage->args[count].kind);
+  stage->args[count] = arg;
 }

@@ -86,17 +86,14 @@ is_whole (const OclWorkLayout *work, const OclGeometry *geometry)
   return TRUE;
 }
 
-void
-ocl_kernel_spec_lay_out (
-    OclKernelSpec *spec, const OclDevice *device, const OclGeometry *const *geometries)
+static void
+choose_tile (OclKernelSpec *spec, const OclDevice *device)
 {
   OclWorkLayout *work = &spec->work;
   gboolean tiled = spec->tiling.prepare != NULL;
   gsize local_bytes = device->local_bytes;
-  gint block_width;
+  gint block_width = work->lanes * work->block_vectors;
 
-  choose_block (spec);
-  block_width = work->lanes * work->block_vectors;
   work->slice_rows = 8;
   if (spec->shape == OCL_SHAPE_GPU) {
     work->group_width = WARP_ITEMS;
@@ -121,6 +118,23 @@ ocl_kernel_spec_lay_out (
     work->tile_width /= 2;
     work->group_width = MIN (work->group_width, work->tile_width / block_width);
     lay_out_tile (spec);
+  }
+}
+
+void
+ocl_kernel_spec_lay_out (
+    OclKernelSpec *spec, const OclDevice *device, const OclGeometry *const *geometries)
+{
+  OclWorkLayout *work = &spec->work;
+
+  choose_block (spec);
+  if (spec->tiling.own.floats) {
+    work->group_width = spec->tiling.own.group_items;
+    work->group_height = 1;
+    work->tile_width = spec->tiling.own.max_width;
+    work->tile_height = spec->tiling.own.height;
+  } else {
+    choose_tile (spec, device);
   }
 
   work->whole = TRUE;

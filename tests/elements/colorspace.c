@@ -164,6 +164,8 @@ static const struct {
   { "format=NV12," HD, "format=NV12,colorimetry=bt709,chroma-site=jpeg" },
   { "format=A420," HD FIELDS, "format=A420," HD FIELDS, TRUE },
   { "format=RGB", "format=NV12," HD, TRUE },
+  { "format=RGBA", "format=RGBA", TRUE },
+  { "format=BGRA", "format=A420," HD },
   { "format=P010_10LE," PQ, "format=NV12,colorimetry=bt709,chroma-site=cosited", FALSE, 4000 },
   { "format=I420_10LE," HLG, "format=RGBA64_LE,colorimetry=sRGB", TRUE, 600 },
 };
@@ -215,6 +217,25 @@ GST_START_TEST (test_borders)
         caps_with ("format=A420," HD ",width=%d,height=%d", cases[i].width, cases[i].height);
 
     check (stream, from, to, (Conversion){ "lanczos", .picture = cases[i].picture });
+  }
+}
+GST_END_TEST;
+
+/* Several tiles each way, up and down, and ratios at which a tile's input does not fit at once. */
+GST_START_TEST (test_any_ratio)
+{
+  static const int sizes[][4] = { { 1301, 71, 649, 35 }, { 131, 9, 1101, 41 }, { 4099, 37, 19, 3 },
+    { 2501, 300, 1, 1 }, { 1, 1, 531, 19 }, { 1101, 5, 1101, 37 } };
+  g_autoptr (Stream) stream = open_stream (__i__);
+
+  for (int i = test_count (2, 0, 0); i < test_count (3, G_N_ELEMENTS (sizes), G_N_ELEMENTS (sizes));
+       i++) {
+    g_autoptr (GstCaps) from =
+        caps_with ("format=NV12," HD ",width=%d,height=%d", sizes[i][0], sizes[i][1]);
+    g_autoptr (GstCaps) to =
+        caps_with ("format=NV12," HD ",width=%d,height=%d", sizes[i][2], sizes[i][3]);
+
+    check (stream, from, to, (Conversion){ methods[1 + (test_seed () + i) % 3] });
   }
 }
 GST_END_TEST;
@@ -323,6 +344,7 @@ colorspace_suite (void)
       test_count (N_FORMAT_FAMILIES / 2, N_FORMAT_FAMILIES, N_FORMATS));
   test_add_sampled_loop (tests, test_primaries, 0, 2);
   tcase_add_test (tests, test_borders);
+  tcase_add_loop_test (tests, test_any_ratio, 0, 2);
   tcase_add_loop_test (tests, test_dither_keeps_the_mean_and_whole_codes, 0, 2);
   tcase_add_test (tests, test_input_range_overrides_the_caps);
   tcase_add_test (tests, test_peak_comes_from_the_caps);

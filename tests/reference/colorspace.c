@@ -1,6 +1,8 @@
 /* What clcolorspace should give, one sample at a time, from the standards' formulas. */
 #include "colorspace.h"
 
+#include "samples.h"
+
 #include <math.h>
 
 #define WHITE_NITS 203.0
@@ -265,10 +267,12 @@ convert_colour (double v[3], const GstVideoInfo *in, const GstVideoInfo *out, do
   }
 }
 
-/* Component @from of @in, scaled to 1, at sample (@x, @y) of component @to of @out. */
+/* Component @from of @in, scaled to 1, at sample (@x, @y) of component @to of @out. It is weighted
+ * by
+ * @opacity, unless that is NULL or nothing is visible. */
 static double
 resample (const Picture *in, int from, const Picture *out, int to, int x, int y,
-    const Conversion *conversion)
+    const Conversion *conversion, const Plane *opacity)
 {
   const GstVideoRectangle *box = &conversion->picture;
   const Plane *plane = &in->planes[from];
@@ -277,19 +281,28 @@ resample (const Picture *in, int from, const Picture *out, int to, int x, int y,
       get_line (out, to, FALSE), x, box->x, (double) in->info.width / box->w, 1);
   g_autofree double *down = get_weights (curve, get_line (in, from, TRUE), get_line (out, to, TRUE),
       y, box->y, (double) in->info.height / box->h, in->interlaced ? 2 : 1);
-  double sum = 0, zero, span;
+  double sum = 0, weighted = 0, total = 0, size = 0, zero, span;
 
   for (int j = 0; j < plane->height; j++) {
-    for (int i = 0; down[j] != 0 && i < plane->width; i++)
+    for (int i = 0; down[j] != 0 && i < plane->width; i++) {
+      double weight = opacity ? down[j] * along[i] * SAMPLE (opacity, i, j) : 0;
+
       sum += down[j] * along[i] * SAMPLE (plane, i, j);
+      weighted += weight * SAMPLE (plane, i, j);
+      total += weight;
+      size += fabs (weight);
+    }
   }
+  /* Any colour will do where alpha rounds to nothing, or negative lobes all but cancel it. */
+  if (size > 0)
+    sum = total < MAX (0.25, 0.05 * size) ? NAN : weighted / total;
   get_scale (&in->info, from, &zero, &span);
   return (sum - zero) / span;
 }
 
 static double
-convert_sample (
-    const Picture *in, const Picture *out, int c, int x, int y, const Conversion *conversion)
+convert_sample (const Picture *in, const Picture *out, int c, int x, int y,
+    const Conversion *conversion, const Plane *opacities)
 {
   const GstVideoRectangle *box = &conversion->picture;
   int left = (x << out->info.finfo->w_sub[c]) - box->x;
@@ -298,7 +311,8 @@ convert_sample (
 
   if (left >= 0 && left < box->w && top >= 0 && top < box->h) {
     for (int from = 0; from < in->n_planes; from++)
-      values[from] = resample (in, from, out, c, x, y, conversion);
+      values[from] = resample (in, from, out, c, x, y, conversion,
+          opacities && from != GST_VIDEO_COMP_A ? &opacities[from] : NULL);
     convert_colour (values, &in->info, &out->info, conversion->peak_nits);
   }
   get_scale (&out->info, c, &zero, &span);
@@ -309,7 +323,11 @@ Picture *
 convert_picture (const Picture *input, const GstVideoInfo *output, Conversion conversion)
 {
   Picture *result = picture_new (output);
+  gboolean weighted = GST_VIDEO_INFO_HAS_ALPHA (&input->info) && GST_VIDEO_INFO_HAS_ALPHA (output);
+  Plane opacities[GST_VIDEO_COMP_A];
 
+  for (int c = 0; weighted && c < GST_VIDEO_COMP_A; c++)
+    opacities[c] = block_means (input, c, &input->planes[GST_VIDEO_COMP_A]);
   result->interlaced = input->interlaced;
   if (conversion.picture.w == 0)
     conversion.picture = (GstVideoRectangle){ 0, 0, output->width, output->height };
@@ -318,8 +336,11 @@ convert_picture (const Picture *input, const GstVideoInfo *output, Conversion co
 
     for (int y = 0; y < plane->height; y++) {
       for (int x = 0; x < plane->width; x++)
-        SAMPLE (plane, x, y) = convert_sample (input, result, c, x, y, &conversion);
+        SAMPLE (plane, x, y) =
+            convert_sample (input, result, c, x, y, &conversion, weighted ? opacities : NULL);
     }
   }
+  for (int c = 0; weighted && c < GST_VIDEO_COMP_A; c++)
+    plane_clear (&opacities[c]);
   return result;
 }

@@ -1,5 +1,5 @@
 /* The affine maps between codes, RGB and sets of primaries. */
-#include "colorspace.h"
+#include "matrix.h"
 
 static Matrix
 diagonal (double a, double b, double c)
@@ -20,6 +20,12 @@ matrix_compose (Matrix first, Matrix second)
     }
   }
   return both;
+}
+
+Matrix
+matrix_scale (Matrix matrix, double factor)
+{
+  return matrix_compose (matrix, diagonal (factor, factor, factor));
 }
 
 static double

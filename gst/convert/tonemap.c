@@ -1,12 +1,15 @@
-/* The curves and matrices for work on linear light: from PQ or HLG to SDR, and between primaries.
+/* The curves and matrices for work on linear light: between HDR and SDR, and between primaries.
  */
-#include "colorspace.h"
+#include "tonemap.h"
+
+#include "matrix.h"
 
 #include <math.h>
 
 enum { CURVE_STEPS = 1024, SDR_WHITE_NITS = 203, USUAL_PEAK_NITS = 1000, PQ_PEAK_NITS = 10000 };
 
 #define TELEVISION_GAMMA 2.4
+#define HLG_WHITE_SIGNAL 0.75
 
 /* One piece of a piecewise linear curve, which reaches half a step to each side of its point. */
 typedef struct {
@@ -18,7 +21,7 @@ typedef struct {
   float scene[4]; /* for HLG: the shares of R, G and B in luminance, and its exponent */
 
   /* To map tones: from the signal to sqrt (light / peak), which is far closer to linear in it than
-   * light is, and from that root to a gain. To change primaries: from the signal to light, and from
+   * light is, and from that root to a gain. For a matrix alone: from the signal to light, and from
    * the fourth root of light, for the same reason, to the signal. */
   Segment first[CURVE_STEPS + 1], second[CURVE_STEPS + 1];
 } Table;
@@ -42,6 +45,8 @@ get_stream_peak (const GstCaps *caps)
   GstVideoMasteringDisplayInfo display;
   GstVideoContentLightLevel level;
 
+  if (!caps)
+    return USUAL_PEAK_NITS;
   if (gst_video_content_light_level_from_caps (&level, caps) && level.max_content_light_level)
     return level.max_content_light_level;
   if (gst_video_mastering_display_info_from_caps (&display, caps) &&
@@ -156,16 +161,12 @@ tonemap_choose (const GstVideoInfo *from, const GstVideoInfo *to)
 
   if (tonemap_is_hdr (in) && !tonemap_is_hdr (out))
     return in->transfer == GST_VIDEO_TRANSFER_SMPTE2084 ? LIGHT_FROM_PQ : LIGHT_FROM_HLG;
+  if (tonemap_is_hdr (out) && !tonemap_is_hdr (in))
+    return LIGHT_LINEAR;
   if (GST_VIDEO_INFO_IS_GRAY (from) || GST_VIDEO_INFO_IS_GRAY (to) ||
       tonemap_get_primaries (in) == tonemap_get_primaries (out))
     return LIGHT_KEPT;
-  return LIGHT_NEW_PRIMARIES;
-}
-
-gboolean
-tonemap_can_convert (const GstVideoColorimetry *from, const GstVideoColorimetry *to)
-{
-  return !tonemap_is_hdr (to) || from->transfer == to->transfer;
+  return LIGHT_LINEAR;
 }
 
 static void
@@ -183,23 +184,35 @@ tabulate_tone_map (Table *table, Display display)
   tabulate (table->second, gain_of_root, display);
 }
 
+/* Where ITU-R BT.2408 puts the white of SDR graphics, as light from 0 to 1. */
+static double
+get_sdr_white (GstVideoTransferFunction hdr)
+{
+  return hdr == GST_VIDEO_TRANSFER_SMPTE2084
+      ? (double) SDR_WHITE_NITS / PQ_PEAK_NITS
+      : gst_video_transfer_function_decode (hdr, HLG_WHITE_SIGNAL);
+}
+
 GBytes *
 tonemap_make_table (const GstCLSide *from, const GstCLSide *to, double peak_nits)
 {
+  const GstVideoColorimetry *in = &from->info.colorimetry, *out = &to->info.colorimetry;
   double stated = peak_nits > 0 ? peak_nits : get_stream_peak (from->caps);
-  Display display = { from->info.colorimetry.transfer,
-    CLAMP (stated, SDR_WHITE_NITS, PQ_PEAK_NITS) };
+  Display display = { in->transfer, CLAMP (stated, SDR_WHITE_NITS, PQ_PEAK_NITS) };
+  Matrix gamut = matrix_between_primaries (tonemap_get_primaries (in), tonemap_get_primaries (out));
   Table *table = g_new0 (Table, 1);
 
-  matrix_write (matrix_between_primaries (tonemap_get_primaries (&from->info.colorimetry),
-                    tonemap_get_primaries (&to->info.colorimetry)),
-      table->gamut);
-  matrix_write (matrix_from_rgb (&to->geometry), table->to_codes);
-  if (tonemap_choose (&from->info, &to->info) == LIGHT_NEW_PRIMARIES) {
+  if (tonemap_choose (&from->info, &to->info) == LIGHT_LINEAR) {
     tabulate (table->first, light_of_signal, display);
+    if (tonemap_is_hdr (out) && !tonemap_is_hdr (in)) {
+      gamut = matrix_scale (gamut, get_sdr_white (out->transfer));
+      display.transfer = out->transfer;
+    }
     tabulate (table->second, signal_of_fourth_root, display);
   } else {
     tabulate_tone_map (table, display);
   }
+  matrix_write (gamut, table->gamut);
+  matrix_write (matrix_from_rgb (&to->geometry), table->to_codes);
   return g_bytes_new_take (table, sizeof *table);
 }

@@ -3,7 +3,7 @@
  *
  * @matrix has three rows of three weights and an offset, and then the size of the dither. */
 
-/* resample.cl or unscaled.cl follows this file, and defines these three. */
+/* scaled.cl or another reader follows this file, and defines these three. */
 struct OWN (Source);
 
 /* Component @c of the input, in unrounded codes, at row @r and vector @k of @grid. */
@@ -30,36 +30,44 @@ OWN (is_on_grid) (Image to, int c, int grid)
   return c < COMPONENTS (to.format) && (SUB_X (to.format, c) > 0) == grid;
 }
 
+/* Sets the unrounded @codes of the output's colour at row @r and vector @k of @grid. */
+INLINE void
+OWN (convert_colour) (vfloat *codes, const Block *block, const struct OWN (Source) * source,
+    Image from, Image to, float16 matrix, OWN (Tones) tones, int grid, int r, int k)
+{
+  EACH (c, 3) {
+    codes[c] = c < COMPONENTS (from.format) && (MIXES || OWN (is_on_grid) (to, c, grid))
+        ? OWN (read) (source, block, to, c, grid, r, k)
+        : (vfloat) (0);
+  }
+  OWN (transform) (codes, matrix, MIXES);
+  OWN (map_tones) (codes, tones);
+  EACH (c, 3) if (DITHERS)
+    codes[c] = multiply_add (OWN (dither) (place_of (block, to, grid, r, k)), matrix.sc, codes[c]);
+}
+
 INLINE void
 OWN (convert_grid) (Block *result, const Block *block, const struct OWN (Source) * source,
     Image from, Image to, float16 matrix, OWN (Tones) tones, int grid)
 {
-#define READ(c)                                                                         \
-  (c < COMPONENTS (from.format) && ((MIXES && c != ALPHA) || OWN (is_on_grid) (to, c, grid)) \
-          ? OWN (read) (source, block, to, c, grid, r, k)                               \
-          : (vfloat) (0))
-
   EACH_VECTOR (to, grid, r, k) {
-    Place place = place_of (block, to, grid, r, k);
-    vint border = OWN (in_border) (source, to, place);
-    vfloat values[3] = { READ (0), READ (1), READ (2) };
-    vfloat alpha = TOP (to.format);
+    vint border = OWN (in_border) (source, to, place_of (block, to, grid, r, k));
+    vfloat codes[3], alpha = TOP (to.format);
 
-    OWN (transform) (values, matrix, MIXES);
-    OWN (map_tones) (values, tones);
+    OWN (convert_colour) (codes, block, source, from, to, matrix, tones, grid, r, k);
     EACH (c, 3) if (OWN (is_on_grid) (to, c, grid)) {
       float black = c > 0 && is_yuv (to) ? to.neutral : to.black;
-      vfloat codes = DITHERS ? multiply_add (OWN (dither) (place), matrix.sc, values[c]) : values[c];
 
-      result->codes[c][r][k] = border ? (vfloat) (black) : round_codes (to, codes);
+      result->codes[c][r][k] = border ? (vfloat) (black) : round_codes (to, codes[c]);
     }
-    if (HAS_ALPHA (from.format))
-      alpha = border ? alpha
-                     : round_codes (to, READ (ALPHA) * ((float) TOP (to.format) / TOP (from.format)));
+    if (grid == 0 && HAS_ALPHA (from.format) && HAS_ALPHA (to.format)) {
+      float scale = (float) TOP (to.format) / TOP (from.format);
+
+      alpha = border ? alpha : round_codes (to, OWN (read) (source, block, to, ALPHA, 0, r, k) * scale);
+    }
     if (grid == 0)
       result->codes[ALPHA][r][k] = alpha;
   }
-#undef READ
 }
 
 INLINE void

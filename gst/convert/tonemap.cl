@@ -1,4 +1,4 @@
-/* Applies colour matrices, and works on linear light as LIGHT says: see Light in colorspace.h. */
+/* Applies colour matrices, and works on linear light as LIGHT says: see Light in tonemap.h. */
 
 /* Unless it @mixes, the matrix has only a diagonal and offsets. */
 INLINE void
@@ -25,7 +25,7 @@ OWN (map_tones) (vfloat *values, int unused)
 #else
 
 #define FROM_HLG 2
-#define NEW_PRIMARIES 3
+#define LINEAR 3
 #define CURVE_STEPS 1024
 
 /* See Table in tonemap.c. */
@@ -99,11 +99,11 @@ OWN (map_tones) (vfloat *values, OWN (Tones) tones)
   global const OWN (Table) *table = (global const OWN (Table) *) tones;
 
   EACH (c, 3) values[c] = OWN (look_up_curve) (table->first, saturate (values[c]));
-  if (LIGHT != NEW_PRIMARIES)
+  if (LIGHT != LINEAR)
     OWN (compress) (values, table);
   OWN (transform) (values, table->gamut, 1);
   EACH (c, 3) {
-    values[c] = LIGHT == NEW_PRIMARIES
+    values[c] = LIGHT == LINEAR
         ? OWN (look_up_curve) (table->second, sqrt (sqrt (saturate (values[c]))))
         : OWN (encode_gamma) (values[c]);
   }
