@@ -69,6 +69,9 @@ check_element (const GPtrArray *elements, guint index, GError **error)
         "%s is not an OpenCL filter with one input and one output. Put it before or after this "
         "element.",
         get_kind (element));
+  else if (GST_CL_IS_FILTER (element) && gst_cl_filter_info_gives_data (get_config (element)->info))
+    g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT, "%s gives no video. Put it after this element.",
+        get_kind (element));
   else if (GST_CL_IS_FILTER (element) && GST_CL_FILTER (element)->runner.sharing.device)
     g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
         "%s cannot have a device of its own here. Set this element's devices instead.",

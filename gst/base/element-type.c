@@ -97,8 +97,10 @@ class_init (gpointer klass, gpointer data)
   gst_cl_properties_install (info->properties, klass, GST_CL_FIRST_FREE_PROP);
   gst_element_class_set_static_metadata (klass, info->title,
       info->klass ? info->klass : "Filter/Effect/Video", info->summary, "The gst-opencl authors");
-  if (info->transfer == GST_CL_TRANSFER_DOWNLOAD) {
-    g_autoptr (GstCaps) plain = gst_cl_format_make_caps (GST_PAD_UNKNOWN);
+  if (info->transfer == GST_CL_TRANSFER_DOWNLOAD || gst_cl_filter_info_gives_data (info)) {
+    g_autoptr (GstCaps) plain = gst_cl_filter_info_gives_data (info)
+        ? gst_caps_from_string (info->converter->data_caps)
+        : gst_cl_format_make_caps (GST_PAD_UNKNOWN);
 
     gst_element_class_add_pad_template (
         klass, gst_pad_template_new ("src", GST_PAD_SRC, GST_PAD_ALWAYS, plain));

@@ -59,13 +59,15 @@ static gboolean
 set_caps (GstBaseTransform *base, GstCaps *in_caps, GstCaps *out_caps)
 {
   GstCLFilter *self = GST_CL_FILTER (base);
+  gboolean gives_data = gst_cl_filter_info_gives_data (self->runner.config.info);
   GstVideoInfo info;
 
   if (!gst_cl_runner_read_caps (&self->runner, in_caps, &info) ||
-      !gst_cl_runner_read_caps (&self->runner, out_caps, &info))
+      (!gives_data && !gst_cl_runner_read_caps (&self->runner, out_caps, &info)))
     return FALSE;
   gst_cl_config_set_caps (&self->runner.config, in_caps, out_caps);
-  return gst_cl_runner_set_output (&self->runner, out_caps, FALSE);
+  return gives_data ? gst_cl_runner_set_data_output (&self->runner, &self->runner.config.to)
+                    : gst_cl_runner_set_output (&self->runner, out_caps, FALSE);
 }
 
 static gboolean

@@ -149,16 +149,38 @@ gst_cl_runner_read_caps (GstCLRunner *runner, GstCaps *caps, GstVideoInfo *info)
   return !error;
 }
 
+static void
+forget_output (GstCLRunner *runner)
+{
+  /* Memory of the earlier caps' size would never be used again. */
+  if (runner->pool)
+    ocl_context_trim (runner->sharing.context);
+  drop_pool (runner);
+}
+
+gboolean
+gst_cl_runner_set_data_output (GstCLRunner *runner, const GstCLSide *side)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!ocl_frame_check_size (runner->sharing.context, &side->geometry, &error)) {
+    gst_cl_element_link_fail (runner->link, error);
+    return FALSE;
+  }
+  runner->output_info = side->info;
+  forget_output (runner);
+  runner->pool = gst_cl_buffer_pool_new_for_data (
+      runner->sharing.context, runner->link, side->caps, side->geometry.size_bytes);
+  return runner->pool && gst_buffer_pool_set_active (runner->pool, TRUE);
+}
+
 gboolean
 gst_cl_runner_set_output (GstCLRunner *runner, GstCaps *caps, gboolean in_system_memory)
 {
   gst_video_info_from_caps (&runner->output_info, caps);
   runner->promises_cl_memory =
       gst_caps_features_contains (gst_caps_get_features (caps, 0), GST_CL_CAPS_FEATURE_MEMORY);
-  /* Memory of the earlier caps' size would never be used again. */
-  if (runner->pool)
-    ocl_context_trim (runner->sharing.context);
-  drop_pool (runner);
+  forget_output (runner);
   if (gst_cl_memory_kind_of_caps (caps))
     runner->foreign_caps = gst_caps_ref (caps);
   if (in_system_memory && !runner->promises_cl_memory) {

@@ -65,6 +65,9 @@ gboolean gst_cl_runner_read_caps (GstCLRunner *runner, GstCaps *caps, GstVideoIn
 /* Sets the output's caps, and makes a pool for them: in our memory unless @in_system_memory. */
 gboolean gst_cl_runner_set_output (GstCLRunner *runner, GstCaps *caps, gboolean in_system_memory);
 
+/* The same for an output that is no video, if the device can hold it. */
+gboolean gst_cl_runner_set_data_output (GstCLRunner *runner, const GstCLSide *side);
+
 gboolean gst_cl_runner_propose_allocation (GstCLRunner *runner, GstQuery *query);
 gboolean gst_cl_runner_decide_allocation (GstCLRunner *runner, GstQuery *query);
 

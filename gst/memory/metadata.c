@@ -73,6 +73,10 @@ copy_meta (GstBuffer *input, GstMeta **meta, gpointer user_data)
       (info->api == GST_VIDEO_CROP_META_API_TYPE && copy->import->crops))
     return TRUE;
 
+  if (GST_VIDEO_INFO_FORMAT (out) == GST_VIDEO_FORMAT_UNKNOWN &&
+      gst_meta_api_type_has_tag (info->api, g_quark_from_static_string (GST_META_TAG_VIDEO_STR)))
+    return TRUE;
+
   if (!gst_video_colorimetry_is_equal (&in->colorimetry, &out->colorimetry) &&
       gst_meta_api_type_has_tag (
           info->api, g_quark_from_static_string (GST_META_TAG_VIDEO_COLORSPACE_STR)))

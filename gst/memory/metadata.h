@@ -6,11 +6,13 @@
 
 #include "opencl/memory/transform.h"
 
-/* @info describes @output, and @move says where the input's pixels are in it. */
+/* @info describes @output, and @move says where the input's pixels are in it. If it has no format,
+ * the output is no video, and gets no meta that is for video. */
 void gst_cl_copy_metadata (GstBuffer *output, const GstVideoInfo *info, const GstCLImport *import,
     const OclTransform *move, gboolean same_pixels);
 
-/* Corrects the flags that @output got from an interlaced @import, if it has no fields now or they have
+/* Corrects the flags that @output got from an interlaced @import, if it has no fields now or they
+ * have
  * @swapped places. */
 void gst_cl_update_field_flags (
     GstBuffer *output, const GstVideoInfo *info, const GstCLImport *import, gboolean swapped);

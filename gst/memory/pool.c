@@ -10,6 +10,7 @@ struct _GstCLBufferPool {
   GstBufferPool parent;
   OclContext *context;
   GstCLElementLink *link;
+  gboolean holds_video;
   GstVideoInfo info;
   gsize size;
 };
@@ -33,7 +34,7 @@ set_config (GstBufferPool *pool, GstStructure *config)
   GstCaps *caps;
 
   if (!gst_buffer_pool_config_get_params (config, &caps, &size, &least, &most) || !caps ||
-      !gst_video_info_from_caps (&self->info, caps))
+      (self->holds_video && !gst_video_info_from_caps (&self->info, caps)))
     return FALSE;
   self->size = MAX (size, self->info.size);
   gst_buffer_pool_config_set_params (config, caps, self->size, least, most);
@@ -48,8 +49,10 @@ alloc_buffer (GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquireParam
 
   *buffer = gst_buffer_new ();
   gst_buffer_append_memory (*buffer, gst_cl_memory_new (self->context, self->link, self->size));
-  gst_buffer_add_video_meta_full (*buffer, GST_VIDEO_FRAME_FLAG_NONE, GST_VIDEO_INFO_FORMAT (info),
-      info->width, info->height, GST_VIDEO_INFO_N_PLANES (info), info->offset, info->stride);
+  if (self->holds_video)
+    gst_buffer_add_video_meta_full (*buffer, GST_VIDEO_FRAME_FLAG_NONE,
+        GST_VIDEO_INFO_FORMAT (info), info->width, info->height, GST_VIDEO_INFO_N_PLANES (info),
+        info->offset, info->stride);
   return GST_FLOW_OK;
 }
 
@@ -59,11 +62,13 @@ acquire_buffer (GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquirePar
 {
   GstFlowReturn flow = GST_BUFFER_POOL_CLASS (gst_cl_buffer_pool_parent_class)
                            ->acquire_buffer (pool, buffer, params);
-  /* As progressive, so that an interlaced frame's spare row is cleared too. */
-  OclGeometry geometry = gst_cl_format_get_geometry (&GST_CL_BUFFER_POOL (pool)->info, FALSE);
+  OclGeometry geometry;
 
-  if (flow != GST_FLOW_OK || (params && (params->flags & GST_CL_ACQUIRE_FLAG_EMPTY)) ||
-      gst_cl_memory_reserve (gst_buffer_peek_memory (*buffer, 0), &geometry))
+  if (flow != GST_FLOW_OK || (params && (params->flags & GST_CL_ACQUIRE_FLAG_EMPTY)))
+    return flow;
+  /* As progressive, so that an interlaced frame's spare row is cleared too. */
+  geometry = gst_cl_format_get_geometry (&GST_CL_BUFFER_POOL (pool)->info, FALSE);
+  if (gst_cl_memory_reserve (gst_buffer_peek_memory (*buffer, 0), &geometry))
     return flow;
   gst_cl_memory_set_frame (gst_buffer_peek_memory (*buffer, 0), NULL);
   GST_BUFFER_POOL_GET_CLASS (pool)->release_buffer (pool, g_steal_pointer (buffer));
@@ -108,8 +113,9 @@ gst_cl_buffer_pool_init (GstCLBufferPool *self)
 {
 }
 
-GstBufferPool *
-gst_cl_buffer_pool_new (OclContext *context, GstCLElementLink *link, GstCaps *caps)
+/* A @size of 0 stands for that of a frame of @caps. */
+static GstBufferPool *
+pool_new (OclContext *context, GstCLElementLink *link, GstCaps *caps, gsize size)
 {
   GstCLBufferPool *self = gst_object_ref_sink (g_object_new (gst_cl_buffer_pool_get_type (), NULL));
   g_autoptr (GstBufferPool) pool = GST_BUFFER_POOL (self);
@@ -117,7 +123,22 @@ gst_cl_buffer_pool_new (OclContext *context, GstCLElementLink *link, GstCaps *ca
 
   self->context = ocl_context_ref (context);
   self->link = gst_cl_element_link_ref (link);
-  gst_buffer_pool_config_set_params (config, caps, 0, 0, 0);
-  gst_buffer_pool_config_add_option (config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+  self->holds_video = size == 0;
+  gst_buffer_pool_config_set_params (config, caps, size, 0, 0);
+  if (self->holds_video)
+    gst_buffer_pool_config_add_option (config, GST_BUFFER_POOL_OPTION_VIDEO_META);
   return gst_buffer_pool_set_config (pool, config) ? g_steal_pointer (&pool) : NULL;
+}
+
+GstBufferPool *
+gst_cl_buffer_pool_new (OclContext *context, GstCLElementLink *link, GstCaps *caps)
+{
+  return pool_new (context, link, caps, 0);
+}
+
+GstBufferPool *
+gst_cl_buffer_pool_new_for_data (
+    OclContext *context, GstCLElementLink *link, GstCaps *caps, gsize size)
+{
+  return pool_new (context, link, caps, size);
 }

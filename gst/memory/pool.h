@@ -9,3 +9,7 @@
 /* Returns an inactive pool that is configured for @caps, or NULL if they are not video. It has no
  * upper bound, since an encoder or an application may hold any number of frames. */
 GstBufferPool *gst_cl_buffer_pool_new (OclContext *context, GstCLElementLink *link, GstCaps *caps);
+
+/* The same for @size bytes that are no video. Its buffers are acquired empty. */
+GstBufferPool *gst_cl_buffer_pool_new_for_data (
+    OclContext *context, GstCLElementLink *link, GstCaps *caps, gsize size);

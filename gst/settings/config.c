@@ -45,6 +45,8 @@ gst_cl_config_transform_caps (GstCLConfig *config, GstPadDirection direction, Gs
       converter ? converter->widen (settings, direction, caps) : gst_caps_ref (caps);
 
   gst_cl_settings_free (config->info->properties, settings);
+  if (direction == GST_PAD_SINK && gst_cl_filter_info_gives_data (config->info))
+    return g_steal_pointer (&other);
   return gst_cl_format_in_any_memory (other);
 }
 
@@ -136,7 +138,17 @@ gst_cl_config_set_caps (GstCLConfig *config, GstCaps *from, GstCaps *to)
   gst_caps_replace (&config->from.caps, from);
   gst_caps_replace (&config->to.caps, to);
   gst_video_info_from_caps (&config->from.info, from);
-  gst_video_info_from_caps (&config->to.info, to);
+  if (!gst_cl_filter_info_gives_data (config->info)) {
+    gst_video_info_from_caps (&config->to.info, to);
+    return;
+  }
+  gpointer settings = copy_negotiated (config);
+  config->to.geometry = config->info->converter->get_data_geometry (settings, to);
+  gst_cl_settings_free (config->info->properties, settings);
+  gst_video_info_init (&config->to.info);
+  config->to.info.width = config->to.geometry.width;
+  config->to.info.height = config->to.geometry.height;
+  config->to.info.size = config->to.geometry.size_bytes;
 }
 
 void
@@ -273,7 +285,10 @@ gst_cl_config_take_snapshot (GstCLConfig *config, GstClockTime timestamp, const 
   if (config->from.geometry.fields != fields)
     forget_snapshots (config);
   config->from.geometry = gst_cl_format_get_geometry (&config->from.info, fields == 2);
-  config->to.geometry = gst_cl_format_get_geometry (&config->to.info, fields == 2);
+  if (gst_cl_filter_info_gives_data (config->info))
+    config->to.geometry.fields = fields;
+  else
+    config->to.geometry = gst_cl_format_get_geometry (&config->to.info, fields == 2);
   latest = take_latest (config, timestamp, segment, error);
   if (!latest)
     return NULL;

@@ -13,7 +13,7 @@ typedef struct {
 
   /* For the streaming thread. */
   GstCLSide from, to;
-  gboolean has_changed; /* `negotiated` has, since the last frame */
+  gboolean has_changed;         /* `negotiated` has, since the last frame */
   GstCLSnapshot *used, *wanted; /* for the last frame; they differ while a build is pending */
   GstCLPending *pending;
   const char *warning; /* the last that `review` gave */
@@ -40,7 +40,7 @@ gboolean gst_cl_config_sync (
 /* Takes over a downstream @event, and returns the one to send on. */
 GstEvent *gst_cl_config_handle_event (GstCLConfig *config, GstEvent *event);
 
-/* Both are valid video caps. */
+/* Both are fixed and valid. */
 void gst_cl_config_set_caps (GstCLConfig *config, GstCaps *from, GstCaps *to);
 
 /* Returns the settings for running @chain on @input, the frame at @timestamp.

@@ -15,7 +15,7 @@ typedef enum {
 /* The frames on one pad. */
 typedef struct {
   GstCaps *caps;
-  GstVideoInfo info;
+  GstVideoInfo info; /* of an output that is no video, only the width, height and size */
   OclGeometry geometry;
 } GstCLSide;
 
@@ -31,6 +31,11 @@ typedef struct {
 
   /* Optional: fails, with the reason, if @settings make no output of such @input. */
   gboolean (*check) (gconstpointer settings, const GstVideoInfo *input, GError **error);
+
+  /* Both or neither, for an output that is no video: the caps of the source pad's template, and how
+   * the bytes of a buffer with such fixed caps look to a stage. The base class sets `fields`. */
+  const char *data_caps;
+  OclGeometry (*get_data_geometry) (gconstpointer settings, const GstCaps *caps);
 } GstCLConverter;
 
 /* Makes an element message of a product, on a thread of its own, once its bytes are at @data. May
@@ -82,3 +87,9 @@ typedef struct {
   /* In place of `describe`, for a filter that is not one in, one out: see gst/window/window.h. */
   const GstCLWindowInfo *window;
 } GstCLFilterInfo;
+
+static inline gboolean
+gst_cl_filter_info_gives_data (const GstCLFilterInfo *info)
+{
+  return info && info->converter && info->converter->data_caps;
+}
