@@ -30,6 +30,7 @@ extern const GstCLFilterInfo gst_cl_opticalflow;
 extern const GstCLFilterInfo gst_cl_script;
 extern const GstCLFilterInfo gst_cl_sepia;
 extern const GstCLFilterInfo gst_cl_sobel;
+extern const GstCLFilterInfo gst_cl_tensor;
 extern const GstCLFilterInfo gst_cl_threshold;
 extern const GstCLFilterInfo gst_cl_upload;
 extern const GstCLFilterInfo gst_cl_warp;

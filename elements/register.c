@@ -34,6 +34,7 @@ static const GstCLFilterInfo *const filters[] = {
   &gst_cl_script,
   &gst_cl_sepia,
   &gst_cl_sobel,
+  &gst_cl_tensor,
   &gst_cl_threshold,
   &gst_cl_upload,
   &gst_cl_warp,

@@ -27,6 +27,7 @@ test_programs = {
   'elements/split': ['oclgrind', 'slow'],
   'elements/split-balance': [],
   'elements/split-faults': ['oclgrind'],
+  'elements/tensor': ['oclgrind'],
   'elements/tracer': ['oclgrind'],
   'elements/vision': ['oclgrind', 'slow'],
   'elements/vision-model': ['oclgrind', 'slow'],

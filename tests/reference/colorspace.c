@@ -90,8 +90,9 @@ choose_curve (const Picture *in, const Picture *out, const Conversion *conversio
 
   while (!g_str_equal (names[curve], conversion->method))
     curve++;
-  if (in->info.width != out->info.width || in->info.height != out->info.height ||
-      conversion->picture.w != out->info.width || conversion->picture.h != out->info.height)
+  if (conversion->resamples || in->info.width != out->info.width ||
+      in->info.height != out->info.height || conversion->picture.w != out->info.width ||
+      conversion->picture.h != out->info.height)
     return curve;
   for (int down = 0; down < 2; down++) {
     Line a = get_line (in, 1, down), b = get_line (out, 1, down);

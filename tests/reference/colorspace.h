@@ -7,6 +7,7 @@ typedef struct {
   const char *method;
   double peak_nits;
   GstVideoRectangle picture; /* between the borders; all of the output if its width is 0 */
+  gboolean resamples;        /* by the method, even at an unchanged size */
 } Conversion;
 
 /* The result is unrounded. Both sides state their chroma siting. */

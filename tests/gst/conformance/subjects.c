@@ -22,6 +22,7 @@ static const Subject rows[] = {
   { "clsplit", "filters=cldiff" },
   { "clsplit", "filters=clgamma" },
   { "clswitch", "filters=clsepia" },
+  { "cltensor", "width=32 height=32" },
 };
 
 static GStrv
