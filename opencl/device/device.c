@@ -1,6 +1,8 @@
 /* Lists the machine's OpenCL devices, and finds one by name. */
 #include "device.h"
 
+#include "pocl-cache.h"
+
 #include <CL/cl_ext.h>
 #include <string.h>
 
@@ -26,7 +28,9 @@ get_uuid (cl_device_id id)
 {
   guint8 bytes[CL_UUID_SIZE_KHR];
 
-  return clGetDeviceInfo (id, CL_DEVICE_UUID_KHR, sizeof bytes, bytes, NULL) ? NULL : ocl_device_format_uuid (bytes);
+  return clGetDeviceInfo (id, CL_DEVICE_UUID_KHR, sizeof bytes, bytes, NULL)
+      ? NULL
+      : ocl_device_format_uuid (bytes);
 }
 
 /* Returns NULL for a device that cannot run kernels built from source. */
@@ -138,6 +142,12 @@ ocl_device_list (GError **error)
   for (guint i = 0; status == CL_SUCCESS && i < MIN (count, G_N_ELEMENTS (platforms)); i++)
     add_platform (devices, platforms[i], &problem);
 
+  for (guint i = 0;
+       devices->len == 0 && status == CL_SUCCESS && i < MIN (count, G_N_ELEMENTS (platforms));
+       i++) {
+    if (ocl_platform_is_pocl (platforms[i]) && !ocl_pocl_check_cache (error))
+      return NULL;
+  }
   if (devices->len == 0) {
     g_set_error (error, OCL_ERROR, OCL_ERROR_NO_DEVICE,
         "There is no OpenCL 1.2 device. Install your GPU's OpenCL driver (on Debian "

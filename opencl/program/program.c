@@ -5,6 +5,8 @@
 #include "disk-cache.h"
 #include "precompile.h"
 
+#include "opencl/device/pocl-cache.h"
+
 const char *
 ocl_join_source_list (const char *const *sources)
 {
@@ -115,10 +117,11 @@ compile (OclContext *context, const char *source, GError **error)
     /* The source is at fault, so the context stays in use. */
     g_autofree char *log = get_build_log (context, handle);
 
-    g_set_error (error, OCL_ERROR, OCL_ERROR_BUILD,
-        "clBuildProgram failed on %s: CL_BUILD_PROGRAM_FAILURE. Update the driver, or choose "
-        "another device.\n%s",
-        context->queues.device->name, log);
+    if (!context->queues.device->pocl_version || ocl_pocl_check_cache (error))
+      g_set_error (error, OCL_ERROR, OCL_ERROR_BUILD,
+          "clBuildProgram failed on %s: CL_BUILD_PROGRAM_FAILURE. Update the driver, or choose "
+          "another device.\n%s",
+          context->queues.device->name, log);
   } else if (ocl_queues_check (&context->queues, "clBuildProgram", status, error)) {
     return handle;
   }
