@@ -19,6 +19,11 @@ enum {
   /* Trying again costs at most about a hundredth of the time. */
   PAUSE_PER_TRIAL = 100,
   SHORTEST_PAUSE_US = 2 * G_USEC_PER_SEC,
+
+  /* Sharing is judged on a few frames, so one busy moment can make it lose. It is therefore tried
+   * again soon, with four times the pause after each loss. */
+  EARLY_RETRIES = 3,
+  FIRST_RETRY_FRAMES = 32,
 };
 
 /* A device that is this many times slower than the fastest is left out. */
@@ -50,6 +55,8 @@ struct _Balance {
   double shared_us; /* what a frame takes when shared */
   double alone_us;  /* and what it took the leader when last left alone; 0 if unknown */
   gint64 next_trial_us;
+  guint losses;        /* of sharing, in a row */
+  guint64 retry_frame; /* when sharing has an early retry */
 };
 
 Balance *
@@ -87,6 +94,7 @@ reset (Balance *balance)
   balance->alone = FALSE;
   balance->alone_us = 0;
   balance->next_trial_us = 0;
+  balance->losses = 0;
 }
 
 void
@@ -255,10 +263,30 @@ put_off_trial (Balance *balance)
 }
 
 static void
+work_alone (Balance *balance)
+{
+  const Device *leader = find_leader (balance);
+  gboolean has_rival = FALSE;
+
+  EACH_DEVICE (device, balance)
+    has_rival |= device != leader && device->shared_us > 0 &&
+        device->shared_us < leader->shared_us * SLOWEST_FOR_STRIPS;
+  balance->retry_frame = has_rival && balance->losses < EARLY_RETRIES
+      ? balance->frame + (FIRST_RETRY_FRAMES << 2 * balance->losses++)
+      : G_MAXUINT64;
+  give_all (balance, leader);
+  balance->alone = TRUE;
+  balance->alone_us = 0;
+  put_off_trial (balance);
+  start_timing (balance);
+}
+
+static void
 review_alone (Balance *balance)
 {
   const Device *leader = find_leader (balance);
-  gboolean due = g_get_monotonic_time () >= balance->next_trial_us;
+  gboolean due =
+      g_get_monotonic_time () >= balance->next_trial_us || balance->frame >= balance->retry_frame;
   gboolean overtaken = FALSE;
 
   if (balance->alone_us == 0)
@@ -267,11 +295,13 @@ review_alone (Balance *balance)
     overtaken |=
         device != leader && device->shared_us > 0 && device->shared_us < leader->known.time_us;
 
-  if (due || overtaken)
+  if (due || overtaken) {
     share_by_speed (balance, TRUE);
-  else if (sum_weights (balance, FALSE) > 1 &&
-      leader->known.time_us > balance->shared_us * GAIN_TO_SHIFT)
+  } else if (sum_weights (balance, FALSE) > 1 &&
+      leader->known.time_us > balance->shared_us * GAIN_TO_SHIFT) {
+    balance->losses = 0;
     share_by_speed (balance, FALSE);
+  }
 }
 
 static void
@@ -291,11 +321,7 @@ review_shared (Balance *balance, gboolean live)
   /* A live stream may need all of several equal devices to keep up. */
   if (total == 1 || (due && (!live || total < 1.5)) ||
       (balance->alone_us > 0 && balance->alone_us * GAIN_TO_SWITCH < balance->shared_us)) {
-    give_all (balance, find_leader (balance));
-    balance->alone = TRUE;
-    balance->alone_us = 0;
-    put_off_trial (balance);
-    start_timing (balance);
+    work_alone (balance);
   } else if (due || now_us > balance->shared_us * GAIN_TO_SHIFT) {
     share_by_speed (balance, FALSE);
     if (due)

@@ -92,6 +92,38 @@ GST_START_TEST (a_hiccup_does_not_end_working_alone)
 }
 GST_END_TEST;
 
+/* Another program takes the cores just while sharing is first timed, or slows one device. */
+GST_START_TEST (a_hiccup_does_not_end_sharing)
+{
+  static const Case hiccups[] = {
+    { POLICY_STRIPS, { 1e5, 1e5, 1e5 }, 3.3 },
+    { POLICY_FRAMES, { 1e5, 1e5, 1e5 }, 3.3 },
+    { POLICY_FRAMES, { 1e5, 4e5, 4e5 }, 1 },
+  };
+  const Case usual = { hiccups[__i__].policy, { 1e5, 1e5, 1e5 }, 1, { 1 / 3.0, 1 / 3.0, 1 / 3.0 } };
+  Balance *balance = balance_new (DEVICES);
+
+  simulate (balance, &hiccups[__i__], 16);
+  simulate (balance, &usual, 64);
+  assert_shares (balance, &usual);
+  balance_free (balance);
+}
+GST_END_TEST;
+
+/* Sharing really is slower, at first for devices that are alike and then for ones that are not. */
+GST_START_TEST (trying_again_gets_rare)
+{
+  enum { N_FRAMES = 3000 };
+  const Case setting = { POLICY_STRIPS, { 1e5, __i__ ? 2e6 : 2e5, 3e6 }, 3 };
+  Balance *balance = balance_new (DEVICES);
+
+  simulate (balance, &setting, N_FRAMES);
+  fail_unless (balance_get_stats (balance, 1).frames <= (__i__ ? 15 : 60),
+      "the loser had a part in %d frames", (int) balance_get_stats (balance, 1).frames);
+  balance_free (balance);
+}
+GST_END_TEST;
+
 static Suite *
 split_balance_suite (void)
 {
@@ -100,6 +132,8 @@ split_balance_suite (void)
 
   tcase_add_loop_test (tests, shares_settle_and_follow_a_change, 0, G_N_ELEMENTS (cases));
   tcase_add_loop_test (tests, a_hiccup_does_not_end_working_alone, 0, 2);
+  tcase_add_loop_test (tests, a_hiccup_does_not_end_sharing, 0, 3);
+  tcase_add_loop_test (tests, trying_again_gets_rare, 0, 2);
   return suite;
 }
 
