@@ -90,7 +90,7 @@ gst_cl_aggregator_pad_reset (GstCLAggregatorPad *pad)
   gst_clear_caps (&pad->frame_caps);
   gst_clear_caps (&pad->caps);
   pad->segment_state = GST_CL_SEGMENT_PLAYING;
-  pad->excused = FALSE;
+  pad->excused = pad->has_matched = FALSE;
 }
 
 static void
@@ -113,5 +113,8 @@ gst_cl_aggregator_pad_class_init (GstCLAggregatorPadClass *klass)
 static void
 gst_cl_aggregator_pad_init (GstCLAggregatorPad *pad)
 {
+  /* As a filter does, it takes caps that leave out a field, such as the frame rate. */
+  GST_PAD_SET_ACCEPT_INTERSECT (pad);
+  GST_PAD_SET_ACCEPT_TEMPLATE (pad);
   pad->shown_until = GST_CLOCK_TIME_NONE;
 }

@@ -27,6 +27,7 @@ typedef struct {
   OclFrame *frame; /* NULL before the first; it outlasts the end of the stream */
   GstCaps *frame_caps;
   gboolean frame_is_stale; /* it is from before a flush, and serves only if the input ends */
+  gboolean has_matched;    /* some frame of it had the first input's size */
   GstClockTime shown_until;
   gboolean head_is_shown; /* the frame is that of the buffer at the head of the queue */
 

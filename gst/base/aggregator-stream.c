@@ -2,6 +2,7 @@
 #include "aggregator.h"
 
 #include "opencl/fusion/planner.h"
+#include "opencl/ops/stretch.h"
 
 /* Containers round timestamps to milliseconds. */
 #define SLACK GST_MSECOND
@@ -160,27 +161,52 @@ unref_input (gpointer frame)
     ocl_frame_unref (frame);
 }
 
-/* Returns the frame of @pad, to be read as that of @first is. */
 static OclFrame *
-match_frame (const GstCLAggregatorPad *first, const GstCLAggregatorPad *pad, GError **error)
+with_fields (OclFrame *frame, gint fields, GError **error)
 {
-  const OclGeometry *wanted = ocl_frame_get_geometry (first->frame);
-  OclGeometry geometry = *ocl_frame_get_geometry (pad->frame);
+  OclGeometry geometry = *ocl_frame_get_geometry (frame);
   OclBuffer *pixels;
 
-  if (geometry.width != wanted->width || geometry.height != wanted->height) {
+  if (geometry.fields == fields)
+    return ocl_frame_ref (frame);
+  geometry.fields = fields;
+  pixels = ocl_frame_realize (frame, error);
+  return pixels ? ocl_frame_new (ocl_frame_get_context (frame), &geometry, pixels) : NULL;
+}
+
+/* Returns the frame of @pad, to be read as that of @first is. Inputs that change their size do not
+ * do so on the same frame, and one that has ended cannot, so after a change the odd one is
+ * stretched. */
+static OclFrame *
+match_frame (const GstCLAggregatorPad *first, GstCLAggregatorPad *pad, GError **error)
+{
+  const OclGeometry *wanted = ocl_frame_get_geometry (first->frame);
+  const OclGeometry *own = ocl_frame_get_geometry (pad->frame);
+  g_autoptr (OclFrame) frame = NULL;
+  OclGeometry stretched;
+  GstVideoInfo info;
+
+  if (own->width == wanted->width && own->height == wanted->height) {
+    pad->has_matched = TRUE;
+    return with_fields (pad->frame, wanted->fields, error);
+  }
+  if (!pad->has_matched) {
     g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
         "The inputs differ in size: %s is %dx%d and %s is %dx%d. Scale one of them with "
         "\"clcolorspace ! video/x-raw,width=%d,height=%d\".",
-        GST_PAD_NAME (first), wanted->width, wanted->height, GST_PAD_NAME (pad), geometry.width,
-        geometry.height, wanted->width, wanted->height);
+        GST_PAD_NAME (first), wanted->width, wanted->height, GST_PAD_NAME (pad), own->width,
+        own->height, wanted->width, wanted->height);
     return NULL;
   }
-  if (geometry.fields == wanted->fields)
-    return ocl_frame_ref (pad->frame);
-  geometry.fields = wanted->fields;
-  pixels = ocl_frame_realize (pad->frame, error);
-  return pixels ? ocl_frame_new (ocl_frame_get_context (pad->frame), &geometry, pixels) : NULL;
+  gst_video_info_from_caps (&info, pad->frame_caps);
+  gst_video_info_set_interlaced_format (&info, GST_VIDEO_INFO_FORMAT (&info),
+      wanted->fields == 2 ? GST_VIDEO_INTERLACE_MODE_INTERLEAVED
+                          : GST_VIDEO_INTERLACE_MODE_PROGRESSIVE,
+      wanted->width, wanted->height);
+  stretched = gst_cl_format_get_geometry (&info, wanted->fields == 2);
+  stretched.colour = own->colour;
+  frame = with_fields (pad->frame, wanted->fields, error);
+  return frame ? ocl_frame_stretch (frame, &stretched, error) : NULL;
 }
 
 /* Returns the pads' frames, or NULL. */
@@ -190,7 +216,7 @@ list_inputs (Cycle *cycle, const GstCLAggregatorPad *first)
   g_autoptr (GPtrArray) inputs = g_ptr_array_new_with_free_func (unref_input);
 
   for (guint i = 0; i < cycle->pads->len && !cycle->error; i++) {
-    const GstCLAggregatorPad *pad = cycle->pads->pdata[i];
+    GstCLAggregatorPad *pad = cycle->pads->pdata[i];
 
     g_ptr_array_add (inputs, pad->frame ? match_frame (first, pad, &cycle->error) : NULL);
   }

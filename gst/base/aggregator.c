@@ -111,6 +111,11 @@ sink_event (GstAggregator *base, GstAggregatorPad *base_pad, GstEvent *event)
     }
     gst_caps_replace (&pad->caps, caps);
   }
+  /* appsrc may send a gap before its segment, which GstAggregator 1.22 does not expect. */
+  if (type == GST_EVENT_GAP && base_pad->segment.format != GST_FORMAT_TIME) {
+    gst_event_unref (event);
+    return TRUE;
+  }
   if (type != GST_EVENT_SEGMENT && type != GST_EVENT_SEGMENT_DONE && type != GST_EVENT_EOS)
     return PARENT_CLASS->sink_event (base, base_pad, event);
 

@@ -1,4 +1,5 @@
 /* Tests clcombine: its operations, and how it matches its inputs in time. */
+#include "tests/harness/pipeline.h"
 #include "tests/reference/samples.h"
 #include "tests/reference/reference.h"
 
@@ -115,6 +116,8 @@ GST_START_TEST (test_every_format)
 }
 GST_END_TEST;
 
+#define FLAT_CAPS "video/x-raw,format=GRAY8,width=5,height=3"
+
 static void
 push_flat (Stream *stream, const char *source, int code, int start_ms, int length_ms)
 {
@@ -228,6 +231,160 @@ GST_START_TEST (test_live_input_stalls)
 }
 GST_END_TEST;
 
+static GstPadProbeReturn
+queue_gap (GstPad *pad, GstPadProbeInfo *info, gpointer gaps)
+{
+  if (GST_EVENT_TYPE (info->data) == GST_EVENT_GAP)
+    g_async_queue_push (gaps, gst_event_ref (info->data));
+  return GST_PAD_PROBE_OK;
+}
+
+/* The second input is live and late, or says that it has nothing yet. */
+GST_START_TEST (test_no_frame_before_the_mask)
+{
+  g_autoptr (Stream) stream = combiner_new ("", "caps=" FLAT_CAPS);
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (stream->sink, "sink");
+  g_autoptr (GAsyncQueue) gaps = g_async_queue_new_full ((GDestroyNotify) gst_event_unref);
+  GstClockTime time;
+
+  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, queue_gap, g_async_queue_ref (gaps),
+      (GDestroyNotify) g_async_queue_unref);
+  g_object_set (stream->source, "is-live", __i__, NULL);
+  stream_start (stream);
+  if (!__i__) {
+    GstBuffer *empty = gst_buffer_new ();
+
+    GST_BUFFER_PTS (empty) = 0;
+    GST_BUFFER_DURATION (empty) = 40 * GST_MSECOND;
+    GST_BUFFER_FLAG_SET (empty, GST_BUFFER_FLAG_GAP);
+    gst_app_src_push_buffer (GST_APP_SRC (stream_element (stream, "second")), empty);
+  }
+  push_flat (stream, "source", 10, 0, 40);
+
+  g_autoptr (GstEvent) gap = g_async_queue_timeout_pop (gaps, 60 * G_TIME_SPAN_SECOND);
+  fail_unless (gap != NULL, "no gap came in place of the first frame");
+  gst_event_parse_gap (gap, &time, NULL);
+  fail_unless_equals_clocktime (time, 0);
+
+  /* So far ahead that the clock cannot reach it. */
+  push_flat (stream, "second", 1, 3600000, 40);
+  push_flat (stream, "source", 20, 3600000, 40);
+  expect_flat (stream, 21, 3600000);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_still_mask_outlasts_a_seek)
+{
+  g_autoptr (Pipeline) pipeline = pipeline_new (
+      "videotestsrc pattern=white ! " FLAT_CAPS ",framerate=25/1 ! clcombine name=c"
+      " operation=multiply ! appsink name=sink videotestsrc pattern=solid-color foreground-color=0"
+      " num-buffers=1 ! " FLAT_CAPS " ! c.");
+
+  pipeline_reach (pipeline, GST_STATE_PAUSED);
+  fail_unless (
+      gst_element_seek_simple (pipeline->bin, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, GST_SECOND));
+
+  g_autoptr (GstSample) sample =
+      gst_app_sink_pull_preroll (GST_APP_SINK (pipeline_element (pipeline, "sink")));
+  g_autoptr (Picture) picture = picture_from_sample (sample);
+  fail_unless_equals_clocktime (GST_BUFFER_PTS (gst_sample_get_buffer (sample)), GST_SECOND);
+  fail_unless (picture->planes[0].samples[0] < 20, "the mask was left out");
+}
+GST_END_TEST;
+
+/* The second source has frames left when the first is done, and cannot be done until they are
+ * taken.
+ */
+GST_START_TEST (test_two_sources_loop)
+{
+  g_autoptr (Pipeline) pipeline = pipeline_new (
+      "videotestsrc num-buffers=50 ! " FLAT_CAPS ",framerate=25/1 ! clcombine name=c"
+      " ! fakesink name=watched videotestsrc num-buffers=800 ! " FLAT_CAPS ",framerate=200/1 ! c.");
+  g_autoptr (GstBus) bus = gst_element_get_bus (pipeline->bin);
+  gint64 duration = 0;
+
+  pipeline_reach (pipeline, GST_STATE_PAUSED);
+  gst_element_query_duration (pipeline->bin, GST_FORMAT_TIME, &duration);
+  fail_unless_equals_int64 (duration, 4 * GST_SECOND);
+  g_ptr_array_set_size (pipeline->frames, 0);
+  for (int pass = 0; pass < 3; pass++) {
+    fail_unless (gst_element_seek (pipeline->bin, 1, GST_FORMAT_TIME,
+        (pass == 0 ? GST_SEEK_FLAG_FLUSH : 0) | (pass < 2 ? GST_SEEK_FLAG_SEGMENT : 0),
+        GST_SEEK_TYPE_SET, 0, GST_SEEK_TYPE_SET, 200 * GST_MSECOND));
+    gst_element_set_state (pipeline->bin, GST_STATE_PLAYING);
+
+    g_autoptr (GstMessage) done = gst_bus_timed_pop_filtered (
+        bus, 60 * GST_SECOND, pass < 2 ? GST_MESSAGE_SEGMENT_DONE : GST_MESSAGE_EOS);
+    fail_unless (done != NULL, "pass %d does not end", pass);
+  }
+  fail_unless_equals_int (pipeline->frames->len, 3 * 5);
+}
+GST_END_TEST;
+
+static Picture *
+reference_stretch (const Picture *picture, const GstVideoInfo *info)
+{
+  Picture *result = picture_new (info);
+
+  for (int c = 0; c < picture->n_planes; c++) {
+    const Plane *from = &picture->planes[c], *to = &result->planes[c];
+
+    for (int y = 0; y < to->height; y++)
+      for (int x = 0; x < to->width; x++)
+        SAMPLE (to, x, y) = SAMPLE (from, (int) ((x + 0.5) * from->width / to->width),
+            (int) ((y + 0.5) * from->height / to->height));
+  }
+  return result;
+}
+
+GST_START_TEST (test_ended_input_follows_a_new_size)
+{
+  static const GstVideoFormat formats[] = { GST_VIDEO_FORMAT_GRAY8, GST_VIDEO_FORMAT_NV12 };
+  g_autoptr (Stream) stream = combiner_new ("operation=min", "");
+  g_autoptr (Picture) still = picture_new_random (formats[__i__], 21, 9);
+
+  test_random_branch (__i__);
+  test_use_variant (__i__);
+  stream_start (stream);
+  push_at (stream, "second", still, 0, 40);
+  end (stream, "second");
+  for (int k = 0; k < 4; k++) {
+    g_autoptr (Picture) picture = picture_new_random (
+        formats[__i__], k ? test_random_int (0, 30) * 2 + 1 : 21, k ? test_random_int (1, 20) : 9);
+    g_autoptr (Picture) stretched = reference_stretch (still, &picture->info);
+    g_autoptr (Picture) wanted = reference_combine (picture, stretched, 4);
+
+    push_at (stream, "source", picture, 40 * k, 40);
+
+    g_autoptr (Picture) found = stream_pull_picture (stream);
+    assert_picture_near (wanted, found, 0.75, "frame %d", k);
+  }
+}
+GST_END_TEST;
+
+/* The frames of the old size that wait in the element when downstream stops taking them. */
+GST_START_TEST (test_downstream_changes_size_at_once)
+{
+  g_autoptr (Pipeline) pipeline =
+      pipeline_new ("videotestsrc num-buffers=12 ! clcombine ! capsfilter name=size caps=" FLAT_CAPS
+                    " ! appsink name=sink sync=false");
+  GstAppSink *sink = GST_APP_SINK (pipeline_element (pipeline, "sink"));
+  int width = 0, frames = 0;
+
+  pipeline_reach (pipeline, GST_STATE_PAUSED);
+  gst_util_set_object_arg (G_OBJECT (pipeline_element (pipeline, "size")), "caps",
+      "video/x-raw,format=GRAY8,width=7,height=3");
+  gst_element_set_state (pipeline->bin, GST_STATE_PLAYING);
+  for (GstSample *sample; (sample = gst_app_sink_pull_sample (sink)); gst_sample_unref (sample)) {
+    gst_structure_get_int (
+        gst_caps_get_structure (gst_sample_get_caps (sample), 0), "width", &width);
+    frames++;
+  }
+  fail_unless (pipeline->errors->len == 0 && width == 7 && frames >= 10,
+      "%d frames came, the last %d wide", frames, width);
+}
+GST_END_TEST;
+
 GST_START_TEST (test_unequal_sizes_are_refused)
 {
   g_autoptr (Stream) stream = combiner_new ("", "");
@@ -278,11 +435,17 @@ combine_suite (void)
   tcase_add_loop_test (tests, test_operations, 0, test_count (2, 2, 3));
   tcase_add_loop_test (tests, test_every_format, 0, test_count (0, 0, 2 * N_FORMATS));
   tcase_add_test (tests, test_unequal_sizes_are_refused);
+  tcase_add_loop_test (
+      tests, test_ended_input_follows_a_new_size, 0, test_scope () == SCOPE_DEFAULT ? 1 : 2);
   if (test_scope () != SCOPE_SMALL) {
     tcase_add_loop_test (tests, test_timing, 0, G_N_ELEMENTS (timings));
     tcase_add_test (tests, test_running_time_counts_not_timestamps);
     tcase_add_loop_test (tests, test_gap_keeps_the_last_frame, 0, 2);
     tcase_add_loop_test (tests, test_live_input_stalls, 0, 2);
+    tcase_add_loop_test (tests, test_no_frame_before_the_mask, 0, 2);
+    tcase_add_test (tests, test_still_mask_outlasts_a_seek);
+    tcase_add_test (tests, test_two_sources_loop);
+    tcase_add_test (tests, test_downstream_changes_size_at_once);
     tcase_add_test (tests, test_branches_seek);
   }
   return suite;
