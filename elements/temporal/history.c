@@ -34,4 +34,6 @@ const GstCLFilterInfo gst_cl_history = {
   .settings_size = sizeof (Settings),
   .describe = describe,
   .attach = attach,
+  /* A frame that the next filter skips is still the predecessor of the one after it. */
+  .keeps_late_frames = TRUE,
 };

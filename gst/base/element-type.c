@@ -1,6 +1,8 @@
 /* Makes an element type of a GstCLFilterInfo, on any base class whose instances have a runner. */
 #include "element-type.h"
 
+#include <gst/base/gstbasetransform.h>
+
 static G_DEFINE_QUARK (gst_cl_filter_info, info);
 
 const GstCLFilterInfo *
@@ -110,8 +112,11 @@ class_init (gpointer klass, gpointer data)
 static void
 instance_init (GTypeInstance *instance, gpointer klass)
 {
-  gst_cl_config_init (&gst_cl_runner_of (instance)->config, GST_ELEMENT (instance),
-      gst_cl_element_type_get_info (G_TYPE_FROM_CLASS (klass)));
+  const GstCLFilterInfo *info = gst_cl_element_type_get_info (G_TYPE_FROM_CLASS (klass));
+
+  gst_cl_config_init (&gst_cl_runner_of (instance)->config, GST_ELEMENT (instance), info);
+  if (info->keeps_late_frames)
+    gst_base_transform_set_qos_enabled (GST_BASE_TRANSFORM (instance), FALSE);
 }
 
 gboolean

@@ -60,12 +60,32 @@ move_rectangles (const MetaCopy *copy, GstMeta *meta, GstBuffer *input)
     gst_buffer_remove_meta (copy->output, added);
 }
 
+/* Whether the input is stretched over the whole output, which is all that other metas can follow.
+ */
+static gboolean
+only_scales (const MetaCopy *copy)
+{
+  const GstVideoInfo *in = copy->import->info, *out = copy->info;
+
+  for (int corner = 0; corner < 4; corner++) {
+    double x = corner & 1 ? in->width : 0, y = corner & 2 ? in->height : 0;
+
+    ocl_transform_point (copy->move, &x, &y);
+    if (!(fabs (x - (corner & 1 ? out->width : 0)) < 0.5 &&
+            fabs (y - (corner & 2 ? out->height : 0)) < 0.5))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 static gboolean
 copy_meta (GstBuffer *input, GstMeta **meta, gpointer user_data)
 {
   const MetaCopy *copy = user_data;
   const GstVideoInfo *in = copy->import->info, *out = copy->info;
   const GstMetaInfo *info = (*meta)->info;
+  gboolean has_positions = gst_meta_api_type_has_tag (
+      info->api, g_quark_from_static_string (GST_META_TAG_VIDEO_SIZE_STR));
 
   /* A parent meta is dropped, since it would keep the input, which may be one of a camera's few. */
   if (!info->transform_func || info->api == GST_PARENT_BUFFER_META_API_TYPE ||
@@ -86,9 +106,9 @@ copy_meta (GstBuffer *input, GstMeta **meta, gpointer user_data)
       (info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE ||
           info->api == GST_VIDEO_CROP_META_API_TYPE))
     move_rectangles (copy, *meta, input);
-  else if ((in->width != out->width || in->height != out->height) &&
-      gst_meta_api_type_has_tag (
-          info->api, g_quark_from_static_string (GST_META_TAG_VIDEO_SIZE_STR)))
+  else if (has_positions && !ocl_transform_is_identity (copy->move) && !only_scales (copy))
+    return TRUE;
+  else if (has_positions && (in->width != out->width || in->height != out->height))
     info->transform_func (copy->output, *meta, input, gst_video_meta_transform_scale_get_quark (),
         &(GstVideoMetaTransform){ (GstVideoInfo *) in, (GstVideoInfo *) out });
   else

@@ -81,6 +81,7 @@ typedef struct {
    * Takes over the event, and returns the one to send on. */
   GstEvent *(*handle_event) (gpointer settings, GstEvent *event);
 
+  gboolean keeps_late_frames; /* its `qos` property starts as false */
   GstCLTransfer transfer;
   const GstCLConverter *converter; /* NULL if the caps are kept */
 
