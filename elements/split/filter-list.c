@@ -1,6 +1,7 @@
 /* The filters inside a clsplit or a clswitch: their caps, their settings and what they need. */
 #include "filter-list.h"
 
+#include "gst/base/format-watch.h"
 #include "gst/parse/description.h"
 
 /* What is known of a filter from the frames so far. */
@@ -60,6 +61,20 @@ get_kind (gpointer element)
 }
 
 static gboolean
+check_format (GstElement *capsfilter, GError **error)
+{
+  g_autoptr (GstCaps) caps = NULL;
+  const char *format;
+
+  g_object_get (capsfilter, "caps", &caps, NULL);
+  format = gst_cl_caps_get_foreign_format (caps);
+  if (format)
+    g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
+        "The video format %s is not supported. Add videoconvert after this element.", format);
+  return !format;
+}
+
+static gboolean
 check_element (const GPtrArray *elements, guint index, GError **error)
 {
   GstElement *element = elements->pdata[index];
@@ -76,6 +91,8 @@ check_element (const GPtrArray *elements, guint index, GError **error)
     g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
         "%s cannot have a device of its own here. Set this element's devices instead.",
         get_kind (element));
+  else if (!GST_CL_IS_FILTER (element) && !check_format (element, error))
+    return FALSE;
   for (guint i = 0; i < index && !*error; i++) {
     if (g_str_equal (GST_OBJECT_NAME (elements->pdata[i]), GST_OBJECT_NAME (element)))
       g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT, "Two filters are named \"%s\". Rename one.",
@@ -220,13 +237,18 @@ static GstCaps *
 choose_step (const FilterList *list, guint index, GstCaps *in, GstCaps *outputs)
 {
   GstElement *element = list->elements->pdata[index];
+  g_autoptr (GstCaps) all = NULL;
+  g_autoptr (GstCaps) widened = NULL;
   g_autoptr (GstCaps) possible = NULL;
   g_autoptr (GstCaps) wanted = NULL;
   g_autoptr (GstCaps) candidates = NULL;
 
   if (!get_converter (element))
     return gst_caps_ref (in);
-  possible = pass_caps (element, GST_PAD_SINK, gst_caps_ref (in));
+  /* As on a real pad, the template fills in what the caps between two filters leave open. */
+  all = gst_pad_get_pad_template_caps (GST_BASE_TRANSFORM_SRC_PAD (element));
+  widened = pass_caps (element, GST_PAD_SINK, gst_caps_ref (in));
+  possible = gst_caps_intersect_full (widened, all, GST_CAPS_INTERSECT_FIRST);
   wanted = pass_caps_back (list, (gint) index, outputs);
   candidates = gst_caps_intersect_full (wanted, possible, GST_CAPS_INTERSECT_FIRST);
   return gst_caps_is_empty (candidates)

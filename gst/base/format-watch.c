@@ -10,9 +10,8 @@
 
 #define WARNED_KEY "gst-cl-format-warned"
 
-/* Returns a format of @caps if they are raw video, and in no format of ours. Else NULL. */
-static const char *
-get_foreign_format (const GstCaps *caps)
+const char *
+gst_cl_caps_get_foreign_format (const GstCaps *caps)
 {
   const char *foreign = NULL;
 
@@ -36,14 +35,23 @@ get_foreign_format (const GstCaps *caps)
   return foreign;
 }
 
+/* An element that runs others inside it, as clsplit does, speaks for them. */
+static gboolean
+is_inner (GstElement *element)
+{
+  g_autoptr (GstObject) parent = gst_element_get_parent (element);
+
+  return parent && !GST_IS_BIN (parent);
+}
+
 static void
 refuse (GstPad *pad, const GstCaps *caps, gint *refused)
 {
   g_autoptr (GstElement) element = gst_pad_get_parent_element (pad);
-  const char *format = get_foreign_format (caps);
+  const char *format = gst_cl_caps_get_foreign_format (caps);
   g_autofree char *text = NULL;
 
-  if (!format || !element || !GST_PAD_IS_ACTIVE (pad) ||
+  if (!format || !element || is_inner (element) || !GST_PAD_IS_ACTIVE (pad) ||
       !g_atomic_int_compare_and_exchange (refused, FALSE, TRUE))
     return;
   text = gst_caps_to_string (caps);
@@ -82,9 +90,9 @@ find_sent_caps (GstPad *sink_pad, gpointer result)
   g_autoptr (GstCaps) sent = peer ? gst_pad_get_current_caps (peer) : NULL;
   g_autoptr (GstObject) other = peer ? gst_pad_get_parent (peer) : NULL;
 
-  if (!other || get_foreign_format (taken))
+  if (!other || gst_cl_caps_get_foreign_format (taken))
     return FALSE;
-  if (get_foreign_format (sent)) {
+  if (gst_cl_caps_get_foreign_format (sent)) {
     *(GstCaps **) result = g_steal_pointer (&sent);
     return TRUE;
   }
@@ -116,7 +124,7 @@ warn_of_pad (GstElement *other, GstPad *src_pad, gpointer data)
   const Search *search = data;
   g_autoptr (GstCaps) caps =
       gst_pad_is_linked (src_pad) ? NULL : gst_pad_get_current_caps (src_pad);
-  const char *format = get_foreign_format (caps);
+  const char *format = gst_cl_caps_get_foreign_format (caps);
   g_autoptr (GstCaps) taken = format ? gst_pad_query_caps (search->entry, caps) : NULL;
 
   /* One link asks several times. */
@@ -176,7 +184,7 @@ watch_input (GstPad *pad, GstPadProbeInfo *probe, gpointer refused)
     gst_query_parse_caps (probe->data, &caps);
   if (!caps && GST_QUERY_TYPE (probe->data) == GST_QUERY_CAPS)
     warn_of_unlinked_pads (pad);
-  if (!get_foreign_format (caps))
+  if (!gst_cl_caps_get_foreign_format (caps))
     return GST_PAD_PROBE_OK;
   if (find_sent_caps (pad, &sent))
     refuse (pad, sent, refused);

@@ -27,6 +27,7 @@ GST_START_TEST (mistakes_are_named)
     { "", "clgamma ! queue", "queue is not an OpenCL filter" },
     { "", "video/x-raw", "only caps" },
     { "", "clcolorspace ! video/x-raw,width", "are not caps" },
+    { "", "clcolorspace ! video/x-raw,format=YVU9", "YVU9 is not supported. Add videoconvert" },
     { "", "clgamma device=1", "device of its own" },
     { "", "clgamma name=a ! clsepia name=a", "named \"a\"" },
     { "", "clretina rings = 'x y'", "rings" },
