@@ -41,7 +41,8 @@ GST_START_TEST (a_stream_plays_and_plays_again)
 }
 GST_END_TEST;
 
-/* An element that has started keeps the context alive, and with it every program that is built. */
+/* An element that has started keeps the contexts alive, and with them every program that is built.
+ */
 static GstElement *keeper;
 
 static void
@@ -50,7 +51,7 @@ keep_context (void)
   g_autofree char *source_tree = g_build_filename (g_getenv ("GST_CL_TEST_DOCS"), "..", NULL);
 
   fail_unless (g_chdir (source_tree) == 0);
-  keeper = gst_element_factory_make ("clupload", NULL);
+  keeper = gst_element_factory_make_full ("clsplit", "filters", "clgamma", NULL);
   fail_unless (keeper && gst_element_set_state (keeper, GST_STATE_PAUSED));
 }
 
@@ -67,6 +68,8 @@ conformance_suite (void)
   Suite *suite = suite_create ("conformance");
   TCase *tests = test_case_new (suite);
 
+  /* Where there is no GPU, clsplit and clswitch get two devices. */
+  g_setenv ("POCL_DEVICES", "pthread pthread", FALSE);
   test_share_process (tests);
   tcase_add_unchecked_fixture (tests, keep_context, release_context);
   for (guint i = 0; i < subjects_get ()->len; i++) {

@@ -52,6 +52,22 @@ GST_START_TEST (no_driver_says_what_to_install)
 }
 GST_END_TEST;
 
+#define POCL_ICD "/etc/OpenCL/vendors/pocl.icd"
+
+GST_START_TEST (unwritable_pocl_cache_is_named)
+{
+  if (!g_file_test (POCL_ICD, G_FILE_TEST_EXISTS))
+    test_skip ("PoCL is not installed");
+  g_setenv ("OCL_ICD_VENDORS", POCL_ICD, TRUE);
+  g_setenv ("POCL_CACHE_DIR", "/dev/null/cache", TRUE);
+
+  g_autoptr (Pipeline) pipeline = pipeline_with ("");
+  const char *error = pipeline_expect_error (pipeline);
+  assert_mentions (error, "/dev/null/cache");
+  assert_mentions (error, "POCL_CACHE_DIR");
+}
+GST_END_TEST;
+
 GST_START_TEST (unknown_device_lists_the_real_ones)
 {
   /* The names hold 7 and 12, but as parts of model numbers. */
@@ -229,6 +245,8 @@ device_suite (void)
   tcase_add_test (tests, frames_cross_between_two_named_devices);
   tcase_add_test (tests, second_pipeline_adopts_a_context_that_it_is_given);
   tcase_add_test (tests, frame_too_large_is_refused_at_negotiation);
+  if (test_scope () != SCOPE_SMALL)
+    tcase_add_test (tests, unwritable_pocl_cache_is_named);
   return suite;
 }
 

@@ -1,7 +1,7 @@
 /* Conformance: gaps, QoS, latency, and what downstream says. */
 #include "checks.h"
 
-#include <gst/base/gstaggregator.h>
+#include <gst/video/gstvideoaggregator.h>
 
 typedef enum { GAP_EVENTS, EMPTY_BUFFERS, FLAGGED_FRAMES } GapKind;
 
@@ -106,7 +106,7 @@ GST_START_TEST (late_frames_are_skipped)
   }
   rig_assert (rig, resumed && resumed->start >= AT (LATE_UNTIL - 1), "it made a late frame");
   rig_assert (rig, resumed->start <= AT (LATE_UNTIL + 2), "it skipped frames that were in time");
-  rig_assert (rig, resumed->discont || GST_IS_AGGREGATOR (rig->element),
+  rig_assert (rig, resumed->discont || GST_IS_VIDEO_AGGREGATOR (rig->element),
       "the frame after those that it skipped has no DISCONT flag");
   rig_assert (rig, ITEM (rig, rig->items->len - 2)->end + rig_get_slack (rig) >= AT (QOS_FRAMES),
       "it did not go on to the end");
@@ -115,6 +115,16 @@ GST_START_TEST (late_frames_are_skipped)
   rig_seek (rig, 1, GST_SEEK_FLAG_FLUSH, 0, N_FRAMES);
   rig_play_until (rig, GST_MESSAGE_EOS);
   rig_assert_fills (rig, rig_find_segment (rig, 0), 0, N_FRAMES);
+}
+GST_END_TEST;
+
+GST_START_TEST (late_frames_are_kept)
+{
+  g_autoptr (Rig) rig = rig_new (SUBJECT, QOS_FRAMES);
+
+  gst_pad_add_probe (rig->output, GST_PAD_PROBE_TYPE_BUFFER, say_late, rig->output, NULL);
+  rig_play_until (rig, GST_MESSAGE_EOS);
+  rig_assert_fills (rig, rig_find_segment (rig, 0), 0, QOS_FRAMES);
 }
 GST_END_TEST;
 
@@ -216,22 +226,15 @@ GST_START_TEST (the_source_hears_what_downstream_says)
 }
 GST_END_TEST;
 
-static gboolean
-is_encoder (const Subject *subject)
-{
-  g_autoptr (GstElementFactory) factory = gst_element_factory_find (subject->element);
-
-  return factory && gst_element_factory_list_is_type (factory, GST_ELEMENT_FACTORY_TYPE_ENCODER);
-}
-
 void
 add_flow_checks (TCase *tests, guint subject)
 {
   add_check (tests, gaps_go_on_in_their_place, subject);
   add_check (tests, gaps_alone_preroll, subject);
   add_check (tests, frames_flagged_as_gaps_are_frames, subject);
-  /* Encoders keep every frame. */
-  if (!is_encoder (&g_array_index (subjects_get (), Subject, subject)))
+  if (g_array_index (subjects_get (), Subject, subject).keeps_late_frames)
+    add_check (tests, late_frames_are_kept, subject);
+  else
     add_check (tests, late_frames_are_skipped, subject);
   add_check (tests, its_latency_covers_what_it_holds_back, subject);
   add_check (tests, the_source_hears_what_downstream_says, subject);

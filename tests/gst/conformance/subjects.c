@@ -10,19 +10,26 @@ static const Subject rows[] = {
   { "cldeinterlace", "", .caps = "interlace-mode=interleaved" },
   { "cldeinterlace", "" }, /* progressive frames pass */
   { "clflip", "video-direction=90r" },
-  { "clfloenc", "", .before = "clopticalflow method=horn-schunck iterations=2 display=none" },
+  { "clfloenc", "",
+      .before = "clopticalflow qos=false method=horn-schunck iterations=2 display=none",
+      .keeps_late_frames = TRUE },
   { "clgamma", "gamma=1.2" },
   { "clgamma", "" }, /* a neutral filter passes on upstream's own buffers */
   { "clhistogram", "equalize=true" },
+  { "clhistory", "", .keeps_late_frames = TRUE },
   { "clkernel", "location=examples/ripple.cl" },
   { "cllevels", "contrast=1.1" },
   { "clopticalflow", "method=horn-schunck iterations=2 display=none" },
   { "clpad", "left=32 top=16" },
   { "clscript", "location=examples/trails.pix" },
-  { "clsplit", "filters=cldiff" },
+  { "clsplit", "filters=cldeinterlace", .caps = "interlace-mode=interleaved" },
+  { "clsplit", "filters=cldiff devices=0" },
+  { "clsplit", "filters=cldiff mode=strips" },
+  { "clsplit", "filters=cldiff mode=frames" },
   { "clsplit", "filters=clgamma" },
-  { "clswitch", "filters=clsepia" },
+  { "clswitch", "filters=cldiff mode=benchmark" },
   { "cltensor", "width=32 height=32" },
+  { "clwarp", "angle=10" },
 };
 
 static GStrv

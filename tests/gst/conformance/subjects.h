@@ -8,6 +8,7 @@ typedef struct {
   const char *properties; /* that make it do real work; files are relative to the source tree */
   const char *caps;       /* optional: more fields for the input's caps */
   const char *before; /* optional: elements that its input needs, such as one that adds a meta */
+  gboolean keeps_late_frames; /* by design, as an encoder does */
 } Subject;
 
 /* Returns a Subject for each row of the table, and one at its defaults for each element of the
