@@ -5,6 +5,8 @@
 #include "opencl/fusion/planner.h"
 #include "opencl/program/job.h"
 
+#include "prelude.cl.h"
+
 static OclContext *
 get_context (const OclChain *chain)
 {
@@ -95,7 +97,7 @@ static char *
 write_source (gconstpointer data)
 {
   const Key *key = data;
-  GString *source = g_string_new ("#pragma OPENCL FP_CONTRACT OFF\n");
+  GString *source = g_string_new (prelude_cl);
 
   for (guint i = 0; i < G_N_ELEMENTS (key->constants) && key->constants[i].name; i++)
     g_string_append_printf (

@@ -8,8 +8,8 @@
 
 enum { OCL_MAX_CALL_ARGS = 40 };
 
-/* Strings are static or interned. Before the sources come the constants, GPU_SHAPE (0 or 1) and
- * FP_CONTRACT OFF. */
+/* Strings are static or interned. Before the sources come kernels/prelude.cl, the constants
+ * and GPU_SHAPE (0 or 1). */
 typedef struct {
   const char *library; /* may be NULL */
   const char *source;

@@ -3,9 +3,6 @@
 
 enum { MAX_PROGRAMS = 512, MAX_CONSTANTS = 256 };
 
-/* No fast maths: rounding must be the same in every program that a stage is part of. */
-#define BUILD_OPTIONS "-cl-std=CL1.2 -w"
-
 static GMutex contexts_lock;
 static GList *contexts;
 
@@ -78,6 +75,17 @@ choose_salt (const OclDevice *device)
   return salt;
 }
 
+/* No fast maths: rounding must be the same in every program that a stage is part of.
+ *
+ * Rusticl runs none of LLVM's passes but its inliner, which turns the address of a struct's first
+ * member into a cast, and so keeps the struct in memory. Mesa's own inliner does no such harm. */
+static char *
+write_build_options (const OclDevice *device, guint salt)
+{
+  return g_strdup_printf ("-cl-std=CL1.2 -w -DOCL_SALT=%u -DOCL_HAS_FMA=%d%s", salt,
+      device->has_fma, device->is_rusticl ? " -DOCL_RUSTICL=1 -disable-llvm-passes" : "");
+}
+
 OclContext *
 ocl_context_adopt (OclDevice *device, cl_context handle, GError **error)
 {
@@ -99,7 +107,7 @@ ocl_context_adopt (OclDevice *device, cl_context handle, GError **error)
   context->allocator.queues = &context->queues;
   context->adopted = handle;
   context->salt = choose_salt (device);
-  context->build_options = g_strdup_printf (BUILD_OPTIONS " -DOCL_SALT=%u", context->salt);
+  context->build_options = write_build_options (device, context->salt);
   context->programs = ocl_lru_new (MAX_PROGRAMS);
   context->constants = ocl_lru_new (MAX_CONSTANTS);
   g_mutex_init (&context->queues.lock);

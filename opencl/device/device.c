@@ -39,6 +39,8 @@ describe_device (cl_platform_id platform, cl_device_id id, GError **problem)
 {
   OclDevice device = { .platform = platform, .id = id };
   char name[MAX_TEXT] = "", version[MAX_TEXT] = "", driver[MAX_TEXT] = "";
+  char platform_name[MAX_TEXT] = "";
+  cl_device_fp_config floats = 0;
   cl_device_type type = 0;
   cl_bool available = FALSE, compiles = FALSE, unified = FALSE, little_endian = FALSE;
   const struct {
@@ -54,6 +56,7 @@ describe_device (cl_platform_id platform, cl_device_id id, GError **problem)
     { CL_DEVICE_COMPILER_AVAILABLE, sizeof compiles, &compiles },
     { CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified },
     { CL_DEVICE_ENDIAN_LITTLE, sizeof little_endian, &little_endian },
+    { CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats },
     { CL_DEVICE_MAX_COMPUTE_UNITS, sizeof (cl_uint), &device.compute_units },
     { CL_DEVICE_MAX_CLOCK_FREQUENCY, sizeof (cl_uint), &device.clock_mhz },
     { CL_DEVICE_GLOBAL_MEM_SIZE, sizeof (cl_ulong), &device.memory_bytes },
@@ -81,6 +84,9 @@ describe_device (cl_platform_id platform, cl_device_id id, GError **problem)
   device.driver = g_strconcat (version, " ", driver, NULL);
   if (g_regex_match_simple ("pocl", device.driver, G_REGEX_CASELESS, 0))
     device.pocl_version = (guint) CLAMP (g_ascii_strtoull (driver, NULL, 10), 1, G_MAXUINT);
+  clGetPlatformInfo (platform, CL_PLATFORM_NAME, sizeof platform_name - 1, platform_name, NULL);
+  device.is_rusticl = g_str_equal (platform_name, "rusticl");
+  device.has_fma = (floats & CL_FP_FMA) != 0;
   device.uuid = get_uuid (id);
   device.is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
   device.is_gpu = !device.is_cpu && (type & CL_DEVICE_TYPE_GPU) != 0;

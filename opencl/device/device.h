@@ -12,9 +12,11 @@ typedef struct {
   char *uuid;         /* NULL if the driver gives none */
   char *driver;       /* the platform's and the driver's versions */
   guint pocl_version; /* the major one, or 0 for another driver */
+  gboolean is_rusticl;
   gboolean is_cpu;
   gboolean is_gpu;
   gboolean shares_memory; /* with the host: a CPU or an integrated GPU */
+  gboolean has_fma;
   cl_uint compute_units;
   cl_uint clock_mhz;
   cl_ulong memory_bytes;

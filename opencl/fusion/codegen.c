@@ -9,6 +9,7 @@
 #include "gpu.cl.h"
 #include "image.cl.h"
 #include "lanes.cl.h"
+#include "prelude.cl.h"
 #include "store.cl.h"
 #include "tile.cl.h"
 
@@ -139,6 +140,7 @@ include (GString *out, const char *name, const char *source)
 static void
 include_library (GString *out, const OclKernelSpec *spec)
 {
+  include (out, "prelude.cl", prelude_cl);
   include (out, "lanes.cl", lanes_cl);
   if (spec->shape == OCL_SHAPE_GPU)
     include (out, "gpu.cl", gpu_cl);
@@ -293,6 +295,35 @@ write_step (GString *out, const OclKernelSpec *spec, gint index)
   PRINT (out, ")) } else { %s}\n", load);
 }
 
+/* Returns the component of @plane with the longest step, or -1 if there is no such plane. */
+static gint
+find_coarsest_component (const OclFormat *format, gint plane)
+{
+  gint coarsest = -1;
+
+  for (gint c = 0; c < format->n_components; c++) {
+    if (format->plane[c] == plane && (coarsest < 0 || format->step[c] > format->step[coarsest]))
+      coarsest = c;
+  }
+  return coarsest;
+}
+
+/* Each row of each plane is written out. If the kernel searched for the component itself, Intel's
+ * compiler would find it too late to keep the block and the Image in registers. */
+static void
+write_store (GString *out, const OclKernelSpec *spec, gint index)
+{
+  gint to = spec->steps[index].to;
+  const OclFormat *format = &spec->formats[to];
+
+  for (gint plane = 0; plane < OCL_MAX_COMPONENTS; plane++) {
+    gint coarsest = find_coarsest_component (format, plane);
+
+    for (gint r = 0; coarsest >= 0 && r < spec->work.block_rows >> format->sub_y[coarsest]; r++)
+      PRINT (out, "    store_row (&block, image%d, result%d, %d, %d);\n", to, index, coarsest, r);
+  }
+}
+
 static void
 write_kernel (GString *out, const OclKernelSpec *spec)
 {
@@ -323,7 +354,7 @@ write_kernel (GString *out, const OclKernelSpec *spec)
   for (gint i = 0; i < spec->n_steps; i++) {
     write_step (out, spec, i);
     if (spec->steps[i].stores && !memchr (spec->steps[i].arg_kinds, OCL_ARG_RESULT, OCL_MAX_ARGS))
-      PRINT (out, "    store_block (&block, image%d, result%d);\n", spec->steps[i].to, i);
+      write_store (out, spec, i);
   }
   PRINT (out, "  }\n}\n");
 }

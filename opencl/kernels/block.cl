@@ -34,9 +34,12 @@ tile_origin (void)
   ALONG (block.x, 0, tile_origin ().x, TILE_WIDTH, GROUP_WIDTH, BLOCK_WIDTH, image.width)
 
 /* The vectors of component @c, at row @r and column @k of its patch. */
-#define EACH_VECTOR(image, c, r, k)            \
-  EACH (r, BLOCK_ROWS) EACH (k, BLOCK_VECTORS) \
-  if (r < BLOCK_ROWS >> SUB_Y ((image).format, c) && k < BLOCK_VECTORS >> SUB_X ((image).format, c))
+#define EACH_VECTOR(image, c, r, k) \
+  EACH (r, BLOCK_ROWS) EACH (k, BLOCK_VECTORS) if (HAS_VECTOR (image, c, r, k))
+#define UNROLL_VECTORS(image, c, r, k, body) \
+  UNROLL (r, BLOCK_ROWS, UNROLL (k, BLOCK_VECTORS, if (HAS_VECTOR (image, c, r, k)) body))
+#define HAS_VECTOR(image, c, r, k) \
+  (r < BLOCK_ROWS >> SUB_Y ((image).format, c) && k < BLOCK_VECTORS >> SUB_X ((image).format, c))
 
 /* The place of row @r and vector @k of component @c. Rows past the bottom repeat the last one, so
  * that a mean over them replicates the edge. */

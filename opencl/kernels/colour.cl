@@ -190,46 +190,46 @@ set_rgb (Block *block, Image image, RgbPatch rgb)
 /* One macro for each OclStageKind. @call reads `value` and `place`; all of them change `block`. */
 
 #define APPLY_TO_LUMA(image, setter, call)           \
-  EACH_VECTOR (image, 0, r, k) {                     \
+  UNROLL_VECTORS (image, 0, r, k, {                  \
     Place place = place_of (&block, image, 0, r, k); \
     vfloat value = get_luma (&block, image, r, k);   \
     setter (&block, image, r, k, call);              \
-  }
+  })
 
 #define APPLY_LUMA(image, same, call) APPLY_TO_LUMA (image, set_luma, call)
 #define APPLY_GREY(image, same, call) APPLY_TO_LUMA (image, set_grey, call)
 
-#define APPLY_CHROMA(image, same, call)                                                      \
-  EACH_VECTOR (image, 1, r, k) {                                                             \
-    Place place = place_of (&block, image, 1, r, k);                                         \
-    vfloat y = get_luma (&block, image, r, k), value;                                        \
-    EACH (c, 3) {                                                                            \
-      if (IS_RGB (image.format)) {                                                           \
-        value = normalize_codes (image, block.codes[c][r][k]) - y;                           \
-        block.codes[c][r][k] = quantize (image, saturate (y + call));                        \
-      } else if (is_yuv (image) && c > 0) {                                                  \
-        value = normalize_chroma (image, block.codes[c][r][k]);                              \
-        block.codes[c][r][k] = quantize_chroma (image, call);                                \
-      }                                                                                      \
-    }                                                                                        \
-  }
+#define APPLY_CHROMA(image, same, call)                               \
+  UNROLL_VECTORS (image, 1, r, k, {                                   \
+    Place place = place_of (&block, image, 1, r, k);                  \
+    vfloat y = get_luma (&block, image, r, k);                        \
+    vfloat value;                                                     \
+    UNROLL (c, 3, {                                                   \
+      if (IS_RGB (image.format)) {                                    \
+        value = normalize_codes (image, block.codes[c][r][k]) - y;    \
+        block.codes[c][r][k] = quantize (image, saturate (y + call)); \
+      } else if (is_yuv (image) && c > 0) {                           \
+        value = normalize_chroma (image, block.codes[c][r][k]);       \
+        block.codes[c][r][k] = quantize_chroma (image, call);         \
+      }                                                               \
+    })                                                                \
+  })
 
 #define APPLY_RGB(image, same, call)                          \
   RgbPatch results;                                           \
-  EACH_VECTOR (image, 0, r, k) {                              \
+  UNROLL_VECTORS (image, 0, r, k, {                           \
     Place place = place_of (&block, image, 0, r, k);          \
     Rgb value = saturate_rgb (get_rgb (&block, image, r, k)); \
     results[r][k] = saturate_rgb (call);                      \
-  }                                                           \
+  })                                                          \
   set_rgb (&block, image, results);
 
-#define APPLY_COMPONENT(from, to, call)               \
-  EACH (c, 4) if (c < COMPONENTS (to.format))         \
-  EACH_VECTOR (to, c, r, k) {                         \
-    Place place = place_of (&block, to, c, r, k);     \
-    vfloat value = block.codes[c][r][k];              \
-    block.codes[c][r][k] = round_codes (to, call);    \
-  }
+#define APPLY_COMPONENT(from, to, call)                                          \
+  UNROLL (c, 4, if (c < COMPONENTS (to.format)) { UNROLL_VECTORS (to, c, r, k, { \
+    Place place = place_of (&block, to, c, r, k);                                \
+    vfloat value = block.codes[c][r][k];                                         \
+    block.codes[c][r][k] = round_codes (to, call);                               \
+  }) })
 
 #define APPLY_BLOCK(from, to, call) \
   Block *value = &block;            \

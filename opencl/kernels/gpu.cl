@@ -60,16 +60,23 @@ fetch_local (local const float *row, int dx)
   return slide (vectors[0], vectors[(dx & 3) != 0], dx & 3);
 }
 
-/* Loads the @step words of a vector of units of @step bytes. */
+/* Loads the @step words of a vector of units of @step bytes. Here and in put (), vstore and vload
+ * would keep the words in memory on Rusticl. */
 INLINE void
 load_words (uint *words, global const uchar *units, int step)
 {
   global const uint *from = (global const uint *) units;
 
   if (WHOLE && step % 4 == 0) {
-    EACH (i, 2) if (4 * i < step) vstore4 (((global const uint4 *) from)[i], i, words);
+    EACH (i, 2) if (4 * i < step) {
+      uint4 four = ((global const uint4 *) from)[i];
+
+      EACH (j, 4) words[4 * i + j] = LANE (uint, four, j);
+    }
   } else if (WHOLE && step == 2) {
-    vstore2 (*(global const uint2 *) from, 0, words);
+    uint2 two = *(global const uint2 *) from;
+
+    EACH (j, 2) words[j] = LANE (uint, two, j);
   } else {
     EACH (i, 8) if (i < step) words[i] = from[i];
   }
@@ -147,9 +154,12 @@ put (global uchar *units, int step, const vuint *low, const vuint *high, int cou
   }
 
   if (WHOLE && length % 4 == 0) {
-    EACH (i, 2 * BLOCK_VECTORS) if (4 * i < length) ((global uint4 *) to)[i] = vload4 (i, words);
+    EACH (i, 2 * BLOCK_VECTORS) if (4 * i < length)
+      ((global uint4 *) to)[i]
+          = (uint4) (words[4 * i], words[4 * i + 1], words[4 * i + 2], words[4 * i + 3]);
   } else if (WHOLE && length % 2 == 0) {
-    EACH (i, 4 * BLOCK_VECTORS) if (2 * i < length) ((global uint2 *) to)[i] = vload2 (i, words);
+    EACH (i, 4 * BLOCK_VECTORS) if (2 * i < length)
+      ((global uint2 *) to)[i] = (uint2) (words[2 * i], words[2 * i + 1]);
   } else {
     EACH (i, 8 * BLOCK_VECTORS) if (i < length && (WHOLE || 4 * i < room)) to[i] = words[i];
   }

@@ -13,6 +13,7 @@ typedef struct {
   /* Levels and colour matrix: see ImageArgs in fusion/pass.c. per_x is 1 / x. */
   float black, span, per_span, neutral, chroma_span, per_chroma_span, kr, kg, kb;
   float red_v, green_u, green_v, blue_u, per_red_v, per_blue_u;
+  float unused; /* Rusticl keeps a struct with padding in memory */
 } Image;
 
 /* The position of a vector's first sample. In a COMPONENT stage it is on that component's grid. */
@@ -49,12 +50,30 @@ rows_in_field (int rows)
 INLINE Image
 make_image (int format, int16 layout, float16 colour)
 {
-  /* Clang fills the rest of a short array in a loop, which can keep the whole Image in memory. */
-#define ZEROS { 0, 0, 0, 0 }
-  Image image = { 0, 0, 0, format, layout.sc, rows_in_field (layout.sd), ZEROS, ZEROS, ZEROS, ZEROS,
-    ZEROS, ZEROS, colour.s0, colour.s1, colour.s2, colour.s3, colour.s4, colour.s5, colour.s6,
-    colour.s7, colour.s8, colour.s9, colour.sa, colour.sb, colour.sc, colour.sd, colour.se };
-#undef ZEROS
+  Image image;
+
+  /* An initializer for the arrays, in braces or left out, can keep the whole Image in memory. */
+  image.pixels = image.table = 0;
+  image.has_table = 0;
+  image.format = format;
+  image.width = layout.sc;
+  image.height = rows_in_field (layout.sd);
+  image.black = colour.s0;
+  image.span = colour.s1;
+  image.per_span = colour.s2;
+  image.neutral = colour.s3;
+  image.chroma_span = colour.s4;
+  image.per_chroma_span = colour.s5;
+  image.kr = colour.s6;
+  image.kg = colour.s7;
+  image.kb = colour.s8;
+  image.red_v = colour.s9;
+  image.green_u = colour.sa;
+  image.green_v = colour.sb;
+  image.blue_u = colour.sc;
+  image.per_red_v = colour.sd;
+  image.per_blue_u = colour.se;
+  image.unused = colour.sf;
 
   EACH (c, 4) {
     /* Components in one plane read the same layout values, so the compiler merges their loads. */

@@ -1,10 +1,14 @@
 /* Vector types of LANES adjacent samples, and the macros that describe a format. */
 
-/* Contraction would vary with a stage's neighbours, so fusing would change the output's bytes. */
-#pragma OPENCL FP_CONTRACT OFF
-
-#define INLINE static inline __attribute__ ((always_inline))
-#define EACH(i, count) _Pragma ("unroll") for (int i = 0; i < (count); i++)
+/* Has the preprocessor write @body once for each @i below @count, which is a plain number up to 5.
+ * It is for the outer loops of a pass: Rusticl unrolls no loop that has another inside, and Intel's
+ * compiler none with a large body. @body has no comma outside parentheses. */
+#define UNROLL(i, count, body) JOIN (UNROLL_, count) (i, body)
+#define UNROLL_1(i, body) { enum { i = 0 }; body }
+#define UNROLL_2(i, body) UNROLL_1 (i, body) { enum { i = 1 }; body }
+#define UNROLL_3(i, body) UNROLL_2 (i, body) { enum { i = 2 }; body }
+#define UNROLL_4(i, body) UNROLL_3 (i, body) { enum { i = 3 }; body }
+#define UNROLL_5(i, body) UNROLL_4 (i, body) { enum { i = 4 }; body }
 
 /* For a loop of a variable count that is inlined many times. PoCL 7 puts barriers into a loop that
  * it knows all work-items to run alike, and then takes minutes to compile. The index is always 0. */
@@ -14,17 +18,12 @@
 #define REPEAT(i, count) for (int i = 0; i < (count); i++)
 #endif
 
-#define JOIN_(a, b) a##b
-#define JOIN(a, b) JOIN_ (a, b)
 typedef JOIN (float, LANES) vfloat;
 typedef JOIN (int, LANES) vint;
 typedef JOIN (uint, LANES) vuint;
 #define as_vfloat JOIN (as_float, LANES)
 #define as_vint JOIN (as_int, LANES)
 #define as_vuint JOIN (as_uint, LANES)
-
-/* One lane of a vector, at an index that is constant once loops are unrolled. */
-#define LANE(type, vector, index) (((type *) &(vector))[index])
 
 /* Where component @c of a format is: its plane, its offset and step in bytes, and the log2 of its
  * subsampling. TOP is the greatest code. */

@@ -1,20 +1,6 @@
 /* Packs a block into the planes of any format. A plane's row is made of units, one for each sample
  * of its coarsest component: a pixel of RGBA, a U and a V of NV12, two pixels of YUY2. */
 
-/* Returns the coarsest component of @plane, or -1 if the format has no such plane. */
-INLINE int
-coarsest_component (int format, int plane)
-{
-  int coarsest = -1;
-
-  EACH (c, 4) {
-    if (c < COMPONENTS (format) && PLANE (format, c) == plane
-        && (coarsest < 0 || STEP (format, c) > STEP (format, coarsest)))
-      coarsest = c;
-  }
-  return coarsest;
-}
-
 /* Samples past the right edge become zeros, so that a row's padding is the same on every run. */
 INLINE vuint
 encode (Image image, int c, vfloat codes, vint x)
@@ -29,6 +15,7 @@ encode (Image image, int c, vfloat codes, vint x)
   return WHOLE ? samples : x < image.columns[c] ? samples : (vuint) (0);
 }
 
+/* Stores row @r of the plane whose @coarsest component is given. */
 INLINE void
 store_row (Block *block, Image image, global uchar *pixels, int coarsest, int r)
 {
@@ -61,15 +48,4 @@ store_row (Block *block, Image image, global uchar *pixels, int coarsest, int r)
   if (WHOLE || (y < image.allocated_rows[coarsest] && y << SUB_Y (format, coarsest) < image.height))
     put (pixels + address_of (image, coarsest, x, y), step, low, high, BLOCK_VECTORS >> sub_x,
         ((image.columns[coarsest] - x) * step + 3) & -4);
-}
-
-INLINE void
-store_block (Block *block, Image image, global uchar *pixels)
-{
-  EACH (plane, 4) EACH (r, BLOCK_ROWS) {
-    int coarsest = coarsest_component (image.format, plane);
-
-    if (coarsest >= 0 && r < BLOCK_ROWS >> SUB_Y (image.format, coarsest))
-      store_row (block, image, pixels, coarsest, r);
-  }
 }

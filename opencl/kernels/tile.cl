@@ -101,21 +101,21 @@ convolve_row (Tile tile, int plane, Place place, int pixels, float16 weights)
 
 /* The filter's vertical half: fills each `plane` of the tile from the expression @read, which may
  * use the Place `from`. Planes with one leader are filled together, to share their loads. */
-#define CONVOLVE_COLUMNS(tile, image, pixels, weights, read)                                     \
-  EACH (leader, TILE_PLANES) if (TILE_LEADER (leader) == leader)                           \
-  EACH_SLICE (index, leader) {                                                             \
-    Slice slice = get_slice (tile, image, leader, index);                                  \
-    if (!slice.needed)                                                                     \
-      continue;                                                                            \
-    EACH (plane, TILE_PLANES) if (TILE_LEADER (plane) == leader) {                         \
-      int radius = RADIUS_AT (pixels, TILE_SUB_Y (plane));                                 \
-      vfloat column[SLICE_ROWS + 2 * TILE_RADIUS];                                         \
-      EACH (i, SLICE_ROWS + 2 * TILE_RADIUS) if (i < SLICE_ROWS + 2 * radius) {            \
-        Place from = { slice.x, slice.y + i - radius, TILE_GRID (plane) };                 \
-        column[i] = read;                                                                  \
-      }                                                                                    \
-      EACH (i, SLICE_ROWS)                                                                 \
-        *slice_row (slice, plane, i) = convolve (column + i + radius, radius, weights);       \
-    }                                                                                      \
-    finish_slice (slice, leader);                                                          \
-  }
+#define CONVOLVE_COLUMNS(tile, image, pixels, weights, read)                             \
+  UNROLL (leader, TILE_PLANES, if (TILE_LEADER (leader) == leader)                       \
+  EACH_SLICE (index, leader) {                                                           \
+    Slice slice = get_slice (tile, image, leader, index);                                \
+    if (!slice.needed)                                                                   \
+      continue;                                                                          \
+    UNROLL (plane, TILE_PLANES, if (TILE_LEADER (plane) == leader) {                     \
+      int radius = RADIUS_AT (pixels, TILE_SUB_Y (plane));                               \
+      vfloat column[SLICE_ROWS + 2 * TILE_RADIUS];                                       \
+      EACH (i, SLICE_ROWS + 2 * TILE_RADIUS) if (i < SLICE_ROWS + 2 * radius) {          \
+        Place from = ((Place){ slice.x, slice.y + (i - radius), TILE_GRID (plane) });    \
+        column[i] = read;                                                                \
+      }                                                                                  \
+      EACH (i, SLICE_ROWS)                                                               \
+        *slice_row (slice, plane, i) = convolve (column + i + radius, radius, weights);  \
+    })                                                                                   \
+    finish_slice (slice, leader);                                                        \
+  })

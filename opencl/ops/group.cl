@@ -1,9 +1,4 @@
-/* Reductions and prefix sums within a work-group of any size, in a fixed order. It comes first in
- * the programs of whole kernels, so it also has their basic macros. */
-
-#define INLINE static inline __attribute__ ((always_inline))
-#define EACH(i, count) _Pragma ("unroll") for (int i = 0; i < (count); i++)
-#define LANE(type, vector, index) (((type *) &(vector))[index])
+/* Reductions and prefix sums within a work-group of any size, in a fixed order. */
 
 enum { REDUCE_SUM, REDUCE_MIN, REDUCE_MAX };
 

@@ -3,8 +3,6 @@
  * GPU. */
 
 #define KERNEL kernel __attribute__ ((reqd_work_group_size (ITEMS, 1, 1))) void
-#define JOIN_(a, b) a##b
-#define JOIN(a, b) JOIN_ (a, b)
 
 /* This work-item's share of 0, @step, 2 @step and so on below @end. */
 #define EACH_SHARE(i, end, step) \

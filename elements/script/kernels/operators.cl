@@ -1,10 +1,6 @@
 /* The operators and memory accesses of generated code. Each operator is defined for all operands,
  * and each access stays inside its buffer. operators.c has the same operators for the host. */
 
-#ifndef INLINE
-#define INLINE static inline __attribute__ ((always_inline))
-#endif
-
 #define SCRIPT_ORDERED(T)                                                          \
   INLINE int script_less_##T (T a, T b) { return a < b; }                          \
   INLINE int script_at_most_##T (T a, T b) { return a <= b; }                      \
