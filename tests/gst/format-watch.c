@@ -4,17 +4,34 @@
 
 #define FOREIGN "video/x-raw,format=YVU9,width=16,height=16,framerate=25/1"
 #define FOREIGN_SOURCE "videotestsrc num-buffers=3 ! " FOREIGN
-/* It sends its input's caps, but offers any, as FFmpeg's decoders do. */
-#define DECODER FOREIGN_SOURCE " ! gdppay ! gdpdepay"
+
+/* FFmpeg's decoders send one format, but answer a query with all that they have. */
+static GstPadProbeReturn
+offer_any_format (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
+{
+  g_autoptr (GstCaps) any = gst_caps_new_empty_simple ("video/x-raw");
+
+  if (GST_QUERY_TYPE (probe->data) != GST_QUERY_CAPS)
+    return GST_PAD_PROBE_OK;
+  gst_query_set_caps_result (probe->data, any);
+  return GST_PAD_PROBE_HANDLED;
+}
 
 GST_START_TEST (the_error_passes_what_cannot_convert)
 {
-  static const char *const between[] = { "", "queue !", "tee ! queue ! videorate ! identity !" };
-  g_autoptr (Pipeline) pipeline = pipeline_new (DECODER " ! %s clgamma ! fakesink", between[__i__]);
-  const char *error = pipeline_expect_error (pipeline);
+  static const char *const chains[] = { "clgamma", "queue ! clgamma",
+    "tee ! queue ! videorate ! identity ! clgamma" };
+  g_autoptr (Stream) stream = stream_new (chains[__i__]);
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (stream->source, "src");
+  g_autoptr (GstCaps) caps = gst_caps_from_string (FOREIGN);
+  g_autoptr (GError) error = NULL;
 
-  assert_mentions (error, "YVU9");
-  assert_mentions (error, "videoconvert before");
+  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_QUERY_UPSTREAM | GST_PAD_PROBE_TYPE_PUSH,
+      offer_any_format, NULL, NULL);
+  stream_push_buffer (stream, gst_buffer_new (), caps);
+  fail_unless (stream_pull (stream, &error) == NULL && error != NULL);
+  assert_mentions (error->message, "YVU9");
+  assert_mentions (error->message, "videoconvert before");
 }
 GST_END_TEST;
 
@@ -46,7 +63,7 @@ GST_END_TEST;
 
 GST_START_TEST (a_converter_makes_it_work_quietly)
 {
-  static const char *const sources[] = { DECODER, FOREIGN_SOURCE " ! decodebin" };
+  static const char *const sources[] = { FOREIGN_SOURCE, FOREIGN_SOURCE " ! decodebin" };
   g_autoptr (Pipeline) pipeline = pipeline_new (
       "%s ! videoconvert ! clgamma name=watched ! videoconvert ! " FOREIGN " ! fakesink",
       sources[__i__]);
