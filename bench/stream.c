@@ -1,8 +1,10 @@
 /* Times any chain of video elements from host memory to host memory. */
 #include "stream.h"
 
+#include "lut.h"
 #include "source.h"
 
+#include <glib/gstdio.h>
 #include <gst/video/video.h>
 #include <time.h>
 
@@ -183,6 +185,28 @@ wait_for_end (GstBus *bus, BenchResult *result, GError **error)
   }
 }
 
+/* Starts @pipeline. A colour table is read as its element starts, so its file can then go. */
+static gboolean
+play (GstElement *pipeline, Run *run, GError **error)
+{
+  g_autoptr (GstElement) lut = gst_bin_get_by_name (GST_BIN (pipeline), BENCH_LUT_NAME);
+  g_autofree char *path = NULL;
+  gboolean ready = TRUE;
+
+  if (lut) {
+    gint file = g_file_open_tmp ("gst-cl-bench-XXXXXX.cube", &path, error);
+
+    ready = file >= 0 && g_close (file, error) && bench_lut_write (path, error);
+    g_object_set (lut, "location", path, NULL);
+  }
+  run->started_at = bench_now ();
+  if (ready)
+    gst_element_set_state (pipeline, GST_STATE_PLAYING); /* a failure arrives on the bus */
+  if (path)
+    g_remove (path);
+  return ready;
+}
+
 gboolean
 bench_stream_run (const Bench *bench, const BenchWork *work, const BenchPlan *plan,
     BenchResult *result, GError **error)
@@ -197,9 +221,7 @@ bench_stream_run (const Bench *bench, const BenchWork *work, const BenchPlan *pl
   gst_bus_enable_sync_message_emission (bus);
   g_signal_connect (bus, "sync-message::have-context", G_CALLBACK (on_context), &run);
 
-  run.started_at = bench_now ();
-  gst_element_set_state (pipeline, GST_STATE_PLAYING); /* a failure arrives on the bus */
-  gboolean ok = wait_for_end (bus, result, error);
+  gboolean ok = play (pipeline, &run, error) && wait_for_end (bus, result, error);
   gst_element_set_state (pipeline, GST_STATE_NULL);
   return ok;
 }

@@ -3,8 +3,10 @@
 
 #include "gst/settings/filter-info.h"
 
+extern const GstCLFilterInfo gst_cl_background;
 extern const GstCLFilterInfo gst_cl_boxblur;
 extern const GstCLFilterInfo gst_cl_canny;
+extern const GstCLFilterInfo gst_cl_chromakey;
 extern const GstCLFilterInfo gst_cl_colorspace;
 extern const GstCLFilterInfo gst_cl_combine;
 extern const GstCLFilterInfo gst_cl_crop;
@@ -21,10 +23,12 @@ extern const GstCLFilterInfo gst_cl_history;
 extern const GstCLFilterInfo gst_cl_kernel;
 extern const GstCLFilterInfo gst_cl_laplace;
 extern const GstCLFilterInfo gst_cl_levels;
+extern const GstCLFilterInfo gst_cl_lut;
 extern const GstCLFilterInfo gst_cl_morphology;
 extern const GstCLFilterInfo gst_cl_mt;
 extern const GstCLFilterInfo gst_cl_onoff;
 extern const GstCLFilterInfo gst_cl_pad;
+extern const GstCLFilterInfo gst_cl_regions;
 extern const GstCLFilterInfo gst_cl_retina;
 extern const GstCLFilterInfo gst_cl_opticalflow;
 extern const GstCLFilterInfo gst_cl_script;
@@ -32,6 +36,7 @@ extern const GstCLFilterInfo gst_cl_sepia;
 extern const GstCLFilterInfo gst_cl_sobel;
 extern const GstCLFilterInfo gst_cl_tensor;
 extern const GstCLFilterInfo gst_cl_threshold;
+extern const GstCLFilterInfo gst_cl_unsharp;
 extern const GstCLFilterInfo gst_cl_upload;
 extern const GstCLFilterInfo gst_cl_warp;
 

@@ -8,8 +8,10 @@
 #include <gst/opencl/opencl.h>
 
 static const GstCLFilterInfo *const filters[] = {
+  &gst_cl_background,
   &gst_cl_boxblur,
   &gst_cl_canny,
+  &gst_cl_chromakey,
   &gst_cl_colorspace,
   &gst_cl_crop,
   &gst_cl_deinterlace,
@@ -25,17 +27,20 @@ static const GstCLFilterInfo *const filters[] = {
   &gst_cl_kernel,
   &gst_cl_laplace,
   &gst_cl_levels,
+  &gst_cl_lut,
   &gst_cl_morphology,
   &gst_cl_mt,
   &gst_cl_onoff,
   &gst_cl_opticalflow,
   &gst_cl_pad,
+  &gst_cl_regions,
   &gst_cl_retina,
   &gst_cl_script,
   &gst_cl_sepia,
   &gst_cl_sobel,
   &gst_cl_tensor,
   &gst_cl_threshold,
+  &gst_cl_unsharp,
   &gst_cl_upload,
   &gst_cl_warp,
 };

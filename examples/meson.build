@@ -6,6 +6,7 @@ install_data(
   'hough-lines.pix',
   'life.pix',
   'ripple.cl',
+  'teal-orange.cube',
   'template-matching.pix',
   'trails.pix',
   install_dir: examples_dir,

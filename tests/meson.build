@@ -13,6 +13,8 @@ endif
 #   oclgrind: CI also runs it on the simulator, in the small scope (harness/suite.h).
 #   slow: it starts first, so that no core is left idle at the end.
 test_programs = {
+  'elements/analysis': ['oclgrind'],
+  'elements/chromakey': ['oclgrind'],
   'elements/colorspace': ['oclgrind', 'slow'],
   'elements/colorspace-caps': ['oclgrind'],
   'elements/combine': ['oclgrind'],
@@ -21,6 +23,7 @@ test_programs = {
   'elements/flow-output': ['oclgrind'],
   'elements/geometry': ['oclgrind'],
   'elements/kernel': ['oclgrind', 'slow'],
+  'elements/lut': ['oclgrind'],
   'elements/script': ['oclgrind'],
   'elements/script-examples': ['oclgrind'],
   'elements/script-limits': ['oclgrind'],
@@ -65,10 +68,12 @@ test_deps = picture_deps + [gst_check_dep, gst_app_dep, gst_controller_dep, gst_
   dependency('gstreamer-allocators-1.0'), cc.find_library('dl', required: false)]
 # The references' loops would be much of the sanitizers' time, were they built like the plugin there.
 references = static_library('references',
+  'reference/analysis.c',
   'reference/blur.c',
   'reference/colorspace.c',
   'reference/colour.c',
   'reference/geometry.c',
+  'reference/lut.c',
   'reference/reference.c',
   'reference/samples.c',
   'reference/temporal.c',

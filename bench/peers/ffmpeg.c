@@ -1,6 +1,7 @@
 /* Times filters of the ffmpeg program on PATH. */
 #include "ffmpeg.h"
 
+#include "bench/lut.h"
 #include "ffmpeg.cl.h"
 
 #include <gio/gio.h>
@@ -128,10 +129,13 @@ bench_ffmpeg_run (const Bench *bench, const BenchWork *work, const BenchPlan *pl
     return FALSE;
 
   g_autofree char *file = g_build_filename (folder, "ffmpeg.cl", NULL);
+  g_autofree char *lut = g_build_filename (folder, "look.cube", NULL);
   g_autofree char *source =
       g_strdup_printf ("#define LUMA_WIDTH %d\n%s", bench_work_size (bench, work).width, ffmpeg_cl);
   g_autoptr (GSubprocess) process =
-      g_file_set_contents (file, source, -1, error) ? spawn (bench, work, folder, error) : NULL;
+      g_file_set_contents (file, source, -1, error) && bench_lut_write (lut, error)
+      ? spawn (bench, work, folder, error)
+      : NULL;
   gboolean ok = process && follow (process, plan, result, error);
 
   if (process) {
@@ -139,6 +143,7 @@ bench_ffmpeg_run (const Bench *bench, const BenchWork *work, const BenchPlan *pl
     g_subprocess_wait (process, NULL, NULL);
   }
   g_remove (file);
+  g_remove (lut);
   g_rmdir (folder);
   return ok;
 }

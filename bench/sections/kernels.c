@@ -1,4 +1,5 @@
 /* The kernels section: device time per frame, beside a copy kernel and NVIDIA's NPP. */
+#include "bench/lut.h"
 #include "bench/peers/bare.h"
 #include "bench/peers/npp.h"
 #include "bench/stream.h"
@@ -47,6 +48,9 @@ static const Peer resize[] = { { "Resize, aliased", bench_npp_halve_cubic }, { N
 /* Slanted stripes take the place of the noise, so that about one pixel in twenty is an edge. */
 #define STRIPES_SCRIPT "clscript source=\"p1@img_in{ p1 = (2 * p1.x + p1.y) / 80 % 2 * 255; }\""
 
+/* Makes a mask of the noise, with some thousand regions. */
+#define BLOBS "clgaussian sigma=4 ! clthreshold level=0.53"
+
 static const Row rows[] = {
   { "Gaussian 3 taps, GRAY8", { "clgaussian sigma=0.33", { "GRAY8" } }, gauss, 3 },
   { "Gaussian 7 taps, GRAY8", { "clgaussian sigma=1", { "GRAY8" } }, gauss, 7 },
@@ -80,6 +84,13 @@ static const Row rows[] = {
   { "Match 70x72 in 395x372, RGBA", { MATCH_SCRIPT, { "RGBA" }, .size = { 395, 372 } } },
   { "Hough lines at 1080p, RGBA", { STRIPES_SCRIPT, { "RGBA" }, .size = { 1920, 1080 } },
       .script = hough_lines_pix },
+  { "Unsharp, NV12", { "clunsharp", { "NV12" } } },
+  { "LUT 33³, NV12", { BENCH_LUT, { "NV12" } } },
+  { "Chroma key, NV12", { "clchromakey", { "NV12" } } },
+  { "Background, NV12", { "clbackground", { "NV12" } } },
+  { "Regions of blobs, made first, at 1080p",
+      { BLOBS " ! clregions", { "GRAY8" }, .size = { 1920, 1080 } } },
+  { "Regions of noise at 1080p", { "clregions", { "GRAY8" }, .size = { 1920, 1080 } } },
   { "Crop and flip, NV12", { "clcrop left=16 ! clflip video-direction=horiz", { "NV12" } } },
   { "Quarter turn, NV12", { "clflip video-direction=90r", { "NV12" } } },
   { "Warp bicubic, NV12", { "clwarp " BENCH_PERSPECTIVE, { "NV12" } } },

@@ -1,4 +1,5 @@
 /* The pipelines section: frame rates from host memory to host memory, ours and the peers'. */
+#include "bench/lut.h"
 #include "bench/peers/bare.h"
 #include "bench/chart.h"
 #include "bench/peers/ffmpeg.h"
@@ -17,6 +18,8 @@ typedef struct {
 
 #define POOLED "Enhance NV12, our pool"
 #define ORDINARY "Enhance NV12, ordinary memory"
+#define LUT_YUV "LUT 33³, NV12"
+#define LUT_RGB "LUT 33³, planar RGB"
 #define CONVERT "Convert NV12 to RGBA"
 
 /* The peers get the layouts that they run fastest on, and their nearest filter for each step. */
@@ -52,6 +55,14 @@ static const Row rows[] = {
       { BENCH_ENHANCE_CHAIN, { "I420_10LE" }, .ordinary_memory = TRUE } },
   { "Vision model, NV12", { BENCH_VISION_MODEL, { "NV12" } } },
   { "Vision model, NV12, 512×512", { BENCH_VISION_MODEL, { "NV12" }, .size = { 512, 512 } } },
+  { "Crop, flip and LUT, NV12",
+      { "clcrop left=16 ! clflip video-direction=horiz ! " BENCH_LUT, { "NV12" } } },
+  { LUT_YUV, { BENCH_LUT, { "NV12" } } },
+  { "LUT 33³, FFmpeg's lut3d, YUV", { "lut3d=look.cube,format=yuv420p", { "yuv420p" } },
+      bench_ffmpeg_run, { LUT_YUV } },
+  { LUT_RGB, { BENCH_LUT, { "GBR" } } },
+  { "LUT 33³, FFmpeg's lut3d, planar RGB", { "lut3d=look.cube", { "gbrp" } }, bench_ffmpeg_run,
+      { LUT_RGB } },
   { CONVERT, { "clcolorspace", { "NV12", "bt709" }, { "RGBA" }, 1 } },
   { "Convert, videoconvert n-threads=2",
       { "videoconvert n-threads=2", { "NV12", "bt709" }, { "RGBA" }, 1 }, bench_stream_run,

@@ -1,5 +1,7 @@
 /* clcolorspace: its properties, and the choice of stages for a pair of caps. */
-#include "colorspace.h"
+#include "elements/elements.h"
+
+#include "gst/convert/negotiate.h"
 
 #include "unscaled.cl.h"
 
@@ -122,7 +124,7 @@ check_colour (const GstVideoColorimetry *from, const GstVideoColorimetry *to, GE
   g_autofree char *had = gst_video_colorimetry_to_string (from);
   g_autofree char *wanted = gst_video_colorimetry_to_string (to);
 
-  if (colorspace_can_convert (from, to))
+  if (gst_cl_can_convert_colour (from, to))
     return TRUE;
   g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
       "Colorimetry %s cannot be converted to %s: an HDR output must have the input's transfer "
@@ -180,7 +182,7 @@ const GstCLFilterInfo gst_cl_colorspace = {
   .properties = properties,
   .settings_size = sizeof (Settings),
   .describe = describe,
-  .converter = &(const GstCLConverter){ colorspace_widen, colorspace_choose },
+  .converter = &(const GstCLConverter){ gst_cl_widen_converted_caps, gst_cl_choose_converted_caps },
   .plan = make_plan,
   .free_plan = free_plan,
 };

@@ -134,7 +134,7 @@ gst_cl_element_register (GstPlugin *plugin, GType base, const GstCLFilterInfo *i
           .instance_size = sizes.instance_size, .instance_init = instance_init },
       0);
   g_type_set_qdata (type, info_quark (), (gpointer) info);
-  if (info->language)
+  if (info->language && !info->language->max_data_bytes)
     g_type_add_interface_static (
         type, GST_TYPE_CHILD_PROXY, &(GInterfaceInfo){ gst_cl_parameters_init_proxy });
   if (info->get_interface)

@@ -305,6 +305,19 @@ static gboolean export(GstCLRunner *runner, GstBuffer **buffer, GError **error)
   return *buffer != NULL;
 }
 
+/* The filter's regions are those of its own frame, whose pixels later filters may have moved. */
+static void
+attach (GstCLRunner *runner, const GstCLOutput *output, guint filter, GstBuffer *buffer)
+{
+  guint earlier = gst_buffer_get_n_meta (buffer, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE);
+  OclTransform move = OCL_TRANSFORM_IDENTITY;
+
+  output->snapshots[filter]->info->attach (buffer, &output->outcomes[filter]);
+  for (guint i = filter + 1; i < output->count; i++)
+    move = ocl_transform_chain (move, output->outcomes[i].move);
+  gst_cl_move_regions (buffer, &runner->output_info, &move, earlier);
+}
+
 GstBuffer *
 gst_cl_runner_emit (GstCLRunner *runner, const GstCLOutput *output, GError **error)
 {
@@ -345,7 +358,7 @@ gst_cl_runner_emit (GstCLRunner *runner, const GstCLOutput *output, GError **err
     const GstCLFilterInfo *info = output->snapshots[i]->info;
 
     if (info->attach)
-      info->attach (buffer, &output->outcomes[i]);
+      attach (runner, output, i, buffer);
     if (!gst_cl_reporter_add (runner->reporter, info->report, output->outcomes[i].products, buffer,
             output->segment, error))
       return NULL;

@@ -100,6 +100,19 @@ gst_cl_format_make_caps (GstPadDirection direction)
   return direction == GST_PAD_UNKNOWN ? g_steal_pointer (&plain) : in_memories (plain, direction);
 }
 
+GstCaps *
+gst_cl_format_make_alpha_caps (void)
+{
+  GstVideoFormat with_alpha[G_N_ELEMENTS (formats)];
+  guint count = 0;
+
+  for (guint i = 0; i < G_N_ELEMENTS (formats); i++) {
+    if (GST_VIDEO_FORMAT_INFO_HAS_ALPHA (gst_video_format_get_info (formats[i])))
+      with_alpha[count++] = formats[i];
+  }
+  return gst_video_make_raw_caps (with_alpha, count);
+}
+
 static OclFormat
 describe_format (const GstVideoFormatInfo *layout)
 {

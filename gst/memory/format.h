@@ -12,6 +12,9 @@ gboolean gst_cl_format_is_known (GstVideoFormat format);
  * GST_PAD_UNKNOWN that is only plain memory. */
 OCL_PRIVATE_API GstCaps *gst_cl_format_make_caps (GstPadDirection direction);
 
+/* Returns caps for those with alpha, in plain memory. */
+GstCaps *gst_cl_format_make_alpha_caps (void);
+
 /* Returns @caps in plain memory, in ours and then in those of other APIs, so that plain memory is
  * preferred. */
 GstCaps *gst_cl_format_in_any_memory (GstCaps *caps);

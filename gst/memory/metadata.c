@@ -128,6 +128,34 @@ gst_cl_copy_metadata (GstBuffer *output, const GstVideoInfo *info, const GstCLIm
   gst_buffer_foreach_meta (import->buffer, copy_meta, &(MetaCopy){ import, info, move, output });
 }
 
+typedef struct {
+  MetaCopy copy;
+  guint skipped;
+} RegionMove;
+
+static gboolean
+move_region (GstBuffer *buffer, GstMeta **meta, gpointer user_data)
+{
+  RegionMove *move = user_data;
+  GstVideoRegionOfInterestMeta *region = (GstVideoRegionOfInterestMeta *) *meta;
+
+  if ((*meta)->info->api != GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)
+    return TRUE;
+  if (move->skipped > 0)
+    move->skipped--;
+  else if (!move_rectangle (&move->copy, &region->x, &region->y, &region->w, &region->h))
+    *meta = NULL;
+  return TRUE;
+}
+
+void
+gst_cl_move_regions (
+    GstBuffer *output, const GstVideoInfo *info, const OclTransform *move, guint skipped)
+{
+  if (!ocl_transform_is_identity (move))
+    gst_buffer_foreach_meta (output, move_region, &(RegionMove){ { NULL, info, move }, skipped });
+}
+
 void
 gst_cl_update_field_flags (
     GstBuffer *output, const GstVideoInfo *info, const GstCLImport *import, gboolean swapped)

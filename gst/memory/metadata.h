@@ -11,9 +11,12 @@
 void gst_cl_copy_metadata (GstBuffer *output, const GstVideoInfo *info, const GstCLImport *import,
     const OclTransform *move, gboolean same_pixels);
 
+/* Takes the regions of interest of @output, but for the first @skipped, through @move. */
+void gst_cl_move_regions (
+    GstBuffer *output, const GstVideoInfo *info, const OclTransform *move, guint skipped);
+
 /* Corrects the flags that @output got from an interlaced @import, if it has no fields now or they
- * have
- * @swapped places. */
+ * have @swapped places. */
 void gst_cl_update_field_flags (
     GstBuffer *output, const GstVideoInfo *info, const GstCLImport *import, gboolean swapped);
 

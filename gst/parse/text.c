@@ -24,17 +24,21 @@ unify_spaces (const char *text)
   return g_string_free (unified, FALSE);
 }
 
-char *
-gst_cl_text_decode (const char *origin, const char *bytes, gsize size, GError **error)
+static gboolean
+check_size (const char *origin, gsize size, gsize limit, GError **error)
+{
+  if (size > limit)
+    g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
+        "%s:1:1: the text is longer than the limit of %" G_GSIZE_FORMAT " bytes", origin, limit);
+  return size <= limit;
+}
+
+static char *
+decode (const char *origin, const char *bytes, gsize size, GError **error)
 {
   g_autofree char *converted = NULL;
   g_autofree char *text = NULL;
 
-  if (size > GST_CL_MAX_TEXT_BYTES) {
-    g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
-        "%s:1:1: the text is longer than the limit of %d bytes", origin, GST_CL_MAX_TEXT_BYTES);
-    return NULL;
-  }
   if (size >= 2 && (!memcmp (bytes, "\xff\xfe", 2) || !memcmp (bytes, "\xfe\xff", 2)))
     bytes = converted = g_convert (bytes, (gssize) size, "UTF-8", "UTF-16", NULL, &size, NULL);
   if (!bytes || memchr (bytes, '\0', size)) {
@@ -52,27 +56,47 @@ gst_cl_text_decode (const char *origin, const char *bytes, gsize size, GError **
 }
 
 char *
+gst_cl_text_decode (const char *origin, const char *bytes, gsize size, GError **error)
+{
+  return check_size (origin, size, GST_CL_MAX_TEXT_BYTES, error)
+      ? decode (origin, bytes, size, error)
+      : NULL;
+}
+
+char *
 gst_cl_text_load (const char *path, GError **error)
+{
+  return gst_cl_text_load_up_to (path, GST_CL_MAX_TEXT_BYTES, error);
+}
+
+char *
+gst_cl_text_load_up_to (const char *path, gsize limit, GError **error)
 {
   g_autofree char *origin = g_filename_display_name (path);
   g_autofree char *bytes = NULL;
+  GStatBuf status = { 0 };
   /* Opening a pipe could block for ever. */
-  gboolean special =
-      g_file_test (path, G_FILE_TEST_EXISTS) && !g_file_test (path, G_FILE_TEST_IS_REGULAR);
-  FILE *file = special ? NULL : g_fopen (path, "rb");
-  int cause = errno;
+  gboolean special = g_stat (path, &status) == 0 && !S_ISREG (status.st_mode);
+  FILE *file;
+  int cause;
   gsize size = 0;
 
+  if (!special && !check_size (origin, status.st_size, limit, error))
+    return NULL;
+  file = special ? NULL : g_fopen (path, "rb");
+  cause = errno;
   if (file) {
-    bytes = g_malloc (GST_CL_MAX_TEXT_BYTES + 1);
-    size = fread (bytes, 1, GST_CL_MAX_TEXT_BYTES + 1, file);
+    gsize room = MAX ((gsize) status.st_size, GST_CL_MAX_TEXT_BYTES) + 1;
+
+    bytes = g_malloc (room);
+    size = fread (bytes, 1, room, file);
     cause = errno;
     if (ferror (file))
       g_clear_pointer (&bytes, g_free);
     fclose (file);
   }
   if (bytes)
-    return gst_cl_text_decode (origin, bytes, size, error);
+    return check_size (origin, size, limit, error) ? decode (origin, bytes, size, error) : NULL;
   g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT, "Cannot read %s: %s. Check `location`.", origin,
       special ? "it is not a regular file" : g_strerror (cause));
   return NULL;

@@ -13,6 +13,7 @@ char *gst_cl_text_decode (const char *origin, const char *bytes, gsize size, GEr
 
 /* The same for a regular file. */
 OCL_PRIVATE_API char *gst_cl_text_load (const char *path, GError **error);
+char *gst_cl_text_load_up_to (const char *path, gsize limit, GError **error);
 
 /* Returns a table of names and values from the @property "name=value,name=value". @text may be
  * NULL. A backslash before a comma makes it part of the value. */

@@ -63,7 +63,7 @@ typedef struct {
       gconstpointer snapshot, const GstCLSide *from, const GstCLSide *to, GError **error);
   GDestroyNotify free_plan;
 
-  /* Optional: the element runs a user's code, and its properties include GST_CL_LIVE_PROPERTIES. If
+  /* Optional: the element runs a user's code or data, and has the properties of live-code.h. If
    * it has a `describe` too, that serves while no code is set. */
   const GstCLLanguage *language;
 

@@ -2,10 +2,11 @@
 #include "live-code.h"
 
 #include "gst/memory/debug.h"
-#include "prebuild.h"
+#include "pending.h"
 #include "gst/parse/text.h"
 
 #include <math.h>
+#include <glib/gstdio.h>
 #include <string.h>
 
 /* The file is read again rather than monitored: that also sees a rename over it, a changed link and
@@ -37,7 +38,7 @@ struct _GstCLLive {
   GstClockTime first_timestamp;
   gint64 next_poll_us;
 
-  /* For the worker, once there is a version: the text last tried, or NULL if it was unreadable. */
+  /* For the worker, once there is a version: the fingerprint of the text last tried. */
   char *seen;
 
   GMutex lock;
@@ -128,16 +129,35 @@ job_free (GstCLLive *live, Job *job)
 }
 
 static char *
-load (const Job *job, GError **error)
+load (const GstCLLive *live, const Job *job, GError **error)
 {
   const GstCLLiveSettings *settings = job->settings;
+  gsize max_data_bytes = live->language->max_data_bytes;
 
+  if (max_data_bytes)
+    return job->from_file ? gst_cl_text_load_up_to (settings->location, max_data_bytes, error)
+                          : g_strdup ("");
   if (job->from_file)
     return gst_cl_text_load (settings->location, error);
   if (settings->source)
     return gst_cl_text_decode ("source", settings->source, strlen (settings->source), error);
   g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT, "There is no code. Set `source` or `location`.");
   return NULL;
+}
+
+/* Returns what changes whenever the text does, or NULL if that is unreadable. It is the text
+ * itself, unless the file is too long to read ten times a second. */
+static char *
+take_fingerprint (const GstCLLive *live, const Job *job)
+{
+  const GstCLLiveSettings *settings = job->settings;
+  GStatBuf file;
+
+  if (!job->from_file || g_stat (settings->location, &file) != 0 ||
+      file.st_size <= GST_CL_MAX_TEXT_BYTES)
+    return load (live, job, NULL);
+  return g_strdup_printf ("%ju %jd %jd.%ld", (uintmax_t) file.st_ino, (intmax_t) file.st_size,
+      (intmax_t) file.st_ctim.tv_sec, file.st_ctim.tv_nsec);
 }
 
 static Version *
@@ -154,15 +174,17 @@ compile (GstCLLive *live, const Job *job, const char *text, GError **error)
   return version->code ? g_steal_pointer (&version) : NULL;
 }
 
-/* Compiles on this thread, and declares the parameters. Sets @text if it can be read. */
+/* Compiles on this thread, and declares the parameters. */
 static Version *
-compile_now (GstCLLive *live, char **text, GError **error)
+compile_now (GstCLLive *live, char **fingerprint, GError **error)
 {
   Job *job = job_new (live);
+  g_autofree char *text = NULL;
   Version *version;
 
-  *text = load (job, error);
-  version = *text ? compile (live, job, *text, error) : NULL;
+  *fingerprint = take_fingerprint (live, job);
+  text = load (live, job, error);
+  version = text ? compile (live, job, text, error) : NULL;
   job_free (live, job);
   if (version)
     declare (live, version);
@@ -178,7 +200,7 @@ describe (gconstpointer data, OclChain *chain)
 }
 
 static gboolean
-prebuild_version (GstCLLive *live, Version *version, GError **error)
+prebuild_version (GstCLLive *live, const Job *job, Version *version, GError **error)
 {
   g_autoptr (GstCLPrebuild) prebuild = gst_cl_prebuild_new ();
   g_autofree double *values =
@@ -191,7 +213,8 @@ prebuild_version (GstCLLive *live, Version *version, GError **error)
     gst_cl_prebuild_cancel (prebuild);
   g_mutex_unlock (&live->lock);
 
-  good = gst_cl_prebuild_run (prebuild, describe, &(GstCLCodeSnapshot){ version, { values } },
+  good = gst_cl_prebuild_run (prebuild, describe,
+      &(GstCLCodeSnapshot){ version, { values, .settings = job->settings } },
       live->language->may_hang && live->language->may_hang (version->code), error);
 
   g_mutex_lock (&live->lock);
@@ -205,24 +228,27 @@ static Version *
 prepare_next (GstCLLive *live, const Job *job, GError **error)
 {
   gboolean polls = !job->changed && ((const GstCLLiveSettings *) job->settings)->reload;
-  g_autofree char *first_read = polls ? load (job, NULL) : NULL;
+  g_autofree char *before = polls || job->changed ? take_fingerprint (live, job) : NULL;
+  g_autofree char *after = NULL;
   g_autofree char *text = NULL;
   g_autoptr (Version) version = NULL;
 
   if (!job->changed) {
-    if (!polls || g_strcmp0 (first_read, live->seen) == 0)
+    if (!polls || g_strcmp0 (before, live->seen) == 0)
       return NULL;
     g_usleep (SETTLE_US);
   }
-  text = load (job, error);
-  if (!job->changed && g_strcmp0 (first_read, text) != 0) {
+  text = load (live, job, error);
+  after = take_fingerprint (live, job);
+  if (!job->changed && g_strcmp0 (before, after) != 0) {
     g_clear_error (error);
     return NULL;
   }
   g_free (live->seen);
-  live->seen = g_strdup (text);
+  live->seen = g_steal_pointer (&before);
   version = text ? compile (live, job, text, error) : NULL;
-  return version && prebuild_version (live, version, error) ? g_steal_pointer (&version) : NULL;
+  return version && prebuild_version (live, job, version, error) ? g_steal_pointer (&version)
+                                                                 : NULL;
 }
 
 /* The worker holds no reference to the element, so the streaming thread posts its warnings. */
@@ -278,7 +304,7 @@ gst_cl_live_notify (GstCLLive *live, const GParamSpec *spec)
     gst_cl_parameters_assign (live->element, text);
     if (version && !gst_cl_parameter_list_check (version->parameters, text, &error))
       warn (live, error);
-  } else if (!version) {
+  } else if (!version && !live->language->max_data_bytes) {
     /* Compiling now creates the parameters, so that they can be set before the element starts.
      * The start reports any error. */
     version = compile_now (live, &text, NULL);
@@ -348,12 +374,26 @@ set_time (GstCLCodeInputs *inputs, double seconds)
   inputs->time = fminf ((float) wrapped, nextafterf ((float) floor (wrapped) + 1, -INFINITY));
 }
 
+/* With no clock to keep up with, other data is for the very next frame, as any other value is. */
+static gboolean
+must_wait_for_data (GstCLLive *live)
+{
+  gboolean changed;
+
+  g_mutex_lock (&live->lock);
+  changed = live->changed;
+  g_mutex_unlock (&live->lock);
+  return changed && live->language->max_data_bytes && !gst_cl_element_is_clocked (live->element);
+}
+
 GstCLCodeSnapshot *
 gst_cl_live_take_snapshot (GstCLLive *live, GstClockTime timestamp, GstClockTime stream_time,
     const GstVideoInfo *video, GError **error)
 {
   GstCLCodeSnapshot *snapshot;
 
+  if (must_wait_for_data (live))
+    gst_cl_live_stop (live);
   if (!live->worker && !gst_cl_live_start (live, error))
     return NULL;
   snapshot = g_new0 (GstCLCodeSnapshot, 1);
@@ -409,12 +449,16 @@ gst_cl_code_snapshot_free (GstCLCodeSnapshot *snapshot)
 }
 
 void
-gst_cl_code_snapshot_describe (const GstCLCodeSnapshot *snapshot, OclChain *chain)
+gst_cl_code_snapshot_describe (
+    const GstCLCodeSnapshot *snapshot, gconstpointer settings, OclChain *chain)
 {
-  if (snapshot->prebuild)
-    gst_cl_prebuild_observe (snapshot->prebuild, describe, snapshot, chain);
+  GstCLCodeSnapshot whole = *snapshot;
+
+  whole.inputs.settings = settings;
+  if (whole.prebuild)
+    gst_cl_prebuild_observe (whole.prebuild, describe, &whole, chain);
   else
-    describe (snapshot, chain);
+    describe (&whole, chain);
 }
 
 void

@@ -18,12 +18,15 @@ typedef struct {
 } GstCLLiveSettings;
 
 /* clang-format off */
+#define GST_CL_RELOAD_PROPERTY \
+  { "reload", "Whether to follow changes to that file while running", \
+    GST_CL_BOOLEAN (GstCLLiveSettings, reload), .initial = TRUE }
+
 #define GST_CL_LIVE_PROPERTIES \
   { "source", "The code itself", GST_CL_STRING (GstCLLiveSettings, source) }, \
   { "location", "A file with the code, which is reloaded when it changes", \
     GST_CL_STRING (GstCLLiveSettings, location), .names_file = TRUE }, \
-  { "reload", "Whether to follow changes to that file while running", \
-    GST_CL_BOOLEAN (GstCLLiveSettings, reload), .initial = TRUE }, \
+  GST_CL_RELOAD_PROPERTY, \
   { "params", "Values for the code's parameters: name=value,name=value", \
     GST_CL_STRING (GstCLLiveSettings, params) }
 /* clang-format on */
@@ -34,6 +37,7 @@ typedef struct {
   guint frame;
   gint32 seconds; /* since the first frame, rounded down */
   float time;     /* the same with its fraction, but it wraps, so that it stays fine enough */
+  gconstpointer settings; /* the element's; read only their numbers */
 } GstCLCodeInputs;
 
 typedef struct {
@@ -50,11 +54,16 @@ typedef struct {
 
   /* Optional: whether a kernel of @code might never end, so that an edit needs a trial. */
   gboolean (*may_hang) (gconstpointer code);
+
+  /* Optional: the text is no code but data, such as a colour table, in a file of up to this size.
+   * It has no `source` and no parameters, and is empty while there is no `location`. */
+  gsize max_data_bytes;
 } GstCLLanguage;
 
 typedef struct _GstCLLive GstCLLive;
 
-/* @element has gst_cl_parameters_init_proxy (). @settings are its own, under its object lock. */
+/* An @element for code has gst_cl_parameters_init_proxy (). @settings are its own, under its object
+ * lock. */
 GstCLLive *gst_cl_live_new (GstElement *element, const GstCLLanguage *language, gpointer settings);
 void gst_cl_live_free (GstCLLive *live);
 
@@ -84,4 +93,5 @@ void gst_cl_code_snapshot_free (GstCLCodeSnapshot *snapshot);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLCodeSnapshot, gst_cl_code_snapshot_free)
 
-void gst_cl_code_snapshot_describe (const GstCLCodeSnapshot *snapshot, OclChain *chain);
+void gst_cl_code_snapshot_describe (
+    const GstCLCodeSnapshot *snapshot, gconstpointer settings, OclChain *chain);

@@ -42,7 +42,7 @@ gst_cl_snapshot_add (gconstpointer data, OclChain *chain)
   const GstCLSnapshot *snapshot = data;
 
   if (snapshot->code)
-    gst_cl_code_snapshot_describe (snapshot->code, chain);
+    gst_cl_code_snapshot_describe (snapshot->code, snapshot->settings, chain);
   else if (snapshot->info->describe)
     snapshot->info->describe (snapshot->plan ? snapshot->plan : snapshot->settings, chain);
 }

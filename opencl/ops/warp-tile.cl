@@ -111,9 +111,17 @@ OWN (read_run) (Image image, int c, vint x, vint y, int more_rows, vfloat *codes
   }
   EACH (tap, TAPS) {
     int byte = tap * step + OFFSET (image.format, c);
+    vuint samples;
 
-    codes[tap] = decode (image, c,
-        (words[byte / 4] >> byte % 4 * 8 & ~0u >> (32 - 8 * bytes)) | (is_plain (image, c) ? TAG : 0));
+#if UNALIGNED_IS_FAST
+    samples = words[byte / 4] >> byte % 4 * 8 & ~0u >> (32 - 8 * bytes);
+#else
+    EACH (i, LANES) {
+      LANE (uint, samples, i)
+          = extract (LANE (uint, words[byte / 4], i), byte % 4, bytes, is_plain (image, c) ? TAG : 0);
+    }
+#endif
+    codes[tap] = decode (image, c, samples);
   }
 }
 

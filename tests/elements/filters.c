@@ -12,6 +12,8 @@ static const char *const settings[][9] = {
       "cllaplace mode=edges strength=10" },
   { "clsepia", "clsepia amount=0.3" },
   { "clgray" },
+  { "clunsharp", "clunsharp sigma=0.8 amount=3 threshold=0.1",
+      "clunsharp sigma=4.5 amount=1 threshold=0.02" },
 };
 
 /* One filter for each way of walking over a frame. */
@@ -71,7 +73,7 @@ GST_END_TEST;
 GST_START_TEST (test_neutral_settings_change_nothing)
 {
   static const char chain[] = "cllevels pivot=0.5 ! clgamma ! clgaussian sigma=0 ! "
-                              "cllaplace strength=0 ! clsepia amount=0";
+                              "cllaplace strength=0 ! clsepia amount=0 ! clunsharp amount=0";
   g_autoptr (Stream) stream = stream_new (chain);
 
   for (int i = 0; i < N_FORMATS; i++) {

@@ -61,6 +61,7 @@ append_random_filter (GString *chain)
     { "cllaplace mode=edges", "strength", 0.3, 2 },
     { "clsepia", "amount", 0.1, 1 },
     { "clgray" },
+    { "clunsharp", "sigma", 0.2, 6 },
     { "clflip video-direction=horiz" },
     { "clflip video-direction=vert" },
     { "clflip video-direction=90r" },

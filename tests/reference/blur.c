@@ -1,4 +1,4 @@
-/* References for the filters that read a neighbourhood: cllaplace and clgaussian. */
+/* References for the filters that read a neighbourhood: cllaplace, clgaussian and clunsharp. */
 #include "samples.h"
 #include "filters.h"
 
@@ -112,4 +112,42 @@ reference_gaussian (Picture *picture, const char *filter)
       picture->planes[c] = blurred;
     }
   }
+}
+
+/* A difference this near to the threshold may fall on either side of it in floats. */
+#define THRESHOLD_TIE 1e-5
+
+void
+reference_unsharp (Picture *picture, const char *filter)
+{
+  double sigma = setting_number (filter, "sigma", 1),
+         amount = setting_number (filter, "amount", 0.5);
+  double threshold = setting_number (filter, "threshold", 0);
+
+  if (sigma == 0 || amount == 0)
+    return;
+
+  g_auto (Plane) luma = picture_get_luma (picture);
+  g_auto (Plane) alpha = plane_new (luma.width, luma.height);
+  g_auto (Plane) product = plane_new (luma.width, luma.height);
+  for (gsize i = 0; i < plane_size (&luma); i++) {
+    alpha.samples[i] = GST_VIDEO_INFO_HAS_ALPHA (&picture->info)
+        ? picture->planes[GST_VIDEO_COMP_A].samples[i]
+        : 1;
+    product.samples[i] = alpha.samples[i] * luma.samples[i];
+  }
+
+  g_auto (Plane) sums = plane_blur (picture, 0, &product, sigma);
+  g_auto (Plane) weights = plane_blur (picture, 0, &alpha, sigma);
+  for (gsize i = 0; i < plane_size (&luma); i++) {
+    double detail =
+        weights.samples[i] > 0 ? luma.samples[i] - sums.samples[i] / weights.samples[i] : 0;
+
+    if ((threshold > 0 && fabs (fabs (detail) - threshold) < THRESHOLD_TIE) ||
+        (weights.samples[i] > 0 && weights.samples[i] < VANISHING_ALPHA))
+      luma.samples[i] = NAN;
+    else if (fabs (detail) >= threshold)
+      luma.samples[i] += amount * detail;
+  }
+  picture_set_luma (picture, &luma);
 }

@@ -1,7 +1,9 @@
-/* References for the filters that read one pixel: cllevels, clgamma, clgray and clsepia. */
+/* References for the filters that read one pixel: cllevels, clgamma, clgray, clsepia and
+ * clchromakey. */
 #include "samples.h"
 #include "filters.h"
 
+#include <complex.h>
 #include <math.h>
 
 static void
@@ -87,4 +89,49 @@ reference_sepia (Picture *picture, const char *filter)
     }
   }
   picture_set_rgb (picture, &rgb);
+}
+
+/* Saturation and hue, as a length and an angle: the primaries are 120 degrees apart. */
+static double complex
+get_tint (const double rgb[3])
+{
+  return rgb[0] + rgb[1] * cexp (2 * G_PI / 3 * I) + rgb[2] * cexp (-2 * G_PI / 3 * I);
+}
+
+static double
+get_brightness (const double rgb[3])
+{
+  return fmax (fmax (rgb[0], rgb[1]), fmax (rgb[2], 0.1));
+}
+
+Picture *
+reference_chromakey (const Picture *input, const char *filter, const GstVideoInfo *output)
+{
+  guint32 colour = (guint32) setting_number (filter, "color", 0xff00ff00);
+  const double key[3] = { (colour >> 16 & 255) / 255.0, (colour >> 8 & 255) / 255.0,
+    (colour & 255) / 255.0 };
+  double complex hue = get_tint (key), centre = hue / get_brightness (key);
+  double grey = fmin (key[0], fmin (key[1], key[2]));
+  g_auto (Rgb) rgb = picture_get_rgb (input);
+  double *channels[3] = { rgb.red.samples, rgb.green.samples, rgb.blue.samples };
+  Picture *result = picture_new (output);
+
+  for (gsize i = 0; i < plane_size (&rgb.red); i++) {
+    const double own[3] = { channels[0][i], channels[1][i], channels[2][i] };
+    double distance =
+        cabs (get_tint (own) / get_brightness (own) - centre) / fmax (cabs (centre), 0.1);
+    double opacity = (distance - setting_number (filter, "similarity", 0.45)) /
+        setting_number (filter, "smoothness", 0.2);
+    double alpha =
+        input->n_planes == 4 ? input->planes[3].samples[i] / picture_max_code (input, 3) : 1;
+    double complex relative = cabs (hue) > 0 ? get_tint (own) / hue : 0;
+    double excess = fmax (creal (relative) - fabs (cimag (relative)) / tan (G_PI / 3), 0);
+
+    result->planes[3].samples[i] = alpha * CLAMP (opacity, 0, 1) * picture_max_code (result, 3);
+    for (int c = 0; c < 3; c++)
+      channels[c][i] =
+          fmax (own[c] - setting_number (filter, "spill", 0.5) * excess * (key[c] - grey), 0);
+  }
+  picture_set_rgb (result, &rgb);
+  return result;
 }

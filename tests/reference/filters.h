@@ -14,6 +14,7 @@ void reference_gray (Picture *picture, const char *filter);
 void reference_sepia (Picture *picture, const char *filter);
 void reference_laplace (Picture *picture, const char *filter);
 void reference_gaussian (Picture *picture, const char *filter);
+void reference_unsharp (Picture *picture, const char *filter);
 void reference_threshold (Picture *picture, const char *filter);
 void reference_sobel (Picture *picture, const char *filter);
 void reference_morphology (Picture *picture, const char *filter);
@@ -25,6 +26,9 @@ void reference_crop (Picture *picture, const char *filter);
 void reference_flip (Picture *picture, const char *filter);
 void reference_pad (Picture *picture, const char *filter);
 void reference_warp (Picture *picture, const char *filter);
+
+/* Returns a picture of the format that clchromakey has chosen. */
+Picture *reference_chromakey (const Picture *input, const char *filter, const GstVideoInfo *output);
 
 /* What clhistogram posts. */
 void reference_count_bins (const Picture *picture, guint bins[256]);

@@ -15,6 +15,7 @@ static const struct {
   { "clsepia", reference_sepia },
   { "cllaplace", reference_laplace },
   { "clgaussian", reference_gaussian },
+  { "clunsharp", reference_unsharp },
   { "clthreshold", reference_threshold },
   { "clsobel", reference_sobel },
   { "clmorphology", reference_morphology },

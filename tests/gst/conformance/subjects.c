@@ -19,6 +19,7 @@ static const Subject rows[] = {
   { "clhistory", "", .keeps_late_frames = TRUE },
   { "clkernel", "location=examples/ripple.cl" },
   { "cllevels", "contrast=1.1" },
+  { "cllut", "location=examples/teal-orange.cube" },
   { "clopticalflow", "method=horn-schunck iterations=2 display=none" },
   { "clpad", "left=32 top=16" },
   { "clscript", "location=examples/trails.pix" },

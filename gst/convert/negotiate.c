@@ -1,5 +1,5 @@
 /* Chooses the output's format, size and colorimetry: as near to the input's as the peer allows. */
-#include "colorspace.h"
+#include "negotiate.h"
 
 #include <math.h>
 
@@ -8,7 +8,7 @@
 static const char *const hdr_fields[] = { "mastering-display-info", "content-light-level" };
 
 GstCaps *
-colorspace_widen (gconstpointer settings, GstPadDirection direction, GstCaps *caps)
+gst_cl_widen_converted_caps (gconstpointer settings, GstPadDirection direction, GstCaps *caps)
 {
   GstCaps *wide = gst_caps_new_empty ();
 
@@ -70,7 +70,7 @@ get_colour_cost (
   GstVideoColorimetry out;
 
   if (!text || !gst_video_colorimetry_from_string (&out, text) ||
-      !colorspace_can_convert (in, &out))
+      !gst_cl_can_convert_colour (in, &out))
     return COST_OF_NO_WAY;
   return 4 * (tonemap_is_hdr (&out) != tonemap_is_hdr (preferred)) +
       2 * (tonemap_get_primaries (&out) != tonemap_get_primaries (preferred)) +
@@ -259,7 +259,7 @@ carry_hdr_fields (const GstVideoInfo *in, const GstStructure *given, GstStructur
 }
 
 GstCaps *
-colorspace_choose (
+gst_cl_choose_converted_caps (
     gconstpointer settings, GstPadDirection direction, GstCaps *caps, GstCaps *candidates)
 {
   const GstStructure *given = gst_caps_get_structure (caps, 0);
