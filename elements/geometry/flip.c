@@ -69,7 +69,8 @@ drop_fields (GstPadDirection direction, GstStructure *fields)
 {
   g_autoptr (GstStructure) progressive = gst_structure_new (
       gst_structure_get_name (fields), "interlace-mode", G_TYPE_STRING, "progressive", NULL);
-  gboolean possible = direction == GST_PAD_SINK || gst_structure_can_intersect (fields, progressive);
+  gboolean possible =
+      direction == GST_PAD_SINK || gst_structure_can_intersect (fields, progressive);
 
   gst_structure_remove_fields (fields, "interlace-mode", "field-order", NULL);
   if (direction == GST_PAD_SINK)

@@ -8,10 +8,10 @@ typedef struct {
   guint color;
 } Settings;
 
-#define EDGE(name)                                                                    \
-  {                                                                                   \
-    #name, "How many pixels to add at the " #name, GST_CL_INT (Settings, name),       \
-        .max = OCL_MAX_SIDE - 1, .renegotiates = TRUE                                 \
+#define EDGE(name)                                                             \
+  {                                                                            \
+#name, "How many pixels to add at the " #name, GST_CL_INT(Settings, name), \
+        .max = OCL_MAX_SIDE - 1, .renegotiates = TRUE                          \
   }
 
 static const GstCLProperty properties[] = {

@@ -35,7 +35,8 @@ sum_up (GstCLTracer *self)
   if (summary)
     g_printerr ("%s", summary);
   if (detours > 0)
-    g_printerr ("Hint: %u copies to or from CUDA memory went through the host, because %s.\n", detours, reason);
+    g_printerr ("Hint: %u copies to or from CUDA memory went through the host, because %s.\n",
+        detours, reason);
 }
 
 static void

@@ -18,7 +18,9 @@ upload (GstBuffer *buffer, guint64 pointer, GError **error)
   }
   if (!copied)
     g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
-        "The buffer could not be copied to 0x%" G_GINT64_MODIFIER "x. Give the address of CUDA memory.", pointer);
+        "The buffer could not be copied to 0x%" G_GINT64_MODIFIER
+        "x. Give the address of CUDA memory.",
+        pointer);
   return copied;
 }
 
@@ -32,7 +34,8 @@ gst_cl_buffer_copy_to_cuda (GstBuffer *buffer, guint64 pointer, gsize size, GErr
 
   if (size != gst_buffer_get_size (buffer) || size == 0) {
     g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
-        "The buffer has %" G_GSIZE_FORMAT " bytes, and the CUDA memory %" G_GSIZE_FORMAT ". Give memory of the buffer's size.",
+        "The buffer has %" G_GSIZE_FORMAT " bytes, and the CUDA memory %" G_GSIZE_FORMAT
+        ". Give memory of the buffer's size.",
         gst_buffer_get_size (buffer), size);
     return FALSE;
   }
@@ -41,7 +44,9 @@ gst_cl_buffer_copy_to_cuda (GstBuffer *buffer, guint64 pointer, gsize size, GErr
   if (!frame || ocl_frame_get_geometry (frame)->size_bytes != size)
     return upload (buffer, pointer, error);
   pixels = ocl_frame_realize (frame, error);
-  if (pixels && ocl_cuda_write (ocl_frame_get_context (frame), &(OclCudaRows){ pointer, size, 0, size, size, 1 }, 1, pixels))
+  if (pixels &&
+      ocl_cuda_write (ocl_frame_get_context (frame),
+          &(OclCudaRows){ pointer, size, 0, size, size, 1 }, 1, pixels))
     return TRUE;
   /* Reading reports a failed device, where a map would give zeros. */
   return pixels && ocl_buffer_read (pixels, error) && upload (buffer, pointer, error);

@@ -17,9 +17,11 @@ const GstCLMemoryKind *const gst_cl_memory_kinds[] = {
 const GstCLMemoryKind *
 gst_cl_memory_kind_of_caps (const GstCaps *caps)
 {
-  const GstCapsFeatures *features = gst_caps_get_size (caps) > 0 ? gst_caps_get_features (caps, 0) : NULL;
+  const GstCapsFeatures *features =
+      gst_caps_get_size (caps) > 0 ? gst_caps_get_features (caps, 0) : NULL;
 
-  for (guint i = 0; features && !gst_caps_features_is_any (features) && gst_cl_memory_kinds[i]; i++) {
+  for (guint i = 0; features && !gst_caps_features_is_any (features) && gst_cl_memory_kinds[i];
+       i++) {
     if (gst_caps_features_contains (features, gst_cl_memory_kinds[i]->feature))
       return gst_cl_memory_kinds[i];
   }

@@ -21,8 +21,10 @@ typedef struct {
   const char *memory_type; /* of its GstMemory, if it has `read` */
 
   /* Optional: copy on the device, or return FALSE. See opencl/cuda/transfer.h. */
-  gboolean (*read) (GstBuffer *buffer, const GstVideoInfo *info, const GstCLRows *rows, guint count, OclContext *context, OclBuffer *to, gboolean clears);
-  gboolean (*write) (GstBuffer *buffer, const GstVideoInfo *info, const GstCLRows *rows, guint count, OclContext *context, OclBuffer *from);
+  gboolean (*read) (GstBuffer *buffer, const GstVideoInfo *info, const GstCLRows *rows, guint count,
+      OclContext *context, OclBuffer *to, gboolean clears);
+  gboolean (*write) (GstBuffer *buffer, const GstVideoInfo *info, const GstCLRows *rows,
+      guint count, OclContext *context, OclBuffer *from);
 
   /* Optional, and then filters give this kind too: returns a pool for @element, with no
    * configuration, or NULL. @offered is downstream's, or NULL. */

@@ -49,7 +49,8 @@ gst_cl_exporter_new (GstElement *element, GstCaps *caps, GstBufferPool *offered,
   if (exporter.pool && configure (exporter.pool, caps, exporter.info.size))
     return g_memdup2 (&exporter, sizeof exporter);
   g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
-      "The next element asks for %s in %s, which cannot be allocated here. Install that API's driver and GStreamer plugin, or ask for another format or for plain video/x-raw.",
+      "The next element asks for %s in %s, which cannot be allocated here. Install that API's "
+      "driver and GStreamer plugin, or ask for another format or for plain video/x-raw.",
       GST_VIDEO_INFO_NAME (&exporter.info), exporter.kind->feature);
   gst_clear_object (&exporter.pool);
   return NULL;
@@ -66,7 +67,9 @@ gst_cl_exporter_free (GstCLExporter *exporter)
 static gboolean
 copy_on_device (const GstCLExporter *exporter, GstBuffer *input, GstBuffer *output, GError **error)
 {
-  g_autoptr (OclFrame) frame = gst_buffer_n_memory (input) == 1 ? gst_cl_memory_recall_frame (gst_buffer_peek_memory (input, 0)) : NULL;
+  g_autoptr (OclFrame) frame = gst_buffer_n_memory (input) == 1
+      ? gst_cl_memory_recall_frame (gst_buffer_peek_memory (input, 0))
+      : NULL;
   OclBuffer *pixels = frame ? ocl_frame_realize (frame, error) : NULL;
   const OclGeometry *geometry = frame ? ocl_frame_get_geometry (frame) : NULL;
   GstCLRows rows[GST_VIDEO_MAX_PLANES];
@@ -74,10 +77,12 @@ copy_on_device (const GstCLExporter *exporter, GstBuffer *input, GstBuffer *outp
   if (!pixels)
     return FALSE;
   for (guint p = 0; p < ocl_geometry_count_planes (geometry); p++)
-    rows[p] = (GstCLRows){ p, 0, 0, geometry->planes[p].offset_bytes, geometry->planes[p].stride_bytes,
-      ocl_format_get_row_bytes (&geometry->format, p, geometry->width),
-      ocl_geometry_get_rows (geometry, ocl_format_get_coarsest (&geometry->format, p)) };
-  return exporter->kind->write (output, &exporter->info, rows, ocl_geometry_count_planes (geometry), ocl_frame_get_context (frame), pixels);
+    rows[p] =
+        (GstCLRows){ p, 0, 0, geometry->planes[p].offset_bytes, geometry->planes[p].stride_bytes,
+          ocl_format_get_row_bytes (&geometry->format, p, geometry->width),
+          ocl_geometry_get_rows (geometry, ocl_format_get_coarsest (&geometry->format, p)) };
+  return exporter->kind->write (output, &exporter->info, rows, ocl_geometry_count_planes (geometry),
+      ocl_frame_get_context (frame), pixels);
 }
 
 static gboolean
@@ -103,11 +108,15 @@ gst_cl_exporter_copy (GstCLExporter *exporter, GstBuffer *input, GError **error)
   g_autoptr (GError) problem = NULL;
 
   if (gst_buffer_pool_acquire_buffer (exporter->pool, &output, NULL) == GST_FLOW_OK &&
-      (copy_on_device (exporter, input, output, &problem) || (!problem && copy_on_host (exporter, input, output))))
+      (copy_on_device (exporter, input, output, &problem) ||
+          (!problem && copy_on_host (exporter, input, output))))
     return g_steal_pointer (&output);
   if (problem)
     g_propagate_error (error, g_steal_pointer (&problem));
   else
-    g_set_error (error, OCL_ERROR, OCL_ERROR_LIMIT, "A frame could not be put into %s. Free some of that device's memory, or ask for plain video/x-raw.", exporter->kind->feature);
+    g_set_error (error, OCL_ERROR, OCL_ERROR_LIMIT,
+        "A frame could not be put into %s. Free some of that device's memory, or ask for plain "
+        "video/x-raw.",
+        exporter->kind->feature);
   return NULL;
 }

@@ -151,7 +151,8 @@ shift_packed_luma (const OclGeometry *geometry, const OclCopy *copy)
 static gboolean
 has_spare_row (const OclGeometry *geometry, guint plane, gsize rows)
 {
-  return plane > 0 && geometry->fields == 2 && geometry->height % 4 == 2 && rows < (gsize) geometry->planes[plane].rows;
+  return plane > 0 && geometry->fields == 2 && geometry->height % 4 == 2 &&
+      rows < (gsize) geometry->planes[plane].rows;
 }
 
 static void
@@ -210,14 +211,18 @@ copy_on_device (const GstCLImport *import, OclBuffer *to)
     return FALSE;
   for (guint p = 0; p < GST_VIDEO_INFO_N_PLANES (import->info); p++) {
     guint c = ocl_format_get_coarsest (format, p);
-    GstCLRows plane = { p, import->top >> format->sub_y[c], (gsize) (import->left >> format->sub_x[c]) * format->step[c],
-      geometry->planes[p].offset_bytes, geometry->planes[p].stride_bytes, ocl_format_get_row_bytes (format, p, geometry->width), ocl_geometry_get_rows (geometry, c) };
+    GstCLRows plane = { p, import->top >> format->sub_y[c],
+      (gsize) (import->left >> format->sub_x[c]) * format->step[c],
+      geometry->planes[p].offset_bytes, geometry->planes[p].stride_bytes,
+      ocl_format_get_row_bytes (format, p, geometry->width), ocl_geometry_get_rows (geometry, c) };
 
     rows[count++] = plane;
     if (has_spare_row (geometry, p, plane.rows))
-      rows[count++] = (GstCLRows){ p, plane.first_row + MAX (plane.rows, 2) - 2, plane.first_byte, plane.offset + plane.rows * plane.stride, plane.stride, plane.row_bytes, 1 };
+      rows[count++] = (GstCLRows){ p, plane.first_row + MAX (plane.rows, 2) - 2, plane.first_byte,
+        plane.offset + plane.rows * plane.stride, plane.stride, plane.row_bytes, 1 };
   }
-  return kind->read (import->buffer, import->info, rows, count, ocl_frame_get_context (import->frame), to, ocl_geometry_has_padding (geometry, 1));
+  return kind->read (import->buffer, import->info, rows, count,
+      ocl_frame_get_context (import->frame), to, ocl_geometry_has_padding (geometry, 1));
 }
 
 gboolean

@@ -11,8 +11,9 @@ load (gpointer unused)
   /* In the order of the struct. */
   static const char *const names[] = { "cuInit", "cuDeviceGetUuid", "cuPointerGetAttribute",
     "cuDevicePrimaryCtxRetain", "cuCtxPushCurrent_v2", "cuCtxPopCurrent_v2", "cuMemcpy2DAsync_v2",
-    "cuMemsetD8Async", "cuStreamQuery", "cuMemGetAllocationGranularity", "cuMemCreate", "cuMemRelease",
-    "cuMemAddressReserve", "cuMemAddressFree", "cuMemMap", "cuMemUnmap", "cuMemSetAccess", "cuMemExportToShareableHandle" };
+    "cuMemsetD8Async", "cuStreamQuery", "cuMemGetAllocationGranularity", "cuMemCreate",
+    "cuMemRelease", "cuMemAddressReserve", "cuMemAddressFree", "cuMemMap", "cuMemUnmap",
+    "cuMemSetAccess", "cuMemExportToShareableHandle" };
   static union {
     OclCudaDriver driver;
     gpointer functions[G_N_ELEMENTS (names)];
@@ -72,7 +73,8 @@ ocl_cuda_leave (void)
   gpointer context;
   int status;
 
-  while ((status = cuda->query_stream (OCL_CUDA_THREAD_STREAM)) == OCL_CUDA_NOT_READY && g_get_monotonic_time () < end_us)
+  while ((status = cuda->query_stream (OCL_CUDA_THREAD_STREAM)) == OCL_CUDA_NOT_READY &&
+      g_get_monotonic_time () < end_us)
     g_usleep (POLL_US);
   cuda->pop_context (&context);
   return status == 0;

@@ -1,5 +1,6 @@
-/* The few calls of CUDA's driver that sharing memory needs. They are loaded at run time, so the build
- * needs none of NVIDIA's files. The numbers and layouts are those of the driver's stable ABI. */
+/* The few calls of CUDA's driver that sharing memory needs. They are loaded at run time, so the
+ * build needs none of NVIDIA's files. The numbers and layouts are those of the driver's stable ABI.
+ */
 #pragma once
 
 #include <glib.h>
@@ -62,7 +63,8 @@ typedef struct {
   int (*get_granularity) (gsize *size, const OclCudaAllocationKind *kind, int option);
   int (*create) (guint64 *handle, gsize size, const OclCudaAllocationKind *kind, guint64 flags);
   int (*release) (guint64 handle);
-  int (*reserve) (OclCudaPointer *pointer, gsize size, gsize alignment, OclCudaPointer at, guint64 flags);
+  int (*reserve) (
+      OclCudaPointer *pointer, gsize size, gsize alignment, OclCudaPointer at, guint64 flags);
   int (*unreserve) (OclCudaPointer pointer, gsize size);
   int (*map) (OclCudaPointer pointer, gsize size, gsize offset, guint64 handle, guint64 flags);
   int (*unmap) (OclCudaPointer pointer, gsize size);

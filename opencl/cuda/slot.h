@@ -21,7 +21,8 @@ OclCudaSlot *ocl_cuda_slot_take (OclContext *context, int device, gsize size, co
 void ocl_cuda_slot_give_back (OclCudaSlot *slot);
 
 /* Queues a copy of all of @buffer to the slot, or with @to_buffer from it. */
-gboolean ocl_cuda_slot_copy (OclCudaSlot *slot, OclBuffer *buffer, gboolean to_buffer, GError **error);
+gboolean ocl_cuda_slot_copy (
+    OclCudaSlot *slot, OclBuffer *buffer, gboolean to_buffer, GError **error);
 
 /* Waits until CUDA may use it. */
 gboolean ocl_cuda_slot_wait (OclCudaSlot *slot, GError **error);

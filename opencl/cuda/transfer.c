@@ -27,8 +27,12 @@ queue_copies (const OclCudaRows *rows, guint count, const OclCudaSlot *slot, gbo
   for (guint i = 0; i < count; i++) {
     OclCudaCopy copy = {
       .from = { .type = OCL_CUDA_MEMORY_DEVICE, .device = rows[i].pointer, .pitch = rows[i].pitch },
-      .to = { .type = OCL_CUDA_MEMORY_DEVICE, .device = slot->pointer + rows[i].offset, .pitch = rows[i].stride },
-      rows[i].row_bytes, rows[i].rows };
+      .to = { .type = OCL_CUDA_MEMORY_DEVICE,
+          .device = slot->pointer + rows[i].offset,
+          .pitch = rows[i].stride },
+      rows[i].row_bytes,
+      rows[i].rows
+    };
     OclCudaCopy back = { copy.to, copy.from, copy.row_bytes, copy.rows };
 
     if (ocl_cuda_get_driver ()->copy (to_slot ? &copy : &back, OCL_CUDA_THREAD_STREAM))
@@ -43,7 +47,9 @@ begin (OclContext *context, const OclCudaRows *rows, const OclBuffer *buffer)
 {
   const char *reason = "CUDA's driver does not know that memory";
   int device = ocl_cuda_enter (rows->pointer);
-  OclCudaSlot *slot = device < 0 ? NULL : ocl_cuda_slot_take (context, device, ocl_buffer_get_size (buffer), &reason);
+  OclCudaSlot *slot = device < 0
+      ? NULL
+      : ocl_cuda_slot_take (context, device, ocl_buffer_get_size (buffer), &reason);
 
   if (!slot && device >= 0)
     ocl_cuda_leave ();
@@ -60,14 +66,17 @@ end (OclCudaSlot *slot, gboolean copied)
 }
 
 gboolean
-ocl_cuda_read (OclContext *context, const OclCudaRows *rows, guint count, OclBuffer *to, gboolean clears)
+ocl_cuda_read (
+    OclContext *context, const OclCudaRows *rows, guint count, OclBuffer *to, gboolean clears)
 {
   OclCudaSlot *slot = begin (context, rows, to);
   gboolean queued;
 
   if (!slot)
     return FALSE;
-  queued = (!clears || !ocl_cuda_get_driver ()->fill (slot->pointer, 0, slot->allocation.size, OCL_CUDA_THREAD_STREAM)) &&
+  queued = (!clears ||
+               !ocl_cuda_get_driver ()->fill (
+                   slot->pointer, 0, slot->allocation.size, OCL_CUDA_THREAD_STREAM)) &&
       queue_copies (rows, count, slot, TRUE);
   return end (slot, ocl_cuda_leave () && queued && ocl_cuda_slot_copy (slot, to, TRUE, NULL));
 }
@@ -80,7 +89,8 @@ ocl_cuda_write (OclContext *context, const OclCudaRows *rows, guint count, OclBu
 
   if (!slot)
     return FALSE;
-  queued = ocl_cuda_slot_copy (slot, from, FALSE, NULL) && ocl_cuda_slot_wait (slot, NULL) && queue_copies (rows, count, slot, FALSE);
+  queued = ocl_cuda_slot_copy (slot, from, FALSE, NULL) && ocl_cuda_slot_wait (slot, NULL) &&
+      queue_copies (rows, count, slot, FALSE);
   return end (slot, ocl_cuda_leave () && queued);
 }
 

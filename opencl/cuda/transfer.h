@@ -2,7 +2,8 @@
  * Thread-safe.
  *
  * A GPU runs CUDA and OpenCL in turns, and each switch costs far more than a copy. Every thread
- * queues on a stream of its own and sleeps, so all frames that are waiting share the next switch. */
+ * queues on a stream of its own and sleeps, so all frames that are waiting share the next switch.
+ */
 #pragma once
 
 #include "driver.h"
@@ -18,10 +19,13 @@ typedef struct {
 } OclCudaRows;
 
 /* Both return FALSE if the frame has to go through the host, and report no error: a device that has
- * failed does so there too. They return once CUDA's memory may be used again. What @rows leave out of
+ * failed does so there too. They return once CUDA's memory may be used again. What @rows leave out
+ * of
  * @to is cleared if @clears is set. */
-gboolean ocl_cuda_read (OclContext *context, const OclCudaRows *rows, guint count, OclBuffer *to, gboolean clears);
-gboolean ocl_cuda_write (OclContext *context, const OclCudaRows *rows, guint count, OclBuffer *from);
+gboolean ocl_cuda_read (
+    OclContext *context, const OclCudaRows *rows, guint count, OclBuffer *to, gboolean clears);
+gboolean ocl_cuda_write (
+    OclContext *context, const OclCudaRows *rows, guint count, OclBuffer *from);
 
 /* Copies @size bytes of the host's memory. Returns FALSE if CUDA does not know @to. */
 gboolean ocl_cuda_upload (OclCudaPointer to, gconstpointer from, gsize size);

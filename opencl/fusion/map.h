@@ -20,8 +20,8 @@ typedef struct {
  * @to. A transposed frame has no fields, so there both have one, whatever `source_fields` is. */
 OclStage ocl_map_get_stage (const OclMap *map, const OclGeometry *from, const OclGeometry *to);
 
-/* For the planner. @stage makes a frame of @input. If it is a map, returns a frame of the very same bytes,
- * whose recipes do the mapping before the point stages that lead to @input, and in one step with
- * the maps among them; or NULL if no stage can be passed. Adds references to the recipes that it
- * passed to @passed, last first. */
+/* For the planner. @stage makes a frame of @input. If it is a map, returns a frame of the very same
+ * bytes, whose recipes do the mapping before the point stages that lead to @input, and in one step
+ * with the maps among them; or NULL if no stage can be passed. Adds references to the recipes that
+ * it passed to @passed, last first. */
 OclFrame *ocl_map_hoist (const OclStage *stage, OclFrame *input, GPtrArray *passed);

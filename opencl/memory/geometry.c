@@ -106,7 +106,8 @@ ocl_geometry_encode_colour (
   OclLevels levels = ocl_geometry_get_levels (geometry);
   double kr = geometry->colour.kr, kb = geometry->colour.kb;
   double top = (1 << geometry->format.depth) - 1;
-  double rgb[] = { (colour >> 16 & 255) / 255.0, (colour >> 8 & 255) / 255.0, (colour & 255) / 255.0 };
+  double rgb[] = { (colour >> 16 & 255) / 255.0, (colour >> 8 & 255) / 255.0,
+    (colour & 255) / 255.0 };
   double y = kr * rgb[0] + (1 - kr - kb) * rgb[1] + kb * rgb[2];
   double yuv[] = { levels.black + levels.span * y,
     levels.neutral + levels.chroma_span * (rgb[2] - y) / (2 - 2 * kb),

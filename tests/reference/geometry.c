@@ -51,12 +51,18 @@ move_pixels (Picture *picture, const Move *move)
 static Move
 move_edges (const Picture *picture, const char *filter, int outward)
 {
-  int left = (int) setting_number (filter, "left", 0), top = (int) setting_number (filter, "top", 0);
+  int left = (int) setting_number (filter, "left", 0),
+      top = (int) setting_number (filter, "top", 0);
 
   return (Move){
     picture->info.width + outward * (left + (int) setting_number (filter, "right", 0)),
     picture->info.height + outward * (top + (int) setting_number (filter, "bottom", 0)),
-    -outward * left, 1, 0, -outward * top, 0, 1,
+    -outward * left,
+    1,
+    0,
+    -outward * top,
+    0,
+    1,
   };
 }
 
@@ -74,7 +80,8 @@ reference_pad (Picture *picture, const char *filter)
   Move move = move_edges (picture, filter, 1);
 
   move.averages = TRUE;
-  picture_encode_colour (picture, (guint32) setting_number (filter, "color", 0xff000000), move.border);
+  picture_encode_colour (
+      picture, (guint32) setting_number (filter, "color", 0xff000000), move.border);
   move_pixels (picture, &move);
 }
 
