@@ -5,7 +5,7 @@ import gi
 import torch
 
 gi.require_versions({"Gst": "1.0", "GstCL": "1.0"})
-from gi.repository import Gst, GstCL  # noqa: E402
+from gi.repository import Gst, GstCL
 
 PIPELINE = """videotestsrc pattern=solid-color foreground-color=0xffff8000 num-buffers=3
     ! video/x-raw, format=RGB, width=640, height=360

@@ -152,7 +152,7 @@ GST_END_TEST;
 static float *
 new_random_floats (gsize count, double most)
 {
-  float *values = g_new (float, count);
+  float *values = g_new0 (float, count);
 
   for (gsize i = 0; i < count; i++)
     values[i] = (float) test_random_double (-most, most);
