@@ -20,6 +20,8 @@ extern const GstCLFilterInfo gst_cl_gaussian;
 extern const GstCLFilterInfo gst_cl_gray;
 extern const GstCLFilterInfo gst_cl_histogram;
 extern const GstCLFilterInfo gst_cl_history;
+extern const GstCLFilterInfo gst_cl_interpolate;
+extern const GstCLFilterInfo gst_cl_ivtc;
 extern const GstCLFilterInfo gst_cl_kernel;
 extern const GstCLFilterInfo gst_cl_laplace;
 extern const GstCLFilterInfo gst_cl_levels;

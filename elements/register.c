@@ -24,6 +24,8 @@ static const GstCLFilterInfo *const filters[] = {
   &gst_cl_gray,
   &gst_cl_histogram,
   &gst_cl_history,
+  &gst_cl_interpolate,
+  &gst_cl_ivtc,
   &gst_cl_kernel,
   &gst_cl_laplace,
   &gst_cl_levels,

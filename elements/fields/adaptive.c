@@ -1,32 +1,31 @@
-/* Motion-adaptive deinterlacing of one field. */
+/* Motion-adaptive deinterlacing of one field. adaptive.cl has the method. */
 #include "fields.h"
 
 #include "adaptive.cl.h"
+#include "deinterlace.cl.h"
+
+const char *
+fields_get_library (void)
+{
+  return adaptive_cl;
+}
 
 OclFrame *
-fields_fill_adaptively (OclChain *chain, const GstCLWindow *window, gint position)
+fields_fill_adaptively (
+    OclChain *chain, const GstCLWindow *window, gint position, const OclGeometry *output)
 {
   Field field = fields_get (window, position);
+  FieldSources sources = fields_find_sources (window, position, window->first, window->last);
   OclStage stage = {
     .kind = OCL_STAGE_COMPONENT,
-    .source = adaptive_cl,
+    .library = adaptive_cl,
+    .source = deinterlace_cl,
     .function = "deinterlace",
-    .args = { ocl_place (), ocl_input () },
+    .args = { ocl_place (), ocl_input (), [6] = ocl_int (field.parity), ocl_int (sources.alone) },
+    .output = output,
   };
-  gboolean alone = FALSE;
-  guint arg = 2;
 
-  /* At the ends of a run, the field on the other side stands in for a missing one. */
-  for (gint distance = 1; distance <= 2; distance++) {
-    gint parity = (field.parity + distance) % 2;
-    OclFrame *before = fields_get_rows (window, position - distance, parity);
-    OclFrame *after = fields_get_rows (window, position + distance, parity);
-
-    alone |= !before && !after;
-    stage.args[arg++] = ocl_frame (before ? before : after ? after : field.frame);
-    stage.args[arg++] = ocl_frame (after ? after : before ? before : field.frame);
-  }
-  stage.args[arg++] = ocl_int (field.parity);
-  stage.args[arg] = ocl_int (alone);
+  for (guint i = 0; i < G_N_ELEMENTS (sources.offsets); i++)
+    stage.args[2 + i] = ocl_frame (gst_cl_window_get (window, sources.offsets[i])->frame);
   return ocl_chain_apply (chain, field.frame, &stage);
 }

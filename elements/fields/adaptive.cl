@@ -4,16 +4,22 @@
  * to clips with pans, noise, text, fades and cuts. */
 
 /* Past an edge, the nearest row of the same field. */
-INLINE vfloat
-OWN (row) (Image image, Place place, int dy)
+INLINE int
+row_in_field (Image image, int c, int y)
 {
-  int y = place.y + dy, last = image.last_row[place.component];
+  int last = image.last_row[c];
 
-  return sample (image, place.component, place.x, y < 0 ? y & 1 : y > last ? last - ((y ^ last) & 1) : y);
+  return y < 0 ? y & 1 : y > last ? last - ((y ^ last) & 1) : y;
 }
 
 INLINE vfloat
-OWN (square) (vfloat value)
+field_row (Image image, Place place, int dy)
+{
+  return sample (image, place.component, place.x, row_in_field (image, place.component, place.y + dy));
+}
+
+INLINE vfloat
+field_square (vfloat value)
 {
   return value * value;
 }
@@ -21,29 +27,28 @@ OWN (square) (vfloat value)
 /* @near_before and @near_after have the missing rows, a field away. @far_before and @far_after have
  * this field's rows, two fields away. With @alone, none of them may be used. */
 INLINE vfloat
-OWN (deinterlace) (vfloat code, Place place, Image input, Image near_before, Image near_after,
-    Image far_before, Image far_after, int parity, int alone)
+fill_adaptively (Place place, Image input, Image near_before, Image near_after, Image far_before,
+    Image far_after, int alone)
 {
-  if ((place.y & 1) == parity)
-    return code;
-
-  float unit = 1 << 2 * (DEPTH (input.format) - 8); /* an 8-bit code, squared */
-  vfloat above = OWN (row) (input, place, -1), below = OWN (row) (input, place, 1);
+  /* An 8-bit code, squared. Chroma has far less contrast than luma. */
+  int is_chroma = !IS_RGB (input.format) && (place.component == 1 || place.component == 2);
+  float unit = (1 << 2 * (DEPTH (input.format) - 8)) * (is_chroma ? 0.15f : 1);
+  vfloat above = field_row (input, place, -1), below = field_row (input, place, 1);
   vfloat inner = above + below;
-  vfloat bend = inner - (OWN (row) (input, place, -3) + OWN (row) (input, place, 3));
+  vfloat bend = inner - (field_row (input, place, -3) + field_row (input, place, 3));
   vfloat there[2], detail[2], change[2];
 
   EACH (side, 2) {
     Image near = side ? near_after : near_before, far = side ? far_after : far_before;
 
-    there[side] = OWN (row) (near, place, 0);
-    detail[side] = 2 * there[side] - (OWN (row) (near, place, -2) + OWN (row) (near, place, 2));
-    change[side] = OWN (square) (OWN (row) (far, place, -1) - above)
-        + OWN (square) (OWN (row) (far, place, 1) - below) + (alone ? 1e8f * unit : 0);
+    there[side] = field_row (near, place, 0);
+    detail[side] = 2 * there[side] - (field_row (near, place, -2) + field_row (near, place, 2));
+    change[side] = field_square (field_row (far, place, -1) - above)
+        + field_square (field_row (far, place, 1) - below) + (alone ? 1e8f * unit : 0);
   }
 
   /* What interpolating down the column is likely to miss. */
-  vfloat texture = OWN (square) (above - below) + 0.5f * OWN (square) (bend)
+  vfloat texture = field_square (above - below) + 0.5f * field_square (bend)
       + 1.2f * fabs (detail[0] * detail[1]) + 110 * unit;
 
   /* A side gives less of its detail the more it has changed, and so none across a cut. */
@@ -55,8 +60,8 @@ OWN (deinterlace) (vfloat code, Place place, Image input, Image near_before, Ima
   /* What weaving is likely to miss. That is more where the woven rows would make a comb. */
   vfloat still = 0.5f * (there[0] + there[1]);
   vfloat comb = 8 * still - 0.5f * (detail[0] + detail[1]) - 4 * inner;
-  vfloat motion = (5 * OWN (square) (there[0] - there[1]) + 1.3f * (change[0] + change[1]))
-      * (texture + 0.18f * OWN (square) (comb));
+  vfloat motion = (5 * field_square (there[0] - there[1]) + 1.3f * (change[0] + change[1]))
+      * (texture + 0.18f * field_square (comb));
 
   return still + (moving - still) * (motion / (motion + texture * texture));
 }

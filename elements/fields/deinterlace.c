@@ -4,7 +4,7 @@
 
 #include "gst/window/rate-caps.h"
 
-enum { METHOD_ADAPTIVE };
+enum { METHOD_ADAPTIVE, METHOD_MOTION };
 enum { FIELDS_ALL, FIELDS_FIRST };
 enum { MODE_AUTO, MODE_INTERLACED };
 
@@ -14,6 +14,8 @@ typedef struct {
 
 static const GEnumValue methods[] = {
   { METHOD_ADAPTIVE, "Weave what is still and interpolate what moves", "adaptive" },
+  { METHOD_MOTION, "Follow the motion to the fields around, which is sharper and slower",
+      "motion" },
   { 0 },
 };
 
@@ -85,8 +87,13 @@ plan (gconstpointer snapshot, const GstVideoInfo *input, gboolean live)
 static void
 describe (gconstpointer snapshot, GstCLWindow *window, OclChain *chain)
 {
+  const Settings *settings = snapshot;
+  gint position = (gint) window->field;
+
   if (gst_cl_window_get (window, 0)->interlaced)
-    ocl_chain_set_frame (chain, fields_fill_adaptively (chain, window, (gint) window->field));
+    ocl_chain_set_frame (chain,
+        settings->method == METHOD_MOTION ? fields_fill_by_motion (chain, window, position)
+                                          : fields_fill_adaptively (chain, window, position, NULL));
 }
 
 const GstCLFilterInfo gst_cl_deinterlace = {

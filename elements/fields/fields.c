@@ -13,18 +13,35 @@ fields_get (const GstCLWindow *window, gint position)
     position -= (gint) input->n_fields;
     input = gst_cl_window_get (window, ++offset);
   }
-  return input ? (Field){ input->frame, offset, (position + !input->top_first) % 2 }
+  return input ? (Field){ input->frame, offset, position, (position + !input->top_first) % 2 }
                : (Field){ NULL };
 }
 
-OclFrame *
-fields_get_rows (const GstCLWindow *window, gint position, gint parity)
+/* Whether the input that holds @field has rows of @parity. Where the field order changes, they are
+ * its other field's. */
+static gboolean
+has_rows (const GstCLWindow *window, Field field, gint parity)
 {
-  Field field = fields_get (window, position);
-
-  /* Where the field order changes, the frame's other field stands in. */
   return field.frame &&
-          (field.parity == parity || gst_cl_window_get (window, field.offset)->n_fields > 1)
-      ? field.frame
-      : NULL;
+      (field.parity == parity || gst_cl_window_get (window, field.offset)->n_fields > 1);
+}
+
+FieldSources
+fields_find_sources (const GstCLWindow *window, gint position, gint first, gint last)
+{
+  Field own = fields_get (window, position);
+  FieldSources sources = { .alone = FALSE };
+
+  for (gint distance = 1; distance <= 2; distance++) {
+    gint parity = (own.parity + distance) % 2;
+    Field before = fields_get (window, position - distance);
+    Field after = fields_get (window, position + distance);
+    gboolean has_before = has_rows (window, before, parity) && before.offset >= first;
+    gboolean has_after = has_rows (window, after, parity) && after.offset <= last;
+
+    sources.alone |= !has_before && !has_after;
+    sources.offsets[2 * distance - 2] = (has_before ? before : has_after ? after : own).offset;
+    sources.offsets[2 * distance - 1] = (has_after ? after : has_before ? before : own).offset;
+  }
+  return sources;
 }

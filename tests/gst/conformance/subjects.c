@@ -17,6 +17,8 @@ static const Subject rows[] = {
   { "clgamma", "" }, /* a neutral filter passes on upstream's own buffers */
   { "clhistogram", "equalize=true" },
   { "clhistory", "", .keeps_late_frames = TRUE },
+  { "clinterpolate", "quality=fast" },
+  { "clivtc", "", .caps = "interlace-mode=interleaved" },
   { "clkernel", "location=examples/ripple.cl" },
   { "cllevels", "contrast=1.1" },
   { "cllut", "location=examples/teal-orange.cube" },
