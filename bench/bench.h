@@ -35,6 +35,7 @@ gboolean bench_scaling (const Bench *bench, GError **error);
 gboolean bench_split (const Bench *bench, GError **error);
 gboolean bench_start (const Bench *bench, GError **error);
 gboolean bench_steady (const Bench *bench, GError **error);
+gboolean bench_transcode (const Bench *bench, GError **error);
 
 /* Sets @error and returns FALSE. */
 gboolean bench_fail (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);

@@ -23,6 +23,7 @@ static const struct {
   { "start", bench_start, "time to the first frame with warm caches" },
   { "steady", bench_steady, "memory before and after a long stream" },
   { "edit", bench_edit, "the longest gap between frames during a live edit" },
+  { "transcode", bench_transcode, "gst-cl-transcode beside the ffmpeg command, and its memory" },
 };
 
 /* The options that are text. */

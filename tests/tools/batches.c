@@ -1,5 +1,5 @@
 /* The recipes of docs/batches.md, as written there, on two devices. */
-#include "tests/fixtures/transcode.h"
+#include "tests/fixtures/film.h"
 
 #include <glib/gstdio.h>
 #include <signal.h>
@@ -50,8 +50,9 @@ set_up (void)
   g_setenv ("SLURM_NTASKS", "2", TRUE);
   /* Two of PoCL's devices whose names differ. */
   g_setenv ("POCL_DEVICES", "basic pthread", TRUE);
-  for (int i = 0; i < N_INPUTS; i++)
-    make_file (inputs[i], VIDEO (3, SMALL) H264 " ! mp4mux");
+  ffmpeg ("-f lavfi -i color=gray:s=64x48:d=0.12 " VICTIM);
+  for (int i = 1; i < N_INPUTS; i++)
+    fail_unless (link (VICTIM, inputs[i]) == 0);
 }
 
 static Child
@@ -88,11 +89,11 @@ assert_batch_is_done (void)
   fail_unless_equals_int (g_strv_length (lines), N_INPUTS);
   for (int i = 0; i < N_INPUTS; i++) {
     g_autofree char *output = g_strconcat ("out/", inputs[i], ".mp4", NULL);
-    g_autoptr (Picture) picture = assert_shape (output, (Shape){ 64, 48, 1, 1, 3 });
+    g_autoptr (Film) film = film_read (output);
+    const guint8 *rgb = film_get_pixel (film, 0, 0, 0);
 
-    fail_unless (
-        SAMPLE (&picture->planes[2], 1, 1) < 134 && SAMPLE (&picture->planes[1], 1, 1) < 126,
-        "%s is not sepia", output);
+    fail_unless_equals_int (film->times->len, 3);
+    fail_unless (rgb[0] > rgb[2] + 20, "%s is not sepia", output);
     fail_unless (g_str_has_prefix (lines[i], "{\"ok\":true"));
   }
   return lines;
@@ -185,8 +186,10 @@ batches_suite (void)
   test_require_programs (WORDS ("parallel"));
   tcase_add_checked_fixture (tests, set_up, NULL);
   tcase_add_test (tests, each_device_has_a_job_and_a_killed_one_resumes);
-  tcase_add_test (tests, list_of_machines_retries_a_job_that_died);
-  tcase_add_test (tests, slurm_script_runs_every_file);
+  if (test_scope () >= SCOPE_LARGE) {
+    tcase_add_test (tests, list_of_machines_retries_a_job_that_died);
+    tcase_add_test (tests, slurm_script_runs_every_file);
+  }
   return suite;
 }
 

@@ -1,5 +1,5 @@
 /* What ./run demo does once it has built the program. */
-#include "tests/fixtures/transcode.h"
+#include "tests/fixtures/film.h"
 
 #include <glib/gstdio.h>
 
@@ -19,10 +19,10 @@ run_demo (const char *input)
 
 GST_START_TEST (generated_clip_comes_with_a_report)
 {
+  test_require_elements (WORDS ("x264enc", "matroskamux"));
+
   g_autofree char *report = run_demo (NULL);
   g_autoptr (Pipeline) pipeline = pipeline_new (TEST_SOURCE " ! clgamma name=filter ! fakesink", 1);
-  g_autoptr (GPtrArray) packets = read_track (
-      "out/generated-before-after.mp4", "video_0", "video/x-h264, width=2560, height=720");
   g_autofree char *device = NULL;
 
   pipeline_reach (pipeline, GST_STATE_PAUSED);
@@ -32,29 +32,28 @@ GST_START_TEST (generated_clip_comes_with_a_report)
   assert_mentions (report, "out/generated-before-after.mp4");
   fail_unless (g_regex_match_simple (" [1-9][0-9]* frames/s", report, 0, 0));
   fail_unless (g_regex_match_simple ("[1-9][0-9.]* ms of kernels", report, 0, 0));
-  fail_unless_equals_int (packets->len, 60);
+  assert_probed ("out/generated-before-after.mp4", SHAPE, "2560,720,1:1,60");
 }
 GST_END_TEST;
 
 GST_START_TEST (hdr_clip_is_shown_in_8_bits_and_only_the_right_is_filtered)
 {
-  enum { GREY = 128 };
-  const char *input = make_file ("-my clip.mkv",
-      "videotestsrc num-buffers=2 pattern=solid-color foreground-color=0xff606060"
-      " ! video/x-raw, format=I420_10LE, width=64, height=48, colorimetry=bt2100-pq" H264
-      " ! mux. audiotestsrc num-buffers=3 ! avenc_aac ! mux. matroskamux name=mux");
+  const char *input = "-my clip.mkv", *output = "out/-my clip-before-after.mp4";
 
+  ffmpeg ("-f lavfi -i color=0x606060:s=64x48:d=0.08 -f lavfi -i sine=d=0.08 " PQ
+          " -c:a aac './%s'",
+      input);
   fail_unless (g_mkdir ("out", 0700) == 0);
-  fail_unless (g_file_set_contents ("out/-my clip-before-after.mp4", "earlier", -1, NULL));
+  fail_unless (g_file_set_contents (output, "earlier", -1, NULL));
 
   g_autofree char *report = run_demo (input);
-  g_autoptr (Picture) picture =
-      assert_shape ("out/-my clip-before-after.mp4", (Shape){ 128, 48, 1, 1, 2, "I420", "bt709" });
-  const Plane *red = &picture->planes[2];
+  g_autoptr (Film) film = film_read (output);
+  const guint8 *left = film_get_pixel (film, 0, 0, 1), *right = film_get_pixel (film, 0, 3, 1);
 
   assert_mentions (report, "audio tracks: 1");
-  fail_unless (ABS (SAMPLE (red, 16, 12) - GREY) <= 2, "the left side is not grey");
-  fail_unless (SAMPLE (red, 48, 12) > GREY + 5, "the right side is not sepia");
+  assert_probed (output, "stream=width,pix_fmt,color_transfer", "128,yuv420p,bt709");
+  fail_unless (ABS (left[0] - left[2]) <= 3, "the left side is not grey");
+  fail_unless (right[0] > right[2] + 10, "the right side is not sepia");
 }
 GST_END_TEST;
 
@@ -64,7 +63,8 @@ demo_suite (void)
   Suite *suite = suite_create ("demo");
   TCase *tests = transcode_case_new (suite);
 
-  tcase_add_test (tests, generated_clip_comes_with_a_report);
+  if (test_scope () >= SCOPE_LARGE)
+    tcase_add_test (tests, generated_clip_comes_with_a_report);
   tcase_add_test (tests, hdr_clip_is_shown_in_8_bits_and_only_the_right_is_filtered);
   return suite;
 }

@@ -1,321 +1,244 @@
-/* What gst-cl-transcode makes of audio, subtitles, other tracks and tags. */
-#include "tests/fixtures/transcode.h"
+/* What gst-cl-transcode makes of sound, subtitles, other tracks and tags. */
+#include "tests/fixtures/film.h"
 
-#include <gst/app/app.h>
+#include <math.h>
 
-#define RATE 48000
-#define PICTURE(frames) VIDEO (frames, SMALL) H264 " tune=zerolatency ! queue ! mux. "
-/* A click each second, for a second and a half. */
-#define CLICKS(properties, layout)                                                     \
-  "audiotestsrc wave=ticks freq=2000 samplesperbuffer=4800 num-buffers=15 " properties \
-  " ! audio/x-raw, format=S16LE, rate=" G_STRINGIFY (RATE) layout " ! audioconvert"
-#define LATE "timestamp-offset=600000000"
-#define TO_MUX " ! queue ! mux. "
-#define SYNC_TOLERANCE 0.003 /* seconds */
+#define PICTURE "-f lavfi -i color=gray:s=64x48:r=5:d=%g"
 
-/* When the first loud sample after 0.7 s, past a late start, comes. */
-static double
-seconds_to_click (const char *path, const char *track)
+static void
+assert_same (const char *input, const char *output)
 {
-  g_autoptr (GPtrArray) samples = read_track (path, track,
-      "decodebin ! audioconvert ! audio/x-raw, format=F32LE, channels=1, rate=" G_STRINGIFY (RATE));
+  g_autoptr (Film) wanted = film_read (input), found = film_read (output);
 
-  for (guint i = 0; i < samples->len; i++) {
-    GstBuffer *buffer = gst_sample_get_buffer (samples->pdata[i]);
-    float value;
-
-    for (gsize n = 0; gst_buffer_extract (buffer, n * sizeof value, &value, sizeof value); n++) {
-      double seconds = (double) time_of (samples->pdata[i]) / GST_SECOND + (double) n / RATE;
-
-      if (seconds > 0.7 && ABS (value) > 0.3)
-        return seconds;
-    }
-  }
-  ck_abort_msg ("%s of %s has no click", track, path);
-  return 0;
+  fail_unless (film_find_click (wanted, 0, 0) >= 0);
+  assert_same_film (wanted, found, output);
 }
 
 static void
-assert_in_sync (const char *input, const char *output, const char *track)
+assert_entries (const char *path, const char *streams, const char *entries, const char *wanted)
 {
-  double late = seconds_to_click (output, track) - seconds_to_click (input, track);
+  g_autofree char *found = probe (path, streams, entries);
 
-  fail_unless (ABS (late) < SYNC_TOLERANCE, "%s of %s is %g s late", track, output, late);
-}
-
-/* Of all the track's bytes, however they are cut into packets. */
-static char *
-checksum_of (const char *path, const char *track)
-{
-  g_autoptr (GPtrArray) packets = read_track (path, track, "identity");
-  g_autoptr (GChecksum) sum = g_checksum_new (G_CHECKSUM_MD5);
-
-  for (guint i = 0; i < packets->len; i++) {
-    GstBuffer *packet = gst_sample_get_buffer (packets->pdata[i]);
-    GstMapInfo map;
-
-    fail_unless (gst_buffer_map (packet, &map, GST_MAP_READ));
-    g_checksum_update (sum, map.data, (gssize) map.size);
-    gst_buffer_unmap (packet, &map);
-  }
-  return g_strdup (g_checksum_get_string (sum));
+  fail_unless_equals_string (found, wanted);
 }
 
 static const struct {
-  const char *encoder, *input, *muxer, *output;
-  const char *note; /* NULL if the audio is copied */
+  const char *encoder, *input, *output;
+  const char *note; /* NULL if the sound is copied */
 } sounds[] = {
-  { "avenc_aac", "in.mov", "qtmux", "out.mp4" },
-  { "avenc_aac", "in.mp4", "mp4mux", "out.mkv" },
-  { "avenc_aac", "in.mp4", "mp4mux", "out.webm", "as Vorbis" },
-  { "identity", "in.mkv", "matroskamux", "out.mov" },
-  { "identity", "in.mkv", "matroskamux", "out.mp4", "as AAC" },
-  { "vorbisenc", "in.mkv", "matroskamux", "out.mp4", "as AAC" },
-  { "opusenc", "in.mkv", "matroskamux", "out.webm" },
+  { "aac", "in.mov", "out.mp4" },
+  { "aac", "in.mp4", "out.webm", "as Vorbis" },
+  { "aac", "in.mp4", "out.mkv" },
+  { "pcm_s24le", "in.mkv", "out.mov" },
+  { "libopus", "in.webm", "out.mp4" },
+  { "libopus", "in.webm", "out.mkv" },
+  { "libmp3lame", "in.avi", "out.mp4" },
+  { "dca -strict -2", "in.ts", "out.mkv" },
 };
 
-GST_START_TEST (audio_is_copied_or_else_stays_in_sync)
+GST_START_TEST (sound_is_copied_or_else_stays_in_sync)
 {
-  static const char *const tracks[] = { "audio_0", "audio_1" };
-  const char *encoder = sounds[__i__].encoder, *output = sounds[__i__].output;
+  const char *input = sounds[__i__].input, *output = sounds[__i__].output;
 
-  test_require_elements (WORDS (encoder, g_str_has_suffix (output, ".webm") ? "vp9enc" : NULL));
-
-  g_autofree char *line = g_strdup_printf (
-      PICTURE (40) CLICKS ("", "") " ! %s" TO_MUX CLICKS (LATE, "") " ! %s" TO_MUX "%s name=mux",
-      encoder, encoder, sounds[__i__].muxer);
-  const char *input = make_file (sounds[__i__].input, line);
+  ffmpeg (PICTURE " " CLICKS " -c:a %s %s", 1.0, 1.0, sounds[__i__].encoder, input);
   assert_transcodes (sounds[__i__].note, WORDS (input, output));
+  assert_same (input, output);
 
-  g_autoptr (GPtrArray) frames = read_track (output, "video_0", "decodebin ! video/x-raw");
-  g_autoptr (GPtrArray) originals = read_track (input, "video_0", "decodebin ! video/x-raw");
-  fail_unless_equals_int (frames->len, 40);
-  for (guint i = 0; i < frames->len; i++)
-    fail_unless_equals_uint64 (time_of (frames->pdata[i]), time_of (originals->pdata[i]));
-  for (gsize i = 0; i < G_N_ELEMENTS (tracks); i++) {
-    g_autofree char *wanted = checksum_of (input, tracks[i]);
-    g_autofree char *found = checksum_of (output, tracks[i]);
-
-    assert_in_sync (input, output, tracks[i]);
-    fail_unless (g_str_equal (found, wanted) == !sounds[__i__].note, "%s", tracks[i]);
-  }
+  g_autofree char *sums = ffmpeg_print (
+      "-i %s -i %s -map 0:a -c copy -f md5 - -map 1:a -c copy -f md5 -", input, output);
+  g_auto (GStrv) lines = g_strsplit (sums, "\n", 0);
+  fail_unless (g_str_equal (lines[0], lines[1]) == !sounds[__i__].note);
 }
 GST_END_TEST;
 
-GST_START_TEST (aac_from_a_transport_stream_is_copied)
+static const char *const pauses[][3] = { { "pcm_s16le", "out.mp4", "as AAC" },
+  { "pcm_s16le", "out.mov" }, { "aac", "out.mp4" } };
+
+GST_START_TEST (sound_that_starts_late_and_pauses_keeps_its_times)
 {
-  make_file ("in.ts", PICTURE (40) CLICKS ("", "") " ! avenc_aac" TO_MUX "mpegtsmux name=mux");
-  make_file ("twin.mp4", PICTURE (40) CLICKS ("", "") " ! avenc_aac" TO_MUX "mp4mux name=mux");
-  assert_transcodes (NULL, WORDS ("in.ts", "out.mp4"));
-  assert_in_sync ("twin.mp4", "out.mp4", "audio_0");
+  ffmpeg (PICTURE
+      " " CLICKS
+      " -af \"aselect='between(t,0.6,1.1)+between(t,2.1,2.6)+gt(t,14.1)'\" -c:a %s in.mkv",
+      15.0, 15.0, pauses[__i__][0]);
+  assert_transcodes (pauses[__i__][2], WORDS ("in.mkv", pauses[__i__][1]));
+  assert_same ("in.mkv", pauses[__i__][1]);
 }
 GST_END_TEST;
 
-static const char *const speaker_layouts[] = {
-  "channels=6, channel-mask=(bitmask)0xc0f",
-  "channels=4, channel-mask=(bitmask)0",
-  "channels=10, channel-mask=(bitmask)0",
+/* Such a file's header has no list of tracks, and a look at its start finds no sound. */
+GST_START_TEST (track_that_appears_midway_is_kept)
+{
+  ffmpeg (PICTURE " -itsoffset 19 " CLICKS " -c:v mpeg2video -c:a mp2 in.mpg", 20.0, 1.0);
+  assert_transcodes ("", WORDS ("in.mpg", "out.mp4"));
+
+  g_autoptr (Film) film = film_read ("out.mp4");
+  fail_unless (fabs (film_find_click (film, 0, 0) - 19.25) < 0.01);
+}
+GST_END_TEST;
+
+/* Only one channel clicks, and it must come out in the one that is named. */
+static const struct {
+  const char *layout;
+  int channel;
+  const char *output, *found;
+  int found_channel;
+} speakers[] = {
+  { "stereo", 0, "out.mp4", "2,stereo", 0 },
+  { "5.1(side)", 4, "out.mp4", "6,5.1", 4 },
+  { "7.1", 6, "out.webm", "8,7.1", 6 },
+  { "6.1", 5, "out.mp4", "8,7.1", 6 },
+  { "quad", 2, "out.mkv", "4,quad", 2 },
+  { "hexadecagonal", 13, "out.mp4", "16,unknown", 13 },
 };
 
-GST_START_TEST (any_speaker_layout_is_kept_audible)
+GST_START_TEST (each_channel_keeps_its_place)
 {
-  g_autofree char *line = g_strdup_printf (
-      PICTURE (40) CLICKS ("", ", %s") TO_MUX "matroskamux name=mux", speaker_layouts[__i__]);
+  ffmpeg (PICTURE " " CLICKS " -af pan=%s|c%d=0.99*c0 -c:a pcm_s16le in.mov", 0.6, 0.6,
+      speakers[__i__].layout, speakers[__i__].channel);
+  assert_transcodes ("Encoded the sound", WORDS ("in.mov", speakers[__i__].output));
+  assert_entries (
+      speakers[__i__].output, "a", "stream=channels,channel_layout", speakers[__i__].found);
+  /* ffmpeg would give 16 channels a layout of its own. */
+  ffmpeg (
+      "-guess_layout_max 0 -i %s -af \"pan=stereo|c0=c%d|c1=c%d\" -c:v copy -c:a pcm_s16le two.mkv",
+      speakers[__i__].output, speakers[__i__].found_channel, speakers[__i__].found_channel + 1);
 
-  if (__i__ == 1)
-    look_for_leaks ();
-  assert_transcodes ("as AAC", WORDS (make_file ("in.mkv", line), "out.mp4"));
-  fail_unless (seconds_to_click ("out.mp4", "audio_0") < 1.1);
+  g_autoptr (Film) film = film_read ("two.mkv");
+  fail_unless (
+      fabs (film_find_click (film, 0, 0) - 0.25) < 0.01 && film_find_click (film, 1, 0) < 0);
 }
 GST_END_TEST;
 
-/* qtdemux takes a short track for a preview, and matroskademux sends gaps before a late one. */
-GST_START_TEST (short_audio_late_in_a_long_video_is_kept)
+GST_START_TEST (ten_channels_without_places_are_all_kept)
 {
-  g_autofree char *line = g_strdup_printf (PICTURE (300) CLICKS ("timestamp-offset=9300000000",
-                                               ", channels=1") " ! avenc_ac3" TO_MUX "%s name=mux",
-      __i__ ? "matroskamux" : "mp4mux");
-
-  assert_transcodes (NULL, WORDS (make_file ("in", line), "out.mov"));
-  assert_transcodes (NULL, WORDS ("out.mov", "out.mkv"));
-  double seconds = seconds_to_click ("out.mkv", "audio_0");
-  fail_unless (seconds > 9.3 && seconds < 10.4, "the click is at %g s", seconds);
+  ffmpeg (PICTURE " -f lavfi -i aevalsrc=0|0|0|0|0|0|0|0|0|sin(999*t):d=0.2 -c:a pcm_s16le in.mkv",
+      0.2);
+  assert_transcodes ("10 channels in order", WORDS ("in.mkv", "out.mp4"));
+  assert_entries ("out.mp4", "a", "stream=channels", "10");
 }
 GST_END_TEST;
 
-GST_START_TEST (empty_audio_track_leaves_a_file_that_plays)
+#define CUES "1\n00:00:00,200 --> 00:00:00,600\n<i>Caf\xc3\xa9</i> & tea\n\n"
+
+GST_START_TEST (sound_and_subtitles_follow_a_change_of_speed)
 {
-  g_autoptr (Pipeline) pipeline = pipeline_new (
-      PICTURE (3) CLICKS ("", "") " ! valve drop=true drop-mode=forward-sticky-events" TO_MUX
-                                  "matroskamux name=mux ! filesink location=in.mkv");
+  write_text ("in.srt", CUES);
+  ffmpeg (PATTERN " " CLICKS " -i in.srt -c:a flac in.mkv", 1.0, 1.0);
+  assert_transcodes ("new speed", WORDS ("-f", "videorate rate=0.5", "in.mkv", "out.mkv"));
+
+  g_autoptr (Film) film = film_read ("out.mkv");
+  fail_unless (film->times->len >= 49 && fabs ((double) film->samples / FILM_RATE - 2) < 0.06);
+  fail_unless (fabs (film_find_click (film, 0, 1) - 1.5) < 0.06);
+  assert_entries ("out.mkv", "s", "packet=pts_time,duration_time", "0.400000,0.800000");
+}
+GST_END_TEST;
+
+GST_START_TEST (empty_sound_track_leaves_a_file_that_plays)
+{
+  ffmpeg (PICTURE " " CLICKS " -c:a aac -bsf:a noise=drop=1 in.mkv", 0.6, 0.6);
+  assert_transcodes ("has no sound", WORDS ("in.mkv", "out.mp4"));
+  assert_entries ("out.mp4", "", "stream=nb_read_frames", "3");
+}
+GST_END_TEST;
+
+static const char *const subtitle_steps[][2] = { { "in.mkv", "out.mp4" }, { "in.mp4", "out.mkv" },
+  { "in.mp4", "out.webm" } };
+
+GST_START_TEST (subtitles_keep_their_text_and_times_in_every_container)
+{
+  const char *input = subtitle_steps[__i__][0], *output = subtitle_steps[__i__][1];
+
+  write_text ("in.srt", CUES);
+  ffmpeg (PICTURE " -i in.srt -c:s %s -disposition:s default %s", 1.0, __i__ ? "mov_text" : "srt",
+      input);
+  assert_transcodes (NULL, WORDS (input, output));
+
+  g_autofree char *text = ffmpeg_print ("-i %s -f srt -", output);
+  fail_unless_equals_string (text, CUES);
+}
+GST_END_TEST;
+
+GST_START_TEST (cover_is_kept_and_no_picture_is_taken_for_the_video)
+{
+  ffmpeg ("-f lavfi -i color=s=96x96:d=0.04 -frames:v 1 cover.jpg");
+  ffmpeg ("-i cover.jpg " PICTURE
+          " -map 0 -map 1 -c:v:0 copy -attach cover.jpg -metadata:s:t mimetype=image/jpeg in.mkv",
+      0.6);
+  assert_transcodes ("only one video is kept", WORDS ("in.mkv", "out.mp4"));
+  assert_transcodes (NULL, WORDS ("out.mp4", "out.mkv"));
+  assert_entries ("out.mkv", "", "stream=width,nb_read_frames:stream_disposition=attached_pic",
+      "64,3,0,96,1,1");
+}
+GST_END_TEST;
+
+/* Each frame gets a message of ATSC A/53 with one triplet, after its access unit's delimiter. */
+static void
+make_captioned_stream (const char *path)
+{
+  static const char delimiter[] = "\0\0\0\1\x09";
+  static const char message[] = "\0\0\1\x06\x04\x0e\xb5\0\x31GA94\x03\x41\xff\xfc\xc8\xe9\xff\x80";
+  g_autoptr (GString) stream = g_string_new (NULL);
   gsize size;
 
-  fail_unless (pipeline_play (pipeline));
-  pipeline_stop (pipeline);
-  assert_transcodes ("has no sound", WORDS ("in.mkv", "out.mp4"));
-  picture_free (assert_shape ("out.mp4", (Shape){ 64, 48, 1, 1, 3 }));
+  ffmpeg (PICTURE " -aud 1 -bf 0 plain.h264", 0.6);
 
-  /* qtdemux passes over a broken track, which other players do not. */
+  g_autofree char *plain = read_file ("plain.h264", &size);
+  for (gsize at = 0; at < size; at++) {
+    g_string_append_c (stream, plain[at]);
+    if (at >= 5 && memcmp (plain + at - 5, delimiter, 5) == 0)
+      g_string_append_len (stream, message, sizeof message - 1);
+  }
+  fail_unless (g_file_set_contents (path, stream->str, (gssize) stream->len, NULL));
+}
+
+GST_START_TEST (closed_captions_are_kept_once_each_or_reported)
+{
+  gsize size, count = 0;
+
+  make_captioned_stream ("in.h264");
+  assert_transcodes ("closed captions", WORDS ("--codec=vp9", "in.h264", "other.mp4"));
+  assert_transcodes ("after the filters' last frame",
+      WORDS ("-f", "identity eos-after=2", "in.h264", "short.mp4"));
+  assert_transcodes (NULL, WORDS ("-f", "cldeinterlace mode=interlaced", "in.h264", "out.mp4"));
+
   g_autofree char *bytes = read_file ("out.mp4", &size);
-  guint tracks = 0;
-  for (gsize i = 0; i + 4 <= size; i++)
-    tracks += memcmp (bytes + i, "trak", 4) == 0;
-  fail_unless_equals_int (tracks, 1);
+  for (gsize at = 0; at + 10 <= size; at++)
+    count += memcmp (bytes + at, "GA94", 4) == 0 && memcmp (bytes + at + 7, "\xfc\xc8\xe9", 3) == 0;
+  fail_unless_equals_int (count, 3);
 }
 GST_END_TEST;
 
-static void
-make_subtitled_file (const char *path, const char *text)
+static const char *const tagged_outputs[] = { "out.mkv", "out.mp4" };
+
+GST_START_TEST (tags_flags_and_chapters_are_kept)
 {
-  g_autoptr (Pipeline) pipeline = pipeline_new (
-      PICTURE (40) "appsrc name=cues format=time caps=\"text/x-raw, format=utf8\" ! mux.subtitle_0"
-                   " matroskamux name=mux ! filesink location=%s",
-      path);
-  GstAppSrc *cues = GST_APP_SRC (pipeline_element (pipeline, "cues"));
-  GstBuffer *cue = gst_buffer_new_memdup (text, strlen (text));
+  const char *output = tagged_outputs[__i__];
 
-  gst_element_set_state (pipeline->bin, GST_STATE_PAUSED);
-  cue->pts = cue->duration = GST_SECOND / 2;
-  gst_app_src_push_buffer (cues, cue);
-  gst_app_src_end_of_stream (cues);
-  fail_unless (pipeline_play (pipeline));
-}
+  write_text ("in.srt", CUES);
+  write_text ("tags",
+      ";FFMETADATA1\ntitle=Holiday\ncreation_time=2019-05-04T03:02:01Z\nlocation=+48.8584+002.2945/"
+      "\n"
+      "com.apple.quicktime.make=Maker\n[CHAPTER]\nTIMEBASE=1/10\nSTART=0\nEND=4\ntitle=One\n"
+      "[CHAPTER]\nTIMEBASE=1/10\nSTART=4\nEND=10\ntitle=Two\n");
+  ffmpeg (PICTURE " " CLICKS
+                  " -i in.srt -i tags -map 0 -map 1 -map 1 -map 2 -map_metadata 3 -c:a aac -c:s srt"
+                  " -metadata:s:a:0 language=deu -metadata:s:a:1 language=fra -disposition:a:0 "
+                  "comment -disposition:a:1 default"
+                  " -disposition:s default+forced in.mkv",
+      1.0, 1.0);
+  assert_transcodes (NULL, WORDS ("in.mkv", output));
 
-static void
-assert_cue (const char *path, const char *text)
-{
-  g_autoptr (GPtrArray) cues = read_track (path, "subtitle_0", "identity");
-  GstSample *sample = cues->pdata[cues->len - 1];
-  GstBuffer *cue = gst_sample_get_buffer (sample);
-  char found[100] = "";
-
-  gst_buffer_extract (cue, 0, found, sizeof found - 1);
-  fail_unless_equals_string (found, text);
-  fail_unless_equals_uint64 (time_of (sample), GST_SECOND / 2);
-  fail_unless_equals_uint64 (cue->duration, GST_SECOND / 2);
-}
-
-GST_START_TEST (subtitles_are_copied_or_reported)
-{
-  make_subtitled_file ("in.mkv", "<i>Caf\xc3\xa9</i> & tea");
-  assert_transcodes (NULL, WORDS ("in.mkv", "out.mp4"));
-  assert_cue ("out.mp4", "Caf\xc3\xa9 & tea");
-  assert_transcodes (NULL, WORDS ("out.mp4", "out.mkv"));
-  /* matroskademux gives markup. */
-  assert_cue ("out.mkv", "Caf\xc3\xa9 &amp; tea");
-  test_require_elements (WORDS ("vp9enc"));
-  assert_transcodes ("Left out track 2", WORDS ("in.mkv", "out.webm"));
-}
-GST_END_TEST;
-
-GST_START_TEST (cover_art_is_not_taken_for_the_video)
-{
-  make_file ("in.mkv",
-      VIDEO (1, "format=I420, width=96, height=96") " ! jpegenc ! queue ! mux.video_0 " VIDEO (
-          3, SMALL) H264 " ! queue ! mux.video_1 matroskamux name=mux");
-  assert_transcodes ("only one video is kept", WORDS ("in.mkv", "out.mp4"));
-  picture_free (assert_shape ("out.mp4", (Shape){ 64, 48, 1, 1, 3 }));
-}
-GST_END_TEST;
-
-GST_START_TEST (track_that_gstreamer_hides_is_reported)
-{
-  make_file ("in.mp4", PICTURE (3) CLICKS ("", "") " ! avenc_aac" TO_MUX "mp4mux name=mux");
-  patch_file ("in.mp4", "soun", 0, "camm", 4);
-  assert_transcodes ("Left out a track of the type camm", WORDS ("in.mp4", "out.mp4"));
-}
-GST_END_TEST;
-
-GST_START_TEST (dynamic_hdr_metadata_is_reported)
-{
-  static const struct {
-    const char *name, *start;
-  } kinds[] = { { "Dolby Vision", "\x7c\x01\x19\x08\x09\x08" },
-    { "HDR10+", "\xb5\x00\x3c\x00\x01\x04" } };
-
-  make_file ("in.mp4", VIDEO (3, SMALL) H264 " ! mp4mux");
-  assert_transcodes (NULL, WORDS ("in.mp4", "plain.mp4"));
-  /* The encoder signs its first packet, in a place that decoders pass over. */
-  patch_file ("in.mp4", "x264 - core", 20, kinds[__i__].start, 6);
-  assert_transcodes (kinds[__i__].name, WORDS ("in.mp4", "out.mp4"));
-}
-GST_END_TEST;
-
-static GstPadProbeReturn
-add_caption (GstPad *pad, GstPadProbeInfo *probe, gpointer caption)
-{
-  GstBuffer *frame = gst_buffer_make_writable (GST_PAD_PROBE_INFO_BUFFER (probe));
-
-  gst_buffer_add_video_caption_meta (
-      frame, GST_VIDEO_CAPTION_TYPE_CEA708_RAW, caption, strlen (caption));
-  GST_PAD_PROBE_INFO_DATA (probe) = frame;
-  return GST_PAD_PROBE_OK;
-}
-
-GST_START_TEST (closed_captions_are_kept_or_reported)
-{
-  static const char caption[] = "\xfc\xc8\xe9";
-  Pipeline *pipeline =
-      pipeline_new (VIDEO (3, SMALL) H264 " name=encoder ! mp4mux ! filesink location=in.mp4");
-  g_autoptr (GstPad) pad =
-      gst_element_get_static_pad (pipeline_element (pipeline, "encoder"), "sink");
-
-  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, add_caption, (gpointer) caption, NULL);
-  g_ptr_array_unref (pipeline_finish (pipeline));
-  assert_transcodes ("closed captions", WORDS ("--codec", "h265", "in.mp4", "other.mp4"));
-  assert_transcodes (NULL, WORDS ("in.mp4", "out.mp4"));
-
-  g_autoptr (GPtrArray) frames = read_track ("out.mp4", "video_0", "avdec_h264");
-  fail_unless_equals_int (frames->len, 3);
-  for (guint i = 0; i < frames->len; i++) {
-    const GstVideoCaptionMeta *meta =
-        gst_buffer_get_video_caption_meta (gst_sample_get_buffer (frames->pdata[i]));
-
-    fail_unless (meta && meta->size == 3 && memcmp (meta->data, caption, 3) == 0);
-  }
-}
-GST_END_TEST;
-
-static GstTagList *
-read_tags (const char *path, const char *demuxer)
-{
-  g_autoptr (Pipeline) pipeline =
-      pipeline_new ("filesrc location=%s ! %s ! fakesink name=sink", path, demuxer);
-  g_autoptr (GstPad) pad = gst_element_get_static_pad (pipeline_element (pipeline, "sink"), "sink");
-  GstTagList *all = gst_tag_list_new_empty (), *tags;
-  GstEvent *event;
-
-  pipeline_reach (pipeline, GST_STATE_PAUSED);
-  for (guint i = 0; (event = gst_pad_get_sticky_event (pad, GST_EVENT_TAG, i)); i++) {
-    gst_event_parse_tag (event, &tags);
-    gst_tag_list_insert (all, tags, GST_TAG_MERGE_KEEP);
-    gst_event_unref (event);
-  }
-  return all;
-}
-
-GST_START_TEST (recording_date_and_title_are_kept)
-{
-  /* 2019-05-04 03:02:01 UTC, in seconds from 1904. */
-  const guint32 creation_time = GUINT32_TO_BE (1556938921U + 2082844800U);
-  static const char *const steps[][3] = { { "in.mp4", "out.mkv", "matroskademux" },
-    { "out.mkv", "out.mp4", "qtdemux" } };
-
-  make_file ("in.mp4", VIDEO (3, SMALL) " ! taginject tags=title=Holiday" H264 " ! mp4mux");
-  patch_file ("in.mp4", "mvhd", 8, &creation_time, sizeof creation_time);
-  for (gsize i = 0; i < G_N_ELEMENTS (steps); i++) {
-    assert_transcodes (NULL, WORDS (steps[i][0], steps[i][1]));
-
-    g_autoptr (GstTagList) tags = read_tags (steps[i][1], steps[i][2]);
-    g_autoptr (GstDateTime) date = NULL;
-    g_autofree char *title = NULL;
-    fail_unless (gst_tag_list_get_date_time (tags, GST_TAG_DATE_TIME, &date));
-    fail_unless (gst_tag_list_get_string_index (tags, GST_TAG_TITLE, 0, &title));
-
-    g_autofree char *text = gst_date_time_to_iso8601_string (date);
-    fail_unless_equals_string (text, "2019-05-04T03:02:01Z");
-    fail_unless_equals_string (title, "Holiday");
-  }
+  g_autofree char *tags = probe (output, "", "format_tags:chapter=start_time:chapter_tags");
+  const char *const *wanted =
+      WORDS ("Holiday", "2019-05-04T03:02:01", "+48.8584+002.2945", "Maker", "One,0.400000,Two");
+  for (; *wanted; wanted++)
+    assert_mentions (tags, *wanted);
+  assert_entries (
+      output, "a", "stream_disposition=default,comment:stream_tags=language", "0,1,deu,1,0,fra");
+  assert_entries (output, "s", "stream_disposition=forced", "1");
+  /* QuickTime has no such flags. */
+  if (__i__ == 0)
+    assert_transcodes ("track 2: the flag comment.", WORDS ("in.mkv", "out.mov"));
 }
 GST_END_TEST;
 
@@ -325,18 +248,21 @@ transcode_tracks_suite (void)
   Suite *suite = suite_create ("transcode-tracks");
   TCase *tests = transcode_case_new (suite);
 
-  tcase_add_loop_test (tests, audio_is_copied_or_else_stays_in_sync, 0, G_N_ELEMENTS (sounds));
-  tcase_add_test (tests, aac_from_a_transport_stream_is_copied);
-  tcase_add_loop_test (
-      tests, any_speaker_layout_is_kept_audible, 0, G_N_ELEMENTS (speaker_layouts));
-  tcase_add_loop_test (tests, short_audio_late_in_a_long_video_is_kept, 0, 2);
-  tcase_add_test (tests, empty_audio_track_leaves_a_file_that_plays);
-  tcase_add_test (tests, subtitles_are_copied_or_reported);
-  tcase_add_test (tests, cover_art_is_not_taken_for_the_video);
-  tcase_add_test (tests, track_that_gstreamer_hides_is_reported);
-  tcase_add_loop_test (tests, dynamic_hdr_metadata_is_reported, 0, 2);
-  tcase_add_test (tests, closed_captions_are_kept_or_reported);
-  tcase_add_test (tests, recording_date_and_title_are_kept);
+  test_add_sampled_loop (tests, sound_is_copied_or_else_stays_in_sync, 0, G_N_ELEMENTS (sounds));
+  test_add_sampled_loop (
+      tests, sound_that_starts_late_and_pauses_keeps_its_times, 0, G_N_ELEMENTS (pauses));
+  test_add_sampled_loop (tests, each_channel_keeps_its_place, 0, G_N_ELEMENTS (speakers));
+  test_add_sampled_loop (tests, subtitles_keep_their_text_and_times_in_every_container, 0,
+      G_N_ELEMENTS (subtitle_steps));
+  test_add_sampled_loop (tests, tags_flags_and_chapters_are_kept, 0, G_N_ELEMENTS (tagged_outputs));
+  tcase_add_test (tests, sound_and_subtitles_follow_a_change_of_speed);
+  if (test_scope () < SCOPE_LARGE)
+    return suite;
+  tcase_add_test (tests, track_that_appears_midway_is_kept);
+  tcase_add_test (tests, ten_channels_without_places_are_all_kept);
+  tcase_add_test (tests, empty_sound_track_leaves_a_file_that_plays);
+  tcase_add_test (tests, cover_is_kept_and_no_picture_is_taken_for_the_video);
+  tcase_add_test (tests, closed_captions_are_kept_once_each_or_reported);
   return suite;
 }
 

@@ -1,127 +1,128 @@
 /* What gst-cl-transcode makes of the picture: its shape, colours, times and encoding. */
-#include "tests/fixtures/transcode.h"
+#include "tests/fixtures/film.h"
 
 #include <glib/gstdio.h>
-#include <gst/app/app.h>
+#include <math.h>
+#include <unistd.h>
 
-#define HDR_FIELDS                                                                                \
-  "mastering-display-info=(string)\"34000:16000:13250:34500:7500:3000:15635:16450:10000000:1\", " \
-  "content-light-level=(string)\"900:300\""
-#define DEEP "format=I420_10LE, width=64, height=64, colorimetry="
-#define H265 " ! x265enc speed-preset=ultrafast log-level=none ! h265parse"
-
-/* x265enc leaks, in part from stacks too short to suppress. This process only makes and reads the
- * files, so its own leak check is off. */
-int __lsan_is_turned_off (void);
-int
-__lsan_is_turned_off (void)
-{
-  return TRUE;
-}
-
-static const GstStructure *
-fields_of (GPtrArray *samples)
-{
-  return gst_caps_get_structure (gst_sample_get_caps (samples->pdata[0]), 0);
-}
+#define LOSSLESS " -c:v ffv1"
+#define FIELDS "-vf tinterlace=interleave_top,setfield=tff -c:v ffv1"
+#define HDR10                                                                                \
+  PQ " -c:v libx265 -x265-params log-level=none:chromaloc=2:max-cll=900,300:master-display=" \
+     "G(13250,34500)B(7500,3000)R(34000,16000)WP(15635,16450)L(10000000,1)"
+/* White in the top right quarter. */
+#define CORNER "-f lavfi -i color=black:s=64x48:d=0.08,drawbox=x=32:w=32:h=24:c=white:t=fill"
 
 GST_START_TEST (pixels_are_those_of_the_filters)
 {
-  make_file ("in.mov", VIDEO (2, SMALL) H264 " ! qtmux");
+  ffmpeg (COUNTER LOSSLESS " in.mkv", 2.0);
   assert_transcodes (NULL,
-      WORDS ("--quality=100", "--filters", "cllevels contrast=1.1", "--filters",
-          "clgamma gamma=1.2 ! clsepia", "in.mov", "out.mp4"));
+      WORDS ("--quality=100", "--filters", "clgamma gamma=1.2", "--filters", "clgamma gamma=1.5",
+          "in.mkv", "out.mp4"));
 
-  g_autoptr (GPtrArray) frames = read_track ("in.mov", "video_0", "decodebin ! " POINT_CHAIN);
-  g_autoptr (Picture) wanted = picture_from_sample (frames->pdata[0]);
-  g_autoptr (Picture) found = assert_shape ("out.mp4", (Shape){ 64, 48, 1, 1, 2 });
+  g_autoptr (Film) film = film_read ("out.mp4");
+  for (guint frame = 10; frame < 50; frame++) {
+    double wanted = 255 * pow ((4 + 2.0 * frame) / 219, 1 / 1.8);
 
-  for (int p = 0; p < wanted->n_planes; p++) {
-    gsize size = plane_size (&wanted->planes[p]);
-    double error = 0;
-
-    for (gsize i = 0; i < size; i++)
-      error += ABS (wanted->planes[p].samples[i] - found->planes[p].samples[i]);
-    fail_unless (error / size < 2.5, "plane %d is off by %g on average", p, error / size);
+    fail_unless (fabs (film_get_pixel (film, frame, 1, 1)[1] - wanted) < 3, "frame %u", frame);
   }
 }
 GST_END_TEST;
 
-static const struct {
-  const char *line, *option;
-  Shape shape;
-} kinds[] = {
-  { VIDEO (3, "format=I420, width=65, height=49") " ! matroskamux", "--", { 64, 48, 1, 1, 3 } },
-  { VIDEO (4, SMALL) " ! interlace field-pattern=2:2" H264 " interlaced=true ! mpegtsmux", "--",
-      { 64, 48, 1, 1, 4 } },
-  { VIDEO (3, SMALL) " ! jpegenc ! avimux", "--", { 64, 48, 1, 1, 3 } },
-  { VIDEO (3, SMALL) H264 " ! video/x-h264, stream-format=byte-stream", "--", { 64, 48, 1, 1, 3 } },
-  { VIDEO (3, SMALL ", colorimetry=bt709") H264 " ! mp4mux", "--",
-      { 64, 48, 1, 1, 3, "I420", "bt709" } },
-  { VIDEO (3, "format=I420, width=64, height=640, colorimetry=bt601") H264 " ! mp4mux", "--",
-      { 64, 640, 1, 1, 3, "I420", "bt601" } },
-  { VIDEO (3, SMALL ", pixel-aspect-ratio=4/3") H264 " ! mp4mux", "--", { 64, 48, 4, 3, 3 } },
-  { VIDEO (3, SMALL ", pixel-aspect-ratio=3/2") H264 " ! mp4mux", "--size=x32",
-      { 64, 32, 1, 1, 3 } },
-  { VIDEO (3, SMALL) " ! matroskamux", "--size=32x", { 32, 24, 1, 1, 3 } },
-  { VIDEO (3, SMALL) " ! join. " VIDEO (
-        2, "format=I420, width=96, height=72") " ! join."
-                                               " concat name=join" H264 " ! mpegtsmux",
-      "--", { 64, 48, 1, 1, 5 } },
-  { VIDEO (3, SMALL) " ! matroskamux", "--filters=videocrop left=3", { 60, 48, 1, 1, 3 } },
-  { VIDEO (3, "format=I420_10LE, width=64, height=48, colorimetry=bt2100-pq") H264 " ! mp4mux",
-      "--sdr", { 64, 48, 1, 1, 3, "I420", "bt709" } },
-  /* Each of the remaining kinds compiles kernels of its own. */
-  { VIDEO (1, "format=RGBA, width=1, height=1") " ! pngenc", "--",
-      { 16, 16, 1, 1, 1, "I420", "bt709" } },
-  { VIDEO (3, SMALL) " ! matroskamux", "--format=Y444_10LE", { 64, 48, 1, 1, 3, "Y444_10LE" } },
-  { VIDEO (3, "format=v210, width=96, height=48") " ! qtmux", "--", { 96, 48, 1, 1, 3 } },
-};
-#define N_COSTLY_KINDS 3
+#define FACTS "stream=width,height,sample_aspect_ratio,pix_fmt,nb_read_frames"
 
-GST_START_TEST (each_kind_of_file_becomes_plain_video)
+/* Five frames are made with these options, in Matroska. */
+static const struct {
+  const char *making, *option, *note, *facts;
+} kinds[] = {
+  { "-vf scale=65:49,setsar=1" LOSSLESS, "--", "Cropped", "64,48,1:1,yuv420p,5" },
+  { "-vf setsar=3/2", "--size=x32", NULL, "64,32,1:1,yuv420p,5" },
+  { "", "--size=32x", NULL, "32,24,1:1,yuv420p,5" },
+  { "", "--filters=videocrop left=3", "Cropped", "60,48,1:1,yuv420p,5" },
+  { "", "--filters=textoverlay text=Hello ! edgetv ! videoscale ! video/x-raw,width=32,height=24",
+      NULL, "32,24,1:1,yuv420p,5" },
+  { "", "--filters=cldeinterlace mode=interlaced", NULL, "64,48,1:1,yuv420p,10" },
+  { FIELDS, "--filters=deinterlace method=linear fields=top", NULL, "64,48,1:1,yuv420p,2" },
+  { FIELDS " -pix_fmt yuv420p10le", "--format=I420_10LE", "Deinterlaced",
+      "64,48,1:1,yuv420p10le,4" },
+  { "", "--encoder=ffv1", NULL, "64,48,1:1,yuv420p,5" },
+  /* Each of the remaining kinds compiles kernels of its own. */
+  { "-vf scale=1:1,setsar=1 -c:v png", "--", "Enlarged", "16,16,1:1,yuv420p,5" },
+  { "", "--format=Y444_10LE", NULL, "64,48,1:1,yuv444p10le,5" },
+  { "-pix_fmt yuv422p16le" LOSSLESS, "--", "Reduced", "64,48,1:1,yuv420p,5" },
+  { "-pix_fmt yuva420p" LOSSLESS, "--encoder=prores_ks", "alpha", "64,48,1:1,yuv422p10le,5" },
+  { "", "--filters=video/x-raw,format=RGBA ! clgamma", NULL, "64,48,1:1,yuv420p,5" },
+};
+#define N_COSTLY_KINDS 5
+
+GST_START_TEST (each_kind_of_file_and_chain_gives_its_shape)
 {
-  make_file ("in", kinds[__i__].line);
-  assert_transcodes (NULL, WORDS (kinds[__i__].option, "in", "out.mp4"));
-  picture_free (assert_shape ("out.mp4", kinds[__i__].shape));
+  ffmpeg (PATTERN " %s in.mkv", 0.2, kinds[__i__].making);
+  assert_transcodes (kinds[__i__].note, WORDS (kinds[__i__].option, "in.mkv", "out.mkv"));
+  assert_probed ("out.mkv", FACTS, kinds[__i__].facts);
+}
+GST_END_TEST;
+
+GST_START_TEST (fields_that_the_filters_leave_are_encoded_as_fields)
+{
+  ffmpeg (PATTERN " " FIELDS " in.mkv", 0.16);
+  assert_transcodes (NULL, WORDS ("-f", "deinterlace mode=disabled", "in.mkv", "out.mp4"));
+  assert_probed ("out.mp4", "frame=interlaced_frame,top_field_first", "1,1,1,1");
 }
 GST_END_TEST;
 
 GST_START_TEST (size_of_another_shape_gets_borders)
 {
-  make_file (
-      "in.mkv", "videotestsrc num-buffers=1 pattern=white ! video/x-raw, " SMALL " ! matroskamux");
+  ffmpeg ("-f lavfi -i color=white:s=64x48:d=0.04 in.mkv");
   assert_transcodes (NULL, WORDS ("--size=64x24", "in.mkv", "out.mp4"));
 
-  g_autoptr (Picture) picture = assert_shape ("out.mp4", (Shape){ 64, 24, 1, 1, 1 });
-  for (int x = 4; x < 64; x += 8)
-    fail_unless ((SAMPLE (&picture->planes[0], x, 12) > 128) == (x > 16 && x < 48), "at %d", x);
+  g_autoptr (Film) film = film_read ("out.mp4");
+  fail_unless (film->width == 64 && film->height == 24);
+  for (int x = 0; x < FILM_GRID; x++)
+    fail_unless ((*film_get_pixel (film, 0, x, 1) > 128) == (x == 1 || x == 2), "at %d", x);
 }
 GST_END_TEST;
 
-GST_START_TEST (deep_png_keeps_its_colour)
+GST_START_TEST (size_that_changes_midway_is_scaled_to_the_first)
 {
-  /* 16x16 of pure green, in 16-bit RGB, which no stock encoder writes. */
-  static const char base64[] = "iVBORw0KGgoAAAANSUhEUgAAABAAAAAQEAIAAADAAbR1AAAAH0lEQVR42mNg"
-                               "YPj/n4GBluSoBaMWjFowasGoBUPAAgBQpv4Qk6tTlQAAAABJRU5ErkJggg==";
-  gsize size;
-  g_autofree guchar *png = g_base64_decode (base64, &size);
+  ffmpeg (PATTERN " a.h264 -s 96x72 b.h264", 0.12);
 
-  test_require_elements (WORDS ("gdkpixbufdec"));
-  fail_unless (g_file_set_contents ("in.png", (const char *) png, (gssize) size, NULL));
-  assert_transcodes (NULL, WORDS ("in.png", "out.mp4"));
-
-  g_autoptr (Picture) picture = assert_shape ("out.mp4", (Shape){ 16, 16, 1, 1, 1 });
-  fail_unless (ABS (SAMPLE (&picture->planes[1], 2, 2) - 42) <= 3);
-  fail_unless (ABS (SAMPLE (&picture->planes[2], 2, 2) - 26) <= 3);
+  g_auto (Outcome) join =
+      child_finish (child_start (WORDS ("sh", "-c", "cat a.h264 b.h264 > in.h264"), -1));
+  assert_transcodes ("size changes", WORDS ("in.h264", "out.mp4"));
+  assert_probed ("out.mp4", SHAPE, "64,48,1:1,6");
 }
 GST_END_TEST;
 
-/* A track's matrix takes (x, y) to (ax + cy, bx + dy). */
+GST_START_TEST (rgb_keeps_its_colour)
+{
+  ffmpeg ("-f lavfi -i color=0x20c060:s=64x48,format=rgb24 -frames:v 1 -pix_fmt %s in.png",
+      __i__ ? "rgb48be" : "rgb24");
+  assert_transcodes ("Reduced", WORDS ("in.png", "out.mp4"));
+
+  g_autoptr (Film) wanted = film_read ("in.png"), found = film_read ("out.mp4");
+  assert_same_film (wanted, found, "in.png");
+  assert_probed ("out.mp4", "stream=color_space,duration", "bt709,1.000000");
+}
+GST_END_TEST;
+
+/* @x and @y are -1 or 1, from the centre. */
+static void
+assert_white_corner (const Film *film, int x, int y)
+{
+  for (int column = 0; column < FILM_GRID; column += FILM_GRID - 1) {
+    for (int row = 0; row < FILM_GRID; row += FILM_GRID - 1)
+      fail_unless ((*film_get_pixel (film, 0, column, row) > 128) ==
+              ((column > 0) == (x > 0) && (row > 0) == (y > 0)),
+          "column %d, row %d", column, row);
+  }
+}
+
+/* A track's matrix takes (x, y) to (ax + cy, bx + dy). The last one only scales. */
 static const struct {
   int a, b, c, d;
 } matrices[] = { { 0, 1, -1, 0 }, { -1, 0, 0, -1 }, { 0, -1, 1, 0 }, { -1, 0, 0, 1 },
-  { 1, 0, 0, -1 }, { 0, 1, 1, 0 }, { 0, -1, -1, 0 } };
+  { 1, 0, 0, -1 }, { 0, 1, 1, 0 }, { 0, -1, -1, 0 }, { 2, 0, 0, 2 } };
 
 GST_START_TEST (turned_and_mirrored_clips_come_out_upright)
 {
@@ -129,211 +130,244 @@ GST_START_TEST (turned_and_mirrored_clips_come_out_upright)
   int a = matrices[__i__].a, b = matrices[__i__].b, c = matrices[__i__].c, d = matrices[__i__].d;
   const gint32 matrix[] = { GINT32_TO_BE (a * ONE), GINT32_TO_BE (b * ONE), 0,
     GINT32_TO_BE (c * ONE), GINT32_TO_BE (d * ONE) };
-  Shape shape = a ? (Shape){ 64, 48, 4, 3, 2 } : (Shape){ 48, 64, 3, 4, 2 };
 
-  /* White in the top right quarter, which lies at (1, -1) from the centre. */
-  make_file ("in.mp4",
-      "videotestsrc num-buffers=2 pattern=white"
-      " ! video/x-raw, format=I420, width=32, height=24, pixel-aspect-ratio=4/3"
-      " ! videobox left=-32 bottom=-24" H264 " ! mp4mux");
+  ffmpeg (CORNER " -vf setsar=3/2 in.mp4");
   patch_file ("in.mp4", "tkhd", MATRIX_OFFSET, matrix, sizeof matrix);
   assert_transcodes (NULL, WORDS ("in.mp4", "out.mp4"));
-  /* An output that is still tagged as turned would be turned again. */
-  if (__i__ == 0) {
-    fail_unless (g_rename ("out.mp4", "in.mp4") == 0);
-    assert_transcodes (NULL, WORDS ("in.mp4", "out.mp4"));
-  }
 
-  g_autoptr (Picture) picture = assert_shape ("out.mp4", shape);
-  for (int x = -1; x <= 1; x += 2) {
-    for (int y = -1; y <= 1; y += 2) {
-      double luma =
-          SAMPLE (&picture->planes[0], shape.width * (2 + x) / 4, shape.height * (2 + y) / 4);
-
-      fail_unless ((luma > 128) == (x == a - c && y == b - d), "(%d, %d) is %g", x, y, luma);
-    }
-  }
+  g_autoptr (Film) film = film_read ("out.mp4");
+  fail_unless (film->width == (a ? 64 : 48) && fabs (film->aspect - (a ? 2 : 0.5)) < 0.01);
+  assert_white_corner (film, a - c, b - d);
 }
 GST_END_TEST;
 
-GST_START_TEST (full_range_survives_a_container_that_cannot_say_it)
+GST_START_TEST (photo_is_turned_as_its_exif_says)
 {
-  make_file ("in.mov", VIDEO (2, SMALL ", colorimetry=1:3:5:1") H264 " ! qtmux");
-  assert_transcodes (NULL, WORDS ("in.mov", "out.mkv"));
-  picture_free (assert_shape ("out.mkv", (Shape){ 64, 48, 1, 1, 2, "I420", "1:3:5:1" }));
+  /* A segment with one tag: the orientation is 6, a quarter turn clockwise. */
+  static const char exif[] =
+      "\xff\xd8\xff\xe1\0\x22"
+      "Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
+  gsize size;
+
+  ffmpeg (CORNER " -frames:v 1 plain.jpg");
+
+  g_autofree char *plain = read_file ("plain.jpg", &size);
+  g_autoptr (GString) photo = g_string_new_len (exif, sizeof exif - 1);
+  g_string_append_len (photo, plain + 2, (gssize) size - 2);
+  fail_unless (g_file_set_contents ("in.jpg", photo->str, (gssize) photo->len, NULL));
+  assert_transcodes (NULL, WORDS ("in.jpg", "out.mp4"));
+
+  g_autoptr (Film) film = film_read ("out.mp4");
+  fail_unless_equals_int (film->width, 48);
+  assert_white_corner (film, 1, 1);
 }
 GST_END_TEST;
 
-GST_START_TEST (hdr_stays_h265_with_its_metadata)
+#define COLOURS \
+  "stream=codec_name,pix_fmt,color_space,color_transfer,color_primaries,chroma_location"
+#define LIGHT "=green_x,max_luminance,max_content"
+
+GST_START_TEST (hdr_stays_h265_with_its_metadata_and_siting)
 {
-  static const char *const fields[] = { "mastering-display-info", "content-light-level" };
-
-  test_require_elements (WORDS ("x265enc", "avdec_h265"));
-  make_file ("pq.mp4", VIDEO (3, DEEP "bt2100-pq, " HDR_FIELDS) H265 " ! mp4mux");
-  make_file ("hlg.mov", VIDEO (3, DEEP "bt2100-hlg") H265 " ! qtmux");
-  assert_transcodes (NULL, WORDS ("--output-dir=out", "pq.mp4", "hlg.mov"));
-  picture_free (assert_shape ("out/pq.mp4", (Shape){ 64, 64, 1, 1, 3, "I420_10LE", "bt2100-pq" }));
-  picture_free (
-      assert_shape ("out/hlg.mp4", (Shape){ 64, 64, 1, 1, 3, "I420_10LE", "bt2100-hlg" }));
-
-  g_autoptr (GPtrArray) wanted = read_track ("pq.mp4", "video_0", "h265parse");
-  g_autoptr (GPtrArray) found =
-      read_track ("out/pq.mp4", "video_0", "video/x-h265, stream-format=hvc1 ! h265parse");
-  for (gsize i = 0; i < G_N_ELEMENTS (fields); i++) {
-    fail_unless (gst_structure_has_field (fields_of (wanted), fields[i]));
-    fail_unless_equals_string (gst_structure_get_string (fields_of (found), fields[i]),
-        gst_structure_get_string (fields_of (wanted), fields[i]));
-  }
-  assert_transcodes ("Left out HDR metadata", WORDS ("--codec=h264", "pq.mp4", "avc.mp4"));
-  assert_transcodes ("Mapped HDR to SDR", WORDS ("--format=I420", "pq.mp4", "sdr.mp4"));
-  picture_free (assert_shape ("sdr.mp4", (Shape){ 64, 64, 1, 1, 3, "I420", "bt709" }));
+  ffmpeg (PATTERN " " HDR10 " in.mkv", 0.04);
+  assert_transcodes (NULL, WORDS ("in.mkv", "out.mp4"));
+  assert_probed ("out.mp4", COLOURS, "hevc,yuv420p10le,bt2020nc,smpte2084,bt2020,topleft");
+  /* In the stream, and in the container. */
+  ffmpeg ("-i out.mp4 -c copy bare.hevc");
+  assert_probed ("bare.hevc", "frame_side_data" LIGHT, "13250/50000,10000000/10000,900");
+  assert_probed ("out.mp4", "stream_side_data" LIGHT, "13250/50000,10000000/10000,900");
 }
 GST_END_TEST;
 
-/* Uneven steps, and a pause that matroskademux would skip. */
-static const guint frame_ms[] = { 0, 33, 70, 100, 250, 260, 3300, 3340, 3341, 3400, 3500, 3900,
-  4300, 4310, 4700, 4740 };
+static const char *const ways_to_sdr[][2] = { { "--sdr" }, { "--format=I420", "Mapped HDR to SDR" },
+  { "--filters=clcolorspace ! video/x-raw,colorimetry=bt709" } };
 
-static void
-make_uneven_file (const char *path)
+GST_START_TEST (hdr_becomes_sdr_without_its_metadata)
 {
-  g_autoptr (Pipeline) pipeline =
-      pipeline_new ("appsrc name=source format=time caps=\"video/x-raw, "
-                    "format=I420, width=64, height=64, framerate=0/1\""
-                    " ! matroskamux ! filesink location=%s",
-          path);
-  GstAppSrc *source = GST_APP_SRC (pipeline_element (pipeline, "source"));
-
-  pipeline_reach (pipeline, GST_STATE_READY);
-  gst_element_set_state (pipeline->bin, GST_STATE_PAUSED);
-  for (gsize i = 0; i + 1 < G_N_ELEMENTS (frame_ms); i++) {
-    GstBuffer *frame = gst_buffer_new_allocate (NULL, 64 * 64 * 3 / 2, NULL);
-
-    gst_buffer_memset (frame, 0, 100 + i, gst_buffer_get_size (frame));
-    frame->pts = frame_ms[i] * GST_MSECOND;
-    frame->duration = (frame_ms[i + 1] - frame_ms[i]) * GST_MSECOND;
-    gst_app_src_push_buffer (source, frame);
-  }
-  gst_app_src_end_of_stream (source);
-  fail_unless (pipeline_play (pipeline));
+  ffmpeg (PATTERN " " HDR10 " in.mkv", 0.04);
+  assert_transcodes (ways_to_sdr[__i__][1], WORDS (ways_to_sdr[__i__][0], "in.mkv", "out.mp4"));
+  assert_probed (
+      "out.mp4", COLOURS ":stream_side_data" LIGHT, "h264,yuv420p,bt709,bt709,bt709,topleft");
 }
+GST_END_TEST;
 
-static const struct {
-  const char *option, *output, *encoder, *type;
-} targets[] = {
-  { "--", "out.mp4", "x264enc", "video/x-h264" },
-  { "--", "OUT.MOV", "x264enc", "video/x-h264" },
-  { "--", "out.mkv", "x264enc", "video/x-h264" },
-  { "--", "out.webm", "vp9enc", "video/x-vp9" },
-  { "--codec=h265", "out.mp4", "x265enc", "video/x-h265" },
-  { "--codec=av1", "out.mkv", "av1enc", "video/x-av1" },
-};
-
-static int
-compare_times (gconstpointer a, gconstpointer b)
+GST_START_TEST (own_tone_mapping_replaces_ours)
 {
-  GstClockTime first = time_of (*(GstSample **) a), second = time_of (*(GstSample **) b);
+  ffmpeg ("-f lavfi -i color=0xa0a0a0:s=64x48:d=0.04 " HDR10 " in.mkv");
+  assert_transcodes (NULL, WORDS ("--sdr", "in.mkv", "ours.mp4"));
+  assert_transcodes (NULL, WORDS ("--sdr", "-f", "clcolorspace peak=10000", "in.mkv", "own.mp4"));
 
-  return (first > second) - (first < second);
+  g_autoptr (Film) ours = film_read ("ours.mp4"), own = film_read ("own.mp4");
+  fail_unless (*film_get_pixel (own, 0, 1, 1) < *film_get_pixel (ours, 0, 1, 1) - 5);
 }
+GST_END_TEST;
 
+/* The box of bit rates becomes Dolby's record: a version, the profile, and the base layer's kind.
+ */
+GST_START_TEST (dolby_vision_gets_a_note_or_without_a_usable_picture_an_error)
+{
+  ffmpeg (PATTERN " " HDR10 " -write_btrt 1 in.mp4", 0.04);
+  patch_file ("in.mp4", "btrt", 0, "dvcC\x01\x00\x10\x05\x10", 9);
+  assert_transcodes ("Dolby Vision's metadata", WORDS ("in.mp4", "eight.mp4"));
+  patch_file ("in.mp4", "dvcC", 6, "\x0a\x05\x00", 3);
+  assert_refuses (1, "profile 5", WORDS ("in.mp4", "five.mp4"));
+}
+GST_END_TEST;
+
+static const char *const targets[][3] = { { "--", "out.mp4", "h264" }, { "--", "OUT.MOV", "h264" },
+  { "--", "out.webm", "vp9" }, { "--codec=hevc", "out.mp4", "hevc" },
+  { "--codec=av1", "out.mkv", "av1" }, { "--encoder=mpeg4", "out.mp4", "mpeg4" } };
+
+/* The steps grow from a millisecond to over an hour. */
 GST_START_TEST (uneven_times_are_kept_in_every_codec_and_container)
 {
-  test_require_elements (WORDS (targets[__i__].encoder));
-  make_uneven_file ("in.mkv");
-  assert_transcodes (NULL, WORDS (targets[__i__].option, "in.mkv", targets[__i__].output));
+  ffmpeg (COUNTER
+      " -vf settb=1/1000,setpts=pow(3\\\\,N)-1 -fps_mode passthrough -enc_time_base 1:1000" LOSSLESS
+      " in.mkv",
+      0.6);
+  assert_transcodes (NULL, WORDS ("--quality=100", targets[__i__][0], "in.mkv", targets[__i__][1]));
+  assert_probed (targets[__i__][1], "stream=codec_name", targets[__i__][2]);
 
-  g_autoptr (GPtrArray) packets =
-      read_track (targets[__i__].output, "video_0", targets[__i__].type);
-  g_ptr_array_sort (packets, compare_times);
-  fail_unless_equals_int (packets->len, G_N_ELEMENTS (frame_ms) - 1);
-  for (guint i = 0; i < packets->len; i++)
-    fail_unless_equals_uint64 (time_of (packets->pdata[i]), frame_ms[i] * GST_MSECOND);
+  g_autoptr (Film) wanted = film_read ("in.mkv"), found = film_read (targets[__i__][1]);
+  assert_same_film (wanted, found, targets[__i__][1]);
 }
 GST_END_TEST;
 
 static goffset
-size_at_quality (const char *codec, const char *quality)
+size_at_quality (const char *option, const char *quality)
 {
   GStatBuf status;
 
   assert_transcodes (
-      NULL, WORDS ("--overwrite", "--codec", codec, "--quality", quality, "in.mkv", "out.mkv"));
+      NULL, WORDS ("--overwrite", option, "--quality", quality, "in.mkv", "out.mkv"));
   fail_unless (g_stat ("out.mkv", &status) == 0);
   return status.st_size;
 }
 
-static const char *const codecs[][2] = { { "h264", "x264enc" }, { "hevc", "x265enc" },
-  { "vp9", "vp9enc" }, { "av1", "av1enc" } };
+static const char *const encoders[] = { "--codec=h264", "--codec=h265", "--codec=vp9",
+  "--codec=av1", "--encoder=mpeg4" };
 
 GST_START_TEST (higher_quality_takes_more_bytes)
 {
-  test_require_elements (WORDS (codecs[__i__][1]));
-  make_file ("in.mkv",
-      "videotestsrc num-buffers=4 pattern=snow"
-      " ! video/x-raw, format=I420, width=64, height=64 ! matroskamux");
+  ffmpeg (PATTERN " -vf noise=alls=40:allf=t" LOSSLESS " in.mkv", 0.16);
   fail_unless (
-      size_at_quality (codecs[__i__][0], "100") > 2 * size_at_quality (codecs[__i__][0], "0"));
+      size_at_quality (encoders[__i__], "100") > 2 * size_at_quality (encoders[__i__], "0"));
 }
 GST_END_TEST;
 
 GST_START_TEST (compare_pairs_frames_by_time_when_a_filter_drops_some)
 {
-  make_file ("in.mkv",
-      "videotestsrc num-buffers=10 pattern=blink ! video/x-raw, framerate=25/1, " SMALL
-      " ! matroskamux");
+  ffmpeg (COUNTER LOSSLESS " in.mkv", 1.0);
   assert_transcodes (NULL,
-      WORDS ("--compare", "--filters",
-          "videorate drop-only=true max-rate=5 ! videobalance contrast=0.8", "in.mkv", "out.mp4"));
+      WORDS ("--compare", "--quality=100", "--filters",
+          "videorate drop-only=true max-rate=5 ! videobalance brightness=0.0784", "in.mkv",
+          "out.mp4"));
 
-  g_autoptr (GPtrArray) frames = read_track ("out.mp4", "video_0", "decodebin ! video/x-raw");
-  gboolean has_white = FALSE;
-  fail_unless (frames->len >= 2 && frames->len <= 3, "%u frames", frames->len);
-  for (guint i = 0; i < frames->len; i++) {
-    g_autoptr (Picture) picture = picture_from_sample (frames->pdata[i]);
-    double left = SAMPLE (&picture->planes[0], 32, 24),
-           right = SAMPLE (&picture->planes[0], 96, 24);
-
-    fail_unless (ABS (right - (16 + 0.8 * (left - 16))) < 4, "%g beside %g", left, right);
-    has_white |= left > 200;
-  }
-  fail_unless (has_white);
+  g_autoptr (Film) film = film_read ("out.mp4");
+  fail_unless (film->times->len >= 5 && film->times->len <= 6, "%u frames", film->times->len);
+  for (guint i = 0; i < film->times->len; i++)
+    fail_unless_equals_int (film_get_count (film, i, 3), film_get_count (film, i, 0) + 10);
 }
 GST_END_TEST;
 
-GST_START_TEST (thumbnails_show_each_scene)
+GST_START_TEST (job_keeps_the_code_that_it_began_with)
 {
-  static const char *const wanted[] = { "pictures/out-00h00m00.000s.jpg",
-    "pictures/out-00h00m01.200s.jpg" };
+  write_text ("look.cl", "float4 effect (Pixel p) { return (float4) (0, 0, 0, 1); }");
+  make_clip ("in.mp4", 100);
 
-  make_file ("in.mkv",
-      "videotestsrc num-buffers=30 pattern=black ! video/x-raw, framerate=25/1, " SMALL " ! join."
-      " videotestsrc num-buffers=5 pattern=checkers-8 ! video/x-raw, framerate=25/1, " SMALL
-      " ! join."
-      " audiotestsrc num-buffers=60 ! queue ! mux. concat name=join ! queue ! matroskamux "
-      "name=mux");
-  look_for_leaks ();
-  assert_transcodes (NULL, WORDS ("--thumbnails=pictures", "in.mkv", "out.mkv"));
+  Child child = transcode_start (
+      WORDS ("--progress=json", "-f", "clkernel location=look.cl ! identity sleep-time=40000",
+          "in.mp4", "out.mp4"),
+      -1);
+  for (char lines[65536] = ""; !g_regex_match_simple ("\"frames\":[1-9]", lines, 0, 0);
+       g_usleep (20000))
+    fail_unless (pread (child.output, lines, sizeof lines - 1, 0) >= 0);
+  write_text ("look.cl", "float4 effect (Pixel p) { return (float4) (1, 1, 1, 1); }");
 
-  g_autoptr (GPtrArray) files = files_in ("pictures");
-  fail_unless_equals_int (files->len, G_N_ELEMENTS (wanted));
-  for (gsize i = 0; i < G_N_ELEMENTS (wanted); i++) {
-    g_autoptr (Pipeline) pipeline =
-        pipeline_new ("filesrc location=%s ! jpegdec ! video/x-raw, width=64, height=48"
-                      " ! appsink name=sink wait-on-eos=false",
-            wanted[i]);
+  g_auto (Outcome) outcome = child_finish (child);
+  g_autoptr (Film) film = film_read ("out.mp4");
+  fail_unless (*film_get_pixel (film, 99, 1, 1) < 10);
+}
+GST_END_TEST;
 
-    fail_unless (pipeline_play (pipeline), "%s is no such picture", wanted[i]);
+GST_START_TEST (thumbnails_show_each_scene_before_and_after)
+{
+  static const char *const names[] = { "out-00h00m00.000s.jpg", "out-00h00m01.200s.jpg" };
 
-    g_autoptr (GstSample) sample =
-        gst_app_sink_pull_sample (GST_APP_SINK (pipeline_element (pipeline, "sink")));
-    g_autoptr (Picture) picture = picture_from_sample (sample);
-    /* JPEG's black is 0, and video's is 16. */
-    fail_unless ((SAMPLE (&picture->planes[0], 4, 4) < 4) == (i == 0));
+  ffmpeg ("-f lavfi -i "
+          "\"color=s=64x48:d=1.8,geq=lum='if(lt(N,40),16,150+60*mod(floor(X/4)+floor(Y/"
+          "4),2))':cb=128:cr=128\" " CLICKS " -c:a aac in.mp4",
+      1.8);
+  assert_transcodes (NULL,
+      WORDS ("--thumbnails=pictures", "--start=0.4", "-f", "videobalance brightness=0.1", "in.mp4",
+          "out.mkv"));
+
+  g_autoptr (GPtrArray) files = files_in ("pictures"), originals = files_in ("pictures/input");
+  fail_unless (files->len == 3 && originals->len == 2);
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++) {
+    g_autofree char *path = g_build_filename ("pictures", names[i], NULL);
+    g_autofree char *input_path = g_build_filename ("pictures", "input", names[i], NULL);
+    g_autoptr (Film) after = film_read (path), before = film_read (input_path);
+    int was = *film_get_pixel (before, 0, 1, 1), is = *film_get_pixel (after, 0, 1, 1);
+
+    fail_unless ((i ? was > 128 : was < 4) && ABS (is - was - 30) < 12, "%s has %d, then %d",
+        names[i], was, is);
   }
   /* Pictures are not replaced either, and the video waits for them. */
   fail_unless (g_unlink ("out.mkv") == 0);
-  assert_refuses (1, "--overwrite", WORDS ("--thumbnails=pictures", "in.mkv", "out.mkv"));
+  assert_refuses (1, "--overwrite", WORDS ("--thumbnails=pictures", "in.mp4", "out.mkv"));
+}
+GST_END_TEST;
+
+/* Each shows a white block from 0.2 to 0.4 s. */
+#define BLOCK "<font size=\"200\">\xe2\x96\x88\xe2\x96\x88\xe2\x96\x88</font>"
+static const struct {
+  const char *text, *charset;
+} subtitles[] = {
+  { "1\n00:00:00,200 --> 00:00:00,400\n" BLOCK "\n", "UTF-8" },
+  { "\r\n1 \r\n0:0:0.2-->0:0:0.4  X1:1\r\n\r\n" BLOCK "\r\n2\r\n00:09:00,000 --> 00:09:01,000\r\n7",
+      "UTF-16" },
+  { "\xef\xbb\xbf[Script Info]\rScriptType: v4.00+\rPlayResY: 288\r[Events]\rFormat: Layer, Start, "
+    "End, Text\r"
+    "Dialogue: 0,0:00:00.20,0:00:00.40,{\\an7\\pos(0,0)\\p1}m 0 0 l 999 0 999 999 0 999\r",
+      "UTF-8" },
+};
+
+GST_START_TEST (subtitles_are_burnt_in_at_their_times)
+{
+  gsize size;
+  g_autofree char *bytes =
+      g_convert (subtitles[__i__].text, -1, subtitles[__i__].charset, "UTF-8", NULL, &size, NULL);
+
+  fail_unless (g_file_set_contents ("it's: a,b", bytes, (gssize) size, NULL));
+  ffmpeg ("-f lavfi -i color=black:s=64x48:d=0.6 in.mp4");
+  assert_transcodes (NULL, WORDS ("--subtitles=it's: a,b", "--start=0.08", "in.mp4", "out.mp4"));
+
+  g_autoptr (Film) film = film_read ("out.mp4");
+  for (guint frame = 0; frame < 13; frame++)
+    fail_unless ((*film_get_pixel (film, frame, 1, 2) > 200) == (frame >= 3 && frame < 8),
+        "frame %u", frame);
+}
+GST_END_TEST;
+
+static const char *const bad_subtitles[][2] = {
+  { "1\n00:00:01,000 --> 00:00:02,000\nCaf\xe9\n", "--subtitles-charset" },
+  { "1\n00:00:01,000 --> 00:00:02,000\nOne\n\n2\n00:03,000 --> 00:04,000\nTwo\n",
+      "bad:6: Write the times" },
+  { "1\n00:00:03,000 --> 00:00:02,000\nOne\n", "bad:2: The subtitle ends before" },
+  { "[Events]\nFormat: Layer, Start, End, Text\nDialogue: 0,1.5,2.5,One\n",
+      "bad:3: Write the times" },
+  { "Only words\n", "no subtitles" },
+};
+
+GST_START_TEST (bad_subtitles_are_explained)
+{
+  write_text ("bad", bad_subtitles[__i__][0]);
+  assert_refuses (2, bad_subtitles[__i__][1], WORDS ("--subtitles=bad", "absent.mp4", "out.mp4"));
+  /* With the remedy it gets as far as the video. */
+  if (__i__ == 0)
+    assert_refuses (1, "absent.mp4",
+        WORDS ("--subtitles=bad", "--subtitles-charset=WINDOWS-1252", "absent.mp4", "out.mp4"));
 }
 GST_END_TEST;
 
@@ -345,20 +379,29 @@ transcode_video_suite (void)
   gboolean is_full = test_scope () == SCOPE_FULL;
 
   tcase_add_test (tests, pixels_are_those_of_the_filters);
-  tcase_add_loop_test (tests, each_kind_of_file_becomes_plain_video, 0,
+  test_add_sampled_loop (tests, each_kind_of_file_and_chain_gives_its_shape, 0,
       G_N_ELEMENTS (kinds) - (is_full ? 0 : N_COSTLY_KINDS));
-  tcase_add_test (tests, size_of_another_shape_gets_borders);
-  if (is_full)
-    tcase_add_test (tests, deep_png_keeps_its_colour);
-  tcase_add_loop_test (
+  test_add_sampled_loop (
       tests, turned_and_mirrored_clips_come_out_upright, 0, G_N_ELEMENTS (matrices));
-  tcase_add_test (tests, full_range_survives_a_container_that_cannot_say_it);
-  tcase_add_test (tests, hdr_stays_h265_with_its_metadata);
-  tcase_add_loop_test (
+  tcase_add_test (tests, hdr_stays_h265_with_its_metadata_and_siting);
+  test_add_sampled_loop (
       tests, uneven_times_are_kept_in_every_codec_and_container, 0, G_N_ELEMENTS (targets));
-  tcase_add_loop_test (tests, higher_quality_takes_more_bytes, 0, G_N_ELEMENTS (codecs));
+  test_add_sampled_loop (tests, subtitles_are_burnt_in_at_their_times, 0, G_N_ELEMENTS (subtitles));
+  test_add_sampled_loop (tests, bad_subtitles_are_explained, 0, G_N_ELEMENTS (bad_subtitles));
+  if (test_scope () < SCOPE_LARGE)
+    return suite;
+  tcase_add_test (tests, fields_that_the_filters_leave_are_encoded_as_fields);
+  tcase_add_test (tests, size_of_another_shape_gets_borders);
+  tcase_add_test (tests, size_that_changes_midway_is_scaled_to_the_first);
+  tcase_add_loop_test (tests, rgb_keeps_its_colour, 0, is_full ? 2 : 1);
+  tcase_add_test (tests, photo_is_turned_as_its_exif_says);
+  tcase_add_loop_test (tests, hdr_becomes_sdr_without_its_metadata, 0, G_N_ELEMENTS (ways_to_sdr));
+  tcase_add_test (tests, own_tone_mapping_replaces_ours);
+  tcase_add_test (tests, dolby_vision_gets_a_note_or_without_a_usable_picture_an_error);
+  tcase_add_loop_test (tests, higher_quality_takes_more_bytes, 0, G_N_ELEMENTS (encoders));
   tcase_add_test (tests, compare_pairs_frames_by_time_when_a_filter_drops_some);
-  tcase_add_test (tests, thumbnails_show_each_scene);
+  tcase_add_test (tests, job_keeps_the_code_that_it_began_with);
+  tcase_add_test (tests, thumbnails_show_each_scene_before_and_after);
   return suite;
 }
 

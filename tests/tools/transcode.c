@@ -1,6 +1,6 @@
 /* gst-cl-transcode as a command: its options, names and reports, and how it fails. */
 #define _GNU_SOURCE /* for pseudo-terminals */
-#include "tests/fixtures/transcode.h"
+#include "tests/fixtures/film.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -8,17 +8,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define CLIP(frames) VIDEO (frames, SMALL) " ! matroskamux"
-#define NOISY_H264 \
-  "videotestsrc num-buffers=50 pattern=snow ! video/x-raw, framerate=25/1, " SMALL H264
 /* Five frames a second: a job that is still running when the test gets to it. */
 #define SLOWLY "--filters=identity sleep-time=200000"
-
-static void
-write_text (const char *path, const char *text)
-{
-  fail_unless (g_file_set_contents (path, text, -1, NULL));
-}
 
 static const char *const mistakes[][2] = {
   { "--filters=clgamma gamma=50", "a number from 0.01 to 10" },
@@ -27,6 +18,7 @@ static const char *const mistakes[][2] = {
   { "--filters=", "Filter 1 of the description is missing" },
   { "--filters=clgamma ! fakesink", "fakesink is not a filter" },
   { "--filters=video/x-raw,format=NV12 ! video/x-raw,format=RGBA", "no format in common" },
+  { "--preset=nonesuch", "Choose from enhance" },
   { "--size=641x480", "even numbers" },
   { "--size=640", "1280x720" },
   { "--quality=101", "0 to 100" },
@@ -36,14 +28,26 @@ static const char *const mistakes[][2] = {
   { "--compare", "needs --filters" },
   { "--device=nonesuch", "nonesuch" },
   { "--nonesuch", "--help" },
+  { "--start=1,5", "1:15.5" },
+  { "--start=-1", "1:15.5" },
+  { "--end=0", "after --start" },
+  { "--encoder=aac", "no video encoder" },
+  { "--progress=xml", "bar, json, none" },
+  { "--subtitles=absent.srt", "absent.srt: No such file" },
+  { "--filters=videorate rate=0", "from 1/10000" },
   { "third.mkv", "an input and an output" },
 };
 
-GST_START_TEST (mistakes_in_the_command_stop_it_before_any_work)
+GST_START_TEST (mistake_in_an_option_stops_it_before_any_work)
 {
-  make_file ("in.mkv", CLIP (2));
-  for (gsize i = 0; i < G_N_ELEMENTS (mistakes); i++)
-    assert_refuses (2, mistakes[i][1], WORDS (mistakes[i][0], "in.mkv", "out.mp4"));
+  write_text ("in.mkv", "never read");
+  assert_refuses (2, mistakes[__i__][1], WORDS (mistakes[__i__][0], "in.mkv", "out.mp4"));
+}
+GST_END_TEST;
+
+GST_START_TEST (mistake_in_the_output_stops_it_before_any_work)
+{
+  write_text ("in.mkv", "never read");
   assert_refuses (2, "mp4, m4v, mov, mkv, webm", WORDS ("in.mkv", "out.avi"));
   assert_refuses (2, "no extension", WORDS ("in.mkv", "out"));
   assert_refuses (2, "cannot hold h264", WORDS ("--codec=h264", "in.mkv", "out.webm"));
@@ -52,7 +56,7 @@ GST_END_TEST;
 
 GST_START_TEST (plugin_that_was_scanned_in_the_process_is_no_obstacle)
 {
-  make_file ("in.mkv", CLIP (2));
+  make_clip ("in.mkv", 2);
   g_setenv ("GST_REGISTRY", scratch_path ("registry.bin"), TRUE);
   g_setenv ("GST_REGISTRY_FORK", "no", TRUE);
   g_setenv ("GST_PLUGIN_SYSTEM_PATH_1_0", "", TRUE);
@@ -66,70 +70,23 @@ GST_END_TEST;
 
 GST_START_TEST (filter_that_objects_only_to_a_stream_fails_the_file)
 {
-  make_file ("in.mkv", CLIP (2));
+  make_clip ("in.mkv", 2);
   assert_refuses (1, "Give an odd size", WORDS ("-f", "clmorphology size=4", "in.mkv", "out.mp4"));
   assert_refuses (
-      1, "Put clcolorspace", WORDS ("-f", "video/x-raw,format=RGBA", "in.mkv", "out.mp4"));
+      1, "which is 64x48", WORDS ("-f", "videocrop left=40 right=40", "in.mkv", "out.mp4"));
 }
 GST_END_TEST;
 
-GST_START_TEST (missing_encoder_names_its_package)
+GST_START_TEST (missing_element_names_its_package)
 {
-  make_file ("in.mkv", CLIP (2));
-  g_setenv ("GST_PLUGIN_SYSTEM_PATH_1_0", "plugins", TRUE);
+  make_clip ("in.mkv", 2);
+  g_setenv ("GST_PLUGIN_SYSTEM_PATH_1_0", "", TRUE);
   g_setenv ("GST_PLUGIN_PATH_1_0", "", TRUE);
   g_setenv ("GST_REGISTRY_1_0", "registry.bin", TRUE);
-  g_unsetenv ("GST_PLUGIN_LOADING_WHITELIST");
-
-  /* A GStreamer that has the muxer, and nothing else. */
-  g_autoptr (GstPlugin) muxers = gst_registry_find_plugin (gst_registry_get (), "isomp4");
-  fail_unless (g_mkdir ("plugins", 0700) == 0);
-  fail_unless (symlink (gst_plugin_get_filename (muxers), "plugins/libgstisomp4.so") == 0);
 
   g_auto (Outcome) outcome = transcode (WORDS ("in.mkv", "out.mp4"));
-  fail_unless_equals_int (outcome.status, 2);
-  assert_mentions (outcome.errors, "gstreamer1.0-plugins-ugly");
-}
-GST_END_TEST;
-
-GST_START_TEST (bad_input_is_explained)
-{
-  write_text ("text", "These are some words, and no picture at all.\n");
-  write_text ("empty", "");
-  write_text ("gif", "GIF89a, and whatever may follow that signature");
-  make_file ("sound", "audiotestsrc num-buffers=3 ! wavenc");
-  fail_unless (mkfifo ("pipe", 0600) == 0);
-  assert_refuses (1, g_strerror (ENOENT), WORDS ("absent", "out.mp4"));
-  assert_refuses (1, g_strerror (EISDIR), WORDS (".", "out.mp4"));
-  assert_refuses (1, "a pipe", WORDS ("pipe", "out.mp4"));
-  assert_refuses (1, "GIF is not supported", WORDS ("gif", "out.mp4"));
-  assert_refuses (1, "not a video", WORDS ("text", "out.mp4"));
-  assert_refuses (1, "not a video", WORDS ("empty", "out.mp4"));
-  assert_refuses (1, "no video", WORDS ("sound", "out.mp4"));
-}
-GST_END_TEST;
-
-static const struct {
-  const char *muxer;
-  gboolean declares_duration;
-} containers[] = { { "mp4mux" }, { "mp4mux faststart=true", TRUE },
-  { "mp4mux fragment-duration=200" }, { "matroskamux", TRUE }, { "avimux" }, { "mpegtsmux" },
-  { "flvmux", TRUE } };
-
-GST_START_TEST (truncated_input_fails_and_the_earlier_output_stays)
-{
-  g_autofree char *line = g_strconcat (NOISY_H264 " ! ", containers[__i__].muxer, NULL);
-  GStatBuf whole;
-
-  fail_unless (g_stat (make_file ("in", line), &whole) == 0);
-  assert_transcodes (NULL, WORDS ("in", "out.mp4"));
-  fail_unless (truncate ("in", whole.st_size / 2 | 1) == 0);
-  assert_refuses (1, "cut short", WORDS ("--overwrite", "in", "out.mp4"));
-  if (!containers[__i__].declares_duration)
-    return;
-  /* Zeros up to the full size, as an interrupted download that preallocates leaves the file. */
-  fail_unless (truncate ("in", whole.st_size) == 0);
-  assert_refuses (1, "in: ", WORDS ("--overwrite", "in", "out.mp4"));
+  fail_unless_equals_int (outcome.status, 1);
+  assert_mentions (outcome.errors, "gstreamer1.0-plugins-base");
 }
 GST_END_TEST;
 
@@ -137,7 +94,7 @@ GST_START_TEST (full_disk_fails_with_the_cause)
 {
   const char *output = __i__ ? "out.mkv" : "out.mp4";
 
-  make_file ("in.mp4", NOISY_H264 " ! mp4mux");
+  ffmpeg (PATTERN " -vf noise=alls=100:allf=t in.mp4", 2.0);
   write_text (output, "earlier");
 
   g_autofree char *before = describe_files ();
@@ -159,8 +116,8 @@ GST_START_TEST (signal_ends_the_batch_and_leaves_the_files_as_they_were)
 {
   fail_unless (g_mkdir ("out", 0700) == 0);
   write_text ("out/a.mp4", "earlier");
-  make_file ("a.mkv", CLIP (500));
-  make_file ("b.mkv", CLIP (1));
+  make_clip ("a.mkv", 500);
+  make_clip ("b.mkv", 1);
   signal (SIGHUP, SIG_DFL); /* in case the tests run under nohup */
 
   g_autofree char *before = describe_files ();
@@ -178,10 +135,30 @@ GST_START_TEST (signal_ends_the_batch_and_leaves_the_files_as_they_were)
 }
 GST_END_TEST;
 
+/* The filter does not let go of its frame, so the job cannot end in the usual way. */
+GST_START_TEST (any_number_of_interrupts_end_a_stuck_job_and_leave_nothing)
+{
+  make_clip ("in.mkv", 3);
+
+  Child child =
+      transcode_start (WORDS ("-f", "identity sleep-time=4000000000", "in.mkv", "out/a.mp4"), -1);
+  wait_for_files ("out", 1);
+  g_usleep (G_USEC_PER_SEC / 2);
+  for (int i = 0; i < (__i__ ? 1 : 20); i++, g_usleep (1000))
+    kill (child.pid, SIGINT);
+
+  g_auto (Outcome) outcome = child_finish (child);
+  g_autoptr (GPtrArray) files = files_in ("out");
+  fail_unless_equals_int (outcome.status, -SIGINT);
+  assert_mentions (outcome.errors, g_strsignal (SIGINT));
+  fail_unless_equals_int (files->len, 0);
+}
+GST_END_TEST;
+
 GST_START_TEST (second_writer_is_refused_and_a_killed_one_is_cleared_away)
 {
-  make_file ("long.mkv", CLIP (500));
-  make_file ("short.mkv", CLIP (2));
+  make_clip ("long.mkv", 500);
+  make_clip ("short.mkv", 2);
 
   Child child = transcode_start (WORDS (SLOWLY, "long.mkv", "out/a.mp4"), -1);
   wait_for_files ("out", 1);
@@ -197,14 +174,14 @@ GST_START_TEST (second_writer_is_refused_and_a_killed_one_is_cleared_away)
   assert_transcodes (NULL, WORDS ("short.mkv", "out/a.mp4"));
   g_autoptr (GPtrArray) files = files_in ("out");
   fail_unless_equals_int (files->len, 1);
-  picture_free (assert_shape ("out/a.mp4", (Shape){ 64, 48, 1, 1, 2 }));
+  assert_probed ("out/a.mp4", SHAPE, "64,48,1:1,2");
 }
 GST_END_TEST;
 
 GST_START_TEST (nothing_is_replaced_unasked_and_an_input_never)
 {
-  make_file ("a.mkv", CLIP (2));
-  make_file ("b.mp4", VIDEO (3, SMALL) H264 " ! mp4mux");
+  make_clip ("a.mkv", 2);
+  make_clip ("b.mp4", 3);
   write_text ("earlier.mp4", "earlier");
   fail_unless (symlink ("b.mp4", "a.mp4") == 0 && g_mkdir ("folder.mp4", 0700) == 0);
   assert_refuses (1, "--overwrite", WORDS ("a.mkv", "earlier.mp4"));
@@ -215,7 +192,7 @@ GST_START_TEST (nothing_is_replaced_unasked_and_an_input_never)
       WORDS ("--overwrite", "--output-dir=.", "a.mkv", "b.mp4"));
   assert_refuses (2, "would both be written", WORDS ("--output-dir=out", "a.mkv", "a.mp4"));
   assert_transcodes (NULL, WORDS ("--overwrite", "a.mkv", "earlier.mp4"));
-  picture_free (assert_shape ("earlier.mp4", (Shape){ 64, 48, 1, 1, 2 }));
+  assert_probed ("earlier.mp4", SHAPE, "64,48,1:1,2");
 }
 GST_END_TEST;
 
@@ -231,7 +208,8 @@ GST_START_TEST (any_name_works_and_a_bad_file_does_not_stop_the_batch)
       "{\"ok\":true,\"input\":\"-a ! \\\"c\\\" 'd' $e %%s%%d\\\\ #?\\u000a\\udcff\xc3\xa9%s.x\",",
       g_strerror (ENOENT), padding);
 
-  make_file (input, CLIP (5));
+  make_clip ("in.mkv", 5);
+  fail_unless (g_rename ("in.mkv", input) == 0);
   g_auto (Outcome) outcome = transcode (
       WORDS ("--json", "--container=mkv", "--output-dir=%d \xff", "--", "absent", input));
   fail_unless_equals_int (outcome.status, 1);
@@ -241,7 +219,8 @@ GST_START_TEST (any_name_works_and_a_bad_file_does_not_stop_the_batch)
       "\"codec\":\"h264\",\"format\":\"I420\",\"width\":64,\"height\":48,\"frames\":5,"
       "\"duration\":0.2,\"audio_tracks\":0,\"subtitle_tracks\":0,\"device\":null,\"elapsed\":");
   fail_unless (g_str_has_suffix (outcome.output, ",\"thumbnails\":[],\"notes\":[]}\n"));
-  picture_free (assert_shape (output, (Shape){ 64, 48, 1, 1, 5 }));
+  fail_unless (g_rename (output, "out.mkv") == 0);
+  assert_probed ("out.mkv", SHAPE, "64,48,1:1,5");
 }
 GST_END_TEST;
 
@@ -251,7 +230,7 @@ GST_START_TEST (terminal_shows_speed_and_time_left)
   g_autoptr (GString) shown = g_string_new (NULL);
 
   fail_unless (screen >= 0 && grantpt (screen) == 0 && unlockpt (screen) == 0);
-  make_file ("in.mkv", CLIP (500));
+  make_clip ("in.mkv", 500);
 
   int terminal = open (ptsname (screen), O_WRONLY | O_NOCTTY);
   Child child = transcode_start (WORDS (SLOWLY, "in.mkv", "out.mp4"), terminal);
@@ -270,6 +249,23 @@ GST_START_TEST (terminal_shows_speed_and_time_left)
   g_auto (Outcome) outcome = child_finish (child);
   fail_unless_equals_int (outcome.status, -SIGINT);
   close (screen);
+}
+GST_END_TEST;
+
+GST_START_TEST (progress_and_notes_come_as_json_lines_before_the_result)
+{
+  ffmpeg (PATTERN " -vf scale=65:48 -c:v ffv1 in.mkv", 0.4);
+
+  g_auto (Outcome) outcome = transcode (WORDS (SLOWLY, "--progress=json", "in.mkv", "out.mp4"));
+  fail_unless_equals_int (outcome.status, 0);
+  assert_mentions (outcome.output,
+      "{\"event\":\"note\",\"input\":\"in.mkv\",\"output\":\"out.mp4\",\"note\":\"Cropped");
+  fail_unless (g_regex_match_simple (
+                   "^\\{\"event\":\"progress\",.*\"frames\":[1-9],\"fraction\":0\\.[1-9]\\d*,"
+                   "\"fps\":[^,]+,\"seconds_left\":[^,]+\\}$",
+                   outcome.output, G_REGEX_MULTILINE, 0),
+      "%s", outcome.output);
+  fail_unless (g_regex_match_simple ("\n\\{\"ok\":true,.*\n$", outcome.output, 0, 0));
 }
 GST_END_TEST;
 
@@ -302,16 +298,17 @@ transcode_suite (void)
   Suite *suite = suite_create ("transcode");
   TCase *tests = transcode_case_new (suite);
 
-  tcase_add_test (tests, mistakes_in_the_command_stop_it_before_any_work);
+  test_add_sampled_loop (
+      tests, mistake_in_an_option_stops_it_before_any_work, 0, G_N_ELEMENTS (mistakes));
+  tcase_add_test (tests, mistake_in_the_output_stops_it_before_any_work);
   tcase_add_test (tests, plugin_that_was_scanned_in_the_process_is_no_obstacle);
   tcase_add_test (tests, filter_that_objects_only_to_a_stream_fails_the_file);
-  tcase_add_test (tests, missing_encoder_names_its_package);
-  tcase_add_test (tests, bad_input_is_explained);
-  tcase_add_loop_test (
-      tests, truncated_input_fails_and_the_earlier_output_stays, 0, G_N_ELEMENTS (containers));
-  tcase_add_loop_test (tests, full_disk_fails_with_the_cause, 0, 2);
-  tcase_add_loop_test (
+  tcase_add_test (tests, missing_element_names_its_package);
+  test_add_sampled_loop (tests, full_disk_fails_with_the_cause, 0, 2);
+  test_add_sampled_loop (
       tests, signal_ends_the_batch_and_leaves_the_files_as_they_were, 0, G_N_ELEMENTS (signals));
+  test_add_sampled_loop (tests, any_number_of_interrupts_end_a_stuck_job_and_leave_nothing, 0, 2);
+  tcase_add_test (tests, progress_and_notes_come_as_json_lines_before_the_result);
   tcase_add_test (tests, second_writer_is_refused_and_a_killed_one_is_cleared_away);
   tcase_add_test (tests, nothing_is_replaced_unasked_and_an_input_never);
   tcase_add_test (tests, any_name_works_and_a_bad_file_does_not_stop_the_batch);

@@ -1,8 +1,9 @@
 /* Makes the list of jobs, and refuses one in which a file would replace another. */
 #include "batch.h"
 
+#include "input/sequence.h"
 #include "output.h"
-#include "tools/transcode/input/pipeline.h"
+#include "monitor.h"
 
 #include <glib/gstdio.h>
 
@@ -49,19 +50,29 @@ identify (const char *path)
       "%" G_GUINT64_FORMAT ":%" G_GUINT64_FORMAT, (guint64) status.st_dev, (guint64) status.st_ino);
 }
 
+static void
+add_input (GHashTable *inputs, const char *input)
+{
+  int first;
+  g_autoptr (GPtrArray) pictures =
+      tool_sequence_is_pattern (input) ? tool_sequence_list (input, &first, NULL) : NULL;
+
+  for (guint i = 0; i < (pictures ? pictures->len : 1); i++) {
+    char *identity = identify (pictures ? pictures->pdata[i] : input);
+
+    if (identity)
+      g_hash_table_insert (inputs, identity, (gpointer) input);
+  }
+}
+
 static gboolean
 check_collisions (const GArray *jobs, GError **error)
 {
   g_autoptr (GHashTable) inputs = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GHashTable) outputs = g_hash_table_new (g_str_hash, g_str_equal);
 
-  for (guint i = 0; i < jobs->len; i++) {
-    const ToolJob *job = &g_array_index (jobs, ToolJob, i);
-    char *identity = identify (job->input);
-
-    if (identity)
-      g_hash_table_insert (inputs, identity, (gpointer) job->input);
-  }
+  for (guint i = 0; i < jobs->len; i++)
+    add_input (inputs, g_array_index (jobs, ToolJob, i).input);
   for (guint i = 0; i < jobs->len; i++) {
     const ToolJob *job = &g_array_index (jobs, ToolJob, i);
     g_autofree char *identity = identify (job->output);

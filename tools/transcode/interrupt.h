@@ -1,9 +1,10 @@
-/* Turns SIGINT, SIGTERM and SIGHUP into an error, so that unfinished files are removed. */
+/* Turns the signals that end a program into an error, so that unfinished files are removed. */
 #pragma once
 
 #include <glib.h>
 
-/* A second SIGINT ends the process at once. */
+/* If the job has not ended a few seconds after the first signal, or a second SIGINT comes, the
+ * unfinished files are removed and the process ends at once. */
 void tool_interrupt_catch (void);
 
 /* Returns FALSE, with @error set, once a signal has come. */

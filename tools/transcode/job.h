@@ -1,19 +1,9 @@
 /* Takes one video through the filters into one file. */
 #pragma once
 
-#include "tools/transcode/tracks/formats.h"
-#include "speed.h"
-
-/* What all the jobs of a run share. */
-typedef struct {
-  char *filters;          /* a description, or NULL */
-  const ToolCodec *codec; /* NULL for the container's default */
-  GstVideoFormat format;  /* UNKNOWN for the default */
-  int width, height;      /* 0 to follow from the input, or from the other */
-  int quality;
-  gboolean sdr, compare, overwrite;
-  char *thumbnails; /* a folder, or NULL */
-} ToolSettings;
+#include "chain/speed.h"
+#include "progress.h"
+#include "settings.h"
 
 typedef struct {
   const ToolSettings *settings;
@@ -23,20 +13,21 @@ typedef struct {
 } ToolJob;
 
 typedef struct {
-  const ToolCodec *codec;
+  const AVCodec *encoder;
   GstVideoInfo video; /* as encoded */
   guint frames;
-  GstClockTime duration; /* of the video */
+  gint64 duration; /* of the video */
   guint audio_tracks, subtitle_tracks;
-  double seconds;        /* that the job took */
-  char *device;          /* NULL if no filter used one */
-  ToolSpeed speed;       /* measured only with `compare` */
-  GPtrArray *thumbnails; /* their paths */
-  GPtrArray *notes;      /* sentences about what was changed or left out */
+  double seconds;                           /* that the job took */
+  char *device;                             /* NULL if no filter used one */
+  ToolSpeed speed;                          /* measured only with `compare` */
+  GPtrArray *thumbnails, *input_thumbnails; /* their paths */
+  GPtrArray *notes;                         /* sentences about what was changed or left out */
 } ToolResult;
 
 /* The output appears only on success. @result starts zeroed, and is cleared by the caller. */
-gboolean tool_job_run (const ToolJob *job, ToolResult *result, GError **error);
+gboolean tool_job_run (
+    const ToolJob *job, ToolProgressStyle style, ToolResult *result, GError **error);
 
 void tool_result_clear (ToolResult *result);
 

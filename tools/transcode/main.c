@@ -1,11 +1,10 @@
 /* gst-cl-transcode: takes videos through the filters into new files. */
+#include "av/log.h"
 #include "batch.h"
-#include "tools/transcode/tracks/filters.h"
 #include "interrupt.h"
 #include "report.h"
 #include "slot.h"
 
-#include <gst/pbutils/pbutils.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,21 +26,34 @@ choose_device (const char *name, GError **error)
   return device != NULL;
 }
 
+static gboolean
+check_formats (const ToolSettings *settings, const ToolContainer *container, GError **error)
+{
+  const AVCodec *encoder =
+      settings->encoder ? settings->encoder : tool_encoder_find (container->sdr_encoder, error);
+
+  if (!encoder)
+    return FALSE;
+  if (container->muxer)
+    return tool_formats_check (container, encoder, settings->format, error);
+  return !settings->thumbnails ||
+      tool_fail (error, "--thumbnails needs an output that is a video.");
+}
+
 /* Finds the mistakes that would fail every file, before the first. */
 static gboolean
-check_settings (const ToolJob *job, GError **error)
+complete_settings (ToolOptions *options, const ToolContainer *container, GError **error)
 {
-  const ToolSettings *settings = job->settings;
-  g_autoptr (GstElement) filters =
-      settings->filters ? tool_filters_new (settings->filters, error) : NULL;
+  ToolSettings *settings = &options->settings;
 
-  return (filters || !settings->filters) &&
-      tool_formats_check (job->container,
-          settings->codec ? settings->codec : job->container->sdr_codec, settings->format, error);
+  return tool_filters_get_traits (settings->filters, &settings->traits, error) &&
+      check_formats (settings, container, error) &&
+      (!options->subtitles ||
+          (settings->cues = tool_cues_load (options->subtitles, options->charset, error)));
 }
 
 static int
-run_jobs (const GArray *jobs, gboolean json)
+run_jobs (const GArray *jobs, const ToolOptions *options)
 {
   guint failures = 0;
 
@@ -51,8 +63,8 @@ run_jobs (const GArray *jobs, gboolean json)
     g_auto (ToolResult) result = { 0 };
     g_autoptr (GError) error = NULL;
 
-    failures += !tool_job_run (job, &result, &error);
-    tool_report (job, &result, error, json);
+    failures += !tool_job_run (job, options->progress, &result, &error);
+    tool_report (job, &result, error, options->json);
   }
   tool_interrupt_deliver ();
   if (failures && jobs->len > 1)
@@ -73,13 +85,15 @@ main (int argc, char **argv)
     fprintf (stderr, "gst-cl-transcode: %s\nSee gst-cl-transcode --help.\n", error->message);
     return EXIT_USAGE;
   }
-  gst_pb_utils_init ();
+  tool_log_install ();
+  /* SVT-AV1 prints its settings itself, unless it is held to errors. */
+  g_setenv ("SVT_LOG", "1", FALSE);
 
   g_autoptr (GArray) jobs = tool_batch_plan (&options, &error);
-  if (!jobs || !check_settings (&g_array_index (jobs, ToolJob, 0), &error) ||
+  if (!jobs || !complete_settings (&options, g_array_index (jobs, ToolJob, 0).container, &error) ||
       !choose_device (options.device, &error)) {
     fprintf (stderr, "gst-cl-transcode: %s\n", error->message);
     return EXIT_USAGE;
   }
-  return run_jobs (jobs, options.json);
+  return run_jobs (jobs, &options);
 }

@@ -2,7 +2,7 @@
  * nothing after a SIGKILL, but a cluster's NFS lacks it, and it keeps no second writer out. */
 #include "output.h"
 
-#include "tools/transcode/input/pipeline.h"
+#include "monitor.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,6 +10,9 @@
 #include <limits.h>
 #include <sys/file.h>
 #include <unistd.h>
+
+static GMutex lock; /* for the set, and held while a hidden file comes or goes */
+static GHashTable *unfinished;
 
 char *
 tool_output_path (const char *folder, const char *input, const char *ending)
@@ -69,6 +72,8 @@ tool_output_open (const char *path, gboolean overwrite, GError **error)
   *output = (ToolOutput){ g_strdup (path), NULL, -1, overwrite };
   if (!check_name_is_free (output, error))
     return NULL;
+
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   if (g_mkdir_with_parents (folder, 0777) == 0)
     output->fd = open (partial_path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
   if (output->fd < 0) {
@@ -80,6 +85,9 @@ tool_output_open (const char *path, gboolean overwrite, GError **error)
     return NULL;
   }
   output->partial_path = g_steal_pointer (&partial_path);
+  if (!unfinished)
+    unfinished = g_hash_table_new (NULL, NULL);
+  g_hash_table_add (unfinished, output);
   if (ftruncate (output->fd, 0) != 0) {
     tool_output_fail (output, error);
     return NULL;
@@ -112,17 +120,36 @@ tool_output_commit (ToolOutput *output, GError **error)
     return tool_output_fail (output, error);
   if (!check_name_is_free (output, error))
     return FALSE;
+
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   if (g_rename (output->partial_path, output->path) != 0)
     return tool_output_fail (output, error);
+  g_hash_table_remove (unfinished, output);
   g_clear_pointer (&output->partial_path, g_free);
   return TRUE;
+}
+
+static void
+remove_partial (gpointer output, gpointer same, gpointer unused)
+{
+  g_unlink (((ToolOutput *) output)->partial_path);
+}
+
+void
+tool_output_abandon_all (void)
+{
+  g_mutex_lock (&lock);
+  if (unfinished)
+    g_hash_table_foreach (unfinished, remove_partial, NULL);
 }
 
 void
 tool_output_free (ToolOutput *output)
 {
-  if (output->partial_path)
+  g_mutex_lock (&lock);
+  if (unfinished && g_hash_table_remove (unfinished, output))
     g_unlink (output->partial_path);
+  g_mutex_unlock (&lock);
   if (output->fd >= 0)
     close (output->fd);
   g_free (output->partial_path);

@@ -26,6 +26,10 @@ gboolean tool_output_fail (const ToolOutput *output, GError **error);
 /* Gives the file its name. */
 gboolean tool_output_commit (ToolOutput *output, GError **error);
 
+/* Removes all files that are not committed, from any thread. The process must then end, since any
+ * further call on an output blocks. */
+void tool_output_abandon_all (void);
+
 /* Removes the file, unless it was committed. */
 void tool_output_free (ToolOutput *output);
 

@@ -1,24 +1,27 @@
-/* Checks that an input can be read, and is as long as its container says. Demuxers end a truncated
- * file as they do a whole one. */
+/* Finds how long a file should be, by its container's own sizes. Demuxers end a truncated file as
+ * they do a whole one. */
 #include "truncation.h"
 
-#include "mp4.h"
-#include "pipeline.h"
-
-#include <errno.h>
 #include <fcntl.h>
+#include <gst/gst.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define HEAD_SIZE 1024
+#define ZEROS_SIZE 8192 /* more than a disc pads a file with */
 #define TS_SYNC 0x47
-#define MATROSKA "\x1a\x45\xdf\xa3"
 
 typedef struct {
   int fd;
   guint64 size;
   guint8 head[HEAD_SIZE]; /* zeros after the file's end */
 } File;
+
+static gboolean
+read_at (const File *file, guint64 offset, guint8 *bytes, gsize size)
+{
+  return offset < file->size && pread (file->fd, bytes, size, (off_t) offset) == (ssize_t) size;
+}
 
 /* Reads an EBML number, and moves *@at past it. Returns 0 for "unknown". */
 static guint64
@@ -32,6 +35,7 @@ read_ebml_size (const guint8 *head, gsize *at)
   return value == (G_GUINT64_CONSTANT (1) << 7 * length) - 1 ? 0 : value;
 }
 
+/* One written to a pipe has no size, but the demuxer complains of a cut inside a cluster. */
 static guint64
 get_matroska_size (const File *file)
 {
@@ -46,6 +50,41 @@ get_matroska_size (const File *file)
   return segment ? at + segment : 0;
 }
 
+/* Goes through the boxes of ISO/IEC 14496-12, and returns where they end or stop making sense. Some
+ * phones append data of their own, which may look like a box of any type but the essential ones. */
+static guint64
+walk_boxes (const File *file, gboolean *has_fragments)
+{
+  static const char *const essential[] = { "moov", "mdat", "moof", NULL };
+  guint8 header[16];
+  guint64 start = 0;
+
+  for (guint64 end; read_at (file, start, header, 8); start = end) {
+    const char type[] = { (char) header[4], (char) header[5], (char) header[6], (char) header[7],
+      0 };
+    gboolean is_essential = g_strv_contains (essential, type);
+    guint64 size = GST_READ_UINT32_BE (header);
+
+    if (size == 1 && read_at (file, start, header, 16))
+      size = GST_READ_UINT64_BE (header + 8);
+    else if (size == 0 && is_essential)
+      size = file->size - start;
+    if (size < 8 || !g_uint64_checked_add (&end, start, size) ||
+        (end > file->size && !is_essential))
+      break;
+    *has_fragments |= g_str_equal (type, "moof");
+  }
+  return start;
+}
+
+static guint64
+get_mp4_size (const File *file)
+{
+  gboolean has_fragments = FALSE;
+
+  return walk_boxes (file, &has_fragments);
+}
+
 /* Past a gigabyte, an AVI file is several RIFF chunks. One written to a pipe has no size. */
 static guint64
 get_avi_size (const File *file)
@@ -53,9 +92,86 @@ get_avi_size (const File *file)
   guint8 header[8];
   guint64 end = 0;
 
-  while (pread (file->fd, header, sizeof header, (off_t) end) == sizeof header &&
-      memcmp (header, "RIFF", 4) == 0 && GST_READ_UINT32_LE (header + 4) != G_MAXUINT32)
+  while (read_at (file, end, header, sizeof header) && memcmp (header, "RIFF", 4) == 0 &&
+      GST_READ_UINT32_LE (header + 4) != G_MAXUINT32)
     end += sizeof header + GST_READ_UINT32_LE (header + 4);
+  return end;
+}
+
+static guint64
+get_png_size (const File *file)
+{
+  enum { SIGNATURE = 8, CHUNK_FRAME = 12 };
+  guint8 header[8];
+  guint64 end = SIGNATURE;
+
+  while (read_at (file, end, header, sizeof header) && memcmp (header + 4, "IEND", 4) != 0)
+    end += CHUNK_FRAME + (guint64) GST_READ_UINT32_BE (header);
+  return end + CHUNK_FRAME;
+}
+
+static guint
+get_gif_palette_size (guint8 flags)
+{
+  return flags & 0x80 ? 6U << (flags & 7) : 0;
+}
+
+/* Many whole files lack the trailer, so only a cut inside a block counts. */
+static guint64
+get_gif_size (const File *file)
+{
+  enum { HEADER = 13, EXTENSION = 0x21, IMAGE = 0x2c };
+  guint64 end = HEADER + get_gif_palette_size (file->head[10]);
+  guint8 type, flags, length;
+
+  while (read_at (file, end, &type, 1) && (type == EXTENSION || type == IMAGE)) {
+    if (type == IMAGE && read_at (file, end + 9, &flags, 1))
+      end += get_gif_palette_size (flags);
+    end += type == IMAGE ? 11 : 2;
+    while (read_at (file, end++, &length, 1) && length > 0)
+      end += length;
+  }
+  return end;
+}
+
+/* Its decoder takes zeros for pixels. A camera's stream may start the next picture without ending
+ * the first. */
+static guint64
+get_jpeg_size (const File *file)
+{
+  enum { FIRST_SEGMENT = 0xc0, FIRST_RESTART = 0xd0, START = 0xd8, END = 0xd9, MARK = 0xff };
+  guint8 block[HEAD_SIZE], length[2];
+  guint64 at = 2;
+
+  for (ssize_t count; (count = pread (file->fd, block, sizeof block, (off_t) at)) >= 2;) {
+    const guint8 *mark = memchr (block, MARK, count - 1);
+    guint8 type = mark ? mark[1] : 0;
+
+    at += mark ? mark - block + 1 : count - 1;
+    if (type == START || type == END)
+      return at + 1;
+    if (type >= FIRST_SEGMENT && type != MARK && (type < FIRST_RESTART || type > END) &&
+        read_at (file, at + 1, length, sizeof length))
+      at += 1 + GST_READ_UINT16_BE (length);
+  }
+  return file->size + 2;
+}
+
+static guint64
+get_ogg_size (const File *file)
+{
+  enum { HEADER = 27 };
+  guint8 header[HEADER], lengths[G_MAXUINT8];
+  guint64 end = 0;
+
+  while (read_at (file, end, header, HEADER) && memcmp (header, "OggS", 4) == 0) {
+    guint count = header[HEADER - 1];
+    gboolean is_read = read_at (file, end + HEADER, lengths, count);
+
+    end += HEADER + count;
+    for (guint i = 0; is_read && i < count; i++)
+      end += lengths[i];
+  }
   return end;
 }
 
@@ -79,60 +195,57 @@ get_transport_stream_size (const File *file)
 }
 
 static const struct {
+  gsize offset;
   const char *signature;
-  guint64 (*get_size) (const File *file); /* or NULL */
+  guint64 (*get_size) (const File *file);
 } containers[] = {
-  { MATROSKA, get_matroska_size }, { "RIFF", get_avi_size }, { "FLV\x01" },
-  { "\x30\x26\xb2\x75" }, /* ASF */
-  { "\x06\x0e\x2b\x34" }, /* MXF */
+  { 0, "\x1a\x45\xdf\xa3", get_matroska_size },
+  { 0, "RIFF", get_avi_size },
+  { 0, "\x89PNG", get_png_size },
+  { 0, "\xff\xd8\xff", get_jpeg_size },
+  { 0, "GIF8", get_gif_size },
+  { 0, "OggS", get_ogg_size },
+  { 4, "ftyp", get_mp4_size },
+  { 4, "moov", get_mp4_size },
+  { 4, "mdat", get_mp4_size },
+  { 4, "free", get_mp4_size },
+  { 4, "wide", get_mp4_size },
 };
 
-static guint64
-get_declared_size (const File *file, ToolFileFacts *facts)
-{
-  guint64 size = tool_mp4_get_declared_size (file->fd);
-
-  *facts = (ToolFileFacts){ TRUE, memcmp (file->head, MATROSKA, 4) == 0 };
-  if (size)
-    return size;
-  for (gsize i = 0; i < G_N_ELEMENTS (containers); i++) {
-    if (memcmp (file->head, containers[i].signature, 4) == 0)
-      return containers[i].get_size ? containers[i].get_size (file) : 0;
-  }
-  facts->declares_duration = FALSE;
-  return get_transport_stream_size (file);
-}
-
 static gboolean
-check_file (File *file, ToolFileFacts *facts, GError **error)
+ends_in_zeros (const File *file)
 {
-  struct stat status;
+  static const guint8 zeros[ZEROS_SIZE];
+  guint8 tail[ZEROS_SIZE];
 
-  if (file->fd < 0 || fstat (file->fd, &status) != 0)
-    return tool_fail (error, "%s.", g_strerror (errno));
-  if (!S_ISREG (status.st_mode) && !S_ISDIR (status.st_mode))
-    return tool_fail (error, "It is a pipe or a device. Save it as a file first.");
-  if (pread (file->fd, file->head, HEAD_SIZE, 0) < 0)
-    return tool_fail (error, "%s.", g_strerror (errno));
-  file->size = status.st_size;
-
-  guint64 declared = get_declared_size (file, facts);
-  return declared <= file->size ||
-      tool_fail (error,
-          "It is cut short: it has %" G_GUINT64_FORMAT " bytes of at least %" G_GUINT64_FORMAT
-          ". " TOOL_TRUNCATION_REMEDY,
-          file->size, declared);
+  return read_at (file, file->size - ZEROS_SIZE, tail, ZEROS_SIZE) &&
+      memcmp (tail, zeros, ZEROS_SIZE) == 0;
 }
 
-gboolean
-tool_truncation_check (const char *path, ToolFileFacts *facts, GError **error)
+ToolExtent
+tool_truncation_measure (const char *path)
 {
   File file = { open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) };
-  gboolean ok = check_file (&file, facts, error);
+  ToolExtent extent = { 0 };
+  struct stat status;
+  gsize i = 0;
 
-  if (ok)
-    facts->mp4_tracks = tool_mp4_read_tracks (file.fd);
-  if (file.fd >= 0)
-    close (file.fd);
-  return ok;
+  if (file.fd < 0)
+    return extent;
+  if (fstat (file.fd, &status) == 0 && S_ISREG (status.st_mode) &&
+      pread (file.fd, file.head, HEAD_SIZE, 0) > 0) {
+    gboolean has_fragments = FALSE;
+
+    extent.size = file.size = status.st_size;
+    while (i < G_N_ELEMENTS (containers) &&
+        memcmp (file.head + containers[i].offset, containers[i].signature,
+            strlen (containers[i].signature)) != 0)
+      i++;
+    extent.declared = (i < G_N_ELEMENTS (containers) ? containers[i].get_size
+                                                     : get_transport_stream_size) (&file);
+    extent.has_lost_fragments = walk_boxes (&file, &has_fragments) < file.size && has_fragments;
+    extent.ends_in_zeros = ends_in_zeros (&file);
+  }
+  close (file.fd);
+  return extent;
 }

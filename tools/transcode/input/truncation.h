@@ -1,15 +1,14 @@
-/* Checks that an input can be read, and is as long as its container says. */
+/* Finds how long a file should be, by its container's own sizes. */
 #pragma once
 
 #include <glib.h>
 
-#define TOOL_TRUNCATION_REMEDY \
-  "Copy it again, or try to save what is there with ffmpeg -i INPUT -c copy OUTPUT."
-
 typedef struct {
-  gboolean declares_duration; /* or else a demuxer's duration is a guess */
-  gboolean is_matroska;
-  GArray *mp4_tracks; /* of ToolMp4Track; the caller frees it, on success */
-} ToolFileFacts;
+  guint64 size;
+  guint64 declared;            /* the least size of the whole file, or 0 if it does not tell */
+  gboolean has_lost_fragments; /* it is an MP4 in fragments, whose chain breaks before the end */
+  gboolean ends_in_zeros;      /* as an unfinished download leaves a file of the full size */
+} ToolExtent;
 
-gboolean tool_truncation_check (const char *path, ToolFileFacts *facts, GError **error);
+/* Gives zeros for anything but a file that can be read. */
+ToolExtent tool_truncation_measure (const char *path);

@@ -1,0 +1,262 @@
+/* What gst-cl-transcode reads, and refuses: broken files, playlists, pictures, and parts of a
+ * video.
+ */
+#include "tests/fixtures/film.h"
+
+#include <glib/gstdio.h>
+#include <math.h>
+#include <sys/inotify.h>
+#include <unistd.h>
+
+/* Runs one batch of all these inputs, each of which must fail for its reason. */
+static void
+assert_all_refused (const char *const (*inputs)[2], gsize count)
+{
+  g_autoptr (GPtrArray) arguments = g_ptr_array_new_null_terminated (0, NULL, TRUE);
+
+  g_ptr_array_add (arguments, "--output-dir=out");
+  for (gsize i = 0; i < count; i++)
+    g_ptr_array_add (arguments, (gpointer) inputs[i][0]);
+
+  g_auto (Outcome) outcome = transcode ((const char *const *) arguments->pdata);
+  g_auto (GStrv) lines = g_strsplit (outcome.errors, "\n", 0);
+  g_autoptr (GPtrArray) files = files_in ("out");
+  fail_unless_equals_int (outcome.status, 1);
+  fail_unless (files->len == 0 && g_strv_length (lines) > count, "%.2000s", outcome.errors);
+  for (gsize i = 0; i < count; i++)
+    assert_mentions (lines[i], inputs[i][1]);
+}
+
+GST_START_TEST (bad_input_is_explained)
+{
+  static const char *const inputs[][2] = { { "absent", "No such file" },
+    { "folder", "Is a directory" }, { "pipe", "a pipe" }, { "words.txt", "not a video" },
+    { "empty.mp4", "not a video" }, { "sound.wav", "no video" }, { "huge.y4m", "over the limit" },
+    { "none-%d.png", "no numbered picture" }, { "gap-%d.png", "gap-2.png is missing" } };
+  g_autofree char *words = g_strnfill (5000, 'w');
+
+  write_text ("words.txt", words);
+  write_text ("empty.mp4", "");
+  write_text ("huge.y4m", "YUV4MPEG2 W16000 H16000 F25:1 Cmono\nFRAME\nabc");
+  write_text ("gap-1.png", "");
+  write_text ("gap-3.png", "");
+  ffmpeg (CLICKS " sound.wav", 0.1);
+  fail_unless (mkfifo ("pipe", 0600) == 0 && g_mkdir ("folder", 0700) == 0);
+  assert_all_refused (inputs, G_N_ELEMENTS (inputs));
+}
+GST_END_TEST;
+
+GST_START_TEST (playlist_opens_no_other_file)
+{
+  static const char *const inputs[][2] = { { "a.m3u8", "playlist" }, { "b.mp4", "playlist" },
+    { "concat:other.ts", "No such file" }, { "file:other.ts", "No such file" } };
+  int watcher = inotify_init1 (IN_NONBLOCK);
+  char event[1024];
+
+  make_clip ("other.ts", 3);
+  write_text ("a.m3u8", "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\nother.ts\n#EXT-X-ENDLIST\n");
+  write_text ("b.mp4", "ffconcat version 1.0\nfile other.ts\n");
+  fail_unless (inotify_add_watch (watcher, "other.ts", IN_OPEN) >= 0);
+  assert_all_refused (inputs, G_N_ELEMENTS (inputs));
+  fail_unless (read (watcher, event, sizeof event) < 0, "other.ts was opened");
+  close (watcher);
+}
+GST_END_TEST;
+
+static const char *const containers[] = { "-f mp4 -movflags faststart", "-f matroska",
+  "-f mpegts -c:v libx264", "-f mp4 -movflags frag_keyframe+empty_moov -g 5", "-f matroska -live 1",
+  "-f avi", "-f flv -c:v libx264", "-f gif", "-f apng", "-f ogg", "-f yuv4mpegpipe",
+  "-f mjpeg -frames:v 1" };
+
+GST_START_TEST (truncated_or_damaged_input_fails)
+{
+  static const char *const inputs[][2] = { { "cut", "cut short" }, { "zeros", "cut short" } };
+  gsize size;
+
+  ffmpeg (PATTERN " -vf noise=alls=100:allf=t %s whole", 2.0, containers[__i__]);
+
+  g_autofree char *bytes = read_file ("whole", &size);
+  fail_unless (g_file_set_contents ("cut", bytes, (gssize) (size * 3 / 5 | 1), NULL));
+  /* As an interrupted download that preallocates leaves the file. */
+  memset (bytes + size * 3 / 5, 0, size - size * 3 / 5);
+  fail_unless (g_file_set_contents ("zeros", bytes, (gssize) size, NULL));
+  assert_all_refused (inputs, G_N_ELEMENTS (inputs));
+}
+GST_END_TEST;
+
+/* ffmpeg's noise filter spoils six packets. */
+GST_START_TEST (damage_midway_fails_unless_it_is_salvaged)
+{
+  ffmpeg (PATTERN " " CLICKS " -g 10 -bsf:%s \"noise=amount='3*between(n,12,17)'\" -c:a aac in.mkv",
+      2.0, 2.0, __i__ ? "a" : "v");
+  write_text ("out.mp4", "earlier");
+  assert_refuses (1, __i__ ? "sound of track 2 (aac) is damaged" : "video is cut short or damaged",
+      WORDS ("--overwrite", "in.mkv", "out.mp4"));
+  assert_transcodes (
+      "Kept what can be read", WORDS ("--overwrite", "--salvage", "in.mkv", "out.mp4"));
+
+  g_autofree char *frames = probe ("out.mp4", "v", "stream=nb_read_frames");
+  fail_unless (g_ascii_strtoll (frames, NULL, 10) >= 40, "%s frames", frames);
+}
+GST_END_TEST;
+
+/* Some bytes of a seeded place are replaced. */
+GST_START_TEST (no_damage_ends_it_by_a_signal)
+{
+  static const char *const names[] = { "in.mp4", "in.mkv", "in.ts", "in.avi", "in.mov", "in.flv" };
+  const char *name = names[__i__ % G_N_ELEMENTS (names)];
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  gsize size;
+
+  test_random_branch (__i__);
+  ffmpeg (PATTERN " " CLICKS " -ar 44100 %s", 0.3, 0.3, name);
+  g_strv_builder_add_many (builder, "--salvage", "--output-dir=out",
+      __i__ % 2 ? "--container=mkv" : "--container=mp4", NULL);
+  for (int i = 0; i < 8; i++) {
+    g_autofree char *bytes = read_file (name, &size), *path = g_strdup_printf ("%d-%s", i, name);
+
+    for (int n = 0; n < 12; n++)
+      bytes[test_random_int (0, (int) size - 1)] = (char) test_random_int (0, 255);
+    fail_unless (g_file_set_contents (path, bytes, (gssize) size, NULL));
+    g_strv_builder_add (builder, path);
+  }
+
+  g_auto (GStrv) arguments = g_strv_builder_end (builder);
+  g_auto (Outcome) outcome = transcode ((const char *const *) arguments);
+  g_autofree char *files = describe_files ();
+  fail_unless ((outcome.status == 0 || outcome.status == 1) &&
+          !strstr (outcome.errors, "CRITICAL") && !strstr (files, ".partial"),
+      "seed %u: status %d: %.2000s", test_seed (), outcome.status, outcome.errors);
+}
+GST_END_TEST;
+
+/* The second one's clock starts again, and its sound has more channels. */
+GST_START_TEST (joined_recordings_keep_all_frames_and_sound_in_sync)
+{
+  ffmpeg (
+      COUNTER " " CLICKS " -c:v libx264 -c:a ac3 a.ts -c:v libx264 -c:a ac3 -ac 6 b.ts", 1.0, 1.0);
+
+  g_auto (Outcome) join =
+      child_finish (child_start (WORDS ("sh", "-c", "cat a.ts b.ts > in.ts"), -1));
+  assert_transcodes ("jumps in its clock", WORDS ("in.ts", "out.mp4"));
+
+  g_autoptr (Film) film = film_read ("out.mp4");
+  fail_unless_equals_int (film->times->len, 50);
+  fail_unless_equals_int (film->channels, 6);
+  for (guint frame = 0; frame < 50; frame += 25) {
+    double click = film_find_click (film, 2, FILM_TIME (film, frame)) - FILM_TIME (film, frame);
+
+    fail_unless (fabs (click - 0.25) < 0.04 && FILM_TIME (film, frame) < frame / 25.0 + 0.1,
+        "a click %g s after frame %u", click, frame);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (one_wrong_time_in_a_broadcast_moves_nothing_else)
+{
+  ffmpeg (COUNTER " " CLICKS " -c:v libx264 -bf 0 -c:a aac whole.ts", 3.0, 3.0);
+
+  gsize size, found = 0;
+  g_autofree char *bytes = read_file ("whole.ts", &size);
+  /* A bit of the time in the header of the 20th video packet is worth six minutes. */
+  for (gsize at = 0; at + 14 < size && found < 20; at++) {
+    if (memcmp (bytes + at, "\0\0\1\xe0", 4) == 0 && ++found == 20)
+      bytes[at + 10] ^= 8;
+  }
+  fail_unless (g_file_set_contents ("in.ts", bytes, (gssize) size, NULL));
+  assert_transcodes ("jumps in its clock", WORDS ("--quality=100", "in.ts", "out.mp4"));
+
+  g_autoptr (Film) wanted = film_read ("whole.ts"), film = film_read ("out.mp4");
+  assert_same_film (wanted, film, "in.ts");
+}
+GST_END_TEST;
+
+static const char *const cut_kinds[][3] = { { "-c:a aac", "in.mp4", "out.mp4" },
+  { "-c:v libx264 -x264-params open-gop=1 -c:a aac", "in.ts", "out.mkv" },
+  { "-c:a flac", "in.mkv", "out.mkv" }, { "-c:v libx264 -c:a pcm_s16le", "in.avi", "out.mov" },
+  { "-an", "in.h264", "out.mp4" } };
+
+GST_START_TEST (start_and_end_are_exact_to_the_frame)
+{
+  const char *input = cut_kinds[__i__][1], *output = cut_kinds[__i__][2];
+
+  test_random_branch (__i__);
+  ffmpeg (COUNTER " " CLICKS " -qp 1 -g 20 %s %s", 4.0, 4.0, cut_kinds[__i__][0], input);
+
+  g_autoptr (Film) whole = film_read (input);
+  int from = test_random_int (30, 65), last = from + test_random_int (15, 30);
+  g_autofree char *start =
+      g_strdup_printf ("--start=%.3f", FILM_TIME (whole, from) - 0.02 * test_random_int (0, 1));
+  g_autofree char *end = g_strdup_printf ("--end=0:%.3f", FILM_TIME (whole, last + 1));
+  assert_transcodes (NULL, WORDS (start, end, "--quality=100", input, output));
+
+  g_autoptr (Film) film = film_read (output);
+  fail_unless_equals_int (film->times->len, last + 1 - from);
+  fail_unless_equals_int (film_get_count (film, 0, 0), from);
+  fail_unless_equals_int (film_get_count (film, last - from, 0), last);
+  fail_unless (FILM_TIME (film, 0) == 0);
+  if (!whole->channels)
+    return;
+
+  double zero = FILM_TIME (whole, from);
+  fail_unless (fabs (film_find_click (film, 0, 0.05) - film_find_click (whole, 0, zero + 0.05) +
+                   zero) < 0.003);
+  fail_unless (fabs ((double) film->samples / FILM_RATE - film->times->len / 25.0) < 0.03);
+}
+GST_END_TEST;
+
+GST_START_TEST (still_shows_before_and_after_at_a_time)
+{
+  ffmpeg (COUNTER " -qp 1 -g 20 in.mp4", 3.0);
+  assert_transcodes (NULL,
+      WORDS ("--start=2", "--compare", "-f", "videobalance brightness=-0.0784", "in.mp4",
+          __i__ ? "out.png" : "out.jpg"));
+
+  g_autoptr (Film) film = film_read (__i__ ? "out.png" : "out.jpg");
+  fail_unless (film->width == 128 && film->times->len == 1);
+  fail_unless_equals_int (film_get_count (film, 0, 0), 50);
+  fail_unless_equals_int (film_get_count (film, 0, 3), 40);
+  assert_refuses (1, "no frame between", WORDS ("--start=3", "in.mp4", "late.jpg"));
+}
+GST_END_TEST;
+
+static const char *const animations[][2] = { { "-start_number 1001", "shot %04d.png" },
+  { "", "in.gif" }, { "", "in.apng" } };
+
+GST_START_TEST (animations_and_numbered_pictures_are_videos)
+{
+  ffmpeg (COUNTER " -pix_fmt gray %s '%s'", 0.4, animations[__i__][0], animations[__i__][1]);
+  assert_transcodes ("", WORDS ("--quality=100", animations[__i__][1], "out.mp4"));
+
+  g_autoptr (Film) film = film_read ("out.mp4");
+  fail_unless_equals_int (film->times->len, 10);
+  fail_unless (film_get_count (film, 9, 0) == 9 && fabs (FILM_TIME (film, 9) - 0.36) < 0.001);
+  if (__i__ == 0)
+    assert_refuses (
+        2, "would replace the input", WORDS ("--overwrite", animations[0][1], "shot 1003.png"));
+}
+GST_END_TEST;
+
+static Suite *
+transcode_input_suite (void)
+{
+  Suite *suite = suite_create ("transcode-input");
+  TCase *tests = transcode_case_new (suite);
+
+  tcase_add_test (tests, bad_input_is_explained);
+  tcase_add_test (tests, playlist_opens_no_other_file);
+  test_add_sampled_loop (tests, truncated_or_damaged_input_fails, 0, G_N_ELEMENTS (containers));
+  test_add_sampled_loop (tests, damage_midway_fails_unless_it_is_salvaged, 0, 2);
+  test_add_sampled_loop (tests, start_and_end_are_exact_to_the_frame, 0, G_N_ELEMENTS (cut_kinds));
+  tcase_add_test (tests, joined_recordings_keep_all_frames_and_sound_in_sync);
+  test_add_sampled_loop (tests, still_shows_before_and_after_at_a_time, 0, 2);
+  if (test_scope () >= SCOPE_LARGE) {
+    tcase_add_loop_test (tests, no_damage_ends_it_by_a_signal, 0, test_count (0, 6, 120));
+    tcase_add_test (tests, one_wrong_time_in_a_broadcast_moves_nothing_else);
+    tcase_add_loop_test (
+        tests, animations_and_numbered_pictures_are_videos, 0, G_N_ELEMENTS (animations));
+  }
+  return suite;
+}
+
+TEST_MAIN (transcode_input);

@@ -1,0 +1,246 @@
+/* Decodes an input's video into frames whose times go forward. */
+#include "decoder.h"
+
+#include "tools/transcode/av/pixels.h"
+
+#define UNKNOWN_RATE ((AVRational){ 25, 1 })
+#define MAX_RATE 1000
+#define MAX_SIDE 32768
+
+struct ToolDecoder {
+  ToolInput *input;
+  ToolCursor *cursor;
+  AVCodecContext *codec;
+  ToolLog log;
+  AVFrame *ahead;    /* read by a seek */
+  gint64 last, next; /* the start and the end of the latest frame */
+  gboolean has_packets, has_frames, has_sought, has_complained, is_time_known, is_flushed;
+  gboolean is_mid_group; /* it began without the pictures that the first ones refer to */
+  gboolean is_field_order_settled;
+  ToolFields container_fields; /* for frames that do not say so themselves */
+};
+
+static gboolean
+refuse_size (GError **error)
+{
+  return tool_fail (error,
+      "Its pictures are over the limit of %d pixels a side and %d in all. Scale it first.",
+      MAX_SIDE, TOOL_MAX_PIXELS);
+}
+
+static gboolean
+check_size (int width, int height, GError **error)
+{
+  return (MAX (width, height) <= MAX_SIDE && (gint64) width * height <= TOOL_MAX_PIXELS) ||
+      refuse_size (error);
+}
+
+static gboolean
+open_codec (ToolDecoder *self, gboolean key_frames_only, GError **error)
+{
+  const AVCodecParameters *parameters = self->input->video->codecpar;
+  const char *name = avcodec_get_name (parameters->codec_id);
+  AVCodecContext *codec = self->codec = tool_av_decoder_new (self->input->video);
+
+  if (!codec)
+    return tool_fail (error, "This FFmpeg has no decoder for its video, which is %s.",
+        parameters->codec_id ? name : av_fourcc2str (parameters->codec_tag));
+  if (!check_size (parameters->width, parameters->height, error))
+    return FALSE;
+  codec->opaque = &self->log;
+  codec->thread_count = 0;
+  codec->max_pixels = TOOL_MAX_PIXELS;
+  codec->skip_frame = key_frames_only ? AVDISCARD_NONKEY : AVDISCARD_DEFAULT;
+  codec->err_recognition = AV_EF_CRCCHECK;
+  /* These decoders report damage only if asked. The others would then fail on harmless flaws. */
+  if (!self->input->options.salvages &&
+      avcodec_descriptor_get (parameters->codec_id)->props & AV_CODEC_PROP_INTRA_ONLY)
+    codec->err_recognition |= AV_EF_EXPLODE;
+
+  int code = avcodec_open2 (codec, NULL, NULL);
+  g_autofree char *cause = tool_log_explain (&self->log, code);
+  return code >= 0 || tool_fail (error, "Its %s video cannot be decoded (%s).", name, cause);
+}
+
+ToolDecoder *
+tool_decoder_new (ToolInput *input, gboolean key_frames_only, GError **error)
+{
+  g_autofree gboolean *wanted = g_new0 (gboolean, input->demuxer->format->nb_streams);
+  ToolDecoder *self = g_new0 (ToolDecoder, 1);
+
+  self->input = input;
+  wanted[input->video->index] = TRUE;
+  if (!open_codec (self, key_frames_only, error) ||
+      !(self->cursor = tool_cursor_new (input, wanted, error)))
+    g_clear_pointer (&self, tool_decoder_free);
+  return self;
+}
+
+AVRational
+tool_decoder_get_rate (const ToolDecoder *self)
+{
+  const ToolDemuxer *demuxer = self->input->demuxer;
+  const AVRational rates[] = { av_guess_frame_rate (demuxer->format, self->input->video, NULL),
+    self->codec->framerate };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (rates); i++) {
+    if (rates[i].num > 0 && rates[i].den > 0 && av_q2d (rates[i]) < MAX_RATE)
+      return rates[i];
+  }
+  return UNKNOWN_RATE;
+}
+
+/* Judges what the decoder has returned and said. */
+static gboolean
+check_damage (ToolDecoder *self, int code, const AVFrame *frame, GError **error)
+{
+  ToolInput *input = self->input;
+  gboolean is_damage;
+  g_autofree char *cause = tool_log_take (&self->log, &is_damage);
+
+  if (cause && strstr (cause, "exceeds specified max pixel count"))
+    return refuse_size (error);
+  is_damage |=
+      code < 0 || (frame && (frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT));
+  if (self->is_mid_group || (!is_damage && !cause))
+    return TRUE;
+  if (!is_damage) {
+    if (!self->has_complained)
+      tool_note (input->monitor, "Its video may be damaged near %.1f s: the decoder says \"%s\".",
+          tool_seconds (self->next), cause);
+    self->has_complained = TRUE;
+    return TRUE;
+  }
+  if (self->has_frames && tool_input_is_ragged_at (input, self->next)) {
+    tool_note (input->monitor, "Its last frames are damaged, as when a recording is stopped.");
+    return TRUE;
+  }
+  return tool_input_report_damage (input, error,
+      "Its video is cut short or damaged near %.1f s (%s)", tool_seconds (self->next),
+      cause ? cause : av_err2str (code < 0 ? code : AVERROR_INVALIDDATA));
+}
+
+static gboolean
+feed (ToolDecoder *self, GError **error)
+{
+  g_autoptr (AVPacket) packet = NULL;
+
+  if (!tool_cursor_read (self->cursor, &packet, error))
+    return FALSE;
+  if (packet && packet->size == 0) /* it would end the stream */
+    return TRUE;
+  if (packet && !self->has_packets && !(packet->flags & AV_PKT_FLAG_KEY)) {
+    self->is_mid_group = TRUE;
+    if (!self->has_sought)
+      tool_note (self->input->monitor,
+          "Its video starts between key frames, so its first pictures may be missing.");
+  }
+  self->has_packets = TRUE;
+
+  int code = avcodec_send_packet (self->codec, packet);
+  self->is_flushed = !packet;
+  return check_damage (self, code == AVERROR_EOF ? 0 : code, NULL, error);
+}
+
+/* Pictures and bare streams have no times, and muxers take none that repeat or go back. */
+static void
+straighten (ToolDecoder *self, AVFrame *frame)
+{
+  gint64 time = frame->best_effort_timestamp;
+
+  self->is_time_known = time != AV_NOPTS_VALUE;
+  if (!self->is_time_known) {
+    time = self->next;
+  } else if (self->has_frames && time <= self->last) {
+    time = self->last + TOOL_MSECOND;
+    tool_note (
+        self->input->monitor, "Moved frames whose times repeat or go back, to keep them all.");
+  }
+  if (TOOL_FRAME_DURATION (frame) <= 0)
+    TOOL_FRAME_DURATION (frame) =
+        av_rescale_q (1, av_inv_q (tool_decoder_get_rate (self)), TOOL_NANOSECONDS);
+  self->last = frame->pts = time;
+  self->next = MIN (time + TOOL_FRAME_DURATION (frame), TOOL_FOREVER);
+}
+
+/* Codecs such as HuffYUV have no flag for fields, and leave it to the container. */
+static void
+mark_fields (ToolDecoder *self, AVFrame *frame)
+{
+  enum AVFieldOrder order = self->input->video->codecpar->field_order;
+
+  if (!self->is_field_order_settled && order > AV_FIELD_PROGRESSIVE && !frame->repeat_pict &&
+      tool_av_get_fields (frame) == TOOL_PROGRESSIVE)
+    self->container_fields =
+        order == AV_FIELD_TT || order == AV_FIELD_TB ? TOOL_TOP_FIRST : TOOL_BOTTOM_FIRST;
+  self->is_field_order_settled = TRUE;
+  if (self->container_fields != TOOL_PROGRESSIVE)
+    tool_av_set_fields (frame, self->container_fields);
+}
+
+gboolean
+tool_decoder_read (ToolDecoder *self, AVFrame **frame, GError **error)
+{
+  const ToolInput *input = self->input;
+  g_autoptr (AVFrame) made = av_frame_alloc ();
+
+  if ((*frame = g_steal_pointer (&self->ahead)))
+    return TRUE;
+  for (int code; (code = avcodec_receive_frame (self->codec, made)) < 0;) {
+    if (code == AVERROR_EOF || (code == AVERROR (EAGAIN) && self->is_flushed))
+      return check_damage (self, 0, NULL, error);
+    if (!tool_monitor_check (input->monitor, error) ||
+        !(code == AVERROR (EAGAIN) ? feed (self, error) : check_damage (self, code, NULL, error)))
+      return FALSE;
+  }
+  if (!check_damage (self, 0, made, error) || !check_size (made->width, made->height, error))
+    return FALSE;
+  straighten (self, made);
+  mark_fields (self, made);
+  tool_av_crop (input->video, made);
+  tool_pixels_state_range (made);
+  made->sample_aspect_ratio =
+      av_guess_sample_aspect_ratio (input->demuxer->format, input->video, made);
+  self->has_frames = TRUE;
+  self->is_mid_group = FALSE;
+  *frame = g_steal_pointer (&made);
+  return TRUE;
+}
+
+/* Demuxers seek by the time of decoding, and some key frames give no picture at once. So it goes
+ * further back until a picture is early enough. */
+gboolean
+tool_decoder_seek (ToolDecoder *self, gint64 time, GError **error)
+{
+  /* Without times there is no seeking, only counting on. */
+  if (self->has_frames && !self->is_time_known && self->next <= time)
+    return TRUE;
+  for (gint64 lead = 0;; lead = lead ? 4 * lead : TOOL_SECOND / 2) {
+    gint64 target = MAX (time - lead, 0);
+    g_autoptr (AVFrame) frame = NULL;
+
+    av_frame_free (&self->ahead);
+    if (!tool_cursor_seek (self->cursor, target, error))
+      return FALSE;
+    avcodec_flush_buffers (self->codec);
+    g_free (tool_log_take (&self->log, NULL));
+    self->has_packets = self->has_frames = self->is_flushed = FALSE;
+    self->has_sought = self->is_mid_group = !tool_cursor_is_at_start (self->cursor);
+    self->next = 0;
+    if (!tool_decoder_read (self, &frame, error))
+      return FALSE;
+    if (!self->has_sought || (frame && self->is_time_known && frame->pts <= time)) {
+      self->ahead = g_steal_pointer (&frame);
+      return TRUE;
+    }
+  }
+}
+
+void
+tool_decoder_free (ToolDecoder *self)
+{
+  avcodec_free_context (&self->codec);
+  av_frame_free (&self->ahead);
+  g_clear_pointer (&self->cursor, tool_cursor_free);
+  g_free (self);
+}

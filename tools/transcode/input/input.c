@@ -1,0 +1,187 @@
+/* An input file: its tracks, its timeline, and what to do about damage. */
+#include "input.h"
+
+#include "truncation.h"
+
+/* An encoder's start-up delay puts sound this far before 0, where it is not heard. */
+#define MAX_PRIMING (TOOL_SECOND / 10)
+#define RAGGED_END TOOL_SECOND
+
+gboolean
+tool_input_report_damage (ToolInput *self, GError **error, const char *format, ...)
+{
+  va_list values;
+
+  va_start (values, format);
+  g_autofree char *damage = g_strdup_vprintf (format, values);
+  va_end (values);
+
+  if (!self->options.salvages)
+    return tool_fail (
+        error, "%s. Copy it again, or add --salvage to keep what can be read.", damage);
+  if (!self->is_damaged)
+    tool_note (self->monitor, "%s. Kept what can be read.", damage);
+  self->is_damaged = TRUE;
+  return TRUE;
+}
+
+/* This comes before the header, which an MP4 file may have lost with its end. */
+static gboolean
+check_extent (ToolInput *self, const ToolExtent *extent, GError **error)
+{
+  if (extent->declared > extent->size)
+    return tool_input_report_damage (self, error,
+        "It is cut short: it has %" G_GUINT64_FORMAT " bytes of at least %" G_GUINT64_FORMAT,
+        extent->size, extent->declared);
+  return !extent->has_lost_fragments ||
+      tool_input_report_damage (self, error,
+          "It is cut short or damaged: its fragments break off at byte %" G_GUINT64_FORMAT,
+          extent->declared);
+}
+
+/* A cover or a preview may be an ordinary track, and come first. */
+static gint64
+rank_video (const AVStream *stream)
+{
+  const AVCodecParameters *parameters = stream->codecpar;
+  gboolean is_moving = stream->nb_frames != 1 && parameters->codec_id != AV_CODEC_ID_MJPEG &&
+      parameters->codec_id != AV_CODEC_ID_PNG;
+
+  if (parameters->codec_type != AVMEDIA_TYPE_VIDEO || stream->discard == AVDISCARD_ALL ||
+      stream->disposition & AV_DISPOSITION_ATTACHED_PIC)
+    return 0;
+  return 1 + MIN ((gint64) parameters->width * parameters->height, G_MAXINT) +
+      ((gint64) ((parameters->width > 0) << 2 | is_moving << 1 |
+           !!(stream->disposition & AV_DISPOSITION_DEFAULT))
+          << 32);
+}
+
+static void
+choose_video (ToolInput *self)
+{
+  const AVFormatContext *format = self->demuxer->format;
+  gint64 best = 0;
+
+  for (guint i = 0; i < format->nb_streams; i++) {
+    gint64 rank = rank_video (format->streams[i]);
+
+    if (rank > best)
+      self->video = format->streams[i];
+    best = MAX (best, rank);
+  }
+}
+
+gboolean
+tool_input_has_stream (const ToolInput *self, const AVStream *stream)
+{
+  AVFormatContext *format = self->demuxer->format;
+  const AVProgram *ours =
+      self->video ? av_find_program_from_stream (format, NULL, self->video->index) : NULL;
+
+  for (guint i = 0; ours && i < ours->nb_stream_indexes; i++) {
+    if (ours->stream_index[i] == (guint) stream->index)
+      return TRUE;
+  }
+  return !ours || !av_find_program_from_stream (format, NULL, stream->index);
+}
+
+static gboolean
+survey (ToolInput *self, const ToolExtent *extent, GError **error)
+{
+  const AVFormatContext *format = self->demuxer->format;
+
+  if (format->iformat->flags & AVFMT_TS_DISCONT && extent->ends_in_zeros &&
+      !tool_input_report_damage (self, error, "It is cut short: its end is all zeros"))
+    return FALSE;
+  for (guint i = 0; i < format->nb_streams; i++) {
+    if (!tool_input_has_stream (self, format->streams[i]))
+      format->streams[i]->discard = AVDISCARD_ALL;
+  }
+  self->is_demuxer_used = TRUE;
+  self->survey = tool_survey_new (
+      self->demuxer, self->options.end, self->options.reads_sound, self->monitor, error);
+  if (!self->survey)
+    return FALSE;
+  if (!self->video)
+    choose_video (self);
+
+  guint jumps = tool_clock_count_jumps (self->survey->clock);
+  if (jumps)
+    tool_note (self->monitor, "Closed the jumps in its clock, of which it has %u.", jumps);
+  return TRUE;
+}
+
+static gint64
+find_origin (const AVFormatContext *format)
+{
+  gint64 origin = TOOL_FOREVER;
+
+  for (guint i = 0; i < format->nb_streams; i++) {
+    const AVStream *stream = format->streams[i];
+    gint64 start = tool_av_to_nanoseconds (stream->start_time, stream->time_base);
+    gboolean is_sound = stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
+
+    if (start != AV_NOPTS_VALUE && (is_sound || rank_video (stream)))
+      origin = MIN (origin, is_sound && start < 0 && start > -MAX_PRIMING ? 0 : start);
+  }
+  return origin < TOOL_FOREVER ? origin : 0;
+}
+
+/* An MP4's index names every frame, so reading them is the better check. An AVI file that has no
+ * size has no length either. */
+static gboolean
+is_duration_sure (const ToolInput *self, gboolean is_size_declared)
+{
+  const ToolDemuxer *demuxer = self->demuxer;
+
+  return demuxer->format->duration_estimation_method == AVFMT_DURATION_FROM_STREAM &&
+      (tool_demuxer_is (demuxer, "matroska") || tool_demuxer_is (demuxer, "flv") ||
+          tool_demuxer_is (demuxer, "asf") || tool_demuxer_is (demuxer, "mxf") ||
+          (tool_demuxer_is (demuxer, "avi") && is_size_declared) ||
+          (tool_demuxer_is (demuxer, "mp4") && self->video->nb_frames == 0));
+}
+
+ToolInput *
+tool_input_open (
+    const char *path, const ToolInputOptions *options, const ToolMonitor *monitor, GError **error)
+{
+  g_autoptr (ToolInput) self = g_new (ToolInput, 1);
+  ToolExtent extent = tool_truncation_measure (path);
+
+  *self = (ToolInput){ g_strdup (path), *options, monitor };
+  if (!check_extent (self, &extent, error) ||
+      !(self->demuxer = tool_demuxer_open_and_probe (path, error)))
+    return NULL;
+
+  const AVFormatContext *format = self->demuxer->format;
+  choose_video (self);
+  if (tool_survey_is_needed (self->demuxer) && !survey (self, &extent, error))
+    return NULL;
+  if (!self->video || tool_av_is_tiled (format)) {
+    tool_fail (error,
+        self->video ? "It is a picture in tiles. Convert it to PNG first." : "It has no video.");
+    return NULL;
+  }
+
+  gint64 declared = tool_av_to_nanoseconds (format->duration, AV_TIME_BASE_Q);
+  self->origin = find_origin (format);
+  self->is_duration_sure = declared > 0 && is_duration_sure (self, extent.declared > 0);
+  self->duration = self->survey && !self->is_duration_sure ? self->survey->end : MAX (declared, 0);
+  return g_steal_pointer (&self);
+}
+
+gboolean
+tool_input_is_ragged_at (const ToolInput *self, gint64 time)
+{
+  return self->demuxer->format->iformat->flags & AVFMT_TS_DISCONT && self->survey->is_whole &&
+      time > self->duration - RAGGED_END;
+}
+
+void
+tool_input_free (ToolInput *self)
+{
+  g_clear_pointer (&self->survey, tool_survey_free);
+  g_clear_pointer (&self->demuxer, tool_demuxer_unref);
+  g_free (self->path);
+  g_free (self);
+}

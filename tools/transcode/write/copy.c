@@ -1,0 +1,138 @@
+/* Tracks whose packets are copied. */
+#include "track.h"
+
+#include <libavutil/avstring.h>
+
+/* An MP4 hides sound before 0, which a decoder needs to start right. */
+#define PRE_ROLL (TOOL_SECOND / 10)
+/* Matroska and FLV round times to a millisecond. */
+#define ROUNDING (TOOL_MSECOND * 3 / 2)
+
+typedef struct {
+  AVCodecContext *decoder; /* only to find damage; NULL if there is none */
+  gboolean has_packets;
+  gint64 next; /* where the latest packet ends */
+} Copy;
+
+static gboolean
+open_copy (ToolTrack *track, GError **error)
+{
+  const AVCodecParameters *from = track->from->codecpar;
+
+  track->to = avformat_new_stream (track->muxer->format, NULL);
+  tool_av_copy_parameters (track->to, track->from);
+  track->to->time_base = av_make_q (1, from->sample_rate > 0 ? from->sample_rate : 1000);
+  /* AVI's size of a block would make an MP4 take all packets for alike. */
+  if (from->codec_id == AV_CODEC_ID_MP3 || from->codec_id == AV_CODEC_ID_MP2 ||
+      from->codec_id == AV_CODEC_ID_AC3 || from->codec_id == AV_CODEC_ID_AAC)
+    track->to->codecpar->block_align = 0;
+  return TRUE;
+}
+
+static gboolean
+open_sound (ToolTrack *track, GError **error)
+{
+  ((Copy *) track->state)->decoder = tool_track_open_decoder (track);
+  return open_copy (track, error);
+}
+
+/* Lossless sound is better encoded anew: that can cut it at any sample, and fill a pause, which
+ * QuickTime's PCM cannot have. */
+gboolean
+tool_sound_can_be_copied (const ToolTrack *track)
+{
+  enum AVCodecID codec = track->from->codecpar->codec_id;
+  const ToolSurvey *survey = track->input->survey;
+  gboolean is_cut = track->span->is_cut_at_start || track->span->end < TOOL_FOREVER;
+
+  return av_match_name (avcodec_get_name (codec), track->muxer->container->copied_sound) &&
+      track->span->speed == 1 && av_get_exact_bits_per_sample (codec) == 0 &&
+      !(is_cut && (codec == AV_CODEC_ID_FLAC || codec == AV_CODEC_ID_ALAC)) &&
+      !(survey && g_array_index (survey->tracks, ToolSurveyTrack, track->from->index).changes);
+}
+
+/* Gives @packet the times that its samples have, where the container has only rounded them. */
+static void
+smooth (ToolTrack *track, AVPacket *packet)
+{
+  AVCodecParameters *from = track->from->codecpar;
+  int samples = av_get_audio_frame_duration2 (from, packet->size);
+  gint64 exact = av_rescale (samples, TOOL_SECOND, from->sample_rate);
+  Copy *self = track->state;
+
+  if (samples > 0 && (packet->duration == 0 || ABS (exact - packet->duration) < ROUNDING))
+    packet->duration = exact;
+  if (packet->pts == AV_NOPTS_VALUE)
+    packet->pts = packet->dts != AV_NOPTS_VALUE ? packet->dts : self->next;
+  if (self->has_packets && ABS (packet->pts - self->next) < ROUNDING)
+    packet->pts = self->next;
+  self->has_packets = TRUE;
+  self->next = packet->pts + packet->duration;
+}
+
+/* Matroska has no times before 0: it moves all tracks to make room for a packet there. */
+static gint64
+get_earliest_end (const ToolTrack *track, const AVPacket *packet)
+{
+  if (track->muxer->container->is_mp4)
+    return -PRE_ROLL;
+  return (track->span->is_cut_at_start ? packet->duration : 0) - ROUNDING;
+}
+
+static int
+try_decoding (AVCodecContext *decoder, const AVPacket *packet)
+{
+  g_autoptr (AVFrame) frame = av_frame_alloc ();
+  int code = decoder ? avcodec_send_packet (decoder, packet) : AVERROR (EAGAIN);
+
+  while (code >= 0)
+    code = avcodec_receive_frame (decoder, frame);
+  return code == AVERROR (EAGAIN) ? 0 : code;
+}
+
+static gboolean
+write_sound (ToolTrack *track, AVPacket *packet, GError **error)
+{
+  const AVCodecParameters *from = track->from->codecpar;
+
+  if (!packet || packet->size == 0)
+    return TRUE;
+  smooth (track, packet);
+
+  gint64 start = tool_span_map (track->span, packet->pts);
+  /* An edit list hides what is flagged so. */
+  gboolean is_hidden = packet->flags & AV_PKT_FLAG_DISCARD && packet->pts >= 0;
+  if (is_hidden || packet->pts >= track->span->end ||
+      start + packet->duration < get_earliest_end (track, packet))
+    return TRUE;
+
+  int code = try_decoding (((Copy *) track->state)->decoder, packet);
+  if (!tool_track_check_sound (track, code, packet->pts, error))
+    return FALSE;
+  /* The muxer would refuse a broadcast's broken packet. Any other may suit a better decoder. */
+  if (code < 0 && track->input->survey)
+    return TRUE;
+  if (!TOOL_MATROSKA_ADDS_CODEC_DELAY && !track->muxer->container->is_mp4 &&
+      from->codec_id == AV_CODEC_ID_OPUS)
+    start += av_rescale (from->initial_padding, TOOL_SECOND, from->sample_rate);
+  packet->dts = packet->pts = start;
+  packet->flags &= ~AV_PKT_FLAG_DISCARD;
+  return tool_muxer_write (track->muxer, track->to, packet, TOOL_NANOSECONDS, error);
+}
+
+static void
+clear_sound (gpointer state)
+{
+  avcodec_free_context (&((Copy *) state)->decoder);
+}
+
+const ToolTrackKind tool_copied_sound = { open_sound, write_sound, clear_sound, sizeof (Copy) };
+
+static gboolean
+write_subtitles (ToolTrack *track, AVPacket *packet, GError **error)
+{
+  return !packet || !tool_span_map_cue (track->span, packet) ||
+      tool_muxer_write (track->muxer, track->to, packet, TOOL_NANOSECONDS, error);
+}
+
+const ToolTrackKind tool_copied_subtitles = { open_copy, write_subtitles };

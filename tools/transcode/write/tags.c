@@ -1,0 +1,230 @@
+/* Carries tags, flags and chapters over, and finds which of them the container has not kept. */
+#include "tags.h"
+
+#include <libavutil/avstring.h>
+
+/* These describe the old file's encoding, in lower case. */
+static const char *const stale_tags[] = { "major_brand", "minor_version", "compatible_brands",
+  "encoder", "encoder_options", "software", "vendor_id", "rotate", "alpha_mode", "variant_bitrate",
+  "bps", "bps-*", "duration", "duration-*", "number_of_*", "_statistics_*" };
+
+/* What a video's stream says that the filters leave true. */
+static const struct {
+  enum AVPacketSideDataType type;
+  const char *name;
+} video_side_data[] = { { AV_PKT_DATA_SPHERICAL, "360-degree projection" },
+  { AV_PKT_DATA_STEREO3D, "stereo 3D layout" } };
+
+/* FFmpeg knows QuickTime's languages by only one of their two codes in ISO 639-2. */
+static const char *const quicktime_languages[][2] = { { "deu", "ger" }, { "ell", "gre" },
+  { "fre", "fra" }, { "isl", "ice" }, { "nld", "dut" }, { "swe", "sve" }, { "zho", "chi" } };
+
+static gboolean
+is_stale (const AVDictionaryEntry *tag)
+{
+  g_autofree char *key = g_ascii_strdown (tag->key, -1);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (stale_tags); i++) {
+    if (g_pattern_match_simple (stale_tags[i], key))
+      return TRUE;
+  }
+  return !*tag->value || (g_str_equal (key, "language") && g_str_equal (tag->value, "und"));
+}
+
+static void
+copy_tags (AVDictionary **to, const AVDictionary *from)
+{
+  TOOL_FOR_EACH_TAG (tag, from)
+  {
+    if (!is_stale (tag))
+      av_dict_set (to, tag->key, tag->value, 0);
+  }
+}
+
+/* A track's creation time is the file's, and only that has a place in every container. */
+void
+tool_tags_copy_stream (AVStream *to, const AVStream *from)
+{
+  to->disposition = from->disposition;
+  copy_tags (&to->metadata, from->metadata);
+  av_dict_set (&to->metadata, "creation_time", NULL, 0);
+}
+
+static void
+copy_chapters (
+    AVFormatContext *to, const AVFormatContext *from, gint64 origin, const ToolSpan *span)
+{
+  for (guint i = 0; i < from->nb_chapters; i++) {
+    const AVChapter *chapter = from->chapters[i];
+    gint64 start = tool_av_to_nanoseconds (chapter->start, chapter->time_base);
+    gint64 end = tool_av_to_nanoseconds (chapter->end, chapter->time_base);
+
+    if (start == AV_NOPTS_VALUE)
+      continue;
+    end = MAX (start, end) - origin;
+    start -= origin;
+    if (start >= span->end || (start < span->zero && end <= span->zero))
+      continue;
+
+    AVChapter *copy = av_malloc (sizeof *copy);
+    *copy = (AVChapter){ to->nb_chapters + 1, av_make_q (1, 1000),
+      tool_span_map (span, MAX (start, span->zero)) / TOOL_MSECOND,
+      tool_span_map (span, MIN (end, span->end)) / TOOL_MSECOND };
+    av_dict_copy (&copy->metadata, chapter->metadata, 0);
+    /* MP4 leaves a chapter that has no title out of its track. */
+    av_dict_set (&copy->metadata, "title", "", AV_DICT_DONT_OVERWRITE);
+    av_dynarray_add (&to->chapters, (int *) &to->nb_chapters, copy);
+  }
+}
+
+/* An MP4 has either iTunes' list of tags, which holds the cover, or QuickTime's free keys. */
+static gboolean
+needs_free_keys (const ToolMuxer *muxer)
+{
+  const AVFormatContext *format = muxer->format;
+
+  if (format->streams[format->nb_streams - 1]->disposition & AV_DISPOSITION_ATTACHED_PIC)
+    return FALSE;
+  TOOL_FOR_EACH_TAG (tag, format->metadata)
+  {
+    /* FFmpeg gives a tag that has a language again, as in "location-eng". */
+    g_autofree char *key = g_strndup (tag->key, strcspn (tag->key, "-"));
+
+    if (!av_match_name (key, muxer->container->usual_tags))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* MP4 has no name for a track that FFmpeg reads back, and players show the handler's. */
+static void
+adapt_to_mp4 (ToolMuxer *muxer)
+{
+  gboolean is_quicktime = g_str_equal (muxer->container->muxer, "mov");
+
+  for (guint i = 0; i < muxer->format->nb_streams; i++) {
+    AVDictionary **tags = &muxer->format->streams[i]->metadata;
+
+    if (tool_av_get_tag (*tags, "title"))
+      av_dict_set (tags, "handler_name", tool_av_get_tag (*tags, "title"), 0);
+    for (gsize l = 0; is_quicktime && l < G_N_ELEMENTS (quicktime_languages); l++) {
+      if (g_strcmp0 (tool_av_get_tag (*tags, "language"), quicktime_languages[l][0]) == 0)
+        av_dict_set (tags, "language", quicktime_languages[l][1], 0);
+    }
+  }
+  if (needs_free_keys (muxer))
+    av_dict_set (&muxer->options, "movflags", "use_metadata_tags", 0);
+}
+
+void
+tool_tags_copy_file (ToolMuxer *muxer, const ToolInput *input, const ToolSpan *span)
+{
+  const AVFormatContext *from = input->demuxer->format;
+  const char *created = tool_av_get_tag (input->video->metadata, "creation_time");
+  AVFormatContext *to = muxer->format;
+  AVStream *video = to->streams[0];
+
+  copy_tags (&to->metadata, from->metadata);
+  if (created)
+    av_dict_set (&to->metadata, "creation_time", created, AV_DICT_DONT_OVERWRITE);
+  tool_tags_copy_stream (video, input->video);
+  for (gsize i = 0; i < G_N_ELEMENTS (video_side_data); i++) {
+    size_t size;
+    gconstpointer data = tool_av_get_side_data (input->video, video_side_data[i].type, &size);
+
+    if (data)
+      tool_av_add_side_data (video, video_side_data[i].type, data, size);
+  }
+  if ((span->is_cut_at_start || span->speed != 1) &&
+      (tool_av_get_tag (to->metadata, "timecode") ||
+          tool_av_get_tag (video->metadata, "timecode"))) {
+    av_dict_set (&to->metadata, "timecode", NULL, 0);
+    av_dict_set (&video->metadata, "timecode", NULL, 0);
+    tool_note (input->monitor, "Left out the time code, which would no longer be true.");
+  }
+  copy_chapters (to, from, input->origin, span);
+  if (muxer->container->is_mp4)
+    adapt_to_mp4 (muxer);
+}
+
+/* A container may spell the value its own way, or keep it under another key. */
+static gboolean
+has_tag (const AVDictionary *tags, const AVDictionaryEntry *wanted)
+{
+  TOOL_FOR_EACH_TAG (tag, tags)
+  {
+    if (g_str_equal (tag->value, wanted->value) ||
+        (g_ascii_strcasecmp (tag->key, wanted->key) == 0 && !is_stale (tag)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static void
+list_lost_tags (const AVDictionary *wanted, const AVDictionary *found, GString *lost)
+{
+  TOOL_FOR_EACH_TAG (tag, wanted)
+  {
+    if (!is_stale (tag) && !has_tag (found, tag))
+      g_string_append_printf (lost, ", the tag %s", tag->key);
+  }
+}
+
+static void
+list_lost_facts (const AVStream *wanted, const AVStream *found, GString *lost)
+{
+  list_lost_tags (wanted->metadata, found->metadata, lost);
+  for (int bit = 0; bit < 31; bit++) {
+    const char *flag = av_disposition_to_string (1 << bit);
+
+    if (flag && wanted->disposition & ~found->disposition & 1 << bit)
+      g_string_append_printf (lost, ", the flag %s", flag);
+  }
+  for (gsize i = 0; i < G_N_ELEMENTS (video_side_data); i++) {
+    if (tool_av_get_side_data (wanted, video_side_data[i].type, NULL) &&
+        !tool_av_get_side_data (found, video_side_data[i].type, NULL))
+      g_string_append_printf (lost, ", the %s", video_side_data[i].name);
+  }
+}
+
+gboolean
+tool_tags_note_losses (const ToolMuxer *muxer, const ToolMonitor *monitor, GError **error)
+{
+  g_autoptr (ToolDemuxer) demuxer = tool_demuxer_open (muxer->output->partial_path, error);
+  g_autoptr (GString) lost = g_string_new (NULL);
+  const AVFormatContext *wanted = muxer->format;
+
+  if (!demuxer) {
+    g_prefix_error (error, "The output cannot be read back. ");
+    return FALSE;
+  }
+
+  const AVFormatContext *found = demuxer->format;
+  list_lost_tags (wanted->metadata, found->metadata, lost);
+  if (found->nb_chapters < wanted->nb_chapters)
+    g_string_append_printf (lost, ", %u chapters", wanted->nb_chapters - found->nb_chapters);
+  if (lost->len)
+    tool_note (monitor, "Left out what a .%s file cannot hold: %s.", muxer->container->extension,
+        lost->str + 2);
+
+  for (guint i = 0, at = 0; i < wanted->nb_streams && at < found->nb_streams; i++) {
+    const AVStream *stream = wanted->streams[i];
+
+    /* Files come last, and an MP4 has no empty tracks. */
+    if (stream->codecpar->codec_type == AVMEDIA_TYPE_ATTACHMENT ||
+        stream->disposition & AV_DISPOSITION_ATTACHED_PIC ||
+        (muxer->container->is_mp4 && tool_muxer_count_packets (muxer, stream) == 0))
+      continue;
+    g_string_truncate (lost, 0);
+    list_lost_facts (stream, found->streams[at], lost);
+    if (found->streams[at++]->disposition & ~stream->disposition & AV_DISPOSITION_DEFAULT &&
+        stream->codecpar->codec_type == AVMEDIA_TYPE_SUBTITLE)
+      tool_note (monitor,
+          "Made the output's track %u the default subtitles, since a .%s file has to have one.", at,
+          muxer->container->extension);
+    if (lost->len)
+      tool_note (monitor, "Left out what a .%s file cannot hold of the output's track %u: %s.",
+          muxer->container->extension, at, lost->str + 2);
+  }
+  return TRUE;
+}
