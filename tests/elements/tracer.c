@@ -2,6 +2,7 @@
 #include "tests/fixtures/scratch.h"
 #include "tests/fixtures/fake-devices.h"
 
+#include <dlfcn.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -257,6 +258,17 @@ GST_START_TEST (nothing_is_timed_while_it_is_off)
 }
 GST_END_TEST;
 
+/* The stand-in for CUDA has a GPU that is none of the OpenCL devices. */
+GST_START_TEST (cuda_memory_that_goes_through_the_host_gets_a_hint)
+{
+  fail_unless (dlopen (g_getenv ("GST_CL_TEST_FAKE_CUDA"), RTLD_NOW) != NULL);
+  start_tracer ();
+  trace ("clgamma gamma=2 ! video/x-raw(memory:CUDAMemory)");
+  assert_mentions (printed->str,
+      "6 copies to or from CUDA memory went through the host, because the filters run on another");
+}
+GST_END_TEST;
+
 static Suite *
 tracer_suite (void)
 {
@@ -271,6 +283,7 @@ tracer_suite (void)
   tcase_add_test (tests, kernels_have_their_elements_and_times);
   tcase_add_test (tests, whole_kernels_and_combiners_are_named);
   tcase_add_loop_test (tests, only_a_round_trip_gets_a_hint, 0, G_N_ELEMENTS (routes));
+  tcase_add_test (tests, cuda_memory_that_goes_through_the_host_gets_a_hint);
   tcase_add_test (tests, bins_hide_nothing);
   tcase_add_test (tests, each_device_has_its_table);
   tcase_add_test (tests, summary_waits_for_the_last_pipeline_even_without_eos);

@@ -26,6 +26,12 @@ spy_show_platforms (const SpyPlatform *const *platforms)
   shown = platforms;
 }
 
+gboolean
+spy_shows_platforms (void)
+{
+  return shown != NULL;
+}
+
 cl_device_id
 spy_real_device (cl_device_id device)
 {

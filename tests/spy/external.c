@@ -1,4 +1,5 @@
-/* The spy's stand-in for cl_khr_external_memory_opaque_fd, on descriptors that can be mapped. */
+/* The spy's stand-in for cl_khr_external_memory_opaque_fd, on descriptors that can be mapped. On
+ * a real platform it passes the calls on. */
 #include "spy-private.h"
 
 #include <sys/mman.h>
@@ -11,6 +12,14 @@ typedef struct {
   gsize size;
 } Mapping;
 
+typedef cl_int (*HandOverFunc) (
+    cl_command_queue, cl_uint, const cl_mem *, cl_uint, const cl_event *, cl_event *);
+
+enum { ACQUIRE, RELEASE };
+
+static const char *const calls[] = { "clEnqueueAcquireExternalMemObjectsKHR",
+  "clEnqueueReleaseExternalMemObjectsKHR" };
+static HandOverFunc real_calls[2];
 static gint acquired;
 
 gint
@@ -37,6 +46,9 @@ clCreateBufferWithProperties (cl_context context, const cl_ulong *properties, cl
   *status = spy_enter (__func__);
   if (*status)
     return NULL;
+  if (!spy_shows_platforms ())
+    return spy_follow (__func__,
+        REAL (clCreateBufferWithProperties) (context, properties, flags, size, host, status));
   mapping.start = mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, (int) properties[1], 0);
   close ((int) properties[1]);
   mem = clCreateBuffer (context, flags | CL_MEM_USE_HOST_PTR, size, mapping.start, status);
@@ -45,25 +57,41 @@ clCreateBufferWithProperties (cl_context context, const cl_ulong *properties, cl
 }
 
 static cl_int
+hand_over (int way, cl_command_queue queue, cl_uint count, const cl_mem *mems, cl_uint n_waits,
+    const cl_event *waits, cl_event *event)
+{
+  cl_int code;
+
+  g_atomic_int_add (&acquired, way == ACQUIRE ? 1 : -1);
+  if (spy_shows_platforms ())
+    return clEnqueueMarkerWithWaitList (queue, n_waits, waits, event);
+  code = real_calls[way](queue, count, mems, n_waits, waits, event);
+  spy_follow (calls[way], *event);
+  return code;
+}
+
+static cl_int
 acquire (cl_command_queue queue, cl_uint count, const cl_mem *mems, cl_uint n_waits,
     const cl_event *waits, cl_event *event)
 {
-  g_atomic_int_inc (&acquired);
-  return clEnqueueMarkerWithWaitList (queue, n_waits, waits, event);
+  return hand_over (ACQUIRE, queue, count, mems, n_waits, waits, event);
 }
 
 static cl_int
 release (cl_command_queue queue, cl_uint count, const cl_mem *mems, cl_uint n_waits,
     const cl_event *waits, cl_event *event)
 {
-  g_atomic_int_add (&acquired, -1);
-  return clEnqueueMarkerWithWaitList (queue, n_waits, waits, event);
+  return hand_over (RELEASE, queue, count, mems, n_waits, waits, event);
 }
 
 void *
 clGetExtensionFunctionAddressForPlatform (cl_platform_id platform, const char *name)
 {
-  return g_str_equal (name, "clEnqueueAcquireExternalMemObjectsKHR") ? (void *) acquire
-      : g_str_equal (name, "clEnqueueReleaseExternalMemObjectsKHR")  ? (void *) release
-                                                                     : NULL;
+  int way = g_str_equal (name, calls[RELEASE]);
+
+  if (!g_str_equal (name, calls[way]))
+    return NULL;
+  if (!spy_shows_platforms ())
+    real_calls[way] = REAL (clGetExtensionFunctionAddressForPlatform) (platform, name);
+  return way == ACQUIRE ? (void *) acquire : (void *) release;
 }

@@ -275,6 +275,12 @@ follow (const char *maker, gpointer handle, gboolean lost)
   return handle;
 }
 
+gpointer
+spy_follow (const char *maker, gpointer handle)
+{
+  return follow (maker, handle, FALSE);
+}
+
 static void
 change_references (const char *call, gpointer handle, int change)
 {
