@@ -10,8 +10,8 @@ enum { ERODE, DILATE, OPEN, CLOSE, GRADIENT };
 /* As in morphology.cl. */
 enum { SPAN = 1024, MAX_SIZE = 255, RUN = 32, CPU_VECTORS = 16 };
 
-/* Up to these radii, repeating the 3x3 stage is faster than the whole kernels. */
-enum { GPU_REPEATS = 3, CPU_REPEATS = 1 };
+/* Up to this radius, a tile is faster than the whole kernels. */
+enum { TILE_RADIUS = 3 };
 
 typedef struct {
   int operation, size;
@@ -43,7 +43,7 @@ review (gconstpointer snapshot)
 
 /* At a @radius of 0 an erosion or a dilation is neutral. */
 static void
-add_repeated (OclChain *chain, int operation, int radius)
+add_small (OclChain *chain, int operation, int radius)
 {
   static const char *const functions[] = {
     [ERODE] = "erode", [DILATE] = "dilate", [GRADIENT] = "dilate_less_erode"
@@ -57,8 +57,13 @@ add_repeated (OclChain *chain, int operation, int radius)
     .neutral = radius == 0,
   };
 
-  for (int i = 0; i < MAX (radius, 1); i++)
-    ocl_chain_add (chain, &stage);
+  if (radius > 1) {
+    stage.function = "extreme_in_tile";
+    stage.constants[0] = (OclConstant){ "TILED", TRUE };
+    stage.constants[1] = (OclConstant){ "GREATEST", operation == DILATE };
+    stage.tiling = (OclTiling){ "extreme_down", radius, .n_planes = 1 };
+  }
+  ocl_chain_add (chain, &stage);
 }
 
 static OclPlanes
@@ -113,18 +118,17 @@ describe (gconstpointer snapshot, OclChain *chain)
   int operation = settings->operation, radius = settings->size / 2;
   gboolean twice = operation == OPEN || operation == CLOSE;
   int reach = twice ? 2 * radius : radius;
-  int most = ocl_chain_get_limits (chain).gpu_shape ? GPU_REPEATS : CPU_REPEATS;
   /* RGB clips when its luma is set, so it cannot carry luma from one stage to another. */
-  gboolean repeats = ocl_chain_get_geometry (chain)->format.is_rgb ? reach <= 1 : radius <= most;
+  gboolean clips = ocl_chain_get_geometry (chain)->format.is_rgb && twice && radius > 0;
 
   ocl_chain_set_reach (chain, reach);
-  if (operation == GRADIENT ? radius != 1 : !repeats) {
+  if (operation == GRADIENT ? radius != 1 : clips || radius > TILE_RADIUS) {
     add_large (chain, operation, radius);
   } else if (twice) {
-    add_repeated (chain, operation == OPEN ? ERODE : DILATE, radius);
-    add_repeated (chain, operation == OPEN ? DILATE : ERODE, radius);
+    add_small (chain, operation == OPEN ? ERODE : DILATE, radius);
+    add_small (chain, operation == OPEN ? DILATE : ERODE, radius);
   } else {
-    add_repeated (chain, operation, radius);
+    add_small (chain, operation, radius);
   }
 }
 

@@ -1,4 +1,4 @@
-/* The least or the greatest luma in a square: stages for 3x3, and whole kernels for any size. */
+/* The least or the greatest luma in a square: stages for 3x3 and for a tile, and whole kernels for any size. */
 
 #ifdef OWN
 
@@ -39,6 +39,35 @@ OWN (dilate_less_erode) (vfloat y, Place place, Image input)
 {
   return OWN (extreme) (place, input, 1) - OWN (extreme) (place, input, 0);
 }
+
+#if TILED
+
+INLINE vfloat
+OWN (extreme_of) (const vfloat *window)
+{
+  vfloat extreme = window[0];
+
+  EACH (i, 2 * TILE_RADIUS) extreme = OWN (pick) (extreme, window[i + 1], GREATEST);
+  return extreme;
+}
+
+INLINE void
+OWN (extreme_down) (Tile tile, Place origin, Image input)
+{
+  FILTER_COLUMNS (tile, input, TILE_RADIUS, OWN (extreme_of) (column + i),
+      luma_code_near (input, from, 0, 0))
+}
+
+INLINE vfloat
+OWN (extreme_in_tile) (vfloat y, Tile tile, Place place, Image input)
+{
+  vfloat row[2 * TILE_RADIUS + 1];
+
+  EACH (i, 2 * TILE_RADIUS + 1) row[i] = tile_at (tile, 0, place, i - TILE_RADIUS);
+  return normalize_codes (input, OWN (extreme_of) (row));
+}
+
+#endif
 
 /* Puts the whole kernels' @result into the frame. A gradient @subtracts the erosion, @less. */
 INLINE vfloat

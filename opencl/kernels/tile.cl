@@ -101,7 +101,11 @@ convolve_row (Tile tile, int plane, Place place, int pixels, float16 weights)
 
 /* The filter's vertical half: fills each `plane` of the tile from the expression @read, which may
  * use the Place `from`. Planes with one leader are filled together, to share their loads. */
-#define CONVOLVE_COLUMNS(tile, image, pixels, weights, read)                             \
+#define CONVOLVE_COLUMNS(tile, image, pixels, weights, read) \
+  FILTER_COLUMNS (tile, image, pixels, convolve (column + i + radius, radius, weights), read)
+
+/* The same for any @filter of the 2 * `radius` + 1 vectors from `column + i` on. */
+#define FILTER_COLUMNS(tile, image, pixels, filter, read)                                \
   UNROLL (leader, TILE_PLANES, if (TILE_LEADER (leader) == leader)                       \
   EACH_SLICE (index, leader) {                                                           \
     Slice slice = get_slice (tile, image, leader, index);                                \
@@ -114,8 +118,7 @@ convolve_row (Tile tile, int plane, Place place, int pixels, float16 weights)
         Place from = ((Place){ slice.x, slice.y + (i - radius), TILE_GRID (plane) });    \
         column[i] = read;                                                                \
       }                                                                                  \
-      EACH (i, SLICE_ROWS)                                                               \
-        *slice_row (slice, plane, i) = convolve (column + i + radius, radius, weights);  \
+      EACH (i, SLICE_ROWS) *slice_row (slice, plane, i) = filter;                        \
     })                                                                                   \
     finish_slice (slice, leader);                                                        \
   })
