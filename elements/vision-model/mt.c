@@ -19,7 +19,8 @@ typedef struct {
 
 /* As mt.cl reads it. */
 typedef struct {
-  float dx, dy, colour[3];
+  gint32 dx, dy;
+  float colour[3];
 } Cell;
 
 static const GEnumValue displays[] = {
@@ -50,7 +51,7 @@ static Cell
 make_cell (double dx, double dy)
 {
   double sixths = atan2 (dy, dx) * 3 / G_PI;
-  Cell cell = { (float) dx, (float) dy };
+  Cell cell = { (gint32) dx, (gint32) dy };
 
   for (int c = 0; c < 3; c++) {
     double away = fabs (remainder (sixths - 2 * c, 6));

@@ -1,43 +1,50 @@
 /* Quinton's MT cells: each responds where the picture has moved by its own velocity. */
 
-/* For each cell: its velocity, and the colour of its direction. */
+/* For each cell: its velocity as two integers, and the colour of its direction. */
 #define CELL_FLOATS 5
 #define BANK Images past, int span, global const float *cells, int count, float threshold, float per_tolerance
 #define PASS_BANK past, span, cells, count, threshold, per_tolerance
 
-/* Sets @response of a @cell to the present luma @y. The expression @read gives luma in `earlier`,
- * at the offset `dx`, `dy`. The loop is unrolled, so that the list of frames stays in registers. */
-#define RESPOND(response, y, cell, read)                                                   \
-  {                                                                                        \
-    vfloat worst = 0, darkest = y;                                                         \
-    EACH (k, MAX_SPAN) if (k == 0 || k < span) {                                           \
-      Image earlier = image_at (past, k);                                                  \
-      int dx = -(k + 1) * (int) (cell)[0], dy = -(k + 1) * (int) (cell)[1];                \
-      vfloat then = read, change = fabs (y - then);                                        \
-      worst = change > worst ? change : worst;                                             \
-      darkest = then < darkest ? then : darkest;                                           \
-    }                                                                                      \
-    response = darkest > threshold ? 1 - saturate (worst * per_tolerance) : (vfloat) (0);  \
+/* The mismatch of a cell that luma at or below the threshold silences. */
+#define SILENT 1e9f
+
+/* Sets @worst to the greatest mismatch that a @cell sees with the present luma @y. The expression
+ * @read gives luma in `earlier`, at the offset `dx`, `dy`. The loop is unrolled, so that the list of
+ * frames stays in registers. */
+#define COMPARE(worst, y, cell, read)                                       \
+  EACH (k, MAX_SPAN) if (k == 0 || k < span) {                              \
+    Image earlier = image_at (past, k);                                     \
+    int dx = -(k + 1) * as_int ((cell)[0]), dy = -(k + 1) * as_int ((cell)[1]); \
+    vfloat then = read;                                                     \
+    vfloat change = then > threshold ? fabs (y - then) : (vfloat) (SILENT); \
+    worst = k == 0 ? change : greater_of (change, worst);                   \
   }
+
+INLINE vfloat
+OWN (respond) (vfloat y, vfloat mismatch, float threshold, float per_tolerance)
+{
+  return y > threshold ? 1 - saturate (mismatch * per_tolerance) : (vfloat) (0);
+}
 
 /* The strongest cell's colour, times its response; or in grey, that response alone. */
 INLINE Rgb
 OWN (strongest) (vfloat y, Place place, int coloured, BANK)
 {
   Rgb colour = { 1, 1, 1 };
-  vfloat best = 0;
+  vfloat least = SILENT, best;
 
   for (global const float *cell = cells; cell < cells + count * CELL_FLOATS; cell += CELL_FLOATS) {
-    vfloat response;
+    vfloat worst;
 
-    RESPOND (response, y, cell, luma_at (earlier, place, dx, dy))
+    COMPARE (worst, y, cell, luma_at (earlier, place, dx, dy))
     if (coloured) {
-      colour.r = response > best ? (vfloat) (cell[2]) : colour.r;
-      colour.g = response > best ? (vfloat) (cell[3]) : colour.g;
-      colour.b = response > best ? (vfloat) (cell[4]) : colour.b;
+      colour.r = worst < least ? (vfloat) (cell[2]) : colour.r;
+      colour.g = worst < least ? (vfloat) (cell[3]) : colour.g;
+      colour.b = worst < least ? (vfloat) (cell[4]) : colour.b;
     }
-    best = response > best ? response : best;
+    least = lesser_of (worst, least);
   }
+  best = OWN (respond) (y, least, threshold, per_tolerance);
   return (Rgb){ colour.r * best, colour.g * best, colour.b * best };
 }
 
@@ -73,11 +80,11 @@ OWN (mt_grid) (vfloat unused, Place place, BANK, Image input, int columns, int r
     vint from_left = (place.x + LANE_INDEX) * columns - column * input.width;
     vint x = min (from_left + columns / 2, (vint) (input.width - 1));
     int index = row * columns + column;
-    vfloat now = luma_each (input, x, y), response = 0;
+    vfloat now = luma_each (input, x, y), worst = SILENT;
 
     if (index < count)
-      RESPOND (response, now, cells + index * CELL_FLOATS, luma_each (earlier, x + dx, y + dy))
-    shown = from_left >= 0 ? response : shown;
+      COMPARE (worst, now, cells + index * CELL_FLOATS, luma_each (earlier, x + dx, y + dy))
+    shown = from_left >= 0 ? OWN (respond) (now, worst, threshold, per_tolerance) : shown;
   }
   return shown;
 }

@@ -5,7 +5,7 @@
 #include "gst/parse/numbers.h"
 #include "retina.cl.h"
 
-enum { MAX_RINGS = 32 };
+enum { MAX_RINGS = 32, TILE_RADIUS = 3, SUBSAMPLINGS = 3 };
 
 #define PAPERS_RINGS "0.1,0.2,0.3"
 
@@ -32,6 +32,25 @@ static const GstCLProperty properties[] = {
 static const GstCLNumberList ring_list = { "rings", PAPERS_RINGS, .group_size = 1,
   .max_groups = MAX_RINGS, .max = 10 };
 
+/* A narrow grid is a separable filter with few weights, which is fastest in a tile. */
+static void
+use_tile (OclStage *stage, const OclFormat *format, gint spacing)
+{
+  stage->function = "retina_ring_in_tile";
+  stage->constants[0] = (OclConstant){ "TILED", TRUE };
+  stage->tiling =
+      (OclTiling){ "retina_down", TILE_RADIUS, MIN (format->n_components, OCL_ALPHA), { 0, 1, 2 } };
+  for (gint sub = 0; sub < SUBSAMPLINGS; sub++) {
+    OclArg weights = { OCL_ARG_FLOAT16, .reals = { 1 } };
+    gint whole = spacing >> sub;
+    float part = (float) spacing / (float) (1 << sub) - (float) whole;
+
+    weights.reals[whole] += whole ? 1 - part : 2 * (1 - part);
+    weights.reals[whole + 1] = part;
+    stage->args[4 + sub] = weights;
+  }
+}
+
 /* The rings' stages pass floats on, so that rounding happens only once. */
 static void
 add_rings (OclChain *chain, OclArg view, const double *rings, gint count)
@@ -49,6 +68,8 @@ add_rings (OclChain *chain, OclArg view, const double *rings, gint count)
       .output = &floats,
     };
 
+    if (k <= TILE_RADIUS)
+      use_tile (&stage, &floats.format, k);
     ocl_chain_add (chain, &stage);
     reach += GST_ROUND_UP_2 (k); /* subsampled chroma reads whole samples */
   }

@@ -15,6 +15,33 @@ OWN (squared_distance) (Image image, Place place, float16 view)
   return fma (dx, dx, (vfloat) (dy * dy));
 }
 
+#if TILED
+
+#define WEIGHTS_AT(sub) ((sub) == 0 ? full : (sub) == 1 ? halved : quartered)
+
+INLINE void
+OWN (retina_down) (Tile tile, Place origin, Image input, float16 view, float ring, float16 full,
+    float16 halved, float16 quartered)
+{
+  CONVOLVE_COLUMNS (tile, input, TILE_RADIUS, WEIGHTS_AT (TILE_SUB_Y (plane)),
+      sample (input, plane, from.x, from.y))
+}
+
+INLINE vfloat
+OWN (retina_ring_in_tile) (vfloat own, Tile tile, Place place, Image input, float16 view, float ring,
+    float16 full, float16 halved, float16 quartered)
+{
+  int c = place.component;
+  vfloat sum;
+
+  if (c == ALPHA)
+    return own;
+  sum = convolve_row (tile, c, place, TILE_RADIUS, WEIGHTS_AT (SUB_X (input.format, c)));
+  return OWN (squared_distance) (input, place, view) > ring * ring ? sum * (1.0f / 9) : own;
+}
+
+#endif
+
 INLINE vfloat
 OWN (pair) (Image image, int c, int x, int y, int apart)
 {

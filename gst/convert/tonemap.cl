@@ -54,14 +54,17 @@ OWN (look_up_curve) (global const float2 *curve, vfloat x)
   return fma (slope, past, value);
 }
 
-/* x^(1 / 2.4) of an @x clamped to 0..1, as x * (x^(-1/12))^7. That root starts from the float's
- * bits, which are nearly a logarithm, and Newton's method needs no division to refine it. */
+/* x^(1 / 2.4) of an @x clamped to 0..1. A GPU has instructions for it. On a CPU it is
+ * x * (x^(-1/12))^7: that root starts from the float's bits, which are nearly a logarithm, and
+ * Newton's method needs no division to refine it. */
 INLINE vfloat
 OWN (encode_gamma) (vfloat x)
 {
   vfloat root, cube;
 
   x = limit (x, 1e-20f, 1);
+  if (NATIVE_IS_FAST)
+    return native_exp2 (native_log2 (x) * (1 / 2.4f));
   root = as_vfloat (0x44c2c000 - (as_vuint (x) >> 12) * 341);
   EACH (i, 3) {
     cube = root * root * root;

@@ -1,7 +1,12 @@
 /* Chooses how the work-items of a pass share a frame, for a GPU or for a CPU. */
 #include "kernel-spec.h"
 
-enum { WARP_ITEMS = 32, MAX_GPU_LOCAL_BYTES = 48 << 10, TILE_ROWS = 16 };
+enum {
+  WARP_ITEMS = 32,
+  MAX_GPU_LOCAL_BYTES = 48 << 10,
+  HEAVY_TILE_BYTES = 32 << 10,
+  TILE_ROWS = 16
+};
 
 static gint
 round_up (gint value, gint unit)
@@ -86,6 +91,18 @@ is_whole (const OclWorkLayout *work, const OclGeometry *geometry)
   return TRUE;
 }
 
+/* Whether a tile takes so much memory, or its slices so many registers, that too few groups run at
+ * once. Packed pixels have short slices already, and lose more by a lower tile than they gain. */
+static gboolean
+is_heavy (const OclKernelSpec *spec)
+{
+  for (gint f = 0; f < spec->n_formats; f++) {
+    if (spec->formats[f].sample_bytes == sizeof (float))
+      return TRUE;
+  }
+  return spec->work.slice_rows > 4 && spec->work.tile_floats * sizeof (float) > HEAVY_TILE_BYTES;
+}
+
 static void
 choose_tile (OclKernelSpec *spec, const OclDevice *device)
 {
@@ -114,6 +131,11 @@ choose_tile (OclKernelSpec *spec, const OclDevice *device)
   }
 
   lay_out_tile (spec);
+  if (tiled && spec->shape == OCL_SHAPE_GPU && is_heavy (spec)) {
+    work->tile_height = TILE_ROWS / 2;
+    work->slice_rows = 4;
+    lay_out_tile (spec);
+  }
   while (work->tile_floats * sizeof (float) > local_bytes && work->tile_width > block_width) {
     work->tile_width /= 2;
     work->group_width = MIN (work->group_width, work->tile_width / block_width);

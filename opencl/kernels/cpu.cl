@@ -4,6 +4,7 @@
 #define LANE_INDEX ((vint) (0, 1, 2, 3, 4, 5, 6, 7))
 #define SHARE_TILE() /* a group is one work-item */
 #define UNALIGNED_IS_FAST 1
+#define NATIVE_IS_FAST 0
 
 /* PoCL splits vload and convert into scalars, and does not always join them again. So loads go
  * through packed structs, and conversions through Clang's builtin. */

@@ -3,6 +3,7 @@
 #define LANE_INDEX ((vint) (0, 1, 2, 3))
 #define SHARE_TILE() barrier (CLK_LOCAL_MEM_FENCE)
 #define UNALIGNED_IS_FAST 0
+#define NATIVE_IS_FAST 1
 
 /* As in cpu.cl, @b must not be NaN, and is the result if @a is. */
 #define lesser_of fmin
@@ -118,7 +119,9 @@ fetch_moved (global const uchar *units, int first, int step, int offset, int byt
   EACH (i, 2 * 8 + 1) words[i] = 0;
   load_words (words, units, step);
   load_words (words + step, units + LANES * step, step);
-  EACH (bit, 2) EACH (i, 2 * 8) {
+  if (step == 1)
+    words[0] = upsample (words[1], words[0]) >> 8 * first;
+  else EACH (bit, 2) EACH (i, 2 * 8) {
     int moved = (2 >> bit) * step, from = i + moved / 4, bits = moved % 4 * 8;
 
     if (from < 2 * step) {
