@@ -3,6 +3,8 @@ install_data(
   'chroma-key.pix',
   'edges.pix',
   'grayscale.pix',
+  'haar.pix',
+  'heat.cl',
   'hough-lines.pix',
   'life.pix',
   'ripple.cl',

@@ -23,6 +23,7 @@ test_programs = {
   'elements/flow-output': ['oclgrind'],
   'elements/geometry': ['oclgrind'],
   'elements/kernel': ['oclgrind', 'slow'],
+  'elements/kernel-shaders': ['oclgrind'],
   'elements/lut': ['oclgrind'],
   'elements/script': ['oclgrind'],
   'elements/script-examples': ['oclgrind'],

@@ -36,6 +36,12 @@ get_context (const Run *run)
   return ocl_frame_get_context (ocl_chain_get_frame (run->chain));
 }
 
+static gboolean
+is_loop (const Step *step)
+{
+  return step->kind == STEP_PAINT || step->kind == STEP_GATHER;
+}
+
 static double
 count_pixels (const Run *run, const Step *image)
 {
@@ -95,7 +101,9 @@ count_operations (const Run *run, const Step *step)
     return MAX (FILTER_PIXEL_OPERATIONS * count_pixels (run, step), LEAST_FILTER_OPERATIONS);
   if (step->kind == STEP_FIT && step->input->kind != STEP_PICTURE)
     return FIT_PIXEL_OPERATIONS * (count_pixels (run, step) + count_pixels (run, step->input));
-  if (!step->loop)
+  if (step->kind == STEP_SUMS)
+    return FILTER_PIXEL_OPERATIONS * count_pixels (run, step);
+  if (!is_loop (step))
     return 0;
   for (guint i = 0; step->kind == STEP_GATHER && i < step->loop->arrays->len; i++)
     operations += ELEMENT_OPERATIONS *
@@ -149,7 +157,7 @@ count_copy_bytes (const Run *run, const GPtrArray *steps, gboolean *copied)
   double bytes = 0;
 
   FOR_EACH (Step, step, steps) {
-    if (step->root->kind == STEP_FRAME && !copied[step->index])
+    if (step->root->kind == STEP_FRAME && step->kind != STEP_SUMS && !copied[step->index])
       bytes += 4 * count_pixels (run, step);
     copied[step->index] = TRUE;
   }
@@ -177,6 +185,8 @@ count_bytes (const Run *run, const Step *step, gboolean *copied)
       return count_image_bytes (run, step);
     case STEP_HISTORY:
       return step->count * count_image_bytes (run, step);
+    case STEP_SUMS: /* 8 bytes for the table, and 4 for the rows' sums */
+      return 12 * count_pixels (run, step) + count_copy_bytes (run, step->needs, copied);
     case STEP_GATHER:
       return count_array_bytes (run, step) + count_copy_bytes (run, step->code.buffers, copied);
     case STEP_PAINT:
@@ -237,7 +247,7 @@ budget_check (Run *run)
   budget->max_bytes =
       MIN (FIXED_BYTES + FRAMES_OF_MEMORY * 4 * pixels, (double) device->memory_bytes / 2);
   FOR_EACH (Step, step, program->order) {
-    if (step->loop)
+    if (is_loop (step))
       check_loop (run, step);
     if (run->failed)
       return;

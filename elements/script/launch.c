@@ -5,6 +5,7 @@
 #include "budget.h"
 
 #include "opencl/chain/subchain.h"
+#include "opencl/ops/integral.h"
 #include "opencl/ops/rgba.h"
 
 #include "array.cl.h"
@@ -58,9 +59,9 @@ make_fit_key (void)
 void
 script_link (Script *script)
 {
-  script->paint_library = rgba_make_library (ocl_join_sources (operators_cl, frames_cl));
-  script->gather_library = operators_cl;
-  script->piece_library = ocl_join_sources (operators_cl, piece_frames_cl);
+  script->gather_library = ocl_join_sources (operators_cl, ocl_integral_get_library ());
+  script->paint_library = rgba_make_library (ocl_join_sources (script->gather_library, frames_cl));
+  script->piece_library = ocl_join_sources (script->gather_library, piece_frames_cl);
   script->painted_source = ocl_join_sources (painted_cl, paint_cl);
   FOR_EACH (Step, step, script->program.order) {
     Code *code = &step->code;
@@ -301,6 +302,16 @@ launch_gather (Run *run, const Step *step)
   call.args[2] = ocl_writes (results);
   call.args[3] = (OclKernelArg){ NULL };
   ocl_chain_call (run->chain, &call);
+}
+
+void
+launch_sums (Run *run, const Step *step)
+{
+  const OclGeometry *geometry = ocl_frame_get_geometry (run->frames[step->input->index]);
+  OclPlane channel = { run_get_buffer (run, step->input), 1,
+    { (gint32) step->count, 4 * geometry->width, geometry->width, geometry->height } };
+
+  run->buffers[step->index] = ocl_integral_new (run->chain, &channel, 4);
 }
 
 static void

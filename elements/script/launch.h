@@ -8,4 +8,5 @@ void script_link (Script *script);
 
 void launch_paint (Run *run, const Step *step);
 void launch_gather (Run *run, const Step *step);
+void launch_sums (Run *run, const Step *step);
 void launch_fit (Run *run, const Step *step);

@@ -146,6 +146,9 @@ run_step (Run *run, const Step *step)
     case STEP_FILTER:
       run_filter (run, step);
       break;
+    case STEP_SUMS:
+      launch_sums (run, step);
+      break;
     case STEP_PAINT:
       launch_paint (run, step);
       break;

@@ -38,5 +38,5 @@ void run_fail (Run *run, Position at, const char *format, ...) G_GNUC_PRINTF (3,
 double run_get_count (const Run *run, const Expr *count);
 double run_count_elements (const Run *run, const Array *array);
 
-/* Returns the results or the array of @step, or its image as packed RGBA. */
+/* Returns the results, the array or the table of @step, or its image as packed RGBA. */
 OclBuffer *run_get_buffer (Run *run, const Step *step);

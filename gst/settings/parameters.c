@@ -96,35 +96,106 @@ parse_value (const char *text, double *value)
   return end != text && !end[*end == 'f'] && fabs (*value) <= FLT_MAX;
 }
 
+/* Gives the members of the vector @name its numbers, if there is one for each or one for all. A
+ * member that is named itself keeps that value. */
+static gboolean
+spread_vector (GHashTable *pairs, const char *name, const GPtrArray *names)
+{
+  g_autofree char *start = g_strconcat (name, ".", NULL);
+  g_autofree char *given = g_strdelimit (g_strdup (g_hash_table_lookup (pairs, name)), "()", ' ');
+  g_auto (GStrv) numbers = g_regex_split_simple ("\\s+", g_strstrip (given), 0, 0);
+  g_autoptr (GPtrArray) members = g_ptr_array_new ();
+  guint count = g_strv_length (numbers);
+
+  for (guint i = 0; i < names->len; i++) {
+    if (g_str_has_prefix (names->pdata[i], start))
+      g_ptr_array_add (members, names->pdata[i]);
+  }
+  if (members->len == 0 || (count != 1 && count != members->len))
+    return FALSE;
+  for (guint i = 0; i < members->len; i++) {
+    if (!g_hash_table_contains (pairs, members->pdata[i]))
+      g_hash_table_insert (pairs, g_strdup (members->pdata[i]), g_strdup (numbers[i % count]));
+  }
+  return TRUE;
+}
+
+/* Returns the pairs of `params`, with vectors spread over those of @names that are their members.
+ */
+static GHashTable *
+split_params (const char *text, const GPtrArray *names, GError **error)
+{
+  g_autofree char *spaced = g_strdup (text);
+  g_autofree gpointer *given = NULL;
+  gboolean in_brackets = FALSE;
+  GHashTable *pairs;
+
+  for (char *at = spaced; at && *at; at++) {
+    in_brackets = *at == '(' || (in_brackets && *at != ')');
+    if (in_brackets && *at == ',')
+      *at = ' ';
+  }
+  pairs = gst_cl_text_split_pairs ("params", spaced, error);
+  given = pairs ? g_hash_table_get_keys_as_array (pairs, NULL) : NULL;
+  for (gpointer *name = given; name && *name; name++) {
+    if (spread_vector (pairs, *name, names))
+      g_hash_table_remove (pairs, *name);
+  }
+  return pairs;
+}
+
+static GPtrArray *
+list_names (const GArray *list)
+{
+  GPtrArray *names = g_ptr_array_new ();
+
+  for (guint i = 0; list && i < list->len; i++)
+    g_ptr_array_add (names, g_array_index (list, GstCLParameter, i).name);
+  return names;
+}
+
+static gboolean
+check_value (const GstCLParameter *parameter, const char *given, GError **error)
+{
+  g_autofree char *shown = g_utf8_make_valid (given, -1);
+  char low[G_ASCII_DTOSTR_BUF_SIZE], high[G_ASCII_DTOSTR_BUF_SIZE];
+  double value;
+
+  if (!parse_value (given, &value) ||
+      (parameter->whole && (fabs (value) > G_MAXINT32 || value != (gint32) value)))
+    g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
+        "`params` gives \"%s\" for %s, which takes a %s.", shown, parameter->name,
+        parameter->whole ? "32-bit whole number, as the code declares it" : "finite number");
+  else if (parameter->has_range && (value < parameter->min || value > parameter->max))
+    g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
+        "`params` gives %s for %s, whose range in the code is from %s to %s.", shown,
+        parameter->name, g_ascii_formatd (low, sizeof low, "%g", parameter->min),
+        g_ascii_formatd (high, sizeof high, "%g", parameter->max));
+  else
+    return TRUE;
+  return FALSE;
+}
+
 gboolean
 gst_cl_parameter_list_check (const GArray *list, const char *text, GError **error)
 {
-  g_autoptr (GHashTable) pairs = gst_cl_text_split_pairs ("params", text, error);
-  g_autoptr (GPtrArray) names = g_ptr_array_new ();
+  g_autoptr (GPtrArray) names = list_names (list);
+  g_autoptr (GHashTable) pairs = split_params (text, names, error);
   gpointer name, given;
   GHashTableIter iter;
 
   if (!pairs)
     return FALSE;
-  for (guint i = 0; i < list->len; i++)
-    g_ptr_array_add (names, g_array_index (list, GstCLParameter, i).name);
   g_hash_table_iter_init (&iter, pairs);
   while (g_hash_table_iter_next (&iter, &name, &given)) {
     const GstCLParameter *parameter = find_parameter (list, name);
-    g_autofree char *shown = g_utf8_make_valid (given, -1);
-    double value;
 
     if (!parameter) {
       gst_cl_text_refuse_name (error, "params", "parameter", name, names);
       return FALSE;
     }
-    if (!parse_value (given, &value) ||
-        (parameter->whole && (fabs (value) > G_MAXINT32 || value != (gint32) value))) {
-      g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
-          "`params` gives \"%s\" for %s, which takes a %s.", shown, parameter->name,
-          parameter->whole ? "32-bit whole number, as the code declares it" : "finite number");
+    if (!check_value (parameter, given, error))
       return FALSE;
-    }
   }
   return TRUE;
 }
@@ -220,7 +291,8 @@ remove_child (GstElement *element, GstObject *child)
 void
 gst_cl_parameters_declare (GstElement *element, const GArray *list, const char *text)
 {
-  g_autoptr (GHashTable) pairs = gst_cl_text_split_pairs ("params", text, NULL);
+  g_autoptr (GPtrArray) names = list_names (list);
+  g_autoptr (GHashTable) pairs = split_params (text, names, NULL);
   g_autolist (GstObject) children = list_children (element);
 
   for (const GList *link = children; link; link = link->next) {
@@ -243,9 +315,13 @@ gst_cl_parameters_declare (GstElement *element, const GArray *list, const char *
 void
 gst_cl_parameters_assign (GstElement *element, const char *text)
 {
-  g_autoptr (GHashTable) pairs = gst_cl_text_split_pairs ("params", text, NULL);
   g_autolist (GstObject) children = list_children (element);
+  g_autoptr (GPtrArray) names = g_ptr_array_new ();
+  g_autoptr (GHashTable) pairs = NULL;
 
+  for (const GList *link = children; link; link = link->next)
+    g_ptr_array_add (names, GST_OBJECT_NAME (link->data));
+  pairs = split_params (text, names, NULL);
   for (const GList *link = children; link; link = link->next)
     assign (link->data, pairs);
 }
@@ -265,6 +341,8 @@ gst_cl_parameters_read (GstElement *element, const GArray *list, GstClockTime st
       gst_object_sync_values (link->data, stream_time);
     if (link)
       g_object_get (link->data, "value", &values[i], NULL);
+    if (parameter->has_range)
+      values[i] = CLAMP (values[i], parameter->min, parameter->max);
     if (parameter->whole)
       values[i] = round (CLAMP (values[i], G_MININT32, G_MAXINT32));
   }

@@ -11,12 +11,15 @@ typedef struct {
   gboolean whole; /* its values are integers */
   double initial;
   gboolean is_switch; /* it is declared as a bool */
+  gboolean has_range;
+  double min, max;
 } GstCLParameter;
 
 /* Returns an array of GstCLParameter that owns their names. */
 OCL_PRIVATE_API GArray *gst_cl_parameter_list_new (void);
 
-/* Fails unless @text, which is the `params` property, gives fit values to names in @list. */
+/* Fails unless @text, which is the `params` property, gives fit values to names in @list. The
+ * parameters name.x, name.y and so on can be given together, as name=(1,2). */
 OCL_PRIVATE_API gboolean gst_cl_parameter_list_check (
     const GArray *list, const char *text, GError **error);
 

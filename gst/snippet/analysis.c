@@ -2,10 +2,8 @@
  * leave doubt, it is taken to read anywhere. */
 #include "analysis.h"
 
-#include "gst/settings/parameters.h"
 #include "opencl/chain/history.h"
 
-#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -15,58 +13,21 @@
 /* Bounds the search for a call's arguments, so that unclosed brackets cannot make it quadratic. */
 enum { MAX_CALL_TOKENS = 512 };
 
-static gboolean
-fail (GError **error, const char *origin, const SnippetToken *token, const char *what)
+const char *const snippet_provided[] = { "at", "past", "feedback", "input", "sample", "box_sum",
+  NULL };
+
+gboolean
+snippet_fail (const SnippetAnalysis *analysis, gint index, GError **error, const char *format, ...)
 {
-  g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT, "%s:%u:%u: %s", origin, MAX (token->line, 1),
-      MAX (token->column, 1), what);
+  g_autofree char *what = NULL;
+  va_list arguments;
+
+  va_start (arguments, format);
+  what = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT, "%s:%u:%u: %s", analysis->origin,
+      MAX (TOKEN (index)->line, 1), MAX (TOKEN (index)->column, 1), what);
   return FALSE;
-}
-
-/* Reads a literal with an optional sign, and moves @index past it. */
-static gboolean
-read_number (const SnippetAnalysis *analysis, gint *index, double *value)
-{
-  gboolean negative = IS (*index, "-");
-  const char *text;
-  char *end;
-
-  *index += negative || IS (*index, "+");
-  text = TOKEN ((*index)++)->text;
-  *value = g_str_equal (text, "true");
-  if (*value != 0 || g_str_equal (text, "false"))
-    return TRUE;
-  *value = g_ascii_strtod (text, &end) * (negative ? -1 : 1);
-  return end != text && strspn (end, "fFuU") == strlen (end) && fabs (*value) <= FLT_MAX;
-}
-
-static gboolean
-read_parameter (
-    SnippetAnalysis *analysis, gint at, const char *origin, GArray *list, GError **error)
-{
-  static const char *const types[] = { "float", "int", "bool", NULL };
-  GstCLParameter parameter = { TOKEN (at + 4)->text, !IS (at + 2, "float"),
-    .is_switch = IS (at + 2, "bool") };
-  gint end = at + 6;
-
-  if (!IS (at + 1, "(") || !g_strv_contains (types, TOKEN (at + 2)->text) || !IS (at + 3, ",") ||
-      !TOKEN (at + 4)->is_name || !IS (at + 5, ",") ||
-      !read_number (analysis, &end, &parameter.initial) || !IS (end, ")"))
-    return fail (error, origin, TOKEN (at),
-        "write a parameter as PARAM (float, gain, 1.0f); with float, int or bool, and a number");
-  if (list->len == SNIPPET_MAX_PARAMETERS)
-    return fail (error, origin, TOKEN (at), "a snippet can have at most 32 parameters");
-  for (guint i = 0; i < list->len; i++) {
-    if (g_str_equal (g_array_index (list, GstCLParameter, i).name, parameter.name))
-      return fail (error, origin, TOKEN (at + 4), "there is already a parameter of this name");
-  }
-  g_hash_table_add (analysis->names, parameter.name);
-  g_ptr_array_add (analysis->types, TOKEN (at + 2)->text);
-  parameter.name = g_strdup (parameter.name);
-  g_array_append_val (list, parameter);
-  for (gint i = at; i <= end + IS (end + 1, ";"); i++)
-    TOKEN (i)->dropped = TRUE;
-  return TRUE;
 }
 
 static gboolean
@@ -75,23 +36,24 @@ is_tag_keyword (const SnippetAnalysis *analysis, gint index)
   return IS (index, "struct") || IS (index, "union") || IS (index, "enum");
 }
 
+/* Whether the name at @index follows a type. */
 static gboolean
-is_one_of (const SnippetToken *token, const char *marks)
+follows_type (const SnippetAnalysis *analysis, gint index)
 {
-  return token->text[0] && !token->text[1] && strchr (marks, token->text[0]);
+  static const char *const not_types[] = { "return", "else", "case", "do", "sizeof", NULL };
+
+  return TOKEN (index - 1)->is_name && !TOKEN (index - 1)->directive &&
+      !g_strv_contains (not_types, TOKEN (index - 1)->text);
 }
 
 /* A local name in capitals needs a prefix too, or one of the runtime's macros could replace it. */
 static gboolean
 declares_capitals (const SnippetAnalysis *analysis, gint index)
 {
-  static const char *const not_types[] = { "return", "else", "case", "do", "sizeof", NULL };
   const char *name = TOKEN (index)->text;
 
   return strlen (name) > 2 && strspn (name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == strlen (name) &&
-      TOKEN (index - 1)->is_name && !TOKEN (index - 1)->directive &&
-      !g_strv_contains (not_types, TOKEN (index - 1)->text) &&
-      is_one_of (TOKEN (index + 1), "=;,[)");
+      follows_type (analysis, index) && snippet_token_is_one_of (TOKEN (index + 1), "=;,[)");
 }
 
 /* Notes the members of the struct, union or enum whose braces open at @open. */
@@ -103,15 +65,33 @@ find_members (SnippetAnalysis *analysis, gint open, gint close)
   for (gint i = open + 1; i < close; i++) {
     if (!TOKEN (i)->is_name)
       continue;
-    if (is_enum && is_one_of (TOKEN (i - 1), "{,"))
+    if (is_enum && snippet_token_is_one_of (TOKEN (i - 1), "{,"))
       g_hash_table_add (analysis->names, TOKEN (i)->text);
-    TOKEN (i)->declares_field = !is_enum && is_one_of (TOKEN (i + 1), ";,[");
+    TOKEN (i)->declares_field = !is_enum && snippet_token_is_one_of (TOKEN (i + 1), ";,[");
   }
 }
 
+static void
+add_macro (SnippetAnalysis *analysis, gint name)
+{
+  char *text = TOKEN (name)->text;
+
+  if (!g_hash_table_contains (analysis->macros, text))
+    g_hash_table_insert (analysis->macros, text, g_array_new (FALSE, FALSE, sizeof (gint)));
+  g_array_append_val (g_hash_table_lookup (analysis->macros, text), name);
+  g_hash_table_add (analysis->names, text);
+}
+
+/* A snippet may have a macro or a function of its own by that name. */
 static gboolean
-find_declarations (
-    SnippetAnalysis *analysis, const char *origin, GArray *parameters, GError **error)
+starts_picture (const SnippetAnalysis *analysis, gint index)
+{
+  return IS (index, "PICTURE") && IS (index + 1, "(") && !follows_type (analysis, index) &&
+      !g_hash_table_contains (analysis->names, "PICTURE");
+}
+
+static gboolean
+find_declarations (SnippetAnalysis *analysis, GArray *parameters, GError **error)
 {
   gboolean in_initializer = FALSE;
   gint depth = 0, members_end = 0;
@@ -121,27 +101,29 @@ find_declarations (
 
     if (token->directive || token->dropped) {
       if (token->is_name && IS (i - 1, "define") && IS (i - 2, "#"))
-        g_hash_table_add (analysis->names, token->text);
+        add_macro (analysis, i);
       continue;
     }
     if (IS (i, "{") && i > members_end &&
         (is_tag_keyword (analysis, i - 1) || is_tag_keyword (analysis, i - 2)))
       find_members (analysis, i, members_end = snippet_find_close (analysis->tokens, i));
-    depth += is_one_of (token, "([{") - is_one_of (token, ")]}");
-    if (depth == 0 && is_one_of (token, "=,;"))
+    depth += snippet_token_is_one_of (token, "([{") - snippet_token_is_one_of (token, ")]}");
+    if (depth == 0 && snippet_token_is_one_of (token, "=,;"))
       in_initializer = IS (i, "=");
     if (!token->is_name)
       continue;
 
-    if (IS (i, "PARAM")) {
+    if (IS (i, "PARAM") || starts_picture (analysis, i)) {
       if (depth > 0)
-        return fail (error, origin, token, "a PARAM belongs outside functions");
-      if (!read_parameter (analysis, i, origin, parameters, error))
+        return snippet_fail (analysis, i, error, "a %s belongs outside functions", token->text);
+      if (IS (i, "PARAM") ? !snippet_read_parameter (analysis, i, parameters, error)
+                          : !snippet_read_picture (analysis, i, error))
         return FALSE;
     } else if (declares_capitals (analysis, i)) {
       g_hash_table_add (analysis->names, token->text);
     } else if (depth == 0 && !in_initializer && !is_tag_keyword (analysis, i) &&
-        !g_str_has_prefix (token->text, "__") && is_one_of (TOKEN (i + 1), "=;,[({")) {
+        !g_str_has_prefix (token->text, "__") &&
+        snippet_token_is_one_of (TOKEN (i + 1), "=;,[({")) {
       token->declares_function =
           IS (i + 1, "(") && !g_hash_table_contains (analysis->names, token->text);
       token->declares_function |= g_hash_table_contains (analysis->functions, token->text);
@@ -166,12 +148,14 @@ read_call (const SnippetAnalysis *analysis, gint name, double *values, guint cou
     gint end = i + 1;
     double value;
 
-    depth += is_one_of (TOKEN (i), "([{") - is_one_of (TOKEN (i), ")]}");
+    depth +=
+        snippet_token_is_one_of (TOKEN (i), "([{") - snippet_token_is_one_of (TOKEN (i), ")]}");
     if (depth <= 0)
       return;
     if (depth > 1 || !IS (i, ","))
       continue;
-    if (read_number (analysis, &end, &value) && is_one_of (TOKEN (end), ",)"))
+    if (snippet_read_number (analysis->tokens, &end, &value) &&
+        snippet_token_is_one_of (TOKEN (end), ",)"))
       values[found] = trunc (value);
     found++;
   }
@@ -185,33 +169,121 @@ note_rows (SnippetAnalysis *analysis, double dy)
       fabs (dy) < OCL_MAX_SIDE ? MAX (analysis->reach, (gint) fabs (dy)) : OCL_REACH_ALL;
 }
 
-static gboolean
-find_reads (SnippetAnalysis *analysis, const char *origin, gint history, GError **error)
+/* Returns the names that may be those of local variables, arguments or a macro's arguments. */
+static GHashTable *
+find_locals (const SnippetAnalysis *analysis)
 {
-  for (gint i = 0; i < (gint) analysis->tokens->len; i++) {
-    /* Outside macros, the name of a function that is not called is that of a variable. */
-    gboolean called = IS (i + 1, "(") || IS (i + 1, ")") || IS (i + 1, ",") || TOKEN (i)->directive;
-    gboolean pasted = IS (i, "##"), counted = IS (i, "past") || IS (i, "input");
-    double args[3] = { 0 }; /* n, dx, dy */
+  GHashTable *locals = g_hash_table_new (g_str_hash, g_str_equal);
 
-    if (!pasted && !(called && (counted || IS (i, "at") || IS (i, "feedback"))))
+  for (gint i = 0; i < (gint) analysis->tokens->len; i++) {
+    if (!TOKEN (i)->dropped &&
+        (follows_type (analysis, i) || snippet_token_is_one_of (TOKEN (i + 1), "=[")))
+      g_hash_table_add (locals, TOKEN (i)->text);
+    if (!IS (i - 2, "define") || !IS (i, "(") || TOKEN (i)->spaced)
       continue;
-    read_call (analysis, i, args + !counted, 2 + counted);
-    note_rows (analysis, pasted ? NAN : args[2]);
-    if (IS (i, "feedback") || pasted) {
-      analysis->reads_feedback = TRUE;
-      analysis->feedback_moves |= pasted || args[2] != 0;
+    for (gint k = i + 1; TOKEN (k)->is_name; k += 2)
+      g_hash_table_add (locals, TOKEN (k)->text);
+  }
+  return locals;
+}
+
+/* Whether the token at @index is in a macro, or is an argument of one. */
+static gboolean
+reaches_macro (const SnippetAnalysis *analysis, gint index)
+{
+  gint open = index, depth = 1;
+
+  while (depth > 0 && --open > MAX (index - MAX_CALL_TOKENS, 0))
+    depth += IS (open, ")") - IS (open, "(");
+  return TOKEN (index)->directive ||
+      g_hash_table_contains (analysis->macros, TOKEN (open - 1)->text);
+}
+
+/* Whether the token at @index may call a provided function. A macro can call one that it is given.
+ */
+static gboolean
+may_call (const SnippetAnalysis *analysis, gint index, GHashTable *locals)
+{
+  const SnippetToken *token = TOKEN (index);
+  gboolean is_passed = snippet_token_is_one_of (TOKEN (index + 1), "),") || token->directive;
+
+  return g_strv_contains (snippet_provided, token->text) && !IS (index - 1, ".") &&
+      !g_hash_table_contains (analysis->names, token->text) &&
+      (IS (index + 1, "(") ||
+          (is_passed &&
+              (!g_hash_table_contains (locals, token->text) || reaches_macro (analysis, index))));
+}
+
+static gboolean
+reads_picture (const SnippetAnalysis *analysis, gint call, GHashTable *locals)
+{
+  const SnippetInput *input = snippet_find_input (analysis, TOKEN (call + 2)->text);
+
+  return IS (call + 1, "(") && IS (call + 3, ",") && input && !input->type &&
+      !g_hash_table_contains (locals, input->name);
+}
+
+static gboolean
+note_depth (SnippetAnalysis *analysis, gint call, double n, gint history, GError **error)
+{
+  if (history > 0)
+    analysis->depth = n < history ? MAX (analysis->depth, (gint) MAX (n, 0)) : history;
+  else if (n > OCL_MAX_DEPTH)
+    return snippet_fail (analysis, call, error, "past () can look back %d frames", OCL_MAX_DEPTH);
+  else if (!isnan (n))
+    analysis->depth = MAX (analysis->depth, (gint) MAX (n, 0));
+  else
+    return snippet_fail (analysis, call, error,
+        "how far past () looks back is not a plain number here, so set `history`");
+  return TRUE;
+}
+
+static gboolean
+note_call (SnippetAnalysis *analysis, gint call, gint history, GError **error)
+{
+  gboolean counted = IS (call, "past") || IS (call, "input");
+  double args[3] = { 0 }; /* n, dx, dy */
+
+  if (IS (call, "sample") || IS (call, "box_sum")) {
+    analysis->reads_around |= IS (call, "sample");
+    analysis->reads_sums |= IS (call, "box_sum");
+    analysis->reach = OCL_REACH_ALL;
+    return TRUE;
+  }
+  read_call (analysis, call, args + !counted, 2 + counted);
+  note_rows (analysis, args[2]);
+  if (IS (call, "feedback")) {
+    analysis->reads_feedback = TRUE;
+    analysis->feedback_moves |= args[2] != 0;
+  } else if (!(args[0] > 0) || IS (call, "input")) {
+    analysis->reads_around |= args[1] != 0 || args[2] != 0;
+  }
+  return !IS (call, "past") || note_depth (analysis, call, args[0], history, error);
+}
+
+static gboolean
+find_reads (SnippetAnalysis *analysis, gint history, GError **error)
+{
+  g_autoptr (GHashTable) locals = find_locals (analysis);
+
+  for (gint i = 0; i < (gint) analysis->tokens->len; i++) {
+    /* Pasting can make the name of any function. */
+    if (IS (i, "##")) {
+      analysis->reads_around = analysis->reads_feedback = analysis->feedback_moves = TRUE;
+      analysis->reach = OCL_REACH_ALL;
+      analysis->depth = MAX (analysis->depth, history);
     }
-    if (!IS (i, "feedback") && (!(args[0] > 0) || IS (i, "input")))
-      analysis->reads_around |= pasted || args[1] != 0 || args[2] != 0;
-    if (history > 0 && (IS (i, "past") || pasted))
-      analysis->depth =
-          args[0] < history && !pasted ? MAX (analysis->depth, (gint) args[0]) : history;
-    else if (IS (i, "past") && !isnan (args[0]))
-      analysis->depth = MAX (analysis->depth, (gint) CLAMP (args[0], 0, OCL_MAX_DEPTH));
-    else if (IS (i, "past") && IS (i + 1, "("))
-      return fail (error, origin, TOKEN (i),
-          "how far past () looks back is not a plain number here, so set `history`");
+    if (!may_call (analysis, i, locals))
+      continue;
+    if (!reads_picture (analysis, i, locals)) {
+      /* A name that may be a variable's is no reason to refuse the snippet. */
+      gboolean is_sure = IS (i + 1, "(") || !g_hash_table_contains (locals, TOKEN (i)->text);
+
+      if (!note_call (analysis, i, history, is_sure ? error : NULL) && is_sure)
+        return FALSE;
+    } else if (IS (i, "box_sum")) {
+      return snippet_fail (analysis, i, error, "box_sum () sums the video, so give it the pixel");
+    }
   }
   return TRUE;
 }
@@ -222,23 +294,28 @@ snippet_analyse (SnippetAnalysis *analysis, const char *origin, const char *text
 {
   const SnippetToken *recursion;
 
-  *analysis =
-      (SnippetAnalysis){ snippet_tokenize (text), g_hash_table_new (g_str_hash, g_str_equal),
-        g_hash_table_new (g_str_hash, g_str_equal), g_ptr_array_new () };
-  if (!find_declarations (analysis, origin, parameters, error))
+  *analysis = (SnippetAnalysis){ origin, snippet_tokenize (text),
+    g_hash_table_new (g_str_hash, g_str_equal), g_hash_table_new (g_str_hash, g_str_equal),
+    g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) g_array_unref),
+    g_array_new (FALSE, FALSE, sizeof (SnippetInput)),
+    g_array_new (FALSE, FALSE, sizeof (SnippetComputed)) };
+  if (!find_declarations (analysis, parameters, error))
     return FALSE;
   if (!g_hash_table_contains (analysis->functions, "effect"))
-    return fail (error, origin, TOKEN (0), "there is no function float4 effect (Pixel p)");
+    return snippet_fail (analysis, 0, error, "there is no function float4 effect (Pixel p)");
   recursion = snippet_find_recursion (analysis->tokens);
   if (recursion)
-    return fail (error, origin, recursion, "OpenCL C has no recursion; write this as a loop");
-  return find_reads (analysis, origin, history, error);
+    return snippet_fail (analysis, (gint) (recursion - TOKEN (0)), error,
+        "OpenCL C has no recursion; write this as a loop");
+  return snippet_find_constants (analysis, error) && find_reads (analysis, history, error);
 }
 
 void
 snippet_analysis_clear (SnippetAnalysis *analysis)
 {
-  g_clear_pointer (&analysis->types, g_ptr_array_unref);
+  g_clear_pointer (&analysis->computed, g_array_unref);
+  g_clear_pointer (&analysis->inputs, g_array_unref);
+  g_clear_pointer (&analysis->macros, g_hash_table_unref);
   g_clear_pointer (&analysis->functions, g_hash_table_unref);
   g_clear_pointer (&analysis->names, g_hash_table_unref);
   g_clear_pointer (&analysis->tokens, g_array_unref);

@@ -17,17 +17,20 @@ static const char message_pattern[] = "^(?:" SEVERITY ".*?" CLANG_PLACE "|.*?" C
 typedef struct {
   const char *origin;
   guint own_lines;
+  const GArray *insertions;
   char *first_error;
 } Translation;
 
-/* Clang suggests names for the user's typos, but for few of those in the members of a Pixel. */
+/* Clang suggests names for the user's typos, but for few of those in the members of a Pixel. And
+ * shaders mix whole numbers and floats in a call, which OpenCL C does not. */
 static char *
 add_hint (const char *what)
 {
   static const char *const members[] = { "x", "y", "width", "height", "frame", "inputs", "time",
-    "seconds" };
+    "seconds", "uv" };
   g_auto (GStrv) parts = g_regex_split_simple ("^no member named '(\\w+)' in 'Pixel'$", what, 0, 0);
   g_autoptr (GPtrArray) names = g_ptr_array_new ();
+  GString *hinted = g_string_new (what);
   const char *nearest;
 
   for (guint i = 0; i < G_N_ELEMENTS (members); i++)
@@ -35,7 +38,25 @@ add_hint (const char *what)
   nearest = g_strv_length (parts) > 1 && strlen (parts[1]) > 1
       ? gst_cl_text_find_nearest (parts[1], names)
       : NULL;
-  return nearest ? g_strdup_printf ("%s; did you mean '%s'?", what, nearest) : g_strdup (what);
+  /* PoCL has renamed the built-in functions. */
+  g_string_replace (hinted, "'_cl_", "'", 0);
+  if (nearest)
+    g_string_append_printf (hinted, "; did you mean '%s'?", nearest);
+  if (g_str_has_prefix (what, "call to ") && g_str_has_suffix (what, " is ambiguous"))
+    g_string_append (hinted, "; give its arguments one type, such as 1.0 for 1");
+  return g_string_free (hinted, FALSE);
+}
+
+static gint64
+find_users_column (const GArray *insertions, gint64 line, gint64 column)
+{
+  for (guint i = 0; insertions && i < insertions->len; i++) {
+    const SnippetInsertion *insertion = &g_array_index (insertions, SnippetInsertion, i);
+
+    if (insertion->line == line && column > insertion->column)
+      column = MAX (column - insertion->length, insertion->column);
+  }
+  return MAX (column, 1);
 }
 
 static gboolean
@@ -49,8 +70,10 @@ translate_message (const GMatchInfo *match, GString *result, gpointer data)
   g_autofree char *said = g_match_info_fetch_named (match, "what");
   g_autofree char *what = add_hint (said);
   gint64 users_line = g_ascii_strtoll (line, NULL, 10) - translation->own_lines;
-  g_autofree char *place = g_strdup_printf ("%s:%" G_GINT64_FORMAT ":%s", translation->origin,
-      users_line, column && *column ? column : "1");
+  g_autofree char *place =
+      g_strdup_printf ("%s:%" G_GINT64_FORMAT ":%" G_GINT64_FORMAT, translation->origin, users_line,
+          find_users_column (translation->insertions, users_line,
+              column ? g_ascii_strtoll (column, NULL, 10) : 1));
 
   if (users_line < 1) {
     g_string_append (result, whole);
@@ -63,11 +86,12 @@ translate_message (const GMatchInfo *match, GString *result, gpointer data)
 }
 
 char *
-snippet_translate_log (const char *log, const char *origin, guint own_lines)
+snippet_translate_log (
+    const char *log, const char *origin, guint own_lines, const GArray *insertions)
 {
   g_autoptr (GRegex) messages =
       g_regex_new (message_pattern, G_REGEX_MULTILINE | G_REGEX_DUPNAMES, 0, NULL);
-  Translation translation = { origin, own_lines };
+  Translation translation = { origin, own_lines, insertions };
   g_autofree char *translated =
       g_regex_replace_eval (messages, log, -1, 0, 0, translate_message, &translation, NULL);
   g_autofree char *first_error = translation.first_error;

@@ -77,14 +77,6 @@ define (const Search *search, gint name, gint first, gint end)
       search->definitions, TOKEN (name)->text, g_memdup2 (&definition, sizeof definition));
 }
 
-static gint
-find_line_end (const Search *search, gint index)
-{
-  while (TOKEN (index + 1)->directive && !TOKEN (index)->ends_line)
-    index++;
-  return index + 1;
-}
-
 const SnippetToken *
 snippet_find_recursion (const GArray *tokens)
 {
@@ -102,7 +94,7 @@ snippet_find_recursion (const GArray *tokens)
     if (IS (open, "{"))
       define (search, i, open, snippet_find_close (tokens, open));
     else if (IS (i - 2, "#") && (IS (i - 1, "define") || IS (i - 1, "undef")))
-      define (search, i, i + 1, find_line_end (search, i));
+      define (search, i, i + 1, snippet_find_line_end (tokens, i));
   }
   effect = g_hash_table_lookup (definitions, "effect");
   return effect ? search_body (search, effect, 0, effect->first) : NULL;

@@ -1,6 +1,8 @@
 /* Splits OpenCL C into preprocessing tokens. It refuses nothing: that is for the driver. */
 #include "tokens.h"
 
+#include <float.h>
+#include <math.h>
 #include <string.h>
 
 typedef struct {
@@ -95,7 +97,8 @@ snippet_tokenize (const char *text)
       directive = starts_line ? *cursor.at == '#' : directive;
       g_array_append_vals (tokens,
           &(SnippetToken){ g_strndup (cursor.at, length), cursor.line,
-              cursor.at - cursor.line_start + 1, is_letter (*cursor.at), spaced, directive },
+              cursor.at - cursor.line_start + 1, cursor.at - text, is_letter (*cursor.at), spaced,
+              directive },
           1);
       starts_line = spaced = FALSE;
     }
@@ -117,6 +120,36 @@ gboolean
 snippet_token_is (const GArray *tokens, gint index, const char *text)
 {
   return g_str_equal (snippet_token (tokens, index)->text, text);
+}
+
+gboolean
+snippet_token_is_one_of (const SnippetToken *token, const char *marks)
+{
+  return token->text[0] && !token->text[1] && strchr (marks, token->text[0]);
+}
+
+gboolean
+snippet_read_number (const GArray *tokens, gint *index, double *value)
+{
+  gboolean negative = snippet_token_is (tokens, *index, "-");
+  const char *text;
+  char *end;
+
+  *index += negative || snippet_token_is (tokens, *index, "+");
+  text = snippet_token (tokens, (*index)++)->text;
+  *value = g_str_equal (text, "true");
+  if (*value != 0 || g_str_equal (text, "false"))
+    return TRUE;
+  *value = g_ascii_strtod (text, &end) * (negative ? -1 : 1);
+  return end != text && strspn (end, "fFuU") == strlen (end) && fabs (*value) <= FLT_MAX;
+}
+
+gint
+snippet_find_line_end (const GArray *tokens, gint index)
+{
+  while (snippet_token (tokens, index + 1)->directive && !snippet_token (tokens, index)->ends_line)
+    index++;
+  return index + 1;
 }
 
 gint

@@ -333,7 +333,7 @@ static const struct {
   { KERNEL " params=gian=1", GAIN, "\"gian\", but the code has no such parameter. It has gain." },
   { KERNEL " params=gain=nan", GAIN, "finite number" },
   { KERNEL " params=\"gain=0,5\"", GAIN, "write decimals with a point" },
-  { KERNEL, "\n PARAM (float4, tint, 1);", "source:2:2: write a parameter as" },
+  { KERNEL, "\n PARAM (float8, tint, 1);", "source:2:2: write a parameter as" },
   { KERNEL, "float4 effect (Pixel p) { return past (p, p.x, 0, 0); }", "set `history`" },
   { KERNEL,
       "int odd (int n);\nint even (int n) { return !n || odd (n - 1); }\n"
@@ -386,7 +386,7 @@ static const struct {
 GST_START_TEST (every_drivers_log_points_at_the_users_line)
 {
   for (guint i = 0; i < G_N_ELEMENTS (logs); i++) {
-    g_autofree char *message = snippet_translate_log (logs[i].log, "my.cl", 10);
+    g_autofree char *message = snippet_translate_log (logs[i].log, "my.cl", 10, NULL);
     g_auto (GStrv) lines = g_strsplit (message, "\n", -1);
     g_auto (GStrv) logged = g_strsplit (logs[i].log, "\n", -1);
 

@@ -250,6 +250,37 @@ GST_START_TEST (life_goes_on_from_the_first_frame)
 }
 GST_END_TEST;
 
+GST_START_TEST (haar_finds_the_window_with_the_strongest_feature)
+{
+  enum { WIDTH = 9, HALF = 3 };
+  g_autoptr (Picture) input = random_frame (__i__);
+  g_autoptr (Stream) stream = example_new ("haar.pix", NULL, NULL, NULL);
+  g_autofree char *fields = NULL;
+  int best = G_MININT, best_x = 0, best_y = 0;
+
+  EACH_PIXEL (input, x, y)
+    set_pixel (input, x, y, AT (input, 0, x, y), AT (input, 0, x, y), AT (input, 0, x, y));
+  EACH_PIXEL (input, x, y) {
+    int feature = 0;
+
+    for (int i = 0; i < WIDTH * HALF; i++) {
+      int u = x + i % WIDTH, v = y + i / WIDTH;
+
+      feature += (int) (AT (input, 0, u, v + HALF) - AT (input, 0, u, v));
+    }
+    if (x + WIDTH <= input->info.width && y + 2 * HALF <= input->info.height && feature > best) {
+      best = feature;
+      best_x = x;
+      best_y = y;
+    }
+  }
+  g_object_set (stream_element (stream, "code"), "params", "size=(9,6)", NULL);
+  stream_push (stream, input, layout_random ());
+  fields = g_strdup_printf ("x=%d, y=%d, score=(gint64)%d", best_x, best_y, best);
+  assert_reports (stream, fields);
+}
+GST_END_TEST;
+
 static Suite *
 script_examples_suite (void)
 {
@@ -261,6 +292,7 @@ script_examples_suite (void)
   scratch_add_to (tests);
   tcase_add_loop_test (tests, template_matching_finds_the_first_best_place, 0, shapes);
   tcase_add_loop_test (tests, hough_finds_the_line_with_most_votes, 0, one_shape);
+  tcase_add_loop_test (tests, haar_finds_the_window_with_the_strongest_feature, 0, one_shape);
   tcase_add_loop_test (tests, grayscale_takes_one_launch, 0, one_shape);
   tcase_add_loop_test (tests, edges_read_the_image_as_it_was, 0, test_count (1, 1, N_VARIANTS));
   tcase_add_loop_test (tests, trails_feed_back, 0, one_shape);

@@ -316,6 +316,34 @@ GST_START_TEST (a_real_sum_of_millions_does_not_drift)
 }
 GST_END_TEST;
 
+/* The box goes past three edges, and its sum past 32 bits. */
+GST_START_TEST (a_box_of_any_size_is_summed_exactly)
+{
+  g_autoptr (Stream) stream = code_stream_new (SCRIPT,
+      "Func F(img_a){ all = boxSum(img_a).B; g = boxSum(img_a, <-9000, 2>, <20000, 7000>).G; "
+      "}(all, g)");
+  g_autoptr (Picture) input = picture_new_random (GST_VIDEO_FORMAT_RGBA, 16, 8);
+  g_autofree char *fields = NULL;
+  double all = 0, green = 0;
+
+  for (int i = 0; i < 16 * 8; i++) {
+    int x = i % 16, y = i / 16;
+
+    all += input->planes[2].samples[i];
+    green += input->planes[1].samples[i] *
+        (x == 0           ? 9001
+                : x == 15 ? 11000 - 15
+                          : 1) *
+        (y < 2           ? 0
+                : y == 7 ? 7002 - 7
+                         : 1);
+  }
+  stream_push (stream, input, LAYOUT_DEFAULT);
+  fields = g_strdup_printf ("all=(gint64)%.0f, g=(gint64)%.0f", all, green);
+  assert_reports (stream, fields);
+}
+GST_END_TEST;
+
 GST_START_TEST (time_wraps_and_seconds_count_on)
 {
   g_autoptr (Stream) stream =
@@ -361,6 +389,7 @@ static const struct {
   { "", "img_in > gaussian(sigma=-1) > img_out;", "sigma runs from 0 to 64" },
   { "", "img_in > laplace(mode=edge) > img_out;", "did you mean edges?" },
   { "", "\nimg_in > writeBox(#red, 1, #red) > img_out;", "source:2:10: " },
+  { "", "n = boxSum(img_in, 3);", "write boxSum(img_w), or" },
   { "", "img_in[-65] > img_out;", "a constant n up to 64" },
   { "", "img_in => file_a;", "file_a has no path; set files=file_a=PATH" },
   { "", "img_in => \"a.png\";", "expected a name" },
@@ -433,6 +462,7 @@ script_suite (void)
   tcase_add_test (tests, a_script_writes_the_file_that_it_was_given);
   if (test_scope () >= SCOPE_LARGE) {
     tcase_add_test (tests, channels_that_a_loop_leaves_keep_their_depth);
+    tcase_add_test (tests, a_box_of_any_size_is_summed_exactly);
     tcase_add_test (tests, a_real_sum_of_millions_does_not_drift);
   }
   tcase_add_test (tests, time_wraps_and_seconds_count_on);

@@ -1,5 +1,6 @@
 /* A libFuzzer target for all that reads users' code on the host. tests/fuzz/run builds it. */
 #include "gst/snippet/analysis.h"
+#include "gst/snippet/log.h"
 #include "elements/script/compiler/program.h"
 #include "gst/settings/parameters.h"
 #include "gst/parse/text.h"
@@ -41,14 +42,31 @@ compile_script (const char *text)
   program_clear (&program);
 }
 
+static guint
+count_lines (const char *text)
+{
+  guint lines = 0;
+
+  for (; *text; text++)
+    lines += *text == '\n';
+  return lines;
+}
+
 static void
 rewrite_snippet (const char *text)
 {
   g_autoptr (GArray) parameters = gst_cl_parameter_list_new ();
+  g_autoptr (GArray) insertions = g_array_new (FALSE, FALSE, sizeof (SnippetInsertion));
+  g_autofree char *alone = NULL;
   g_auto (SnippetAnalysis) analysis = { NULL };
 
-  if (snippet_analyse (&analysis, "fuzz", text, 0, parameters, NULL))
-    g_free (snippet_rewrite (&analysis, text, parameters));
+  if (!snippet_analyse (&analysis, "fuzz", text, 0, parameters, NULL))
+    return;
+  g_free (snippet_rewrite (&analysis, text, parameters));
+  alone = snippet_write_alone (&analysis, text, insertions);
+  /* The driver's errors must come on the user's lines. */
+  g_assert_cmpuint (count_lines (alone), ==, count_lines (text));
+  gst_cl_parameter_list_check (parameters, strrchr (text, '\n'), NULL);
 }
 
 int

@@ -16,10 +16,10 @@ enum { YELLOW = RED | GREEN, CYAN = GREEN | BLUE, GREY_OF_GREEN = 0x969696 };
 #define IN_TURN " concat name=all ! matroskamux"
 #define CODE(result)                                                                 \
   "/* \"it's\" $HOME `id` \\\\ ! \xc3\xa9 */\n"                                      \
-  "PARAM (float, blue, 0.0f);\n"                                                     \
+  "PARAM (float2, blue, 0.0, 0, 0.5);\n"                                             \
   "PARAM (bool, earlier, false);\n"                                                  \
   "float4 effect (Pixel p) { float4 c = earlier ? past (p, 1, 0, 0) : at (p, 0, 0);" \
-  " c.z += blue; return " result "; }\n"
+  " c.z += 2 * blue.x; return " result "; }\n"
 
 /* Red, green and blue, for ten minutes each: only a key brings another frame. A pause goes on to
  * the next. */
@@ -135,14 +135,14 @@ GST_START_TEST (parameters_and_edits_reach_a_paused_picture)
 
   save_code (CODE ("c"));
   start_paused_on_green ("clkernel location=code.cl");
-  /* Past source, location with its reset button, reload and history. */
-  desktop_do ("key Tab Tab Tab Tab Tab Tab End");
+  /* Past source, location with its reset button, reload, history and images. */
+  desktop_do ("key Tab Tab Tab Tab Tab Tab Tab End");
   desktop_wait_for_colour (CYAN);
   /* The frame before the paused one is still its past. */
-  desktop_do ("key Tab Tab Tab space alt+f");
+  desktop_do ("key Tab Tab Tab Tab Tab space alt+f");
   desktop_wait_for_colour (MAGENTA);
   filters = desktop_wait_for_clipboard ("'");
-  fail_unless_equals_string (filters, "'clkernel location=code.cl params=blue=1,earlier=1'");
+  fail_unless_equals_string (filters, "'clkernel location=code.cl params=blue.x=0.5,earlier=1'");
 
   save_code ("PARAM (oops");
   desktop_wait_for_error ("code.cl:1:");

@@ -17,6 +17,7 @@ build (Checker *checker, Position at, Expr model)
     [EXPR_COUNTER] = LEVEL_ITERATION,
     [EXPR_PIXEL] = LEVEL_ITERATION,
     [EXPR_ELEMENT] = LEVEL_DEVICE,
+    [EXPR_CORNER] = LEVEL_DEVICE,
     [EXPR_OPERATOR] = LEVEL_CONSTANT,
   };
   GPtrArray *all = checker->program->expressions;

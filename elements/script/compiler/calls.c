@@ -148,6 +148,77 @@ call_operator (Checker *checker, const Node *node, const Operator *op, const GPt
   return apply_operator (checker, node->at, node->text, operands, op->arity);
 }
 
+static Step *
+get_sums (Checker *checker, Position at, Step *image, guint channel)
+{
+  FOR_EACH (Step, step, checker->program->steps) {
+    if (step->kind == STEP_SUMS && step->input == image && step->count == channel)
+      return step;
+  }
+  return build_step (checker, (Step){ STEP_SUMS, at, image, .count = channel });
+}
+
+/* Rounds @number, and keeps it so small that sums of a few cannot overflow. */
+static Expr *
+limit_length (Checker *checker, Position at, Expr *number, gboolean may_be_negative)
+{
+  const double far = 1 << 18;
+
+  return build_operator (checker, at, "clamp", UNARY (at, "$nearest", number),
+      build_int (checker, at, may_be_negative ? -far : 0), build_int (checker, at, far));
+}
+
+/* Sets the left, the top, the right and the bottom of the box in @region that @box gives by its
+ * corner and size, or of all of @region if @box has no numbers. */
+static void
+find_sides (Checker *checker, Position at, Region region, Value box, Expr **sides)
+{
+  Expr *origins[] = { region.x, region.y }, *sizes[] = { region.width, region.height };
+
+  for (guint axis = 0; axis < 2; axis++) {
+    Expr *start = box.count ? limit_length (checker, at, box.members[axis], TRUE)
+                            : build_int (checker, at, 0);
+
+    sides[axis] = origins[axis] ? BINARY (at, "+", origins[axis], start) : start;
+    sides[2 + axis] = BINARY (at, "+", sides[axis],
+        box.count ? limit_length (checker, at, box.members[2 + axis], FALSE) : sizes[axis]);
+  }
+}
+
+/* Only the tables of the channels that are used get made, since other steps are dropped. */
+static Value
+call_box_sum (Checker *checker, const Node *node, const GPtrArray *piped)
+{
+  Value box = { VALUE_LIST, .list = arena_list (checker->arena) }, image = { VALUE_NUMBERS };
+  Value sums = { VALUE_NUMBERS, 3 };
+  Position at = node->at;
+  Expr *sides[4];
+
+  g_ptr_array_extend (box.list, (GPtrArray *) piped, NULL, NULL);
+  FOR_EACH (Node, argument, node->children)
+    g_ptr_array_add (box.list, keep_value (checker, check_expression (checker, argument)));
+  if (box.list->len > 0)
+    image = *(Value *) g_ptr_array_steal_index (box.list, 0);
+  if (box.list->len > 0)
+    box = as_numbers (checker, at, box);
+  if (image.kind != VALUE_IMAGE || (box.count != 0 && box.count != 4))
+    FAIL (at, "write boxSum(img_w), or boxSum(img_a, <x, y>, <width, height>) for a part");
+  find_sides (checker, at, image.region, box, sides);
+  for (guint c = 0; c < sums.count; c++) {
+    Step *table = get_sums (checker, at, image.region.image, c);
+    Expr *corners[4];
+
+    for (guint i = 0; i < 4; i++)
+      corners[i] = build (checker, at,
+          (Expr){ EXPR_CORNER, .operands = { sides[i % 2 ? 2 : 0], sides[i / 2 ? 3 : 1] },
+              .step = table, .type = TYPE_LONG });
+    corners[1] = BINARY (at, "-", corners[1], corners[0]);
+    corners[3] = BINARY (at, "-", corners[3], corners[2]);
+    sums.members[c] = BINARY (at, "-", corners[3], corners[1]);
+  }
+  return sums;
+}
+
 /* Scripts write fovea_x for fovea-x. */
 static char *
 as_name (Checker *checker, const char *nick)
@@ -232,7 +303,10 @@ check_call (Checker *checker, const Node *node, const GPtrArray *piped)
     return call_function (checker, node, function, piped);
   if (op)
     return call_operator (checker, node, op, piped);
+  if (g_str_equal (node->text, "boxSum"))
+    return call_box_sum (checker, node, piped);
   known = arena_add_keys (arena_list (checker->arena), checker->functions);
+  g_ptr_array_add (known, (gpointer) "boxSum");
   for (const GstCLFilterInfo *const *filter = checker->options->filters; *filter; filter++) {
     const char *name = (*filter)->name + strlen ("cl");
 

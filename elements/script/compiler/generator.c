@@ -163,6 +163,12 @@ compute (Writer *writer, Expr *expr)
     case EXPR_ELEMENT:
       return TEXT ("script_element (%s, %s)", name_buffer (writer, expr->step),
           name (writer, expr->operands[0]));
+    case EXPR_CORNER:
+      if (expr->step->root->kind == STEP_FRAME)
+        writer->step->code.reach = OCL_REACH_ALL;
+      return TEXT ("integral_at (%s, %s, %s, %s, %s)", name_buffer (writer, expr->step),
+          name (writer, expr->step->width), name (writer, expr->step->height),
+          name (writer, expr->operands[0]), name (writer, expr->operands[1]));
     default:
       return call_operator (writer, expr);
   }
@@ -178,7 +184,7 @@ enter_tally (Writer *writer, Expr *count, double operations)
 static guint
 count_operations (const Expr *expr)
 {
-  if (expr->kind == EXPR_PIXEL && !expr->inside)
+  if ((expr->kind == EXPR_PIXEL && !expr->inside) || expr->kind == EXPR_CORNER)
     return PIXEL_OPERATIONS;
   if (script_is_operator (expr, "%", 2) && expr->type == TYPE_REAL)
     return 1 + script_find_operator ("fmod", 2)->extra_operations;

@@ -142,8 +142,8 @@ get_needs (Program *program, Step *step)
     return step->needs;
   script_slice (program, step);
   FOR_EACH (Expr, expr, program->expressions) {
-    gboolean reads =
-        expr->kind == EXPR_PIXEL || expr->kind == EXPR_RESULT || expr->kind == EXPR_ELEMENT;
+    gboolean reads = expr->kind == EXPR_PIXEL || expr->kind == EXPR_RESULT ||
+        expr->kind == EXPR_ELEMENT || expr->kind == EXPR_CORNER;
     gboolean is_own = expr->kind == EXPR_ELEMENT && expr->step->input == step;
 
     if (reads && !is_own && expr->mark == program->mark)

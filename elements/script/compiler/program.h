@@ -79,6 +79,7 @@ typedef enum {
   EXPR_COUNTER,
   EXPR_PIXEL,   /* of `step` at x, y and maybe dy rows of its field on, with a byte per channel */
   EXPR_ELEMENT, /* of the array `step`, at a flat index that is negative if outside */
+  EXPR_CORNER,  /* of the table `step`: the sum of all above and to the left of x, y */
   EXPR_OPERATOR,
 } ExprKind;
 
@@ -176,6 +177,7 @@ typedef enum {
   STEP_HISTORY, /* keeps the last `count` of `input` */
   STEP_PAST,    /* frame `count` of the history `input` */
   STEP_FILTER,  /* `filter` on `input` */
+  STEP_SUMS,    /* the summed-area table of channel `count` of `input` */
   STEP_PAINT,   /* what `loop` makes of the pixels of `input` */
   STEP_GATHER,  /* the carried variables and arrays of `loop` */
   STEP_ARRAY,   /* array `count` of those that the gather `input` writes, starting from `before` */
@@ -194,7 +196,7 @@ typedef struct _Tally {
 typedef struct {
   const char *source; /* interned, once the program has been compiled for use */
   GPtrArray *values;  /* expressions that the host computes */
-  GPtrArray *buffers; /* steps: results, arrays, and images as packed RGBA */
+  GPtrArray *buffers; /* steps: results, arrays, tables, and images as packed RGBA */
   GPtrArray *frames;  /* steps that a paint reads in the stream's own format */
   gboolean reads_around;
   gint reach;

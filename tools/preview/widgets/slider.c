@@ -62,7 +62,11 @@ slider_plan (const Setting *setting, Slider *slider)
   initial = to_number (&setting->initial);
   now = get_number (setting);
   slider->whole |= setting->declared.whole;
-  if (slider->high - slider->low <= WIDEST_RANGE) {
+  if (setting->declared.has_range) {
+    slider->low = setting->declared.min;
+    slider->high = setting->declared.max;
+  }
+  if (setting->declared.has_range || slider->high - slider->low <= WIDEST_RANGE) {
     slider->curved = !slider->whole && slider->low >= 0 && slider->high > 1 &&
         initial - slider->low <= (slider->high - slider->low) / HEADROOM;
     return TRUE;
