@@ -20,6 +20,7 @@ extern const GstCLFilterInfo gst_cl_gaussian;
 extern const GstCLFilterInfo gst_cl_gray;
 extern const GstCLFilterInfo gst_cl_histogram;
 extern const GstCLFilterInfo gst_cl_history;
+extern const GstCLFilterInfo gst_cl_integral;
 extern const GstCLFilterInfo gst_cl_interpolate;
 extern const GstCLFilterInfo gst_cl_ivtc;
 extern const GstCLFilterInfo gst_cl_kernel;

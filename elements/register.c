@@ -24,6 +24,7 @@ static const GstCLFilterInfo *const filters[] = {
   &gst_cl_gray,
   &gst_cl_histogram,
   &gst_cl_history,
+  &gst_cl_integral,
   &gst_cl_interpolate,
   &gst_cl_ivtc,
   &gst_cl_kernel,

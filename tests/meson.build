@@ -22,6 +22,7 @@ test_programs = {
   'elements/flow': ['oclgrind', 'slow'],
   'elements/flow-output': ['oclgrind'],
   'elements/geometry': ['oclgrind'],
+  'elements/integral': ['oclgrind'],
   'elements/kernel': ['oclgrind', 'slow'],
   'elements/kernel-shaders': ['oclgrind'],
   'elements/lut': ['oclgrind'],

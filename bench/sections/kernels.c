@@ -67,6 +67,7 @@ static const Row rows[] = {
   { "Vision model, NV12", { BENCH_VISION_MODEL, { "NV12" } } },
   { "Threshold, GRAY8", { "clthreshold", { "GRAY8" } }, compare },
   { "Sobel, GRAY8", { "clsobel", { "GRAY8" } }, sobel },
+  { "Summed-area table, GRAY8", { "clintegral", { "GRAY8" } } },
   { "Erode 3x3, GRAY8", { "clmorphology", { "GRAY8" } }, erode },
   { "Erode 5x5, GRAY8", { "clmorphology size=5", { "GRAY8" } } },
   { "Erode 255x255, GRAY8", { "clmorphology size=255", { "GRAY8" } } },

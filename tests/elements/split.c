@@ -418,6 +418,37 @@ GST_START_TEST (window_filters_run_on_one_device)
 }
 GST_END_TEST;
 
+/* Each switch times its own operator, so they can end on different devices. */
+GST_START_TEST (single_operators_are_switched_each_by_itself)
+{
+  static const guint winners[] = { 1, 0, 1 }; /* in each switch's own list */
+  g_autoptr (Stream) stream = stream_new ("clswitch name=s0 devices=0,1 filters=" WINDOW_CHAIN
+                                          " ! clswitch name=s1 devices=2,0 filters=" WINDOW_CHAIN
+                                          " ! clswitch name=s2 devices=1,2 filters=" WINDOW_CHAIN);
+  g_autoptr (Stream) plain =
+      stream_new (WINDOW_CHAIN " ! queue ! " WINDOW_CHAIN " ! queue ! " WINDOW_CHAIN);
+
+  spy_slow_down (fake_device (0), 60000);
+  spy_slow_down (fake_device (1), 20000);
+  for (int frame = 0; frame < 27; frame++) {
+    g_autoptr (Picture) input = picture_new_random (GST_VIDEO_FORMAT_I420, 8, 8);
+    g_autoptr (Picture) wanted =
+        frame % 9 == 8 ? stream_filter (plain, input, LAYOUT_DEFAULT) : NULL;
+    g_autoptr (Picture) found = stream_filter (stream, input, LAYOUT_DEFAULT);
+
+    if (wanted)
+      assert_picture_equal (wanted, found, "frame %d", frame);
+  }
+  for (guint i = 0; i < G_N_ELEMENTS (winners); i++) {
+    g_autofree char *name = g_strdup_printf ("s%u", i);
+    double share;
+
+    split_get_stat (stream_element (stream, name), winners[i], "share", G_TYPE_DOUBLE, &share);
+    fail_unless (share == 1, "%s gives its fastest device a share of %g", name, share);
+  }
+}
+GST_END_TEST;
+
 static Suite *
 split_suite (void)
 {
@@ -442,6 +473,7 @@ split_suite (void)
   tcase_add_loop_test (tests, auto_chooses_by_chain_and_liveness, 0, 5);
   tcase_add_loop_test (tests, work_leaves_a_slow_device, 0, 3);
   tcase_add_test (tests, switch_times_again_on_new_caps);
+  tcase_add_test (tests, single_operators_are_switched_each_by_itself);
   return suite;
 }
 
