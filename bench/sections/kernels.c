@@ -33,6 +33,9 @@ static const Peer to_rgb[] = { { "NV12ToRGB, no alpha", bench_npp_nv12_to_rgb },
 static const Peer resize[] = { { "Resize, aliased", bench_npp_halve_cubic }, { NULL } };
 
 /* clsepia's matrix. */
+#define BOX_SUM_SNIPPET                                                                          \
+  "clkernel source=\"float4 effect (Pixel p) { return box_sum (p, -50, -50, 101, 101) / 10201; " \
+  "}\""
 #define SEPIA_SNIPPET                                                                      \
   "clkernel source=\"float4 effect (Pixel p) { float4 c = at (p, 0, 0); return (float4) (" \
   "c.x * (float3) (.393f, .349f, .272f) + c.y * (float3) (.769f, .686f, .534f) + "         \
@@ -67,7 +70,7 @@ static const Row rows[] = {
   { "Vision model, NV12", { BENCH_VISION_MODEL, { "NV12" } } },
   { "Threshold, GRAY8", { "clthreshold", { "GRAY8" } }, compare },
   { "Sobel, GRAY8", { "clsobel", { "GRAY8" } }, sobel },
-  { "Summed-area table, GRAY8", { "clintegral", { "GRAY8" } } },
+  { "Summed-area table and a box, GRAY8", { BOX_SUM_SNIPPET, { "GRAY8" } } },
   { "Erode 3x3, GRAY8", { "clmorphology", { "GRAY8" } }, erode },
   { "Erode 5x5, GRAY8", { "clmorphology size=5", { "GRAY8" } } },
   { "Erode 255x255, GRAY8", { "clmorphology size=255", { "GRAY8" } } },
