@@ -192,10 +192,11 @@ GST_START_TEST (any_text_survives_the_shell_and_the_parser)
   g_string_append (g_string_prepend (filters, "clswitch name=split devices=0 filters='"), "'");
   start (clip, filters->str);
   desktop_wait_for_colour (RED);
-  /* The mode, and then past devices, source, location, reload and history to the inner filter's
-   * parameter.
+  /* The mode, and then past devices, source, location, reload, history and images to the inner
+   * filter's parameter.
    */
-  desktop_do ("key End Tab Tab Tab Tab Tab Tab Tab Tab Tab Tab Tab 0 period 9 9 Return alt+p");
+  desktop_do (
+      "key End Tab Tab Tab Tab Tab Tab Tab Tab Tab Tab Tab Tab 0 period 4 9 5 Return alt+p");
   desktop_wait_for_colour (CYAN);
   desktop_do ("key alt+l");
   line = desktop_wait_for_clipboard ("gst-launch-1.0 ");
@@ -207,11 +208,11 @@ GST_START_TEST (any_text_survives_the_shell_and_the_parser)
   g_free (g_steal_pointer (&words[g_strv_length (words) - 1]));
   pipeline = gst_object_ref_sink (gst_parse_launchv ((const char **) words + 1, NULL));
   split = gst_bin_get_by_name (GST_BIN (pipeline), "split");
-  gst_child_proxy_get (
-      GST_CHILD_PROXY (split), "mode", &mode, "k::source", &source, "k::blue::value", &blue, NULL);
+  gst_child_proxy_get (GST_CHILD_PROXY (split), "mode", &mode, "k::source", &source,
+      "k::blue.x::value", &blue, NULL);
   fail_unless_equals_string (source, CODE ("c"));
   fail_unless_equals_int (mode, 2);
-  fail_unless (blue == 0.99);
+  fail_unless (blue == 0.495);
   assert_line_gives (line, CYAN);
 }
 GST_END_TEST;
