@@ -104,16 +104,18 @@ start_field (OclChain *chain, OclFrame *from, OclFrame *to, const OclFlowParams 
     gint field;
   } settings = { *params, field };
   OclCacheKey key = { from, to, "flow: thumbnail", &settings, sizeof settings };
-  OclFrame *known = ocl_chain_look_up (chain, &key);
   const FlowLevel *levels = pair->from.levels;
+  OclFrame *known;
   FlowState state;
   gint level = 0;
 
   pair->from = flow_pyramid_get (chain, from, field, params->max_levels);
   pair->to = flow_pyramid_get (chain, to, field, params->max_levels);
   while (level + 1 < pair->from.n_levels &&
-      levels[level].width * levels[level].height > THUMBNAIL_PIXELS)
+      (level < params->last_level || levels[level].width * levels[level].height > THUMBNAIL_PIXELS))
     level++;
+  settings.params.last_level = level;
+  known = ocl_chain_look_up (chain, &key);
   if (known)
     return (FlowState){ ocl_chain_realize (chain, known), level };
   state = flow_solve (chain, params, pair, (FlowState){ NULL, pair->from.n_levels }, level);
@@ -139,10 +141,12 @@ ocl_flow_get_with (OclChain *chain, OclFrame *from, OclFrame *to, const OclFlowP
     FlowState state = start_field (chain, from, to, params, field, &pair);
     const FlowLevel *level = pair.from.levels;
 
-    state = flow_solve (chain, params, &pair, state, 0);
+    state = flow_solve (chain, params, &pair, state, MIN (params->last_level, state.level));
     flow_launch (chain, flow_call_pixels (chain, "flow_pack", level->width, level->height),
-        flow_level_arg (level), ocl_reads (state.planes), ocl_value (gint32, field),
+        flow_level_arg (level), flow_level_arg (level + state.level),
+        ocl_value (gint32, state.level), ocl_reads (state.planes), ocl_value (gint32, field),
         ocl_value (gint32, video->fields), ocl_writes (vectors));
+    ocl_chain_drop_buffer (chain, state.planes);
   }
   return ocl_chain_store (chain, &key, ocl_chain_wrap (chain, &pairs, vectors));
 }

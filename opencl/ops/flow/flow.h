@@ -29,12 +29,17 @@ OclFrame *ocl_flow_get (OclChain *chain, OclFrame *from, OclFrame *to, OclFlowQu
  * work, so give the frames in the same order. */
 OclFrame *ocl_flow_get_cut_score (OclChain *chain, OclFrame *from, OclFrame *to);
 
-#define OCL_FLOW_CUT_SCORE 0.5f
+/* Shots with fast action reach about 0.3. Cuts mostly give 0.7 to 0.9, but the flow can bend two
+ * smooth pictures to within 0.5. */
+#define OCL_FLOW_CUT_SCORE 0.4f
+
+/* The same for a kernel, as the whole number CUT_PERCENT. */
+#define OCL_FLOW_CUT_CONSTANT ((OclConstant){ "CUT_PERCENT", (gssize) (100 * OCL_FLOW_CUT_SCORE) })
 
 /* Rows of @columns floats with nothing between them, and as many fields as @video has. */
 OclGeometry ocl_flow_get_float_geometry (const OclGeometry *video, gint columns, gint rows);
 
-/* The rest is for a filter that lets its users choose the solver's settings. */
+/* The rest is for a filter that needs other settings of the solver. */
 
 typedef enum { OCL_FLOW_HORN_SCHUNCK, OCL_FLOW_MULTISCALE, OCL_FLOW_ROBUST } OclFlowMethod;
 
@@ -52,6 +57,7 @@ typedef struct {
   float alpha, epsilon;
   gint sweeps; /* after each warp */
   gint max_levels;
+  gint last_level; /* finer ones are only interpolated; level n has a 2^n-th of the width */
   OclFlowSchedule schedules[3]; /* on the finest level, the next, and the others */
   OclFlowSchedule coarsest; /* optional: replaces the third on the level that starts from zero */
 } OclFlowParams;

@@ -135,6 +135,14 @@ fetch (global const float *plane, Level level, int x, int y)
   return values;
 }
 
+INLINE float2
+flow_at (global const float *flow, Level level, int x, int y)
+{
+  int at = inside (y, level.height) * level.pitch + inside (x, level.width);
+
+  return (float2) (flow[at], flow[level.plane_size + at]);
+}
+
 /* @x is a multiple of LANES. A row has room for whole vectors. */
 INLINE void
 put (global float *planes, Level level, int plane, int x, int y, vfloat values)

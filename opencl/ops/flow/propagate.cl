@@ -68,14 +68,6 @@ mismatch (const Patch *patch, global const float *image, Level level, float2 to)
   return sum_row (total) * patch->per_weight;
 }
 
-INLINE float2
-flow_at (global const float *flow, Level level, int x, int y)
-{
-  int at = inside (y, level.height) * level.pitch + inside (x, level.width);
-
-  return (float2) (flow[at], flow[level.plane_size + at]);
-}
-
 INLINE int
 lands_inside (Level level, float2 to)
 {

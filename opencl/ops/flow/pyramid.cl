@@ -57,14 +57,32 @@ flow_enlarge (Level level, Level coarse, global const float *from, global float 
   }
 }
 
-/* Writes the finest flow as pairs into field @field of @fields, with v in rows of the frame. */
+/* Writes the flow of level @index, which is @solved, as pairs at the @finest level's size into field
+ * @field of @fields, with v in rows of the frame. */
 PIXEL_KERNEL
-flow_pack (Level level, global const float *flow, int field, int fields, global float2 *vectors)
+flow_pack (Level finest, Level solved, int index, global const float *flow, int field, int fields,
+    global float2 *vectors)
 {
-  EACH_PIXEL (x, y, level) {
-    int at = y * level.pitch + x;
+  float scale = 1 << index, per_scale = 1 / scale;
 
-    vectors[(y * fields + field) * level.width + x]
-        = (float2) (flow[at], fields * flow[level.plane_size + at]);
+  EACH_PIXEL (x, y, finest) {
+    float2 vector;
+
+    if (index == 0) {
+      vector = flow_at (flow, solved, x, y);
+    } else {
+      /* From the pixel before the first, so that truncation rounds down. */
+      float across = (x + 0.5f) * per_scale + 0.5f, down = (y + 0.5f) * per_scale + 0.5f;
+      int column = (int) across, row = (int) down;
+      float2 rows[2];
+
+      EACH (j, 2) {
+        float2 left = flow_at (flow, solved, column - 1, row - 1 + j);
+
+        rows[j] = left + (across - column) * (flow_at (flow, solved, column, row - 1 + j) - left);
+      }
+      vector = scale * (rows[0] + (down - row) * (rows[1] - rows[0]));
+    }
+    vectors[(y * fields + field) * finest.width + x] = (float2) (vector.x, fields * vector.y);
   }
 }

@@ -198,5 +198,7 @@ flow_solve (OclChain *chain, const OclFlowParams *params, const FlowPair *pair, 
       run_level (solver, &params->schedules[MIN (i, others)]);
     start = (FlowState){ solver->flow, i };
   }
+  ocl_chain_drop_buffer (chain, solver->equations);
+  ocl_chain_drop_buffer (chain, solver->spare);
   return start;
 }
