@@ -83,6 +83,7 @@ static const Row rows[] = {
   { "Canny, all weak, GRAY8", { "clcanny low=0 high=2040", { "GRAY8" } } },
   { "Deriche edges, GRAY8", { "clderiche", { "GRAY8" } } },
   { "Optical flow, fast, NV12", { "clopticalflow quality=fast", { "NV12" } } },
+  { "Optical flow, balanced, NV12", { "clopticalflow quality=balanced", { "NV12" } } },
   { "Sepia as a snippet, RGBA", { SEPIA_SNIPPET, { "RGBA" } } },
   { "Sepia as a script, RGBA", { SEPIA_SCRIPT, { "RGBA" } } },
   { "Match 70x72 in 395x372, RGBA", { MATCH_SCRIPT, { "RGBA" }, .size = { 395, 372 } } },

@@ -20,6 +20,9 @@ typedef struct {
 #define ORDINARY "Enhance NV12, ordinary memory"
 #define LUT_YUV "LUT 33³, NV12"
 #define LUT_RGB "LUT 33³, planar RGB"
+#define DENOISE_FAST "Denoise at 1080p, fast"
+#define DENOISE "Denoise at 1080p, balanced"
+#define STABILIZE "Stabilize at 1080p"
 #define CONVERT "Convert NV12 to RGBA"
 
 /* The peers get the layouts that they run fastest on, and their nearest filter for each step. */
@@ -63,6 +66,20 @@ static const Row rows[] = {
   { LUT_RGB, { BENCH_LUT, { "GBR" } } },
   { "LUT 33³, FFmpeg's lut3d, planar RGB", { "lut3d=look.cube", { "gbrp" } }, bench_ffmpeg_run,
       { LUT_RGB } },
+  { DENOISE_FAST, { "cldenoise quality=fast", { "NV12" }, .size = { 1920, 1080 } } },
+  { DENOISE, { "cldenoise", { "NV12" }, .size = { 1920, 1080 } } },
+  { "Denoise at 1080p, best", { "cldenoise quality=best", { "NV12" }, .size = { 1920, 1080 } } },
+  { "Denoise, FFmpeg's nlmeans_opencl",
+      { "hwupload,nlmeans_opencl,hwdownload,format=yuv420p", { "yuv420p" },
+          .size = { 1920, 1080 } },
+      bench_ffmpeg_run, { DENOISE_FAST, DENOISE } },
+  { "Denoise, FFmpeg's CPU nlmeans", { "nlmeans", { "yuv420p" }, .size = { 1920, 1080 } },
+      bench_ffmpeg_run, { DENOISE_FAST, DENOISE } },
+  { STABILIZE, { "clstabilize", { "NV12" }, .size = { 1920, 1080 } } },
+  { "Stabilize, FFmpeg's deshake_opencl",
+      { "hwupload,deshake_opencl,hwdownload,format=yuv420p", { "yuv420p" },
+          .size = { 1920, 1080 } },
+      bench_ffmpeg_run, { STABILIZE } },
   { CONVERT, { "clcolorspace", { "NV12", "bt709" }, { "RGBA" }, 1 } },
   { "Convert, videoconvert n-threads=2",
       { "videoconvert n-threads=2", { "NV12", "bt709" }, { "RGBA" }, 1 }, bench_stream_run,

@@ -61,12 +61,12 @@ def main() -> None:
         options.output.mkdir(parents=True, exist_ok=True)
         (folder / "output").symlink_to(options.output.resolve())
         (folder / "examples").symlink_to(DOCS.parent / "examples")
-        (folder / "scene.cl").symlink_to(DOCS / "gallery/scene.cl")
+        (folder / "docs").symlink_to(DOCS)
         frames = f"format=BGRx,width={WIDTH},height={HEIGHT}"
         launch(
             folder,
             f"videotestsrc num-buffers={FRAMES} ! video/x-raw,{frames}"
-            " ! clkernel location=scene.cl ! filesink location=scene.raw",
+            " ! clkernel location=docs/gallery/scene.cl ! filesink location=scene.raw",
         )
         source = f"filesrc location=scene.raw ! rawvideoparse {frames.lower().replace(',', ' ')}"
         for picture in options.pictures or fragments:

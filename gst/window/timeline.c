@@ -42,6 +42,14 @@ gst_cl_get_frame_duration (const GstVideoInfo *info)
   return duration > 0 ? duration : (gint64) USUAL_FRAME_DURATION;
 }
 
+guint
+gst_cl_count_frames (const GstVideoInfo *input, double seconds)
+{
+  double frames = seconds * GST_SECOND / (double) gst_cl_get_frame_duration (input);
+
+  return (guint) MIN (frames + 0.5, G_MAXINT32 >> 2);
+}
+
 static gboolean
 has_fixed_rate (const GstVideoInfo *info)
 {

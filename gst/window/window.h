@@ -112,3 +112,6 @@ void gst_cl_window_keep_buffer (GstCLWindow *window, gint offset, guint slot, Oc
 void gst_cl_window_keep_data (
     GstCLWindow *window, gint offset, guint slot, gpointer data, GDestroyNotify free_data);
 gpointer gst_cl_window_recall (const GstCLWindow *window, gint offset, guint slot);
+
+/* The whole number of frames that is nearest to @seconds of @input, for a plan. */
+guint gst_cl_count_frames (const GstVideoInfo *input, double seconds);

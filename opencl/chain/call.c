@@ -45,6 +45,12 @@ ocl_chain_new_buffer (OclChain *chain, gsize size)
   return ocl_chain_hold_buffer (chain, ocl_buffer_new (get_context (chain), size));
 }
 
+void
+ocl_chain_drop_buffer (OclChain *chain, OclBuffer *buffer)
+{
+  g_ptr_array_remove_fast (chain->buffers, buffer);
+}
+
 OclBuffer *
 ocl_chain_realize (OclChain *chain, OclFrame *frame)
 {

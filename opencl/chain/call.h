@@ -51,6 +51,9 @@ gconstpointer ocl_chain_read (OclChain *chain, OclBuffer *buffer);
 /* Its contents are undefined. Memory is reused, so asking on every frame allocates nothing. */
 OclBuffer *ocl_chain_new_buffer (OclChain *chain, gsize size);
 
+/* Gives the memory of a new buffer back before the cycle ends, for the calls that follow. */
+void ocl_chain_drop_buffer (OclChain *chain, OclBuffer *buffer);
+
 /* Returns @table on the chain's device, which nobody may write. ocl_chain_wrap () makes a picture
  * of it. */
 OclBuffer *ocl_chain_get_table (OclChain *chain, OclTable *table);

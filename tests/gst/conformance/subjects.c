@@ -30,6 +30,7 @@ static const Subject rows[] = {
   { "clsplit", "filters=cldiff mode=strips" },
   { "clsplit", "filters=cldiff mode=frames" },
   { "clsplit", "filters=clgamma" },
+  { "clstabilize", "smoothing=0.12" }, /* by default it would hold the whole stream back */
   { "clswitch", "filters=cldiff mode=benchmark" },
   { "cltensor", "width=32 height=32" },
   { "clwarp", "angle=10" },
