@@ -34,6 +34,22 @@ ocl_cuda_get_driver (void)
   return g_once (&once, load, NULL);
 }
 
+int
+ocl_cuda_find_device (const OclDevice *device)
+{
+  const OclCudaDriver *cuda = device->is_gpu && device->uuid ? ocl_cuda_get_driver () : NULL;
+  guint8 bytes[16];
+
+  for (int number = 0; cuda && number < MAX_DEVICES && cuda->get_uuid (bytes, number) == 0;
+       number++) {
+    g_autofree char *uuid = ocl_device_format_uuid (bytes);
+
+    if (g_str_equal (uuid, device->uuid))
+      return number;
+  }
+  return -1;
+}
+
 /* It is kept for good: making a context takes a fifth of a second. */
 static gpointer
 get_primary_context (const OclCudaDriver *cuda, int device)

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include <glib.h>
+#include "opencl/device/device.h"
 
 typedef guint64 OclCudaPointer;
 
@@ -74,6 +74,9 @@ typedef struct {
 
 /* Returns NULL if there is no such driver. */
 const OclCudaDriver *ocl_cuda_get_driver (void);
+
+/* CUDA's number for @device, which may differ from OpenCL's; or -1 if it is no GPU of CUDA's. */
+OCL_PRIVATE_API int ocl_cuda_find_device (const OclDevice *device);
 
 /* Makes the context of the memory at @pointer current on this thread, and returns its device; or -1
  * if it is no CUDA memory. */

@@ -32,6 +32,7 @@ static const char *const mistakes[][2] = {
   { "--start=-1", "1:15.5" },
   { "--end=0", "after --start" },
   { "--encoder=aac", "no video encoder" },
+  { "--decoder=npu", "auto, cpu" },
   { "--progress=xml", "bar, json, none" },
   { "--subtitles=absent.srt", "absent.srt: No such file" },
   { "--filters=videorate rate=0", "from 1/10000" },
@@ -218,7 +219,8 @@ GST_START_TEST (any_name_works_and_a_bad_file_does_not_stop_the_batch)
   assert_mentions (outcome.output,
       "\"codec\":\"h264\",\"format\":\"I420\",\"width\":64,\"height\":48,\"frames\":5,"
       "\"duration\":0.2,\"audio_tracks\":0,\"subtitle_tracks\":0,\"device\":null,\"elapsed\":");
-  fail_unless (g_str_has_suffix (outcome.output, ",\"thumbnails\":[],\"notes\":[]}\n"));
+  fail_unless (
+      g_str_has_suffix (outcome.output, ",\"decoder\":\"cpu\",\"thumbnails\":[],\"notes\":[]}\n"));
   fail_unless (g_rename (output, "out.mkv") == 0);
   assert_probed ("out.mkv", SHAPE, "64,48,1:1,5");
 }

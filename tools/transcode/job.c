@@ -11,7 +11,7 @@ typedef struct {
   ToolResult *result;
   ToolProgress progress;
   ToolMonitor monitor;
-  gint64 length; /* that the video should get; 0 while unknown */
+  double length; /* that the video should get, in nanoseconds; 0 while unknown */
 } Run;
 
 static gboolean
@@ -20,7 +20,7 @@ on_check (gpointer user_data, GError **error)
   Run *run = user_data;
 
   tool_progress_show (&run->progress, run->result->frames,
-      run->length > 0 ? (double) run->result->duration / (double) run->length : 0);
+      run->length > 0 ? (double) run->result->duration / run->length : 0);
   return tool_interrupt_check (error);
 }
 
@@ -54,14 +54,13 @@ write_output (
     return FALSE;
   gst_video_info_from_caps (&run->result->video, gst_sample_get_caps (first));
   run->result->device = tool_chain_get_device (footage->after.chain);
+  run->result->is_decoded_on_gpu = album->input->is_decoded_on_gpu;
   if (footage->is_still)
     return write_still (job, first, output, run->result, error);
 
   album->first_time = (gint64) gst_sample_get_buffer (first)->pts;
   album->zero = footage->plan.zero;
-  run->length = (gint64) MIN (
-      (double) (MIN (album->input->duration, settings->end) - album->zero) / album->speed,
-      TOOL_FOREVER);
+  run->length = (double) (MIN (album->input->duration, settings->end) - album->zero) / album->speed;
   if (settings->compare && tool_chain_get_filters_input (footage->after.chain))
     *unfiltered = gst_sample_ref (tool_chain_get_filters_input (footage->after.chain));
   return tool_movie_write (job, footage, first, output, run->result, error);
@@ -101,7 +100,7 @@ run_steps (Run *run, GError **error)
   const ToolSettings *settings = job->settings;
   gboolean is_still = !job->container->muxer;
   const ToolInputOptions options = { is_still ? settings->start : settings->end, !is_still,
-    settings->salvage };
+    settings->salvage, settings->gpu };
   gint64 start_us = g_get_monotonic_time ();
   g_autoptr (ToolInput) input = tool_input_open (job->input, &options, &run->monitor, error);
   g_autoptr (ToolOutput) output =

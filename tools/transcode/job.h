@@ -23,6 +23,7 @@ typedef struct {
   ToolSpeed speed;                          /* measured only with `compare` */
   GPtrArray *thumbnails, *input_thumbnails; /* their paths */
   GPtrArray *notes;                         /* sentences about what was changed or left out */
+  gboolean is_decoded_on_gpu;
 } ToolResult;
 
 /* The output appears only on success. @result starts zeroed, and is cleared by the caller. */

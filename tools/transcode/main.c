@@ -1,6 +1,7 @@
 /* gst-cl-transcode: takes videos through the filters into new files. */
 #include "av/log.h"
 #include "batch.h"
+#include "input/gpu.h"
 #include "interrupt.h"
 #include "report.h"
 #include "slot.h"
@@ -13,8 +14,9 @@
 
 /* Through the variable, the choice reaches every element that names no device of its own. */
 static gboolean
-choose_device (const char *name, GError **error)
+choose_device (ToolOptions *options, const ToolContainer *container, GError **error)
 {
+  const char *name = options->device;
   const OclDevice *device =
       g_strcmp0 (name, "free") == 0 ? tool_slot_claim (error) : ocl_device_find (name, error);
 
@@ -23,6 +25,9 @@ choose_device (const char *name, GError **error)
 
     g_setenv ("GST_CL_DEVICE", index, TRUE);
   }
+  /* The GPU's decoder takes longer to start than the CPU takes for a still. */
+  if (device && options->settings.filters && container->muxer && !options->decodes_on_cpu)
+    options->settings.gpu = tool_gpu_open (device);
   return device != NULL;
 }
 
@@ -90,8 +95,9 @@ main (int argc, char **argv)
   g_setenv ("SVT_LOG", "1", FALSE);
 
   g_autoptr (GArray) jobs = tool_batch_plan (&options, &error);
-  if (!jobs || !complete_settings (&options, g_array_index (jobs, ToolJob, 0).container, &error) ||
-      !choose_device (options.device, &error)) {
+  const ToolContainer *container = jobs ? g_array_index (jobs, ToolJob, 0).container : NULL;
+  if (!jobs || !complete_settings (&options, container, &error) ||
+      !choose_device (&options, container, &error)) {
     fprintf (stderr, "gst-cl-transcode: %s\n", error->message);
     return EXIT_USAGE;
   }

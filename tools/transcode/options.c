@@ -89,6 +89,14 @@ read_progress (const char *text, ToolOptions *options, GError **error)
   return tool_fail (error, "--progress cannot be \"%s\". Choose from bar, json, none.", text);
 }
 
+static gboolean
+read_decoder (const char *text, ToolOptions *options, GError **error)
+{
+  options->decodes_on_cpu = g_ascii_strcasecmp (text, "cpu") == 0;
+  return options->decodes_on_cpu || g_ascii_strcasecmp (text, "auto") == 0 ||
+      tool_fail (error, "--decoder cannot be \"%s\". Choose from auto, cpu.", text);
+}
+
 /* Joined, so that a second --preset or --filters does not silently take the place of the first. */
 static gboolean
 join_filters (char **presets, char **filters, ToolSettings *settings, GError **error)
@@ -116,7 +124,7 @@ tool_options_parse (ToolOptions *options, int argc, char **argv, GError **error)
 {
   ToolSettings *settings = &options->settings;
   g_autofree char *size = NULL, *quality = NULL, *codec = NULL, *format = NULL, *container = NULL;
-  g_autofree char *encoder = NULL, *start = NULL, *end = NULL, *progress = NULL;
+  g_autofree char *encoder = NULL, *start = NULL, *end = NULL, *progress = NULL, *decoder = NULL;
   g_auto (GStrv) filters = NULL, presets = NULL;
   gboolean version = FALSE, lists_presets = FALSE;
   const GOptionEntry entries[] = {
@@ -143,6 +151,8 @@ tool_options_parse (ToolOptions *options, int argc, char **argv, GError **error)
     { "sdr", 0, 0, G_OPTION_ARG_NONE, &settings->sdr, "Map HDR to SDR" },
     { "device", 0, 0, G_OPTION_ARG_FILENAME, &options->device,
         "gpu, cpu, free, or one from gst-cl-devices", "DEVICE" },
+    { "decoder", 0, 0, G_OPTION_ARG_FILENAME, &decoder,
+        "auto (default), or cpu even with an NVIDIA GPU", "WHERE" },
     { "output-dir", 0, 0, G_OPTION_ARG_FILENAME, &options->output_dir,
         "Write each input to FOLDER/NAME.mp4", "FOLDER" },
     { "container", 0, 0, G_OPTION_ARG_FILENAME, &container,
@@ -195,6 +205,7 @@ tool_options_parse (ToolOptions *options, int argc, char **argv, GError **error)
       (!end || read_time ("end", end, &settings->end, error)) &&
       (settings->start < settings->end || tool_fail (error, "--end must be after --start.")) &&
       (!progress || read_progress (progress, options, error)) &&
+      (!decoder || read_decoder (decoder, options, error)) &&
       (!encoder || (settings->encoder = tool_encoder_find (encoder, error))) &&
       (!size || read_size (size, settings, error)) &&
       (!quality || read_quality (quality, &settings->quality, error)) &&
@@ -209,6 +220,7 @@ tool_options_clear (ToolOptions *options)
   g_free (options->settings.filters);
   g_free (options->settings.thumbnails);
   g_clear_pointer (&options->settings.cues, tool_cues_free);
+  av_buffer_unref (&options->settings.gpu);
   g_free (options->subtitles);
   g_free (options->charset);
   g_free (options->device);

@@ -9,6 +9,7 @@ typedef struct {
   const ToolContainer *container; /* may be NULL */
   char *subtitles, *charset;      /* may be NULL */
   gboolean json;
+  gboolean decodes_on_cpu;
   ToolProgressStyle progress;
   char **files; /* at least one */
 } ToolOptions;

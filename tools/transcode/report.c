@@ -23,7 +23,8 @@ print_text (const ToolJob *job, const ToolResult *result)
   if (job->settings->compare || job->settings->has_preset)
     printf ("Chain:   %s\n", job->settings->filters);
   if (result->device)
-    printf ("Device:  %s\n", result->device);
+    printf (
+        "Device:  %s%s\n", result->device, result->is_decoded_on_gpu ? ", which also decoded" : "");
   if (speed->frames_per_second > 0)
     printf ("Speed:   %.0f frames/s at %dx%d, host to host, without decoder or encoder\n",
         speed->frames_per_second, speed->width, speed->height);
@@ -52,6 +53,7 @@ print_json (const ToolJob *job, const ToolResult *result, const GError *error)
   tool_json_print_number ("subtitle_tracks", result->subtitle_tracks);
   tool_json_print_text ("device", result->device);
   tool_json_print_number ("elapsed", result->seconds);
+  tool_json_print_text ("decoder", result->is_decoded_on_gpu ? "gpu" : "cpu");
   if (job->settings->has_preset)
     tool_json_print_text ("filters", job->settings->filters);
   if (result->speed.frames_per_second > 0)

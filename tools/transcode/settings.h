@@ -17,4 +17,5 @@ typedef struct {
   ToolCues *cues;    /* subtitles to burn in, or NULL */
   gboolean sdr, compare, overwrite, salvage;
   char *thumbnails; /* a folder, or NULL */
+  AVBufferRef *gpu; /* to decode on, or NULL */
 } ToolSettings;

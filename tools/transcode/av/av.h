@@ -13,7 +13,7 @@
 #define TOOL_SECOND ((gint64) GST_SECOND)
 #define TOOL_MSECOND ((gint64) GST_MSECOND)
 /* Later than any real time, and small enough that sums of a few do not overflow. */
-#define TOOL_FOREVER (G_MAXINT64 / 16)
+#define TOOL_FOREVER (G_MAXINT64 >> 4)
 
 #define TOOL_DEFINE_AV_CLEANUP(Type, free_function)                               \
   static inline void tool_free_##Type (Type *object) { free_function (&object); } \

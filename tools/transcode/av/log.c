@@ -13,16 +13,16 @@ find_log (void *context)
 {
   const AVClass *type = context ? *(const AVClass **) context : NULL;
 
+  /* The check of a picture's size speaks for its decoder. */
+  if (type && type->parent_log_context_offset) {
+    context = *(void **) ((char *) context + type->parent_log_context_offset);
+    type = context ? *(const AVClass **) context : NULL;
+  }
+  if (!type)
+    return NULL;
   if (type == avformat_get_class ())
     return ((AVFormatContext *) context)->opaque;
-  if (type == avcodec_get_class ())
-    return ((AVCodecContext *) context)->opaque;
-  /* The check of a picture's size speaks for its decoder. */
-  if (type && type->parent_log_context_offset)
-    context = *(void **) ((char *) context + type->parent_log_context_offset);
-  return context && *(const AVClass **) context == avcodec_get_class ()
-      ? ((AVCodecContext *) context)->opaque
-      : NULL;
+  return type == avcodec_get_class () ? ((AVCodecContext *) context)->opaque : NULL;
 }
 
 static void

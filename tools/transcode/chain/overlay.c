@@ -4,6 +4,7 @@
 #include "elements.h"
 
 #include <gst/video/video.h>
+#include <math.h>
 
 /* The signal of diffuse white in HDR, by ITU-R BT.2408. Full white would dazzle. */
 #define PQ_WHITE 0.58
@@ -120,7 +121,7 @@ on_draw (GstElement *element, GstSample *sample, Overlay *self)
   if (GST_CLOCK_TIME_IS_VALID (time)) {
     double ms = ((double) self->zero + (double) time * self->speed) / GST_MSECOND;
     const ASS_Image *images =
-        ass_render_frame (cues->renderer, cues->track, (gint64) (ms + 0.5), &changes);
+        ass_render_frame (cues->renderer, cues->track, llround (ms), &changes);
 
     if (changes || !self->is_drawn) {
       g_clear_pointer (&self->latest, gst_video_overlay_composition_unref);

@@ -1,6 +1,7 @@
 /* Decodes an input's video into frames whose times go forward. */
 #include "decoder.h"
 
+#include "gpu.h"
 #include "tools/transcode/av/pixels.h"
 
 #define UNKNOWN_RATE ((AVRational){ 25, 1 })
@@ -12,11 +13,13 @@ struct ToolDecoder {
   ToolCursor *cursor;
   AVCodecContext *codec;
   ToolLog log;
-  AVFrame *ahead;    /* read by a seek */
+  AVFrame *ahead;    /* read by a seek or a trial */
   gint64 last, next; /* the start and the end of the latest frame */
   gboolean has_packets, has_frames, has_sought, has_complained, is_time_known, is_flushed;
   gboolean is_mid_group; /* it began without the pictures that the first ones refer to */
   gboolean is_field_order_settled;
+  gboolean is_on_gpu;          /* as the latest frame was */
+  gboolean is_on_trial;        /* the GPU has yet to give a frame, so a failure may be its own */
   ToolFields container_fields; /* for frames that do not say so themselves */
 };
 
@@ -48,7 +51,10 @@ open_codec (ToolDecoder *self, gboolean key_frames_only, GError **error)
   if (!check_size (parameters->width, parameters->height, error))
     return FALSE;
   codec->opaque = &self->log;
-  codec->thread_count = 0;
+  codec->hw_device_ctx = self->is_on_trial ? av_buffer_ref (self->input->options.gpu) : NULL;
+  /* Each thread would take one of the GPU's few surfaces. */
+  codec->thread_count = self->is_on_trial ? 1 : 0;
+  codec->flags |= AV_CODEC_FLAG_UNALIGNED; /* or else it crops too little at the left */
   codec->max_pixels = TOOL_MAX_PIXELS;
   codec->skip_frame = key_frames_only ? AVDISCARD_NONKEY : AVDISCARD_DEFAULT;
   codec->err_recognition = AV_EF_CRCCHECK;
@@ -62,18 +68,48 @@ open_codec (ToolDecoder *self, gboolean key_frames_only, GError **error)
   return code >= 0 || tool_fail (error, "Its %s video cannot be decoded (%s).", name, cause);
 }
 
-ToolDecoder *
-tool_decoder_new (ToolInput *input, gboolean key_frames_only, GError **error)
+static ToolDecoder *
+make (ToolInput *input, gboolean key_frames_only, gboolean tries_gpu, GError **error)
 {
   g_autofree gboolean *wanted = g_new0 (gboolean, input->demuxer->format->nb_streams);
   ToolDecoder *self = g_new0 (ToolDecoder, 1);
 
   self->input = input;
+  self->is_on_trial = tries_gpu;
   wanted[input->video->index] = TRUE;
   if (!open_codec (self, key_frames_only, error) ||
       !(self->cursor = tool_cursor_new (input, wanted, error)))
     g_clear_pointer (&self, tool_decoder_free);
   return self;
+}
+
+/* Only the first frame shows whether the GPU takes this profile and size. After any failure the CPU
+ * starts again, and finds any fault that is the file's. */
+ToolDecoder *
+tool_decoder_new (ToolInput *input, gboolean key_frames_only, GError **error)
+{
+  ToolDecoder *self = input->options.gpu && tool_gpu_is_exact (input->video->codecpar)
+      ? make (input, key_frames_only, TRUE, NULL)
+      : NULL;
+  AVFrame *first = NULL;
+
+  if (self && tool_decoder_read (self, &first, NULL) && self->is_on_gpu) {
+    self->ahead = first;
+    self->is_on_trial = FALSE;
+    input->is_decoded_on_gpu = TRUE;
+    return self;
+  }
+  av_frame_free (&first);
+  g_clear_pointer (&self, tool_decoder_free);
+  return make (input, key_frames_only, FALSE, error);
+}
+
+static gboolean
+fail_on_gpu (const ToolDecoder *self, int code, GError **error)
+{
+  return tool_fail (error,
+      "The GPU failed to decode its video near %.1f s (%s). Add --decoder cpu.",
+      tool_seconds (self->next), av_err2str (code));
 }
 
 AVRational
@@ -102,8 +138,12 @@ check_damage (ToolDecoder *self, int code, const AVFrame *frame, GError **error)
     return refuse_size (error);
   is_damage |=
       code < 0 || (frame && (frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT));
+  if (self->is_on_gpu && (code == AVERROR_EXTERNAL || code == AVERROR (ENOMEM)))
+    return fail_on_gpu (self, code, error);
   if (self->is_mid_group || (!is_damage && !cause))
     return TRUE;
+  if (self->is_on_trial)
+    return fail_on_gpu (self, code, error);
   if (!is_damage) {
     if (!self->has_complained)
       tool_note (input->monitor, "Its video may be damaged near %.1f s: the decoder says \"%s\".",
@@ -183,10 +223,11 @@ tool_decoder_read (ToolDecoder *self, AVFrame **frame, GError **error)
 {
   const ToolInput *input = self->input;
   g_autoptr (AVFrame) made = av_frame_alloc ();
+  int code;
 
   if ((*frame = g_steal_pointer (&self->ahead)))
     return TRUE;
-  for (int code; (code = avcodec_receive_frame (self->codec, made)) < 0;) {
+  while ((code = avcodec_receive_frame (self->codec, made)) < 0) {
     if (code == AVERROR_EOF || (code == AVERROR (EAGAIN) && self->is_flushed))
       return check_damage (self, 0, NULL, error);
     if (!tool_monitor_check (input->monitor, error) ||
@@ -195,6 +236,9 @@ tool_decoder_read (ToolDecoder *self, AVFrame **frame, GError **error)
   }
   if (!check_damage (self, 0, made, error) || !check_size (made->width, made->height, error))
     return FALSE;
+  self->is_on_gpu = made->hw_frames_ctx != NULL;
+  if ((code = tool_gpu_download (made)) < 0)
+    return fail_on_gpu (self, code, error);
   straighten (self, made);
   mark_fields (self, made);
   tool_av_crop (input->video, made);

@@ -8,6 +8,7 @@ typedef struct {
   gint64 end;           /* nothing later will be read; or TOOL_FOREVER */
   gboolean reads_sound; /* FALSE saves time, if only the video will be read */
   gboolean salvages;    /* damage gets a note, not an error */
+  AVBufferRef *gpu;     /* to decode on where it can; may be NULL */
 } ToolInputOptions;
 
 /* Its times are in nanoseconds from the start of its earliest track. */
@@ -21,7 +22,7 @@ typedef struct {
   gint64 origin;             /* the file's own time at our 0, without a survey */
   gint64 duration;           /* 0 if unknown */
   gboolean is_duration_sure; /* so that an earlier end is damage */
-  gboolean is_demuxer_used, is_damaged;
+  gboolean is_demuxer_used, is_damaged, is_decoded_on_gpu;
 } ToolInput;
 
 /* @monitor must outlive it. */

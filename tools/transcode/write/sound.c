@@ -202,15 +202,18 @@ describe_graph (const ToolTrack *track)
 {
   const AVCodecContext *encoder = ((const Sound *) track->state)->encoder;
   GString *filters = g_string_new (NULL);
+  double rest = track->span->speed;
   char text[256];
 
   /* atempo holds back the last samples, unless silence follows. */
   if (track->span->speed != 1)
     g_string_append_printf (
         filters, "apad=pad_len=%d,", (int) (TEMPO_PADDING * MAX (track->span->speed, 1)));
-  /* Outside this range, one atempo refuses or skips samples. */
-  for (double rest = track->span->speed, tempo; rest != 1; rest /= tempo) {
-    tempo = CLAMP (rest, MIN_TEMPO, MAX_TEMPO);
+  while (rest != 1) {
+    /* Outside this range, one atempo refuses or skips samples. */
+    double tempo = CLAMP (rest, MIN_TEMPO, MAX_TEMPO);
+
+    rest /= tempo;
     g_string_append_printf (filters, "atempo=%s,", g_ascii_dtostr (text, sizeof text, tempo));
   }
   g_string_append_printf (filters, "aformat=sample_fmts=%s:sample_rates=%d",
