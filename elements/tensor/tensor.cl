@@ -24,7 +24,7 @@ OWN (make_tensor) (Block *block, Tile tile, Image input, global const float *tab
 {
   struct OWN (Source) source = { tile, table };
 
-  EACH_VECTOR (to, 0, r, k) {
+  UNROLL_VECTORS (to, 0, r, k, {
     Place place = place_of (block, to, 0, r, k);
     vint border = OWN (in_border) (&source, to, place);
     uint pixel = (frame_row (place.y) * to.width + place.x) * pixel_step;
@@ -43,5 +43,5 @@ OWN (make_tensor) (Block *block, Tile tile, Image input, global const float *tab
           OWN (store_one) (tensor, index + i * pixel_step, LANE (float, value, i));
       }
     }
-  }
+  })
 }

@@ -47,27 +47,25 @@ OWN (convert_colour) (vfloat *codes, const Block *block, const struct OWN (Sourc
 }
 
 INLINE void
-OWN (convert_grid) (Block *result, const Block *block, const struct OWN (Source) * source,
-    Image from, Image to, float16 matrix, OWN (Tones) tones, int grid)
+OWN (convert_vector) (Block *result, const Block *block, const struct OWN (Source) * source,
+    Image from, Image to, float16 matrix, OWN (Tones) tones, int grid, int r, int k)
 {
-  EACH_VECTOR (to, grid, r, k) {
-    vint border = OWN (in_border) (source, to, place_of (block, to, grid, r, k));
-    vfloat codes[3], alpha = TOP (to.format);
+  vint border = OWN (in_border) (source, to, place_of (block, to, grid, r, k));
+  vfloat codes[3], alpha = TOP (to.format);
 
-    OWN (convert_colour) (codes, block, source, from, to, matrix, tones, grid, r, k);
-    EACH (c, 3) if (OWN (is_on_grid) (to, c, grid)) {
-      float black = c > 0 && is_yuv (to) ? to.neutral : to.black;
+  OWN (convert_colour) (codes, block, source, from, to, matrix, tones, grid, r, k);
+  EACH (c, 3) if (OWN (is_on_grid) (to, c, grid)) {
+    float black = c > 0 && is_yuv (to) ? to.neutral : to.black;
 
-      result->codes[c][r][k] = border ? (vfloat) (black) : round_codes (to, codes[c]);
-    }
-    if (grid == 0 && HAS_ALPHA (from.format) && HAS_ALPHA (to.format)) {
-      float scale = (float) TOP (to.format) / TOP (from.format);
-
-      alpha = border ? alpha : round_codes (to, OWN (read) (source, block, to, ALPHA, 0, r, k) * scale);
-    }
-    if (grid == 0)
-      result->codes[ALPHA][r][k] = alpha;
+    result->codes[c][r][k] = border ? (vfloat) (black) : round_codes (to, codes[c]);
   }
+  if (grid == 0 && HAS_ALPHA (from.format) && HAS_ALPHA (to.format)) {
+    float scale = (float) TOP (to.format) / TOP (from.format);
+
+    alpha = border ? alpha : round_codes (to, OWN (read) (source, block, to, ALPHA, 0, r, k) * scale);
+  }
+  if (grid == 0)
+    result->codes[ALPHA][r][k] = alpha;
 }
 
 INLINE void
@@ -76,9 +74,12 @@ OWN (convert) (Block *block, const struct OWN (Source) * source, Image from, Ima
 {
   Block result;
 
-  OWN (convert_grid) (&result, block, source, from, to, matrix, tones, 0);
-  if (SUB_X (to.format, 1) > 0)
-    OWN (convert_grid) (&result, block, source, from, to, matrix, tones, 1);
+  UNROLL_VECTORS (to, 0, r, k,
+      OWN (convert_vector) (&result, block, source, from, to, matrix, tones, 0, r, k);)
+  if (SUB_X (to.format, 1) > 0) {
+    UNROLL_VECTORS (to, 1, r, k,
+        OWN (convert_vector) (&result, block, source, from, to, matrix, tones, 1, r, k);)
+  }
 
   /* Later stages count on a row past the bottom to repeat the last one. */
   EACH (c, 4) if (c < COMPONENTS (to.format)) EACH_VECTOR (to, c, r, k) {

@@ -42,6 +42,8 @@ typedef struct {
 
 #if LANES == 4
 
+#define BANDS_IN_STACK 1
+
 /* The columns that one task filters along. A GPU's neighbouring work-items take one each. */
 #define RUN 1
 
@@ -62,6 +64,7 @@ transpose (vfloat *v)
 
 #else
 
+#define BANDS_IN_STACK 2
 #define RUN LANES
 #define STACK_AT(x) (x)
 
@@ -201,13 +204,13 @@ filter_down (Tile tile, Image input, global const float *table, int route, Reach
   EACH_TASK (task, STACKS (route) * vectors, FIRST_ITEM_DOWN (route)) {
     int stack = task / vectors, column = task % vectors * LANES;
     int x = reach.start + span * ROUTE_SPAN (route) + column;
-    int first_band = ((int) get_group_id (1) * STACKS (route) + stack) * (LANES / BAND_ROWS);
+    int first_band = ((int) get_group_id (1) * STACKS (route) + stack) * BANDS_IN_STACK;
     vfloat sums[4][LANES];
 
     if (x >= reach.end)
       continue;
-    EACH (part, LANES / BAND_ROWS)
-      sum_band (sums, part * BAND_ROWS, input, table, route, x, bands[frame_row (first_band + part)]);
+    UNROLL (part, BANDS_IN_STACK,
+        sum_band (sums, part * BAND_ROWS, input, table, route, x, bands[frame_row (first_band + part)]);)
     EACH_PLANE (c, route) {
       transpose (sums[c]);
       EACH (i, LANES) stacks_of (tile, route, c, stack)[STACK_AT (column + i)] = sums[c][i];
@@ -282,7 +285,7 @@ filter_along (Tile tile, global const float *table, int route, Reach reach, int 
   }
 }
 
-#define EACH_ROUTE(route) EACH (route, 4) if (ROUTE_PLANES (route))
+#define EACH_ROUTE(route, body) UNROLL (route, 4, if (ROUTE_PLANES (route)) body)
 
 INLINE void
 resample_tile (Tile tile, Image input, global const float *table)
@@ -290,14 +293,14 @@ resample_tile (Tile tile, Image input, global const float *table)
   Reach reaches[4];
   int spans = 1;
 
-  EACH_ROUTE (route) {
+  EACH_ROUTE (route, {
     reaches[route] = get_reach (tile, table, route);
     spans = max (spans, (reaches[route].end - reaches[route].start - 1) / ROUTE_SPAN (route) + 1);
-  }
+  })
   for (int span = 0; span < spans; span++) {
-    EACH_ROUTE (route) filter_down (tile, input, table, route, reaches[route], span);
+    EACH_ROUTE (route, filter_down (tile, input, table, route, reaches[route], span);)
     SHARE_TILE ();
-    EACH_ROUTE (route) filter_along (tile, table, route, reaches[route], span);
+    EACH_ROUTE (route, filter_along (tile, table, route, reaches[route], span);)
     SHARE_TILE ();
   }
 }
