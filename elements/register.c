@@ -1,5 +1,6 @@
 /* Registers the elements. It touches no device, so the plugin loads without a driver. */
 #include "elements.h"
+#include "elements/compose/compositor.h"
 #include "elements/flow/floenc.h"
 
 #include "gst/base/aggregator.h"
@@ -36,6 +37,7 @@ static const GstCLFilterInfo *const filters[] = {
   &gst_cl_mt,
   &gst_cl_onoff,
   &gst_cl_opticalflow,
+  &gst_cl_overlay,
   &gst_cl_pad,
   &gst_cl_regions,
   &gst_cl_retina,
@@ -61,6 +63,8 @@ register_all (gpointer plugin)
         filters[i]->window ? gst_cl_window_filter_get_type () : gst_cl_filter_get_type (),
         filters[i]);
   registered &= gst_cl_element_register (plugin, gst_cl_aggregator_get_type (), &gst_cl_combine);
+  registered &=
+      gst_cl_element_register (plugin, gst_cl_compositor_base_get_type (), &gst_cl_compositor);
   registered &= gst_tracer_register (plugin, "opencl", gst_cl_tracer_get_type ());
   registered &= gst_cl_flo_enc_register (plugin);
   return GINT_TO_POINTER (registered);

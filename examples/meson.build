@@ -7,6 +7,7 @@ install_data(
   'heat.cl',
   'hough-lines.pix',
   'life.pix',
+  'logo.png',
   'ripple.cl',
   'teal-orange.cube',
   'template-matching.pix',

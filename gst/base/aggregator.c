@@ -1,6 +1,8 @@
 /* The aggregator base class: its life cycle and its negotiation. */
 #include "aggregator.h"
 
+#include "seek.h"
+
 #include "gst/memory/history-meta.h"
 
 #include <string.h>
@@ -141,7 +143,7 @@ src_event (GstAggregator *base, GstEvent *event)
   if (type == GST_EVENT_SEEK) {
     gst_event_parse_seek (event, NULL, NULL, &flags, NULL, NULL, NULL, NULL);
     if (!(flags & GST_SEEK_FLAG_FLUSH))
-      return gst_cl_aggregator_forward_seek (self, event);
+      return gst_cl_forward_seek (base, event, &self->seek_seqnum);
   }
   if (type == GST_EVENT_RECONFIGURE)
     g_atomic_int_set (&self->frames_in_transit, FRAMES_IN_TRANSIT);

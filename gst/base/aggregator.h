@@ -58,6 +58,3 @@ void gst_cl_aggregator_note_event (GstCLAggregator *self, GstCLAggregatorPad *pa
 
 /* Call when an input's segment may have begun or ended. */
 void gst_cl_aggregator_review_segments (GstCLAggregator *self);
-
-/* Takes over a @seek that does not flush. */
-gboolean gst_cl_aggregator_forward_seek (GstCLAggregator *self, GstEvent *seek);

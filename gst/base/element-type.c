@@ -99,6 +99,12 @@ class_init (gpointer klass, gpointer data)
   gst_cl_properties_install (info->properties, klass, GST_CL_FIRST_FREE_PROP);
   gst_element_class_set_static_metadata (klass, info->title,
       info->klass ? info->klass : "Filter/Effect/Video", info->summary, "The gst-opencl authors");
+  if (info->takes_overlays) {
+    g_autoptr (GstCaps) caps = gst_cl_format_with_overlays (gst_cl_format_make_caps (GST_PAD_SINK));
+
+    gst_element_class_add_pad_template (
+        klass, gst_pad_template_new ("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps));
+  }
   if (info->transfer == GST_CL_TRANSFER_DOWNLOAD || gst_cl_filter_info_gives_data (info)) {
     g_autoptr (GstCaps) plain = gst_cl_filter_info_gives_data (info)
         ? gst_caps_from_string (info->converter->data_caps)

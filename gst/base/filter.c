@@ -39,6 +39,8 @@ transform_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps
   g_autoptr (GstCaps) result =
       gst_cl_config_transform_caps (&RUNNER (base)->config, direction, caps);
 
+  if (direction == GST_PAD_SRC && RUNNER (base)->config.info->takes_overlays)
+    result = gst_cl_format_with_overlays (result);
   return filter ? gst_caps_intersect_full (filter, result, GST_CAPS_INTERSECT_FIRST)
                 : g_steal_pointer (&result);
 }
@@ -79,6 +81,8 @@ decide_allocation (GstBaseTransform *base, GstQuery *query)
 static gboolean
 propose_allocation (GstBaseTransform *base, GstQuery *decided, GstQuery *query)
 {
+  if (RUNNER (base)->config.info->takes_overlays)
+    gst_query_add_allocation_meta (query, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE, NULL);
   return gst_cl_runner_propose_allocation (RUNNER (base), query);
 }
 

@@ -177,3 +177,27 @@ gst_cl_format_get_geometry (const GstVideoInfo *info, gboolean interlaced)
   geometry.has_gaps = ocl_geometry_has_padding (&geometry, 4);
   return geometry;
 }
+
+GstCaps *
+gst_cl_format_with_overlays (GstCaps *caps)
+{
+  GstCaps *more = gst_caps_copy (caps);
+
+  for (guint i = 0; i < gst_caps_get_size (more); i++) {
+    GstCapsFeatures *features = gst_caps_features_copy (gst_caps_get_features (more, i));
+
+    gst_caps_features_add (features, GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION);
+    gst_caps_set_features (more, i, features);
+  }
+  return gst_caps_merge (caps, more);
+}
+
+const GstVideoFormatInfo *
+gst_cl_format_get_with_alpha (gboolean yuv, gboolean deep)
+{
+  static const GstVideoFormat choices[2][2] = { { GST_VIDEO_FORMAT_BGRA,
+                                                    GST_VIDEO_FORMAT_RGBA64_LE },
+    { GST_VIDEO_FORMAT_AYUV, GST_VIDEO_FORMAT_A444_10LE } };
+
+  return gst_video_format_get_info (choices[yuv != FALSE][deep != FALSE]);
+}

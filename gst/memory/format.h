@@ -21,3 +21,9 @@ GstCaps *gst_cl_format_in_any_memory (GstCaps *caps);
 
 /* @info has one of the table's formats, in GStreamer's default layout. */
 OclGeometry gst_cl_format_get_geometry (const GstVideoInfo *info, gboolean interlaced);
+
+/* Takes over @caps, and returns them followed by the same with overlays in a meta. */
+GstCaps *gst_cl_format_with_overlays (GstCaps *caps);
+
+/* A format with alpha and no subsampling, of YUV or RGB, and of 8 bits or more. */
+const GstVideoFormatInfo *gst_cl_format_get_with_alpha (gboolean yuv, gboolean deep);

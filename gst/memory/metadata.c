@@ -157,6 +157,17 @@ gst_cl_move_regions (
 }
 
 void
+gst_cl_copy_regions (
+    GstBuffer *output, const GstVideoInfo *info, GstBuffer *input, const OclTransform *move)
+{
+  gpointer state = NULL;
+
+  for (GstMeta *meta; (meta = gst_buffer_iterate_meta_filtered (
+                           input, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE));)
+    move_rectangles (&(MetaCopy){ NULL, info, move, output }, meta, input);
+}
+
+void
 gst_cl_update_field_flags (
     GstBuffer *output, const GstVideoInfo *info, const GstCLImport *import, gboolean swapped)
 {

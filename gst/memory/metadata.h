@@ -11,6 +11,10 @@
 void gst_cl_copy_metadata (GstBuffer *output, const GstVideoInfo *info, const GstCLImport *import,
     const OclTransform *move, gboolean same_pixels);
 
+/* The same for the regions of interest alone. */
+void gst_cl_copy_regions (
+    GstBuffer *output, const GstVideoInfo *info, GstBuffer *input, const OclTransform *move);
+
 /* Takes the regions of interest of @output, but for the first @skipped, through @move. */
 void gst_cl_move_regions (
     GstBuffer *output, const GstVideoInfo *info, const OclTransform *move, guint skipped);

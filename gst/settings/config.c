@@ -155,6 +155,7 @@ void
 gst_cl_config_stop (GstCLConfig *config)
 {
   forget_snapshots (config);
+  g_clear_pointer (&config->planned, gst_cl_snapshot_unref);
   GST_OBJECT_LOCK (config->element);
   if (config->negotiated)
     gst_cl_settings_free (config->info->properties, g_steal_pointer (&config->negotiated));
@@ -185,7 +186,7 @@ add_plan (GstCLConfig *config, GstCLSnapshot *snapshot, GError **error)
   const GstCLFilterInfo *info = config->info;
   GstCLSnapshot *earlier[] = { config->used, config->wanted };
 
-  if (!info->plan)
+  if (!info->plan && !info->replan)
     return TRUE;
   for (guint i = 0; i < G_N_ELEMENTS (earlier); i++) {
     if (earlier[i] && memcmp (earlier[i]->settings, snapshot->settings, info->settings_size) == 0) {
@@ -195,7 +196,14 @@ add_plan (GstCLConfig *config, GstCLSnapshot *snapshot, GError **error)
       return TRUE;
     }
   }
-  snapshot->plan = info->plan (snapshot->settings, &config->from, &config->to, error);
+  snapshot->plan = info->plan
+      ? info->plan (snapshot->settings, &config->from, &config->to, error)
+      : info->replan (snapshot->settings, config->planned ? config->planned->plan : NULL,
+            &config->from, &config->to, error);
+  if (snapshot->plan && info->replan) {
+    g_clear_pointer (&config->planned, gst_cl_snapshot_unref);
+    config->planned = gst_cl_snapshot_ref (snapshot);
+  }
   return snapshot->plan != NULL;
 }
 

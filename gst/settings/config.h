@@ -15,6 +15,7 @@ typedef struct {
   GstCLSide from, to;
   gboolean has_changed;         /* `negotiated` has, since the last frame */
   GstCLSnapshot *used, *wanted; /* for the last frame; they differ while a build is pending */
+  GstCLSnapshot *planned;       /* the last that `replan` was called for */
   GstCLPending *pending;
   const char *warning; /* the last that `review` gave */
 } GstCLConfig;

@@ -63,6 +63,11 @@ typedef struct {
       gconstpointer snapshot, const GstCLSide *from, const GstCLSide *to, GError **error);
   GDestroyNotify free_plan;
 
+  /* In place of `plan`, for plans that share what is costly to make, such as a file's contents. It
+   * also gets the stream's last plan, or NULL. */
+  gpointer (*replan) (gconstpointer snapshot, gconstpointer last, const GstCLSide *from,
+      const GstCLSide *to, GError **error);
+
   /* Optional: the element runs a user's code or data, and has the properties of live-code.h. If
    * it has a `describe` too, that serves while no code is set. */
   const GstCLLanguage *language;
@@ -82,6 +87,11 @@ typedef struct {
   GstEvent *(*handle_event) (gpointer settings, GstEvent *event);
 
   gboolean keeps_late_frames; /* its `qos` property starts as false */
+
+  /* It asks upstream for GstVideoOverlayCompositionMetas, and its output has none. The chain's
+   * carrier is the GstBuffer with them, or NULL where they are to be left alone. */
+  gboolean takes_overlays;
+
   GstCLTransfer transfer;
   const GstCLConverter *converter; /* NULL if the caps are kept */
 

@@ -29,7 +29,9 @@ OclFrame *
 ocl_chain_look_up (OclChain *chain, const OclCacheKey *key)
 {
   g_autoptr (GBytes) bytes = pack_key (key);
-  OclDerived *found = uses_cache (chain) ? ocl_derived_find (key->source, key->other, bytes) : NULL;
+  OclDerived *found = uses_cache (chain)
+      ? ocl_derived_find (chain->older_leases, key->source, key->other, bytes)
+      : NULL;
 
   if (!found)
     return NULL;

@@ -9,7 +9,7 @@
 #include "chain.h"
 
 typedef struct {
-  OclFrame *source;
+  OclFrame *source; /* NULL for what comes from the settings alone, and is for this chain alone */
   OclFrame *other;  /* a second source, or NULL */
   const char *name; /* static: what is computed */
 

@@ -76,6 +76,23 @@ ocl_chain_read (OclChain *chain, OclBuffer *buffer)
   return may_launch (chain) ? ocl_buffer_read (buffer, &chain->error) : NULL;
 }
 
+void
+ocl_chain_clear (OclChain *chain, OclBuffer *buffer)
+{
+  if (may_launch (chain))
+    ocl_buffer_clear (buffer, &chain->error);
+}
+
+void
+ocl_chain_paint (OclChain *chain, OclBuffer *canvas, OclFrame *frame, const OclStage *stage)
+{
+  OclFrame *painted = ocl_chain_apply (chain, frame, stage);
+
+  ocl_chain_realize (chain, frame);
+  if (may_launch (chain))
+    ocl_frame_paint (painted, canvas, &chain->error);
+}
+
 OclBuffer *
 ocl_chain_get_table (OclChain *chain, OclTable *table)
 {

@@ -62,6 +62,13 @@ OclBuffer *ocl_chain_get_table (OclChain *chain, OclTable *table);
  * or NULL. It only saves work, so it is no part of the history. */
 OclBuffer *ocl_chain_swap_spare (OclChain *chain, OclBuffer *spare);
 
+/* Fills @buffer with zeros. */
+void ocl_chain_clear (OclChain *chain, OclBuffer *buffer);
+
+/* Queues @stage on @frame at once, with @canvas for its output. Through ocl_canvas () the stage can
+ * read what is there, and with an area it leaves the rest as it is. */
+void ocl_chain_paint (OclChain *chain, OclBuffer *canvas, OclFrame *frame, const OclStage *stage);
+
 /* Makes a frame of @buffer, which no later call may write. */
 OclFrame *ocl_chain_wrap (OclChain *chain, const OclGeometry *geometry, OclBuffer *buffer);
 

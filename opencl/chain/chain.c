@@ -46,6 +46,12 @@ ocl_chain_get_inputs (const OclChain *chain)
   return chain->input.inputs;
 }
 
+gpointer
+ocl_chain_get_carrier (const OclChain *chain)
+{
+  return chain->input.carrier;
+}
+
 OclFrame *
 ocl_chain_get_frame (const OclChain *chain)
 {

@@ -22,6 +22,9 @@ const OclGeometry *ocl_chain_get_geometry (const OclChain *chain);
  * They have one size and as many fields, but any formats. The chain starts at the first frame. */
 GPtrArray *ocl_chain_get_inputs (const OclChain *chain);
 
+/* What the frame came in, for a filter that has asked its runner for that, else NULL. */
+gpointer ocl_chain_get_carrier (const OclChain *chain);
+
 /* Applies @stage to the frame so far. A neutral stage is left out, unless it has been active
  * before: then it stays in the program behind a flag, and a fade through neutral builds nothing. */
 void ocl_chain_add (OclChain *chain, const OclStage *stage);

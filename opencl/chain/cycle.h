@@ -20,6 +20,7 @@ typedef struct {
   gpointer fill_data;
 
   GPtrArray *inputs; /* optional: see ocl_chain_get_inputs () */
+  gpointer carrier;  /* optional: see ocl_chain_get_carrier () */
   GPtrArray *past;   /* optional: the frame's true predecessors, used if there are enough */
   OclStrip strip;    /* zeros for a whole picture */
   gboolean dry;      /* launch and remember nothing: only ask what the filter needs */

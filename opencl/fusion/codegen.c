@@ -216,6 +216,7 @@ write_arguments (GString *out, const OclStepSpec *step, gint index)
         PRINT (out, ", input");
         break;
       case OCL_ARG_RESULT:
+      case OCL_ARG_CANVAS:
         PRINT (out, ", result%d", index);
         break;
       case OCL_ARG_FROM:

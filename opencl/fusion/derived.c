@@ -20,21 +20,22 @@ ocl_derived_new (OclFrame *source, OclFrame *other, GBytes *key, OclFrame *resul
   OclDerived *derived = g_new (OclDerived, 1);
 
   *derived = (OclDerived){ { source, other }, g_bytes_ref (key), ocl_frame_ref (result), 1 };
-  source->derived = g_slist_prepend (source->derived, derived);
+  if (source)
+    source->derived = g_slist_prepend (source->derived, derived);
   if (other)
     other->derived = g_slist_prepend (other->derived, derived);
   return derived;
 }
 
 OclDerived *
-ocl_derived_find (OclFrame *source, OclFrame *other, GBytes *key)
+ocl_derived_find (const GSList *known, OclFrame *source, OclFrame *other, GBytes *key)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
 
-  for (GSList *link = source->derived; link; link = link->next) {
+  for (const GSList *link = source ? source->derived : known; link; link = link->next) {
     OclDerived *derived = link->data;
 
-    if (derived->sources[0] == source && derived->sources[1] == other &&
+    if (derived->result && derived->sources[0] == source && derived->sources[1] == other &&
         g_bytes_equal (derived->key, key)) {
       derived->leases++;
       return derived;

@@ -10,11 +10,12 @@
 /* A counted lease on one result. */
 typedef struct _OclDerived OclDerived;
 
-/* @key says what was computed. @other is the second source, or NULL. */
+/* @key says what was computed. Either source may be NULL. */
 OclDerived *ocl_derived_new (OclFrame *source, OclFrame *other, GBytes *key, OclFrame *result);
 
-/* Returns a new lease, or NULL if there is no such result. */
-OclDerived *ocl_derived_find (OclFrame *source, OclFrame *other, GBytes *key);
+/* Returns a new lease, or NULL if there is no such result. One with no source is only found
+ * among the @known leases. */
+OclDerived *ocl_derived_find (const GSList *known, OclFrame *source, OclFrame *other, GBytes *key);
 
 /* The caller holds the sources, and the result lasts as long as they and the lease do. */
 OclFrame *ocl_derived_get_result (const OclDerived *derived);

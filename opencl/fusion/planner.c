@@ -9,6 +9,7 @@
 typedef struct {
   OclRecipe *recipes[OCL_MAX_STEPS];
   guint count;
+  OclBuffer *canvas; /* optional: where the last one stores, in place of a new buffer */
 } Plan;
 
 static void
@@ -215,9 +216,11 @@ plan_launch (const Plan *plan, GError **error)
       continue;
     if (!ocl_frame_check_size (pass.context, steps[i].output, error))
       return NULL;
-    steps[i].result = results[i] = ocl_buffer_new (pass.context, steps[i].output->size_bytes);
+    steps[i].result = results[i] = plan->canvas
+        ? ocl_buffer_ref (plan->canvas)
+        : ocl_buffer_new (pass.context, steps[i].output->size_bytes);
     g_ptr_array_add (held, results[i]);
-    if (steps[i].output->has_gaps && !ocl_buffer_clear (results[i], error))
+    if (!plan->canvas && steps[i].output->has_gaps && !ocl_buffer_clear (results[i], error))
       return NULL;
   }
   ocl_pass_note_owners (&pass);
@@ -244,4 +247,13 @@ ocl_frame_realize (OclFrame *frame, GError **error)
   if (frame->buffer)
     g_clear_pointer (&frame->recipe, ocl_recipe_unref);
   return frame->buffer;
+}
+
+gboolean
+ocl_frame_paint (OclFrame *frame, OclBuffer *canvas, GError **error)
+{
+  g_autoptr (OclRecipe) recipe = ocl_frame_get_recipe (frame);
+  g_autoptr (OclBuffer) painted = plan_launch (&(Plan){ { recipe }, 1, canvas }, error);
+
+  return painted != NULL;
 }

@@ -34,6 +34,7 @@ typedef enum {
   OCL_ARG_TO,     /* Image: the same of the output */
   OCL_ARG_RESULT, /* global uchar *: the output's bytes, which the stage stores; nothing follows it
                    */
+  OCL_ARG_CANVAS, /* global const uchar *: what the output holds before, in ocl_chain_paint () */
   OCL_N_ARG_KINDS,
 } OclArgKind;
 
@@ -62,6 +63,7 @@ typedef struct {
 #define ocl_input() ((OclArg){ OCL_ARG_INPUT })
 #define ocl_from() ((OclArg){ OCL_ARG_FROM })
 #define ocl_to() ((OclArg){ OCL_ARG_TO })
+#define ocl_canvas() ((OclArg){ OCL_ARG_CANVAS })
 #define ocl_result() ((OclArg){ OCL_ARG_RESULT })
 
 /* A macro for the stage's source. Each new value is a new program. */

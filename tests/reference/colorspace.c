@@ -102,9 +102,8 @@ choose_curve (const Picture *in, const Picture *out, const Conversion *conversio
   return same_grids || curve == NEAREST || in->n_planes == 1 ? REPEAT_OR_MEAN : TENT;
 }
 
-/* A component's code for 0, and the codes in 1. */
-static void
-get_scale (const GstVideoInfo *info, int c, double *zero, double *span)
+void
+conversion_get_scale (const GstVideoInfo *info, int c, double *zero, double *span)
 {
   double unit = 1 << (info->finfo->depth[0] - 8);
   gboolean full = info->colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255 || c == 3;
@@ -240,6 +239,19 @@ map_tones (double rgb[3], gboolean hlg, double peak)
   }
 }
 
+/* From sRGB to PQ in BT.2020, with white at 203 nits. */
+static void
+lift_to_pq (double rgb[3])
+{
+  double light[3];
+
+  for (int c = 0; c < 3; c++)
+    light[c] = WHITE_NITS * srgb_decode (CLAMP (rgb[c], 0, 1));
+  for (int c = 0; c < 3; c++)
+    rgb[c] = pq_encode (
+        to_bt2020[c][0] * light[0] + to_bt2020[c][1] * light[1] + to_bt2020[c][2] * light[2]);
+}
+
 /* On components scaled to 1. */
 static void
 convert_colour (double v[3], const GstVideoInfo *in, const GstVideoInfo *out, double peak)
@@ -257,6 +269,8 @@ convert_colour (double v[3], const GstVideoInfo *in, const GstVideoInfo *out, do
   }
   if (maps)
     map_tones (v, in->colorimetry.transfer == GST_VIDEO_TRANSFER_ARIB_STD_B67, peak);
+  else if (is_hdr (out) && !is_hdr (in))
+    lift_to_pq (v);
   else if (is_wide (in) != is_wide (out))
     change_primaries (v, in);
   if (!GST_VIDEO_INFO_IS_RGB (out)) {
@@ -297,8 +311,20 @@ resample (const Picture *in, int from, const Picture *out, int to, int x, int y,
   /* Any colour will do where alpha rounds to nothing, or negative lobes all but cancel it. */
   if (size > 0)
     sum = total < MAX (0.25, 0.05 * size) ? NAN : weighted / total;
-  get_scale (&in->info, from, &zero, &span);
+  conversion_get_scale (&in->info, from, &zero, &span);
   return (sum - zero) / span;
+}
+
+void
+convert_at (const Picture *in, const Picture *out, int c, int x, int y,
+    const Conversion *conversion, const Plane *opacities, double values[4])
+{
+  values[1] = values[2] = 0;
+  values[3] = 1;
+  for (int from = 0; from < in->n_planes; from++)
+    values[from] = resample (in, from, out, c, x, y, conversion,
+        opacities && from != GST_VIDEO_COMP_A ? &opacities[from] : NULL);
+  convert_colour (values, &in->info, &out->info, conversion->peak_nits);
 }
 
 static double
@@ -310,13 +336,9 @@ convert_sample (const Picture *in, const Picture *out, int c, int x, int y,
   int top = (y << out->info.finfo->h_sub[c]) - box->y;
   double values[4] = { 0, 0, 0, 1 }, zero, span;
 
-  if (left >= 0 && left < box->w && top >= 0 && top < box->h) {
-    for (int from = 0; from < in->n_planes; from++)
-      values[from] = resample (in, from, out, c, x, y, conversion,
-          opacities && from != GST_VIDEO_COMP_A ? &opacities[from] : NULL);
-    convert_colour (values, &in->info, &out->info, conversion->peak_nits);
-  }
-  get_scale (&out->info, c, &zero, &span);
+  if (left >= 0 && left < box->w && top >= 0 && top < box->h)
+    convert_at (in, out, c, x, y, conversion, opacities, values);
+  conversion_get_scale (&out->info, c, &zero, &span);
   return CLAMP (zero + span * values[c], 0, picture_max_code (out, c));
 }
 

@@ -6,6 +6,7 @@
 /* An element needs a row only if it does no work at its defaults, or cannot start. It may have
  * several. Each distinct kernel costs a second or two, so choose cheap settings. */
 static const Subject rows[] = {
+  { "clcompositor", "sink_1::width=20 sink_1::height=10 sink_1::xpos=7 sink_1::alpha=0.5" },
   { "clcrop", "left=16 right=16 top=16" },
   { "cldeinterlace", "", .caps = "interlace-mode=interleaved" },
   { "cldeinterlace", "" }, /* progressive frames pass */
@@ -23,6 +24,7 @@ static const Subject rows[] = {
   { "cllevels", "contrast=1.1" },
   { "cllut", "location=examples/teal-orange.cube" },
   { "clopticalflow", "method=horn-schunck iterations=2 display=none" },
+  { "cloverlay", "location=examples/logo.png width=20 x=-3 alpha=0.5" },
   { "clpad", "left=32 top=16" },
   { "clscript", "location=examples/trails.pix" },
   { "clsplit", "filters=cldeinterlace", .caps = "interlace-mode=interleaved" },
