@@ -190,6 +190,10 @@ GST_START_TEST (test_a_tripod_holds_every_format)
 
   footage_add_shot (clip, &(Scene){ .dx = 2.0 / last, .dy = -1.5 / last, .turn = 0.005, .seed = 5 },
       last + 1, fields);
+  /* A warp weights colour by alpha, which is noise so far. */
+  for (int t = 0; t <= last && FRAME (clip, t)->n_planes == 4; t++)
+    for (gsize i = 0; i < plane_size (&FRAME (clip, t)->planes[3]); i++)
+      FRAME (clip, t)->planes[3].samples[i] = picture_max_code (FRAME (clip, t), 3);
 
   g_autoptr (GPtrArray) found = footage_filter ("clstabilize mode=tripod zoom=1", clip);
   assert_picture_equal (FRAME (clip, 0), FRAME (found, 0), "the first frame");
