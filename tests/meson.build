@@ -69,6 +69,7 @@ test_programs = {
   'tools/transcode': [],
   'tools/transcode-input': [],
   'tools/transcode-matrix': [],
+  'tools/transcode-presets': [],
   'tools/transcode-tracks': [],
   'tools/transcode-video': [],
 }

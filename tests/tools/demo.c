@@ -3,14 +3,14 @@
 
 #include <glib/gstdio.h>
 
-/* Returns what it printed. @input may be NULL. */
+/* Returns what it printed. @preset may be NULL, and then @input too. */
 static char *
-run_demo (const char *input)
+run_demo (const char *input, const char *preset)
 {
   g_autofree char *script = g_build_filename (g_getenv ("GST_CL_TEST_DOCS"), "../run", NULL);
   g_auto (Outcome) outcome =
       child_finish (child_start (WORDS ("bash", "-c", "source \"$1\" && demo \"${@:2}\"", "-",
-                                     script, transcode_program (), "out", input),
+                                     script, transcode_program (), "out", input, preset),
           -1));
 
   fail_unless (outcome.status == 0 && !*outcome.errors, "%.2000s", outcome.errors);
@@ -21,7 +21,7 @@ GST_START_TEST (generated_clip_comes_with_a_report)
 {
   test_require_elements (WORDS ("x264enc", "matroskamux"));
 
-  g_autofree char *report = run_demo (NULL);
+  g_autofree char *report = run_demo (NULL, NULL);
   g_autoptr (Pipeline) pipeline = pipeline_new (TEST_SOURCE " ! clgamma name=filter ! fakesink", 1);
   g_autofree char *device = NULL;
 
@@ -46,7 +46,7 @@ GST_START_TEST (hdr_clip_is_shown_in_8_bits_and_only_the_right_is_filtered)
   fail_unless (g_mkdir ("out", 0700) == 0);
   fail_unless (g_file_set_contents (output, "earlier", -1, NULL));
 
-  g_autofree char *report = run_demo (input);
+  g_autofree char *report = run_demo (input, NULL);
   g_autoptr (Film) film = film_read (output);
   const guint8 *left = film_get_pixel (film, 0, 0, 1), *right = film_get_pixel (film, 0, 3, 1);
 
@@ -57,14 +57,27 @@ GST_START_TEST (hdr_clip_is_shown_in_8_bits_and_only_the_right_is_filtered)
 }
 GST_END_TEST;
 
+GST_START_TEST (preset_takes_the_place_of_the_chain)
+{
+  make_clip ("in.mp4", 2);
+
+  g_autofree char *report = run_demo ("in.mp4", "enhance");
+  assert_mentions (report, "clunsharp");
+  fail_if (strstr (report, "clsepia"));
+  assert_probed ("out/in-before-after.mp4", SHAPE, "128,48,1:1,2");
+}
+GST_END_TEST;
+
 static Suite *
 demo_suite (void)
 {
   Suite *suite = suite_create ("demo");
   TCase *tests = transcode_case_new (suite);
 
-  if (test_scope () >= SCOPE_LARGE)
+  if (test_scope () >= SCOPE_LARGE) {
     tcase_add_test (tests, generated_clip_comes_with_a_report);
+    tcase_add_test (tests, preset_takes_the_place_of_the_chain);
+  }
   tcase_add_test (tests, hdr_clip_is_shown_in_8_bits_and_only_the_right_is_filtered);
   return suite;
 }

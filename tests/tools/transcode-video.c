@@ -141,6 +141,47 @@ GST_START_TEST (turned_and_mirrored_clips_come_out_upright)
 }
 GST_END_TEST;
 
+GST_START_TEST (turn_by_an_odd_angle_is_as_ffmpeg_shows_it)
+{
+  enum { MATRIX_OFFSET = 44, COS_30 = 56756, SIN_30 = 32768 };
+  const gint32 matrix[] = { GINT32_TO_BE (COS_30), GINT32_TO_BE (SIN_30), 0, GINT32_TO_BE (-SIN_30),
+    GINT32_TO_BE (COS_30) };
+
+  ffmpeg ("-f lavfi -i color=s=64x48:d=0.08,geq=lum=16+X+Y:cb=128:cr=128 -qp 1 in.mp4");
+  patch_file ("in.mp4", "tkhd", MATRIX_OFFSET, matrix, sizeof matrix);
+  assert_transcodes (NULL, WORDS ("--quality=100", "in.mp4", "out.mp4"));
+
+  g_autoptr (Film) wanted = film_read ("in.mp4"), found = film_read ("out.mp4");
+  for (int i = 0; i < 4; i++) {
+    int x = 1 + i % 2, y = 1 + i / 2;
+
+    fail_unless (ABS (*film_get_pixel (found, 0, x, y) - *film_get_pixel (wanted, 0, x, y)) <= 3);
+  }
+}
+GST_END_TEST;
+
+/* A broadcast goes from a progressive programme to an interlaced one. */
+GST_START_TEST (fields_that_start_midway_become_frames)
+{
+  ffmpeg (COUNTER " -qp 1 a.h264", 0.2);
+  ffmpeg ("-f lavfi -i color=s=64x48:r=50:d=0.2,geq=lum=40+2*N:cb=128:cr=128"
+          " -vf tinterlace=interleave_top,setfield=tff -flags +ildct -qp 1 b.h264");
+
+  g_auto (Outcome) join =
+      child_finish (child_start (WORDS ("sh", "-c", "cat a.h264 b.h264 > in.h264"), -1));
+  assert_transcodes ("Deinterlaced", WORDS ("--quality=100", "in.h264", "out.mp4"));
+
+  g_autoptr (Film) film = film_read ("out.mp4");
+  fail_unless_equals_int (film->times->len, 15);
+  for (int frame = 0; frame < 15; frame++) {
+    double time = frame < 5 ? frame / 25.0 : 0.2 + (frame - 5) / 50.0;
+
+    fail_unless (fabs (FILM_TIME (film, frame) - time) < 0.001, "frame %d", frame);
+    fail_unless_equals_int (film_get_count (film, frame, 1), frame < 5 ? frame : frame + 5);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (photo_is_turned_as_its_exif_says)
 {
   /* A segment with one tag: the orientation is 6, a quarter turn clockwise. */
@@ -394,6 +435,8 @@ transcode_video_suite (void)
   tcase_add_test (tests, size_of_another_shape_gets_borders);
   tcase_add_test (tests, size_that_changes_midway_is_scaled_to_the_first);
   tcase_add_loop_test (tests, rgb_keeps_its_colour, 0, is_full ? 2 : 1);
+  tcase_add_test (tests, turn_by_an_odd_angle_is_as_ffmpeg_shows_it);
+  tcase_add_test (tests, fields_that_start_midway_become_frames);
   tcase_add_test (tests, photo_is_turned_as_its_exif_says);
   tcase_add_loop_test (tests, hdr_becomes_sdr_without_its_metadata, 0, G_N_ELEMENTS (ways_to_sdr));
   tcase_add_test (tests, own_tone_mapping_replaces_ours);

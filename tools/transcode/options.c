@@ -131,7 +131,7 @@ tool_options_parse (ToolOptions *options, int argc, char **argv, GError **error)
     { "filters", 'f', 0, G_OPTION_ARG_FILENAME_ARRAY, &filters,
         "Elements and their properties, with ! between them", "FILTERS" },
     { "preset", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &presets,
-        "A ready-made chain, before any --filters", "NAME" },
+        "enhance, denoise, tape, steady or smooth", "NAME" },
     { "list-presets", 0, 0, G_OPTION_ARG_NONE, &lists_presets,
         "Show the presets and their chains" },
     { "start", 0, 0, G_OPTION_ARG_FILENAME, &start, "Begin at this time, such as 1:15.5", "TIME" },

@@ -12,6 +12,11 @@ static const struct {
   { "enhance", "Adds contrast and colour, lifts the shadows and sharpens",
       "cllevels contrast=1.1 pivot=0.5 saturation=1.1 ! clgamma gamma=1.1 ! clunsharp sigma=1.2 "
       "amount=0.6 threshold=0.01" },
+  { "denoise", "Takes out noise", "cldenoise" },
+  { "tape", "Deinterlaces along the motion, and takes out noise and shake",
+      "cldeinterlace method=motion ! cldenoise ! clstabilize" },
+  { "steady", "Takes out shake, and keeps pans", "clstabilize" },
+  { "smooth", "Doubles the frame rate, with new frames that follow the motion", "clinterpolate" },
 };
 
 const char *
