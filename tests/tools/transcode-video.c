@@ -391,6 +391,19 @@ GST_START_TEST (subtitles_are_burnt_in_at_their_times)
 }
 GST_END_TEST;
 
+/* GStreamer's own blending, on the host, would give the peak of 10 000 nits. */
+GST_START_TEST (subtitles_in_hdr_have_diffuse_white)
+{
+  write_text ("in.ass", subtitles[2].text);
+  ffmpeg ("-f lavfi -i color=black:s=64x48:d=0.24 " PQ LOSSLESS " in.mkv");
+  assert_transcodes (NULL, WORDS ("--subtitles=in.ass", "--encoder=ffv1", "in.mkv", "out.mkv"));
+
+  g_autoptr (Film) film = film_read ("out.mkv");
+  int white = *film_get_pixel (film, 5, 1, 2);
+  fail_unless (fabs (white / 255.0 - 0.58) < 0.02, "white is %d", white);
+}
+GST_END_TEST;
+
 static const char *const bad_subtitles[][2] = {
   { "1\n00:00:01,000 --> 00:00:02,000\nCaf\xe9\n", "--subtitles-charset" },
   { "1\n00:00:01,000 --> 00:00:02,000\nOne\n\n2\n00:03,000 --> 00:04,000\nTwo\n",
@@ -437,6 +450,7 @@ transcode_video_suite (void)
   tcase_add_loop_test (tests, rgb_keeps_its_colour, 0, is_full ? 2 : 1);
   tcase_add_test (tests, turn_by_an_odd_angle_is_as_ffmpeg_shows_it);
   tcase_add_test (tests, fields_that_start_midway_become_frames);
+  tcase_add_test (tests, subtitles_in_hdr_have_diffuse_white);
   tcase_add_test (tests, photo_is_turned_as_its_exif_says);
   tcase_add_loop_test (tests, hdr_becomes_sdr_without_its_metadata, 0, G_N_ELEMENTS (ways_to_sdr));
   tcase_add_test (tests, own_tone_mapping_replaces_ours);

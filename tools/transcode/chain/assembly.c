@@ -43,6 +43,7 @@ tool_assemble (GstElement *bin, GstElement **tail, const ToolPlan *plan, const G
     return FALSE;
   return tool_shape_append (bin, tail, &after, error) &&
       (!plan->cues ||
-          tool_append (
-              bin, tail, tool_overlay_new (plan->cues, plan->zero, plan->traits.speed, error)));
+          (tool_append (
+               bin, tail, tool_overlay_new (plan->cues, plan->zero, plan->traits.speed, error)) &&
+              tool_append_new (bin, tail, error, "cloverlay", NULL, NULL)));
 }

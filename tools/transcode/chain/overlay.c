@@ -6,14 +6,10 @@
 #include <gst/video/video.h>
 #include <math.h>
 
-/* The signal of diffuse white in HDR, by ITU-R BT.2408. Full white would dazzle. */
-#define PQ_WHITE 0.58
-#define HLG_WHITE 0.75
-
 typedef struct {
   ToolCues *cues;
   gint64 zero;
-  double speed, white;
+  double speed;
   gboolean is_drawn;
   GstVideoOverlayComposition *latest; /* NULL while nothing is shown */
 } Overlay;
@@ -39,9 +35,6 @@ on_caps (GstElement *element, GstCaps *caps, guint window_width, guint window_he
   ass_set_storage_size (renderer, info.width, info.height);
   /* Letters keep their shape on the screen, so wide pixels need fewer of them. */
   ass_set_pixel_aspect (renderer, (double) info.par_d / info.par_n);
-  self->white = info.colorimetry.transfer == GST_VIDEO_TRANSFER_SMPTE2084 ? PQ_WHITE
-      : info.colorimetry.transfer == GST_VIDEO_TRANSFER_ARIB_STD_B67      ? HLG_WHITE
-                                                                          : 1;
   self->is_drawn = FALSE;
 }
 
@@ -63,7 +56,7 @@ find_bounds (const ASS_Image *image)
 
 /* Lays a mask of one colour over @pixels, which are ARGB words with straight alpha. */
 static void
-paint (const ASS_Image *image, double white, const GstVideoRectangle *bounds, guint32 *pixels)
+paint (const ASS_Image *image, const GstVideoRectangle *bounds, guint32 *pixels)
 {
   double opacity = (255 - (image->color & 0xff)) / (255.0 * 255);
 
@@ -77,8 +70,7 @@ paint (const ASS_Image *image, double white, const GstVideoRectangle *bounds, gu
       guint32 mixed = (guint32) (255 * (over + under) + 0.5) << 24;
 
       for (int shift = 0; over > 0 && shift < 24; shift += 8) {
-        double sum =
-            over * white * (image->color >> (shift + 8) & 0xff) + under * (row[x] >> shift & 0xff);
+        double sum = over * (image->color >> (shift + 8) & 0xff) + under * (row[x] >> shift & 0xff);
 
         mixed |= (guint32) (sum / (over + under) + 0.5) << shift;
       }
@@ -88,7 +80,7 @@ paint (const ASS_Image *image, double white, const GstVideoRectangle *bounds, gu
 }
 
 static GstVideoOverlayComposition *
-compose (const ASS_Image *images, double white)
+compose (const ASS_Image *images)
 {
   GstVideoRectangle bounds = find_bounds (images);
 
@@ -98,7 +90,7 @@ compose (const ASS_Image *images, double white)
   gsize size = sizeof (guint32) * bounds.w * bounds.h;
   guint32 *pixels = g_malloc0 (size);
   for (const ASS_Image *image = images; image; image = image->next)
-    paint (image, white, &bounds, pixels);
+    paint (image, &bounds, pixels);
 
   g_autoptr (GstBuffer) buffer = gst_buffer_new_wrapped (pixels, size);
   gst_buffer_add_video_meta (buffer, GST_VIDEO_FRAME_FLAG_NONE,
@@ -125,7 +117,7 @@ on_draw (GstElement *element, GstSample *sample, Overlay *self)
 
     if (changes || !self->is_drawn) {
       g_clear_pointer (&self->latest, gst_video_overlay_composition_unref);
-      self->latest = compose (images, self->white);
+      self->latest = compose (images);
     }
     self->is_drawn = TRUE;
   }
@@ -144,7 +136,7 @@ tool_overlay_new (ToolCues *cues, gint64 zero, double speed, GError **error)
     return NULL;
 
   Overlay *self = g_new (Overlay, 1);
-  *self = (Overlay){ cues, zero, speed, 1 };
+  *self = (Overlay){ cues, zero, speed };
   g_object_set_data_full (G_OBJECT (element), "overlay", self, overlay_free);
   g_signal_connect (element, "caps-changed", G_CALLBACK (on_caps), self);
   g_signal_connect (element, "draw", G_CALLBACK (on_draw), self);
