@@ -59,7 +59,7 @@ enum { TAPE_FIELDS = 50, TAPE_STEP = 31, FLAT_COLUMN = FILM_GRID - 1 };
 static double
 measure_flicker (const Film *film, int first_column, int last_column)
 {
-  double sum = 0, count = 0;
+  int sum = 0, count = 0;
 
   for (guint frame = 8; frame < TAPE_STEP - 4; frame++) {
     for (int column = first_column; column <= last_column; column++) {
@@ -68,7 +68,7 @@ measure_flicker (const Film *film, int first_column, int last_column)
             film_get_pixel (film, frame - 1, column, row)[1]);
     }
   }
-  return sum / count;
+  return (double) sum / count;
 }
 
 static void
