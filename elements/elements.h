@@ -51,3 +51,4 @@ extern const GstCLFilterInfo gst_cl_warp;
 GType gst_cl_tracer_get_type (void);
 /* clsplit and clswitch. */
 gboolean gst_cl_split_register (GstPlugin *plugin);
+gboolean gst_cl_adapt_register (GstPlugin *plugin);

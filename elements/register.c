@@ -56,7 +56,7 @@ static const GstCLFilterInfo *const filters[] = {
 static gpointer
 register_all (gpointer plugin)
 {
-  gboolean registered = gst_cl_split_register (plugin);
+  gboolean registered = gst_cl_split_register (plugin) && gst_cl_adapt_register (plugin);
 
   for (guint i = 0; i < G_N_ELEMENTS (filters); i++)
     registered &= gst_cl_element_register (plugin,

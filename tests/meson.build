@@ -13,6 +13,7 @@ endif
 #   oclgrind: CI also runs it on the simulator, in the small scope (harness/suite.h).
 #   slow: it starts first, so that no core is left idle at the end.
 test_programs = {
+  'elements/adapt': [],
   'elements/analysis': ['oclgrind'],
   'elements/chromakey': ['oclgrind'],
   'elements/colorspace': ['oclgrind', 'slow'],
@@ -99,6 +100,7 @@ references = static_library('references',
 # A program takes from this only what it calls, so the spy stands in only where it is asked.
 harness = static_library('harness',
   '../elements/split/balance.c',
+  '../elements/split/governor.c',
   '../gst/parse/text.c',
   '../gst/snippet/log.c',
   'fixtures/desktop.c',

@@ -56,4 +56,5 @@ const GstCLFilterInfo gst_cl_background = {
   .properties = properties,
   .settings_size = sizeof (Settings),
   .describe = describe,
+  .scales = TRUE,
 };

@@ -17,7 +17,7 @@ typedef struct {
 
 static const GstCLProperty properties[] = {
   { "radius", "How far the square reaches from its centre, in pixels",
-      GST_CL_INT (Settings, radius), .max = MAX_RADIUS, .initial = 1 },
+      GST_CL_INT (Settings, radius), .unit = GST_CL_UNIT_PIXELS, .max = MAX_RADIUS, .initial = 1 },
   { NULL },
 };
 
@@ -139,4 +139,5 @@ const GstCLFilterInfo gst_cl_boxblur = {
   .properties = properties,
   .settings_size = sizeof (Settings),
   .describe = describe,
+  .scales = TRUE,
 };

@@ -10,8 +10,8 @@ typedef struct {
 } Settings;
 
 static const GstCLProperty properties[] = {
-  { "sigma", "The standard deviation, in pixels", GST_CL_DOUBLE (Settings, sigma), .max = 64,
-      .initial = 1 },
+  { "sigma", "The standard deviation, in pixels", GST_CL_DOUBLE (Settings, sigma),
+      .unit = GST_CL_UNIT_PIXELS, .max = 64, .initial = 1 },
   { NULL },
 };
 
@@ -90,4 +90,5 @@ const GstCLFilterInfo gst_cl_gaussian = {
   .properties = properties,
   .settings_size = sizeof (Settings),
   .describe = describe,
+  .scales = TRUE,
 };

@@ -48,4 +48,5 @@ const GstCLFilterInfo gst_cl_laplace = {
   .properties = properties,
   .settings_size = sizeof (Settings),
   .describe = describe,
+  .scales = TRUE,
 };

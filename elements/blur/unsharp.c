@@ -11,7 +11,7 @@ typedef struct {
 
 static const GstCLProperty properties[] = {
   { "sigma", "The Gaussian's standard deviation, in pixels", GST_CL_DOUBLE (Settings, sigma),
-      .max = 64, .initial = 1 },
+      .unit = GST_CL_UNIT_PIXELS, .max = 64, .initial = 1 },
   { "amount", "Multiplies the difference from the Gaussian", GST_CL_DOUBLE (Settings, amount),
       .max = 10, .initial = 0.5 },
   { "threshold", "Leaves differences below this alone, such as noise",
@@ -85,4 +85,5 @@ const GstCLFilterInfo gst_cl_unsharp = {
   .properties = properties,
   .settings_size = sizeof (Settings),
   .describe = describe,
+  .scales = TRUE,
 };

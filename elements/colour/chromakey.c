@@ -98,4 +98,5 @@ const GstCLFilterInfo gst_cl_chromakey = {
   .plan = make_plan,
   .free_plan = g_free,
   .converter = &(const GstCLConverter){ widen, gst_cl_choose_converted_caps },
+  .scales = TRUE,
 };

@@ -35,4 +35,5 @@ const GstCLFilterInfo gst_cl_gamma = {
   .properties = properties,
   .settings_size = sizeof (Settings),
   .describe = describe,
+  .scales = TRUE,
 };

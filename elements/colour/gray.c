@@ -16,4 +16,5 @@ const GstCLFilterInfo gst_cl_gray = {
   .title = "OpenCL grey",
   .summary = "Removes the colour from a picture",
   .describe = describe,
+  .scales = TRUE,
 };

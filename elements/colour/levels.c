@@ -65,4 +65,5 @@ const GstCLFilterInfo gst_cl_levels = {
   .properties = properties,
   .settings_size = sizeof (Settings),
   .describe = describe,
+  .scales = TRUE,
 };

@@ -154,4 +154,5 @@ const GstCLFilterInfo gst_cl_lut = {
   .properties = properties,
   .settings_size = sizeof (Settings),
   .language = &language,
+  .scales = TRUE,
 };

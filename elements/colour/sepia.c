@@ -35,4 +35,5 @@ const GstCLFilterInfo gst_cl_sepia = {
   .properties = properties,
   .settings_size = sizeof (Settings),
   .describe = describe,
+  .scales = TRUE,
 };

@@ -6,6 +6,9 @@
 
 #include "opencl/chain/history.h"
 #include "opencl/ops/flow/flow.h"
+#include "opencl/ops/plane.h"
+
+#include "enlarge.cl.h"
 
 #include <gst/opencl/opencl.h>
 
@@ -56,7 +59,7 @@ static const GstCLProperty properties[] = {
       GST_CL_DOUBLE (Settings, epsilon), .max = 100, .initial = 0.001 },
   { "max-flow",
       "The speed that fills the picture's scale, in pixels a frame (0 = follow the video)",
-      GST_CL_DOUBLE (Settings, max_flow), .max = 65536 },
+      GST_CL_DOUBLE (Settings, max_flow), .unit = GST_CL_UNIT_PIXELS_A_FRAME, .max = 65536 },
   { "display", "What the output shows", GST_CL_ENUM (Settings, display, displays) },
   { NULL },
 };
@@ -79,6 +82,33 @@ get_params (const Settings *settings)
   return params;
 }
 
+/* The meta counts the pixels and frames of the stream, also where cladapt gives the filter fewer.
+ */
+static void
+publish (OclChain *chain, OclFrame *flow)
+{
+  const OclGeometry *video = ocl_chain_get_geometry (chain);
+  OclDecimation decimation = ocl_chain_get_decimation (chain);
+  OclBuffer *vectors = ocl_chain_realize (chain, flow);
+  cl_int2 own = { { video->width, video->height } }, size = own;
+  g_autoptr (GBytes) detail = NULL;
+
+  if (decimation.frames > 0) {
+    OclCall call = ocl_plane_describe_call (chain, enlarge_cl, "flow_enlarge_fully",
+        &(OclPlane){ .sample_bytes = sizeof (float) }, 1, 128);
+    OclBuffer *small = vectors;
+
+    size = (cl_int2){ { decimation.full_width, decimation.full_height } };
+    vectors = ocl_chain_new_buffer (chain, sizeof (cl_float2) * size.s[0] * size.s[1]);
+    ocl_plane_call (chain, &call, 1, size.s[1], ocl_reads (small),
+        (OclKernelArg){ .value = &own, .size = sizeof own }, ocl_writes (vectors),
+        (OclKernelArg){ .value = &size, .size = sizeof size }, ocl_value (cl_int, video->fields),
+        ocl_value (cl_int, decimation.frames));
+  }
+  detail = g_bytes_new (&size, sizeof size);
+  ocl_chain_publish (chain, vectors, detail);
+}
+
 static void
 describe (gconstpointer snapshot, OclChain *chain)
 {
@@ -87,7 +117,7 @@ describe (gconstpointer snapshot, OclChain *chain)
   OclFrame *previous = ocl_chain_get_past (chain, 1)->pdata[0];
   OclFrame *flow = ocl_flow_get_with (chain, previous, ocl_chain_get_frame (chain), &params);
 
-  ocl_chain_publish (chain, ocl_chain_realize (chain, flow), NULL);
+  publish (chain, flow);
   if (settings->display != FLOW_DISPLAY_NONE)
     flow_display (chain, settings->display, settings->max_flow, flow);
 }
@@ -97,12 +127,13 @@ attach (GstBuffer *output, const OclOutcome *outcome)
 {
   const OclProduct *product = outcome->products->pdata[0];
   const OclGeometry *video = ocl_frame_get_geometry (outcome->frame);
-  OclGeometry pairs = ocl_flow_get_float_geometry (video, 2 * video->width, video->height);
+  const cl_int *size = g_bytes_get_data (product->detail, NULL);
+  OclGeometry pairs = ocl_flow_get_float_geometry (video, 2 * size[0], size[1]);
   g_autoptr (OclFrame) frame = ocl_frame_new (product->context, &pairs, product->buffer);
   g_autoptr (GstBuffer) vectors =
       gst_cl_buffer_new_from_frame (frame, gst_buffer_peek_memory (output, 0));
 
-  gst_cl_buffer_set_flow (output, vectors, video->width, video->height);
+  gst_cl_buffer_set_flow (output, vectors, size[0], size[1]);
 }
 
 const GstCLFilterInfo gst_cl_opticalflow = {
@@ -114,4 +145,5 @@ const GstCLFilterInfo gst_cl_opticalflow = {
   .settings_size = sizeof (Settings),
   .describe = describe,
   .attach = attach,
+  .scales = TRUE,
 };

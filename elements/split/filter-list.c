@@ -1,4 +1,4 @@
-/* The filters inside a clsplit or a clswitch: their caps, their settings and what they need. */
+/* The filters inside a container: their caps, their settings and what they need. */
 #include "filter-list.h"
 
 #include "gst/base/format-watch.h"
@@ -89,7 +89,7 @@ check_element (const GPtrArray *elements, guint index, GError **error)
         get_kind (element));
   else if (GST_CL_IS_FILTER (element) && GST_CL_FILTER (element)->runner.sharing.device)
     g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
-        "%s cannot have a device of its own here. Set this element's devices instead.",
+        "%s cannot have a device of its own here. Choose the device on this element instead.",
         get_kind (element));
   else if (!GST_CL_IS_FILTER (element) && !check_format (element, error))
     return FALSE;

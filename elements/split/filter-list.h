@@ -1,4 +1,4 @@
-/* The filters inside a clsplit or a clswitch: their caps, their settings and what they need. */
+/* The filters inside a container: their caps, their settings and what they need. */
 #pragma once
 
 #include "gst/base/filter.h"

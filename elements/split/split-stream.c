@@ -5,105 +5,54 @@
 
 #define SELF(object) ((GstCLDistributor *) (object))
 
-/* For the latency of a stream that gives no frame rate. */
-#define USUAL_FRAME_DURATION (GST_SECOND / 25)
-
 static GstBaseTransformClass *parent_class;
-
-FilterList *
-distributor_get_filter_list (GstCLDistributor *self)
-{
-  FilterList *list;
-
-  GST_OBJECT_LOCK (self);
-  list = self->running ? self->running : self->list;
-  if (list)
-    filter_list_ref (list);
-  GST_OBJECT_UNLOCK (self);
-  return list;
-}
 
 static gboolean
 stop (GstBaseTransform *base)
 {
   GstCLDistributor *self = SELF (base);
-  g_autoptr (FilterList) list = NULL;
   OutputQueue *queue;
   Scheduler *scheduler;
 
-  gst_cl_inner_chain_close (&self->inner);
   if (self->queue)
     output_queue_drain (self->queue);
   GST_OBJECT_LOCK (self);
   gst_clear_structure (&self->last_stats);
   if (self->scheduler)
     self->last_stats = scheduler_get_stats (self->scheduler);
-  list = g_steal_pointer (&self->running);
   scheduler = g_steal_pointer (&self->scheduler);
   queue = g_steal_pointer (&self->queue);
   GST_OBJECT_UNLOCK (self);
 
   g_clear_pointer (&queue, output_queue_free);
   g_clear_pointer (&scheduler, scheduler_free);
-  if (list)
-    filter_list_stop (list);
-  gst_cl_runner_stop (&self->runner);
-  return TRUE;
+  return parent_class->stop (base);
 }
 
 static gboolean
 open_scheduler (GstCLDistributor *self, GError **error)
 {
-  g_autoptr (GstBus) bus = gst_element_get_bus (GST_ELEMENT (self));
+  const char *window = filter_list_find_window (self->parent.running);
   g_autofree char *devices = NULL;
   Scheduler *scheduler;
 
   GST_OBJECT_LOCK (self);
   devices = g_strdup (self->devices);
-  if (self->list)
-    self->running = filter_list_ref (self->list);
-  else
-    *error = g_error_copy (self->parse_error);
   GST_OBJECT_UNLOCK (self);
-  if (!self->running)
-    return FALSE;
   scheduler = scheduler_new (
-      GST_ELEMENT (self), &self->runner, devices, self->running->filters->len, error);
+      GST_ELEMENT (self), &self->parent.runner, devices, self->parent.running->filters->len, error);
   if (!scheduler)
     return FALSE;
-  for (guint i = 0; i < self->running->filters->len; i++)
-    gst_element_set_bus (self->running->filters->pdata[i], bus);
+  if (window)
+    scheduler_stand_aside (scheduler, window);
 
   GST_OBJECT_LOCK (self);
   self->scheduler = scheduler;
-  self->queue = output_queue_new (&self->parent, &self->runner, scheduler);
-  self->runner.holds = output_queue_get_most (scheduler);
-  self->runner.sharing.context = ocl_context_ref (scheduler_get_primary (scheduler));
+  self->queue = output_queue_new (GST_BASE_TRANSFORM (self), &self->parent.runner, scheduler);
+  self->parent.runner.holds = output_queue_get_most (scheduler);
+  self->parent.runner.sharing.context = ocl_context_ref (scheduler_get_primary (scheduler));
   GST_OBJECT_UNLOCK (self);
   return TRUE;
-}
-
-/* A window filter's outputs depend on when its inputs come, so its chain is linked for real. */
-static gboolean
-open_inner_chain (GstCLDistributor *self)
-{
-  const char *filter = filter_list_find_window (self->running);
-
-  if (!filter)
-    return TRUE;
-  scheduler_stand_aside (self->scheduler, filter);
-  for (guint i = 0; i < self->running->filters->len; i++)
-    gst_base_transform_set_qos_enabled (
-        self->running->filters->pdata[i], gst_base_transform_is_qos_enabled (&self->parent));
-  return gst_cl_inner_chain_open (&self->inner, self->running->elements);
-}
-
-static GstStateChangeReturn
-change_state (GstElement *element, GstStateChange transition)
-{
-  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
-    gst_cl_inner_chain_interrupt (&SELF (element)->inner);
-  return GST_ELEMENT_CLASS (parent_class)->change_state (element, transition);
 }
 
 static gboolean
@@ -112,36 +61,14 @@ start (GstBaseTransform *base)
   GstCLDistributor *self = SELF (base);
   g_autoptr (GError) error = NULL;
 
-  gst_video_info_init (&self->info);
   gst_cl_qos_reset (&self->qos, GST_ELEMENT (self));
-  gst_cl_runner_start (&self->runner);
-  if (!open_scheduler (self, &error))
-    gst_cl_element_link_fail (self->runner.link, error);
-  else if (open_inner_chain (self))
+  if (parent_class->start (base) && open_scheduler (self, &error) &&
+      container_open_inner_chain (&self->parent))
     return TRUE;
+  if (error)
+    gst_cl_runner_fail (&self->parent.runner, error);
   stop (base);
   return FALSE;
-}
-
-static GstCaps *
-transform_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps, GstCaps *filter)
-{
-  g_autoptr (FilterList) list = distributor_get_filter_list (SELF (base));
-  /* With a wrong description it still links, so that starting can say what is wrong. */
-  g_autoptr (GstCaps) other = list ? filter_list_transform_caps (list, direction, caps)
-                                   : gst_cl_format_make_caps (GST_PAD_SINK);
-
-  return filter ? gst_caps_intersect_full (filter, other, GST_CAPS_INTERSECT_FIRST)
-                : g_steal_pointer (&other);
-}
-
-static GstCaps *
-fixate_caps (GstBaseTransform *base, GstPadDirection direction, GstCaps *caps, GstCaps *other)
-{
-  g_autoptr (GstCaps) candidates = other;
-
-  return gst_cl_export_choose_memory (
-      base->srcpad, filter_list_choose_caps (SELF (base)->running, caps, candidates));
 }
 
 /* Across a bus, our pinned memory saves a copy. Several devices that share the host's memory copy
@@ -155,17 +82,6 @@ prefers_cl_memory (const GstCLDistributor *self)
 }
 
 static gboolean
-is_live (GstBaseTransform *base)
-{
-  g_autoptr (GstQuery) query = gst_query_new_latency ();
-  gboolean live = FALSE;
-
-  if (gst_pad_peer_query (base->sinkpad, query))
-    gst_query_parse_latency (query, &live, NULL, NULL);
-  return live;
-}
-
-static gboolean
 has_same_frames (const GstVideoInfo *known, const GstVideoInfo *info)
 {
   OclGeometry before, after = gst_cl_format_get_geometry (info, FALSE);
@@ -176,41 +92,20 @@ has_same_frames (const GstVideoInfo *known, const GstVideoInfo *info)
   return ocl_geometry_equal (&before, &after);
 }
 
-static void
-announce_latency (GstCLDistributor *self)
-{
-  if (self->live)
-    gst_element_post_message (GST_ELEMENT (self), gst_message_new_latency (GST_OBJECT (self)));
-}
-
 static gboolean
 set_caps (GstBaseTransform *base, GstCaps *in_caps, GstCaps *out_caps)
 {
   GstCLDistributor *self = SELF (base);
-  GstVideoInfo in, out;
+  GstVideoInfo before = self->parent.info;
 
   output_queue_drain (self->queue);
-  if (!gst_cl_runner_read_caps (&self->runner, in_caps, &in) ||
-      !gst_cl_runner_read_caps (&self->runner, out_caps, &out) ||
-      !filter_list_set_caps (self->running, in_caps, out_caps))
+  if (!parent_class->set_caps (base, in_caps, out_caps))
     return FALSE;
-  if (!has_same_frames (&self->info, &in))
+  if (!has_same_frames (&before, &self->parent.info))
     output_queue_forget (self->queue);
   scheduler_retime (self->scheduler);
-  self->info = in;
-  self->live = is_live (base);
-  GST_OBJECT_LOCK (self);
-  self->frame_duration = in.fps_n > 0 ? gst_util_uint64_scale_int (GST_SECOND, in.fps_d, in.fps_n)
-                                      : USUAL_FRAME_DURATION;
-  GST_OBJECT_UNLOCK (self);
-  announce_latency (self);
-  return gst_cl_runner_set_output (&self->runner, out_caps, !prefers_cl_memory (self));
-}
-
-static gboolean
-decide_allocation (GstBaseTransform *base, GstQuery *query)
-{
-  return gst_cl_runner_decide_allocation (&SELF (base)->runner, query);
+  container_announce_latency (&self->parent);
+  return gst_cl_runner_set_output (&self->parent.runner, out_caps, !prefers_cl_memory (self));
 }
 
 static gboolean
@@ -218,7 +113,7 @@ propose_allocation (GstBaseTransform *base, GstQuery *decided, GstQuery *query)
 {
   GstCLDistributor *self = SELF (base);
 
-  if (!gst_cl_runner_propose_allocation (&self->runner, query))
+  if (!parent_class->propose_allocation (base, decided, query))
     return FALSE;
   if (!prefers_cl_memory (self)) {
     guint last = gst_query_get_n_allocation_pools (query) - 1, size, least;
@@ -233,18 +128,15 @@ propose_allocation (GstBaseTransform *base, GstQuery *decided, GstQuery *query)
 static void
 add_latency (GstCLDistributor *self, GstQuery *query)
 {
-  GstClockTime least, most;
-  gboolean live;
+  guint least = 0, most = 0;
 
-  gst_query_parse_latency (query, &live, &least, &most);
   GST_OBJECT_LOCK (self);
   if (self->scheduler) {
-    least += scheduler_get_parallel_frames (self->scheduler) * self->frame_duration;
-    if (GST_CLOCK_TIME_IS_VALID (most))
-      most += output_queue_get_capacity (self->queue) * self->frame_duration;
+    least = scheduler_get_parallel_frames (self->scheduler);
+    most = output_queue_get_capacity (self->queue);
   }
   GST_OBJECT_UNLOCK (self);
-  gst_query_set_latency (query, live, least, most);
+  container_add_latency (&self->parent, query, least, most);
 }
 
 /* GstBaseTransform knows only the position of frames that it pushes itself. */
@@ -270,12 +162,11 @@ query (GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
 {
   GstCLDistributor *self = SELF (base);
 
-  if (gst_cl_inner_chain_is_open (&self->inner))
-    return gst_cl_inner_chain_query (&self->inner, direction, query);
+  if (gst_cl_inner_chain_is_open (&self->parent.inner))
+    return parent_class->query (base, direction, query);
   if (direction == GST_PAD_SINK && GST_QUERY_IS_SERIALIZED (query))
     output_queue_drain (self->queue);
-  if (gst_cl_sharing_answer (&self->runner.sharing, query) ||
-      (GST_QUERY_TYPE (query) == GST_QUERY_POSITION && answer_position (self, query)))
+  if (GST_QUERY_TYPE (query) == GST_QUERY_POSITION && answer_position (self, query))
     return TRUE;
   if (!parent_class->query (base, direction, query))
     return FALSE;
@@ -290,10 +181,10 @@ finish (GstCLDistributor *self)
 {
   GstFlowReturn flow = output_queue_take_flow (self->queue);
 
-  gst_cl_reporter_drain (self->runner.reporter);
+  gst_cl_reporter_drain (self->parent.runner.reporter);
   /* With several devices, every result has reached the host. */
-  if (gst_cl_element_link_has_failed (self->runner.link) ||
-      (scheduler_get_size (self->scheduler) == 1 && !gst_cl_runner_finish (&self->runner)))
+  if (gst_cl_element_link_has_failed (self->parent.runner.link) ||
+      (scheduler_get_size (self->scheduler) == 1 && !gst_cl_runner_finish (&self->parent.runner)))
     return FALSE;
   /* Downstream refused the last frames after upstream had finished, so nobody else will say so. */
   if (flow == GST_FLOW_NOT_LINKED || flow < GST_FLOW_EOS)
@@ -301,40 +192,17 @@ finish (GstCLDistributor *self)
   return TRUE;
 }
 
-static gboolean
-check_input (GstCLDistributor *self, GstCaps *caps)
+static void
+drain (Container *container)
 {
-  g_autoptr (GError) error = NULL;
-
-  if (caps && !filter_list_check_input (self->running, caps, &error))
-    gst_cl_runner_fail (&self->runner, error);
-  return !error;
+  output_queue_drain (SELF (container)->queue);
 }
 
 static GstFlowReturn
 submit_input_buffer (GstBaseTransform *base, gboolean is_discont, GstBuffer *input)
 {
-  GstCLDistributor *self = SELF (base);
-
-  if (gst_cl_inner_chain_is_open (&self->inner)) {
-    scheduler_note_bypass (self->scheduler);
-    return gst_cl_inner_chain_push (&self->inner, input);
-  }
-  if (filter_list_sync (self->running, GST_BUFFER_PTS (input), &base->segment)) {
-    g_autoptr (GstCaps) in = gst_pad_get_current_caps (base->sinkpad);
-    g_autoptr (GstCaps) out = gst_pad_get_current_caps (base->srcpad);
-
-    output_queue_drain (self->queue);
-    if (!check_input (self, in)) {
-      gst_buffer_unref (input);
-      return GST_FLOW_ERROR;
-    }
-    /* The caps between the filters may change though those outside stay. */
-    if (in && out)
-      filter_list_set_caps (self->running, in, out);
-    gst_cl_resend_orientation (base);
-    gst_base_transform_reconfigure_src (base);
-  }
+  if (gst_cl_inner_chain_is_open (&SELF (base)->parent.inner))
+    scheduler_note_bypass (SELF (base)->scheduler);
   return parent_class->submit_input_buffer (base, is_discont, input);
 }
 
@@ -343,24 +211,20 @@ sink_event (GstBaseTransform *base, GstEvent *event)
 {
   GstCLDistributor *self = SELF (base);
   GstEventType type = GST_EVENT_TYPE (event);
-  GstCaps *caps = NULL;
 
-  if (gst_cl_inner_chain_is_open (&self->inner))
-    return gst_cl_inner_chain_send_event (&self->inner, GST_PAD_SINK, event);
-  if (type == GST_EVENT_CAPS)
-    gst_event_parse_caps (event, &caps);
+  if (gst_cl_inner_chain_is_open (&self->parent.inner))
+    return parent_class->sink_event (base, event);
   if (GST_EVENT_IS_SERIALIZED (event))
     output_queue_drain (self->queue);
   if (gst_cl_event_breaks_history (event, &base->segment))
     output_queue_restart (self->queue);
   if (type == GST_EVENT_FLUSH_STOP)
     gst_cl_qos_reset (&self->qos, GST_ELEMENT (self));
-  if (!check_input (self, caps) ||
-      ((type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT_DONE) && !finish (self))) {
+  if ((type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT_DONE) && !finish (self)) {
     gst_event_unref (event);
     return FALSE;
   }
-  return parent_class->sink_event (base, filter_list_handle_event (self->running, event));
+  return parent_class->sink_event (base, event);
 }
 
 /* GstBaseTransform gets no QoS event, since it can neither count nor mark frames that another
@@ -368,8 +232,8 @@ sink_event (GstBaseTransform *base, GstEvent *event)
 static gboolean
 src_event (GstBaseTransform *base, GstEvent *event)
 {
-  if (gst_cl_inner_chain_is_open (&SELF (base)->inner))
-    return gst_cl_inner_chain_send_event (&SELF (base)->inner, GST_PAD_SRC, event);
+  if (gst_cl_inner_chain_is_open (&SELF (base)->parent.inner))
+    return parent_class->src_event (base, event);
   gst_cl_qos_note (&SELF (base)->qos, GST_ELEMENT (base), event);
   return gst_pad_push_event (base->sinkpad, event);
 }
@@ -379,7 +243,7 @@ static gboolean
 plan_work (
     GstCLDistributor *self, GstBuffer *input, GstCLImport *import, Work *work, GError **error)
 {
-  *work = (Work){ .live = self->live, .pool = self->runner.pool };
+  *work = (Work){ .live = self->parent.live, .pool = self->parent.runner.pool };
   GST_OBJECT_LOCK (self);
   work->mode = self->mode;
   GST_OBJECT_UNLOCK (self);
@@ -388,12 +252,13 @@ plan_work (
   if (gst_cl_buffer_is_empty_gap (input))
     return TRUE;
   if (!gst_cl_import_begin (
-          import, scheduler_get_primary (self->scheduler), &self->info, input, error))
+          import, scheduler_get_primary (self->scheduler), &self->parent.info, input, error))
     return FALSE;
-  work->request = filter_list_make_request (self->running, import, &self->parent.segment, error);
+  work->request = filter_list_make_request (
+      self->parent.running, import, &GST_BASE_TRANSFORM (self)->segment, error);
   if (!work->request)
     return FALSE;
-  if (!work->request->needs.works && gst_cl_runner_can_pass (&self->runner, import)) {
+  if (!work->request->needs.works && gst_cl_runner_can_pass (&self->parent.runner, import)) {
     g_clear_pointer (&work->request, request_unref);
     output_queue_forget (self->queue);
   }
@@ -414,7 +279,7 @@ generate_output (GstBaseTransform *base, GstBuffer **output)
 
   if (!input)
     return GST_FLOW_OK;
-  if (gst_cl_element_link_has_failed (self->runner.link))
+  if (gst_cl_element_link_has_failed (self->parent.runner.link))
     return GST_FLOW_ERROR;
   if (gst_base_transform_is_qos_enabled (base) &&
       gst_cl_qos_skips (&self->qos, GST_ELEMENT (self), &base->segment, GST_BUFFER_PTS (input),
@@ -424,37 +289,28 @@ generate_output (GstBaseTransform *base, GstBuffer **output)
   }
   if (!plan_work (self, input, &import, &work, &error)) {
     output_queue_drain (self->queue);
-    return gst_cl_runner_fail (&self->runner, error);
+    return gst_cl_runner_fail (&self->parent.runner, error);
   }
   flow = output_queue_add (self->queue, &import, &work);
   if (scheduler_get_parallel_frames (self->scheduler) != parallel_frames)
-    announce_latency (self);
+    container_announce_latency (&self->parent);
   return flow;
 }
 
-/* GstBaseTransform takes a class without this for passthrough. */
-static GstFlowReturn
-transform (GstBaseTransform *base, GstBuffer *input, GstBuffer *output)
-{
-  g_return_val_if_reached (GST_FLOW_ERROR);
-}
-
 void
-distributor_init_streaming (GstBaseTransformClass *klass)
+distributor_init_streaming (ContainerClass *container_class)
 {
+  GstBaseTransformClass *klass = &container_class->parent;
+
   parent_class = g_type_class_peek_parent (klass);
-  GST_ELEMENT_CLASS (klass)->change_state = change_state;
+  container_class->drain = drain;
   klass->start = start;
   klass->stop = stop;
-  klass->transform_caps = transform_caps;
-  klass->fixate_caps = fixate_caps;
   klass->set_caps = set_caps;
-  klass->decide_allocation = decide_allocation;
   klass->propose_allocation = propose_allocation;
   klass->query = query;
   klass->sink_event = sink_event;
   klass->src_event = src_event;
   klass->submit_input_buffer = submit_input_buffer;
   klass->generate_output = generate_output;
-  klass->transform = transform;
 }

@@ -36,4 +36,5 @@ const GstCLFilterInfo gst_cl_diff = {
   .properties = properties,
   .settings_size = sizeof (Settings),
   .describe = describe,
+  .scales = TRUE,
 };

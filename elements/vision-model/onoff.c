@@ -20,9 +20,9 @@ static const GEnumValue polarities[] = {
 
 static const GstCLProperty properties[] = {
   { "center", "The centre's standard deviation, in pixels", GST_CL_DOUBLE (Settings, center),
-      .max = 64, .initial = 1 },
+      .unit = GST_CL_UNIT_PIXELS, .max = 64, .initial = 1 },
   { "surround", "The surround's standard deviation, in pixels", GST_CL_DOUBLE (Settings, surround),
-      .max = 64, .initial = 3 },
+      .unit = GST_CL_UNIT_PIXELS, .max = 64, .initial = 3 },
   { "gain", "Multiplies the difference", GST_CL_DOUBLE (Settings, gain), .max = 100, .initial = 4 },
   { "polarity", "Which cells to show", GST_CL_ENUM (Settings, polarity, polarities) },
   { NULL },
@@ -113,4 +113,5 @@ const GstCLFilterInfo gst_cl_onoff = {
   .properties = properties,
   .settings_size = sizeof (Settings),
   .describe = describe,
+  .scales = TRUE,
 };

@@ -115,4 +115,5 @@ const GstCLFilterInfo gst_cl_retina = {
   .properties = properties,
   .settings_size = sizeof (Settings),
   .describe = describe,
+  .scales = TRUE,
 };

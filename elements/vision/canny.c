@@ -27,4 +27,5 @@ const GstCLFilterInfo gst_cl_canny = {
   .properties = properties,
   .settings_size = sizeof (Settings),
   .describe = describe,
+  .scales = TRUE,
 };

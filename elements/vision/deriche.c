@@ -30,7 +30,8 @@ static const GEnumValue modes[] = {
 
 static const GstCLProperty properties[] = {
   { "alpha", "The filter's sharpness: it is as wide as a Gaussian of sigma 2 / alpha",
-      GST_CL_DOUBLE (Settings, alpha), .min = 0.01, .max = 10, .initial = 1 },
+      GST_CL_DOUBLE (Settings, alpha), .unit = GST_CL_UNIT_PER_PIXEL, .min = 0.01, .max = 10,
+      .initial = 1 },
   { "mode", "What to show", GST_CL_ENUM (Settings, mode, modes) },
   EDGE_THRESHOLD_PROPERTIES (Settings, thresholds),
   { NULL },
@@ -190,4 +191,5 @@ const GstCLFilterInfo gst_cl_deriche = {
   .properties = properties,
   .settings_size = sizeof (Settings),
   .describe = describe,
+  .scales = TRUE,
 };

@@ -28,8 +28,8 @@ static const GEnumValue operations[] = {
 
 static const GstCLProperty properties[] = {
   { "operation", "What to do", GST_CL_ENUM (Settings, operation, operations) },
-  { "size", "The window's width and height, which is odd", GST_CL_INT (Settings, size), .min = 1,
-      .max = MAX_SIZE, .initial = 3 },
+  { "size", "The window's width and height, which is odd", GST_CL_INT (Settings, size),
+      .unit = GST_CL_UNIT_PIXELS, .min = 1, .max = MAX_SIZE, .initial = 3 },
   { NULL },
 };
 
@@ -140,4 +140,5 @@ const GstCLFilterInfo gst_cl_morphology = {
   .settings_size = sizeof (Settings),
   .describe = describe,
   .review = review,
+  .scales = TRUE,
 };

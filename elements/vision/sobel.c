@@ -49,4 +49,5 @@ const GstCLFilterInfo gst_cl_sobel = {
   .properties = properties,
   .settings_size = sizeof (Settings),
   .describe = describe,
+  .scales = TRUE,
 };

@@ -40,4 +40,5 @@ const GstCLFilterInfo gst_cl_threshold = {
   .properties = properties,
   .settings_size = sizeof (Settings),
   .describe = describe,
+  .scales = TRUE,
 };

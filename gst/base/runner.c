@@ -283,7 +283,8 @@ bound_work (GstCLRunner *runner, GError **error)
 static gboolean
 launch (GstCLRunner *runner, GstBuffer *buffer, GError **error)
 {
-  gboolean download = runner->config.info->transfer == GST_CL_TRANSFER_DOWNLOAD;
+  gboolean download =
+      runner->config.info && runner->config.info->transfer == GST_CL_TRANSFER_DOWNLOAD;
   gboolean defers = !download && next_can_fuse (runner);
 
   for (guint i = 0; !defers && i < gst_buffer_n_memory (buffer); i++) {
@@ -294,7 +295,8 @@ launch (GstCLRunner *runner, GstBuffer *buffer, GError **error)
 }
 
 /* Replaces *@buffer by a copy in the foreign memory that the output's caps name. */
-static gboolean export(GstCLRunner *runner, GstBuffer **buffer, GError **error)
+static gboolean
+copy_to_foreign (GstCLRunner *runner, GstBuffer **buffer, GError **error)
 {
   g_autoptr (GstBuffer) ours = g_steal_pointer (buffer);
 
@@ -342,7 +344,7 @@ gst_cl_runner_emit (GstCLRunner *runner, const GstCLOutput *output, GError **err
   }
   if (runner->foreign_caps &&
       gst_cl_memory_kind_of_buffer (buffer) != gst_cl_memory_kind_of_caps (runner->foreign_caps) &&
-      !export(runner, &buffer, error))
+      !copy_to_foreign (runner, &buffer, error))
     return NULL;
   if (buffer != output->source->buffer) {
     gst_cl_copy_metadata (buffer, &runner->output_info, output->source, &move,
@@ -359,7 +361,8 @@ gst_cl_runner_emit (GstCLRunner *runner, const GstCLOutput *output, GError **err
 
     if (info->attach)
       attach (runner, output, i, buffer);
-    if (!gst_cl_reporter_add (runner->reporter, info->report, output->outcomes[i].products, buffer,
+    if (!output->repeats &&
+        !gst_cl_reporter_add (runner->reporter, info->report, output->outcomes[i].products, buffer,
             output->segment, error))
       return NULL;
   }

@@ -86,6 +86,7 @@ typedef struct {
   const OclOutcome *outcomes;
 
   GstBuffer *buffer; /* optional, and taken over: it holds the picture already */
+  gboolean repeats;  /* the outcomes have gone out before, and so have their messages */
   gboolean launched; /* the picture's kernels have been queued */
 } GstCLOutput;
 

@@ -86,6 +86,10 @@ typedef struct {
    * Takes over the event, and returns the one to send on. */
   GstEvent *(*handle_event) (gpointer settings, GstEvent *event);
 
+  /* It may run on a smaller picture than its caps say, in cladapt. Then its lengths need a `unit`,
+   * and a filter that has those may have no `plan` or `language`. */
+  gboolean scales;
+
   gboolean keeps_late_frames; /* its `qos` property starts as false */
 
   /* It asks upstream for GstVideoOverlayCompositionMetas, and its output has none. The chain's

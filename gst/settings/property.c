@@ -1,6 +1,7 @@
 /* Properties as a table that describes the fields of a settings struct. */
 #include "property.h"
 
+#include <math.h>
 #include <string.h>
 
 #define FLAGS \
@@ -229,4 +230,29 @@ gst_cl_settings_copy_renegotiating (const GstCLProperty *table, gpointer to, gco
     }
   }
   return changed;
+}
+
+gboolean
+gst_cl_settings_scale (const GstCLProperty *table, gpointer settings, double scale, guint frames)
+{
+  const double factors[] = {
+    [GST_CL_UNIT_PIXELS] = scale,
+    [GST_CL_UNIT_PER_PIXEL] = 1 / scale,
+    [GST_CL_UNIT_PIXELS_A_FRAME] = scale * frames,
+  };
+  gboolean any = FALSE;
+
+  for (const GstCLProperty *row = table; row && row->name; row++) {
+    gpointer field = G_STRUCT_MEMBER_P (settings, row->offset);
+
+    if (row->unit == GST_CL_UNIT_NONE)
+      continue;
+    if (row->type == GST_CL_PROPERTY_DOUBLE)
+      *(double *) field = CLAMP (*(double *) field * factors[row->unit], row->min, row->max);
+    else
+      *(gint *) field =
+          (gint) CLAMP (round (*(gint *) field * factors[row->unit]), row->min, row->max);
+    any = TRUE;
+  }
+  return any;
 }

@@ -12,6 +12,14 @@ typedef enum {
   GST_CL_PROPERTY_STRING,
 } GstCLPropertyType;
 
+/* What a number measures, so that it keeps its meaning on a smaller picture or fewer frames. */
+typedef enum {
+  GST_CL_UNIT_NONE,
+  GST_CL_UNIT_PIXELS,
+  GST_CL_UNIT_PER_PIXEL,
+  GST_CL_UNIT_PIXELS_A_FRAME,
+} GstCLUnit;
+
 /* On the GParamSpec of a row that is marked `names_file`. */
 #define GST_CL_PARAM_NAMES_FILE GST_PARAM_USER_SHIFT
 
@@ -25,6 +33,7 @@ typedef struct {
   const GEnumValue *choices;
   GType (*get_enum_type) (void); /* in place of `choices`, for an enum that GStreamer has */
   double min, max, initial;
+  GstCLUnit unit;
   const char *initial_text;
   gboolean renegotiates; /* the caps depend on it, so a new value takes over with new caps */
   gboolean
@@ -66,3 +75,8 @@ gboolean gst_cl_settings_restore (
 /* Copies the properties that renegotiate, and returns whether any differed. */
 gboolean gst_cl_settings_copy_renegotiating (
     const GstCLProperty *table, gpointer to, gconstpointer from);
+
+/* Converts the numbers that have a unit, for frames of @scale times the width and height, each of
+ * which stands for @frames. Returns whether the table has any. */
+gboolean gst_cl_settings_scale (
+    const GstCLProperty *table, gpointer settings, double scale, guint frames);

@@ -89,6 +89,12 @@ ocl_chain_set_reach (OclChain *chain, gint rows)
   chain->declared_reach = rows;
 }
 
+OclDecimation
+ocl_chain_get_decimation (const OclChain *chain)
+{
+  return chain->input.decimation;
+}
+
 OclStrip
 ocl_chain_get_strip (const OclChain *chain)
 {

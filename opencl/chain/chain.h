@@ -52,6 +52,15 @@ gboolean ocl_chain_is_dry (const OclChain *chain);
 /* The name under which the profile reports this cycle's kernels, or NULL. */
 const char *ocl_chain_get_owner (const OclChain *chain);
 
+/* The frames may stand for a stream that is too much for the device: for larger pictures, and each
+ * for several. All is zero for a stream that is never reduced. */
+typedef struct {
+  gint full_width, full_height;
+  guint frames; /* of that stream, since the last cycle */
+} OclDecimation;
+
+OclDecimation ocl_chain_get_decimation (const OclChain *chain);
+
 /* Strips: the input may be some rows of a taller picture, cut with an overlap. */
 
 enum { OCL_REACH_ALL = G_MAXINT32 };

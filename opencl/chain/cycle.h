@@ -25,6 +25,7 @@ typedef struct {
   OclStrip strip;    /* zeros for a whole picture */
   gboolean dry;      /* launch and remember nothing: only ask what the filter needs */
   const char *owner; /* optional and interned: whom the profile names for this cycle's kernels */
+  OclDecimation decimation;
 } OclChainInput;
 
 /* What a filter remembers, from the easiest to take to another device to the hardest. */

@@ -27,6 +27,8 @@ static const Subject rows[] = {
   { "cloverlay", "location=examples/logo.png width=20 x=-3 alpha=0.5" },
   { "clpad", "left=32 top=16" },
   { "clscript", "location=examples/trails.pix" },
+  { "cladapt", "filters=cldiff" },
+  { "cladapt", "filters=cldeinterlace", .caps = "interlace-mode=interleaved" },
   { "clsplit", "filters=cldeinterlace", .caps = "interlace-mode=interleaved" },
   { "clsplit", "filters=cldiff devices=0" },
   { "clsplit", "filters=cldiff mode=strips" },
