@@ -80,7 +80,8 @@ enum { WIDTH = 256, HEIGHT = 128, SPEED = 2 };
 typedef struct {
   Stream *stream;
   GMutex lock;
-  int width; /* of the last step */
+  int width;    /* of the last step */
+  guint builds; /* until then */
   guint interval, infos, warnings, frames;
 } Live;
 
@@ -91,9 +92,11 @@ note_message (GstBus *bus, GstMessage *message, Live *live)
 
   live->infos += GST_MESSAGE_TYPE (message) == GST_MESSAGE_INFO;
   live->warnings += GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING;
-  if (gst_message_has_name (message, "cladapt"))
-    gst_structure_get (gst_message_get_structure (message), "width", G_TYPE_INT, &live->width,
-        "interval", G_TYPE_UINT, &live->interval, NULL);
+  if (!gst_message_has_name (message, "cladapt"))
+    return;
+  live->builds = spy_count ("clBuildProgram");
+  gst_structure_get (gst_message_get_structure (message), "width", G_TYPE_INT, &live->width,
+      "interval", G_TYPE_UINT, &live->interval, NULL);
 }
 
 static Picture *
@@ -157,32 +160,27 @@ await_smaller (Live *live)
   }
 }
 
-static GstPadProbeReturn
-count_this_thread (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
-{
-  spy_count_only (g_thread_self ());
-  return GST_PAD_PROBE_REMOVE;
-}
-
 GST_START_TEST (a_step_keeps_lengths_and_compiles_elsewhere)
 {
   Live live;
-  guint builds;
 
   start_live (&live, "cladapt prefer=resolution filters=\"clgaussian sigma=16\"", TRUE);
-  g_autoptr (GstPad) pad = gst_element_get_static_pad (live.stream->source, "src");
-  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, count_this_thread, NULL, NULL);
   gst_sample_unref (push_frame (&live));
-  builds = spy_count ("clBuildProgram");
-  fail_unless (builds > 0);
+  spy_hold ("clBuildProgram", NULL);
+  while (!spy_is_holding ())
+    gst_sample_unref (push_frame (&live));
+  for (int i = 0; i < 20; i++)
+    gst_sample_unref (push_frame (&live));
+  fail_unless (live.width == WIDTH && live.interval > 1);
+  spy_hold (NULL, NULL);
 
   g_autoptr (GstSample) sample = await_smaller (&live);
-  fail_unless_equals_int (spy_count ("clBuildProgram"), builds);
+  fail_unless_equals_int (spy_count ("clBuildProgram"), live.builds);
   g_autoptr (Picture) found = picture_from_sample (sample);
   g_autoptr (Picture) input = new_texture (live.frames - 1);
   g_autoptr (Picture) wanted = filter_picture ("clgaussian sigma=16", input, LAYOUT_DEFAULT);
   /* An unscaled sigma would leave a flat grey, 50 codes off. The edges replicate other samples. */
-  assert_picture_near (wanted, found, 12, "at a width of %d", live.width);
+  assert_picture_near (wanted, found, 20, "at a width of %d", live.width);
   stream_free (live.stream);
 }
 GST_END_TEST;

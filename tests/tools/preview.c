@@ -271,6 +271,54 @@ GST_START_TEST (a_rotated_still_is_upright_and_can_be_tuned)
 GST_END_TEST;
 
 static void
+assert_filters (const char *wanted)
+{
+  desktop_do ("key alt+f");
+  g_autofree char *found = desktop_wait_for_clipboard (wanted);
+  fail_unless_equals_string (found, wanted);
+}
+
+GST_START_TEST (the_chain_is_edited_while_it_plays)
+{
+  start (make_file (scratch_path ("in.mkv"),
+             PLAIN ("00ff00", "framerate=3/1") PLAIN ("00ff00", "framerate=3/1") IN_TURN),
+      "cllevels");
+  desktop_wait_for_colour (GREEN);
+  desktop_do ("key alt+a type 'clpad left=48 color=0xffff0000'");
+  desktop_do ("key Return");
+  desktop_wait_for_colour (RED);
+  desktop_do ("type 'cllevels saturation=0'");
+  desktop_do ("key Return");
+  desktop_wait_for_colour (GREY_OF_GREEN);
+  /* Now the border comes after the grey, and keeps its colour. */
+  desktop_do ("key alt+u");
+  desktop_wait_for_colour (RED);
+  assert_filters ("'cllevels ! cllevels saturation=0 ! clpad left=48 color=4294901760'");
+  desktop_do ("key alt+b");
+  assert_filters ("'cllevels ! clpad left=48 color=4294901760'");
+  desktop_do ("key alt+a type 'fakesink'");
+  desktop_do ("key Return");
+  desktop_wait_for_error ("does not fit");
+  desktop_do ("key alt+b alt+c Home alt+r alt+c End alt+r");
+  assert_filters ("'cllevels saturation=0'");
+  desktop_wait_for_colour (GREY_OF_GREEN);
+  g_free (quit ());
+}
+GST_END_TEST;
+
+GST_START_TEST (a_filter_that_looks_ahead_follows_the_controls_while_paused)
+{
+  start (make_slow_clip ("in.mkv"), "cllevels ! cldeinterlace mode=interlaced");
+  desktop_wait_for_colour (RED);
+  desktop_do ("key alt+p");
+  desktop_wait_for_colour (GREEN);
+  desktop_do ("key Tab Tab Tab Tab Tab Tab Home");
+  desktop_wait_for_colour (GREY_OF_GREEN);
+  g_free (quit ());
+}
+GST_END_TEST;
+
+static void
 assert_refusal (const char *input, const char *filters, int status, const char *reason)
 {
   g_autofree char *errors = NULL;
@@ -338,6 +386,8 @@ preview_suite (void)
   tcase_add_test (windows, parameters_and_edits_reach_a_paused_picture);
   tcase_add_test (windows, a_wrong_value_is_refused_and_a_failure_can_be_mended);
   tcase_add_test (windows, any_text_survives_the_shell_and_the_parser);
+  tcase_add_test (windows, the_chain_is_edited_while_it_plays);
+  tcase_add_test (windows, a_filter_that_looks_ahead_follows_the_controls_while_paused);
   tcase_add_test (windows, it_seeks_while_paused);
   tcase_add_test (windows, a_clip_repeats_in_its_true_proportions);
   tcase_add_test (windows, a_rotated_still_is_upright_and_can_be_tuned);

@@ -18,9 +18,12 @@ static const char summary[] =
     "Plays FILE, or a CAMERA such as /dev/video0, before and after FILTERS, with a control for\n"
     "each of their properties and parameters, and each kernel's time. For example:\n\n"
     "  gst-cl-preview in.mp4 \"clgamma gamma=1.2 ! clsepia\"";
-static const char keys[] = "Keys: Alt+P plays and pauses, Alt+T goes to the time slider,\n"
-                           "Alt+L copies the launch line, Alt+F copies the filters, Ctrl+Q quits.\n"
-                           "The launch line is also printed at the end.";
+static const char keys[] =
+    "Keys: Alt+P plays and pauses, Alt+T goes to the time slider,\n"
+    "Alt+L copies the launch line, Alt+F copies the filters, Ctrl+Q quits.\n"
+    "Alt+C goes to the chain, Alt+A adds a filter, Alt+U and Alt+D move one,\n"
+    "Alt+B bypasses it, and Alt+R removes it.\n"
+    "The launch line is also printed at the end.";
 
 /* File names are printed as the bytes they are, which g_printerr would convert. */
 static int

@@ -14,6 +14,9 @@ enum {
   MIN_FRAMES = 2,
   REPEAT_US = 250000,
 
+  /* The most pictures that wait for those of filters that look ahead. */
+  MAX_WAITING = 40,
+
   TIMES_INTERVAL_US = 500000,
 };
 
@@ -36,24 +39,31 @@ static const char branch_description[] =
 typedef struct {
   Renderer *renderer;
   Side side;
+  GstElement *bin;
   SampleSlot *pictures;
   guint frames; /* atomic: that have come since the totals began, shown or not */
 } Branch;
 
 struct _Renderer {
   const Listener *listener;
-  GstElement *pipeline, *source;
+  GstElement *pipeline, *head, *source;
+  GPtrArray *filters;
   guint watch;
   Branch branches[N_SIDES];
   SampleSlot *need_data_slot;
   enum { STOPPED, BUSY, IDLE, FAILED } state;
 
   GQueue frames; /* GstSample, the newest last */
-  gboolean has_new_frame, wants_repeat;
+  gboolean has_new_frame, wants_repeat, paused, is_drained;
   guint64 segment_base; /* a new value makes a new segment, which empties the history */
 
   guint batch; /* frames in the last push */
   gint64 pushed_at_us, frame_us;
+
+  /* For the streaming thread. */
+  gboolean has_picture;     /* the first one does not wait */
+  GQueue waiting;           /* GstSample: pictures from before the filters, later than */
+  GstClockTime filtered_to; /* the last one after them */
 
   OclProfileTotals *totals;
   gint64 timed_at_us;
@@ -79,6 +89,20 @@ push (Renderer *renderer, GstSample *frame, gboolean shown)
   gst_app_src_push_sample (GST_APP_SRC (renderer->source), sample);
 }
 
+/* A gap tells the filters that no frame is coming. */
+static void
+drain (Renderer *renderer)
+{
+  GstSample *last = g_queue_peek_tail (&renderer->frames);
+  GstClockTime time = last ? gst_sample_get_buffer (last)->pts : GST_CLOCK_TIME_NONE;
+
+  if (renderer->state != IDLE || !renderer->paused || renderer->is_drained)
+    return;
+  renderer->is_drained = TRUE;
+  gst_element_send_event (
+      renderer->source, gst_event_new_gap (GST_CLOCK_TIME_IS_VALID (time) ? time : 0, 0));
+}
+
 static void
 feed (Renderer *renderer)
 {
@@ -89,8 +113,10 @@ feed (Renderer *renderer)
     /* An element that fails to start posts its own error. */
     gst_element_set_state (renderer->pipeline, GST_STATE_PLAYING);
   }
-  if (renderer->state != IDLE || !(renderer->has_new_frame || renderer->wants_repeat))
+  if (renderer->state != IDLE || !(renderer->has_new_frame || renderer->wants_repeat)) {
+    drain (renderer);
     return;
+  }
   if (renderer->wants_repeat) {
     count = MIN (held, MAX (REPEAT_US / (renderer->frame_us + 1), MIN_FRAMES));
     renderer->segment_base++;
@@ -102,7 +128,7 @@ feed (Renderer *renderer)
   for (guint i = held - count; i < held; i++)
     push (renderer, g_queue_peek_nth (&renderer->frames, i), i + 1 == held);
   renderer->state = BUSY;
-  renderer->has_new_frame = renderer->wants_repeat = FALSE;
+  renderer->has_new_frame = renderer->wants_repeat = renderer->is_drained = FALSE;
   renderer->batch = count;
   renderer->pushed_at_us = g_get_monotonic_time ();
 }
@@ -159,11 +185,20 @@ renderer_repeat (Renderer *renderer)
   feed (renderer);
 }
 
+void
+renderer_set_paused (Renderer *renderer, gboolean paused)
+{
+  renderer->paused = paused;
+  drain (renderer);
+}
+
 static void
 stop (Renderer *renderer)
 {
   gst_element_set_state (renderer->pipeline, GST_STATE_NULL);
+  g_queue_clear_full (&renderer->waiting, (GDestroyNotify) gst_sample_unref);
   renderer->state = STOPPED;
+  renderer->is_drained = TRUE;
   renderer->batch = 0;
 }
 
@@ -233,17 +268,52 @@ on_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer user_data)
   return shown ? GST_PAD_PROBE_OK : GST_PAD_PROBE_DROP;
 }
 
-static GstFlowReturn
-on_picture (GstAppSink *sink, gpointer pictures)
+/* Shows the pictures from before the filters up to @time, so that the two sides stay in step. */
+static void
+release_waiting (Renderer *renderer, GstClockTime time)
 {
+  GQueue *waiting = &renderer->waiting;
+
+  while (waiting->length > MAX_WAITING ||
+      (waiting->length > 0 && gst_sample_get_buffer (g_queue_peek_head (waiting))->pts <= time))
+    sample_slot_post (renderer->branches[SIDE_BEFORE].pictures, g_queue_pop_head (waiting));
+}
+
+static GstPadProbeReturn
+on_event (GstPad *pad, GstPadProbeInfo *probe, gpointer user_data)
+{
+  const Branch *self = user_data;
+  GstEventType type = GST_EVENT_TYPE (GST_PAD_PROBE_INFO_EVENT (probe));
+
+  if (self->side == SIDE_AFTER && type == GST_EVENT_SEGMENT)
+    self->renderer->filtered_to = 0;
+  if (self->side == SIDE_BEFORE && (type == GST_EVENT_GAP || type == GST_EVENT_SEGMENT))
+    release_waiting (self->renderer, GST_CLOCK_TIME_NONE);
+  return GST_PAD_PROBE_OK;
+}
+
+static GstFlowReturn
+on_picture (GstAppSink *sink, gpointer user_data)
+{
+  const Branch *self = user_data;
+  Renderer *renderer = self->renderer;
   g_autoptr (GstSample) sample = gst_app_sink_try_pull_sample (sink, 0);
   GstMapInfo map;
 
   /* The first map waits for the device, which the main loop must not. A filter posts a failure. */
-  if (sample && gst_buffer_map (gst_sample_get_buffer (sample), &map, GST_MAP_READ)) {
-    gst_buffer_unmap (gst_sample_get_buffer (sample), &map);
-    sample_slot_post (pictures, g_steal_pointer (&sample));
+  if (!sample || !gst_buffer_map (gst_sample_get_buffer (sample), &map, GST_MAP_READ))
+    return GST_FLOW_OK;
+  gst_buffer_unmap (gst_sample_get_buffer (sample), &map);
+  if (self->side == SIDE_BEFORE) {
+    if (!renderer->has_picture)
+      sample_slot_post (self->pictures, gst_sample_ref (sample));
+    renderer->has_picture = TRUE;
+    g_queue_push_tail (&renderer->waiting, g_steal_pointer (&sample));
+  } else {
+    renderer->filtered_to = gst_sample_get_buffer (sample)->pts;
+    sample_slot_post (self->pictures, g_steal_pointer (&sample));
   }
+  release_waiting (renderer, renderer->filtered_to);
   return GST_FLOW_OK;
 }
 
@@ -301,7 +371,7 @@ link_elements (GstElement *from, GstElement *to, GstElement *culprit, GError **e
 }
 
 static gboolean
-add_branch (Renderer *renderer, Side side, GstElement *after, GError **error)
+add_branch (Renderer *renderer, Side side, GError **error)
 {
   g_autofree char *description = g_strdup_printf (branch_description, PICTURE_FORMAT);
   GstElement *bin = add_bin (renderer, description, error);
@@ -311,16 +381,61 @@ add_branch (Renderer *renderer, Side side, GstElement *after, GError **error)
 
   if (!bin)
     return FALSE;
-  gst_app_sink_set_callbacks (
-      GST_APP_SINK (sink), &callbacks, renderer->branches[side].pictures, NULL);
+  gst_app_sink_set_callbacks (GST_APP_SINK (sink), &callbacks, &renderer->branches[side], NULL);
   gst_pad_add_probe (entry, GST_PAD_PROBE_TYPE_BUFFER, on_frame, &renderer->branches[side], NULL);
-  return link_elements (after, bin, after, error);
+  gst_pad_add_probe (
+      entry, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, on_event, &renderer->branches[side], NULL);
+  renderer->branches[side].bin = bin;
+  return TRUE;
+}
+
+static gboolean
+link_filters (Renderer *renderer, const GPtrArray *filters, GError **error)
+{
+  GstElement *last = renderer->head, *end = renderer->branches[SIDE_AFTER].bin;
+
+  gst_element_unlink (last, end);
+  for (guint i = 0; i < renderer->filters->len; i++)
+    gst_bin_remove (GST_BIN (renderer->pipeline), renderer->filters->pdata[i]);
+  g_ptr_array_set_size (renderer->filters, 0);
+  for (guint i = 0; i < filters->len; i++) {
+    GstElement *filter = filters->pdata[i];
+    g_autoptr (GstElement) namesake =
+        gst_bin_get_by_name (GST_BIN (renderer->pipeline), GST_OBJECT_NAME (filter));
+
+    if (namesake && GST_OBJECT_PARENT (namesake) == GST_OBJECT (renderer->pipeline)) {
+      g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT, "Two filters are named \"%s\". Rename one.",
+          GST_OBJECT_NAME (filter));
+      return FALSE;
+    }
+    g_ptr_array_add (renderer->filters, gst_object_ref (filter));
+    gst_bin_add (GST_BIN (renderer->pipeline), filter);
+    if (!link_elements (last, filter, filter, error))
+      return FALSE;
+    last = filter;
+  }
+  return link_elements (last, end, last, error);
+}
+
+gboolean
+renderer_set_filters (Renderer *renderer, const GPtrArray *filters, GError **error)
+{
+  g_autoptr (GPtrArray) earlier =
+      g_ptr_array_copy (renderer->filters, (GCopyFunc) (GCallback) gst_object_ref, NULL);
+  gboolean linked;
+
+  stop (renderer);
+  linked = link_filters (renderer, filters, error);
+  if (!linked)
+    link_filters (renderer, earlier, NULL);
+  renderer_repeat (renderer);
+  return linked;
 }
 
 static gboolean
 build (Renderer *renderer, const GPtrArray *filters, GError **error)
 {
-  GstElement *bin = add_bin (renderer, head_description, error), *last = bin;
+  GstElement *bin = renderer->head = add_bin (renderer, head_description, error);
   g_autoptr (GstElement) tee = bin ? gst_bin_get_by_name (GST_BIN (bin), "tee") : NULL;
   GstAppSrcCallbacks callbacks = { .need_data = on_need_data };
 
@@ -329,24 +444,10 @@ build (Renderer *renderer, const GPtrArray *filters, GError **error)
   renderer->source = gst_bin_get_by_name (GST_BIN (bin), "source");
   gst_app_src_set_callbacks (
       GST_APP_SRC (renderer->source), &callbacks, renderer->need_data_slot, NULL);
-  for (guint i = 0; i < filters->len; i++) {
-    GstElement *filter = filters->pdata[i];
-
-    for (guint j = 0; j < i; j++) {
-      if (g_str_equal (GST_OBJECT_NAME (filters->pdata[j]), GST_OBJECT_NAME (filter))) {
-        g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT, "Two filters are named \"%s\". Rename one.",
-            GST_OBJECT_NAME (filter));
-        return FALSE;
-      }
-    }
-    gst_bin_add (GST_BIN (renderer->pipeline), filter);
-    if (!link_elements (last, filter, filter, error))
-      return FALSE;
-    last = filter;
-  }
   /* With no queues the tee serves the filtered branch first, so both pictures arrive together. */
-  return add_branch (renderer, SIDE_AFTER, last, error) &&
-      add_branch (renderer, SIDE_BEFORE, tee, error);
+  return add_branch (renderer, SIDE_AFTER, error) && add_branch (renderer, SIDE_BEFORE, error) &&
+      link_filters (renderer, filters, error) &&
+      link_elements (tee, renderer->branches[SIDE_BEFORE].bin, tee, error);
 }
 
 Renderer *
@@ -355,10 +456,11 @@ renderer_new (const GPtrArray *filters, const Listener *listener, GError **error
   Renderer *renderer = g_new (Renderer, 1);
 
   *renderer = (Renderer){ listener, gst_object_ref_sink (gst_pipeline_new (NULL)),
+    .filters = g_ptr_array_new_with_free_func (gst_object_unref), .is_drained = TRUE,
     .totals = ocl_profile_totals_new () };
   for (Side side = 0; side < N_SIDES; side++)
     renderer->branches[side] =
-        (Branch){ renderer, side, sample_slot_new (show, &renderer->branches[side]) };
+        (Branch){ renderer, side, NULL, sample_slot_new (show, &renderer->branches[side]) };
   /* GLib dispatches sources in the order made, so times are read before the next frame goes in. */
   renderer->need_data_slot = sample_slot_new (on_idle, renderer);
   renderer->watch = gst_bus_add_watch (GST_ELEMENT_BUS (renderer->pipeline), on_message, renderer);
@@ -374,6 +476,7 @@ renderer_free (Renderer *renderer)
   g_source_remove (renderer->watch);
   gst_clear_object (&renderer->source);
   gst_object_unref (renderer->pipeline);
+  g_ptr_array_unref (renderer->filters);
   for (Side side = 0; side < N_SIDES; side++)
     sample_slot_free (renderer->branches[side].pictures);
   sample_slot_free (renderer->need_data_slot);

@@ -17,8 +17,8 @@ typedef struct {
  * restart. */
 GPtrArray *settings_list (GstElement *element);
 
-/* Returns the elements that a clsplit or a clswitch runs, or NULL for any other element. Caps among
- * them are copies, with no parent. */
+/* Returns the elements that a clsplit, a clswitch or a cladapt runs, or NULL for any other element.
+ * Caps among them are copies, with no parent. */
 GPtrArray *settings_list_inner (GstElement *element);
 
 /* Fills @value, which is unset. */

@@ -3,6 +3,7 @@
 
 #include "launch-line.h"
 #include "renderer.h"
+#include "widgets/editor.h"
 #include "widgets/notice.h"
 #include "widgets/panel.h"
 #include "widgets/times.h"
@@ -20,7 +21,7 @@ enum { EDIT_TICKS = 60 * 1000 / TICK_MS };
 
 struct _Window {
   const char *uri;
-  const GPtrArray *filters;
+  GPtrArray *filters;
   Listener listener;
   Renderer *renderer;
   Input *input;
@@ -105,12 +106,32 @@ on_change (const Setting *setting, const GError *error, gpointer user_data)
 }
 
 static gboolean
+on_edit (const GPtrArray *filters, const GError *wrong_text, gpointer user_data)
+{
+  Window *window = user_data;
+  g_autoptr (GError) error = NULL;
+
+  if (wrong_text || !renderer_set_filters (window->renderer, filters, &error)) {
+    notify_user (window, GTK_MESSAGE_WARNING, (wrong_text ? wrong_text : error)->message);
+    return FALSE;
+  }
+  g_ptr_array_set_size (window->filters, 0);
+  for (guint i = 0; i < filters->len; i++)
+    g_ptr_array_add (window->filters, gst_object_ref (filters->pdata[i]));
+  panel_set_filters (window->panel, filters);
+  notice_hide (window->notice);
+  refresh_line (window);
+  return TRUE;
+}
+
+static gboolean
 tick (gpointer user_data)
 {
   Window *window = user_data;
   guint code_hash = panel_hash_code (window->panel);
 
   transport_refresh (window->transport);
+  renderer_set_paused (window->renderer, !input_is_playing (window->input));
   if (panel_follow_code (window->panel))
     refresh_line (window);
   if (code_hash != window->code_hash) {
@@ -218,14 +239,16 @@ build_viewer (Window *window)
 static void
 build (Window *window)
 {
-  GtkWidget *panes;
+  GtkWidget *panes, *side = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
 
   window->top = g_object_new (GTK_TYPE_WINDOW, "title", window->title, "default-width", WIDTH,
       "default-height", HEIGHT, NULL);
   window->panel = panel_new (window->filters, on_change, window);
   panes = add (window->top, gtk_paned_new (GTK_ORIENTATION_HORIZONTAL));
   gtk_paned_pack1 (GTK_PANED (panes), build_viewer (window), TRUE, FALSE);
-  gtk_paned_pack2 (GTK_PANED (panes), panel_get_widget (window->panel), FALSE, FALSE);
+  add (side, editor_new (window->filters, on_edit, window));
+  gtk_box_pack_start (GTK_BOX (side), panel_get_widget (window->panel), TRUE, TRUE, 0);
+  gtk_paned_pack2 (GTK_PANED (panes), side, FALSE, FALSE);
   g_signal_connect (window->top, "delete-event", G_CALLBACK (quit), NULL);
   g_signal_connect (window->top, "key-press-event", G_CALLBACK (on_key), window);
   refresh_line (window);
@@ -265,7 +288,7 @@ window_run (Window *window, const char *title, GError **error)
 }
 
 Window *
-window_new (const char *uri, const GPtrArray *filters, GError **error)
+window_new (const char *uri, GPtrArray *filters, GError **error)
 {
   g_autoptr (Window) window = g_new (Window, 1);
 

@@ -6,8 +6,8 @@
 typedef struct _Window Window;
 
 /* Builds the pipelines, and needs no display yet. @uri and @filters, of GstElement, must outlast
- * it. Filters that do not link give an OCL_ERROR_INPUT. */
-Window *window_new (const char *uri, const GPtrArray *filters, GError **error);
+ * it, and @filters follows the edits. Filters that do not link give an OCL_ERROR_INPUT. */
+Window *window_new (const char *uri, GPtrArray *filters, GError **error);
 void window_free (Window *window);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Window, window_free)

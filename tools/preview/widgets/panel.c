@@ -129,6 +129,15 @@ panel_new (const GPtrArray *filters, ControlFunc func, gpointer user_data)
 }
 
 void
+panel_set_filters (Panel *panel, const GPtrArray *filters)
+{
+  empty (panel);
+  g_array_set_size (panel->sections, 0);
+  add_sections (panel, filters);
+  fill (panel);
+}
+
+void
 panel_free (Panel *panel)
 {
   empty (panel);

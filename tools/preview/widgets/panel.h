@@ -5,8 +5,9 @@
 
 typedef struct _Panel Panel;
 
-/* @filters, of GstElement, must outlast it. */
+/* @filters is of GstElement. */
 Panel *panel_new (const GPtrArray *filters, ControlFunc func, gpointer user_data);
+void panel_set_filters (Panel *panel, const GPtrArray *filters);
 void panel_free (Panel *panel);
 
 GtkWidget *panel_get_widget (const Panel *panel);
