@@ -167,6 +167,14 @@ new_completion (void)
   return completion;
 }
 
+/* GTK would click after an animation, which the next key cancels. */
+static gboolean
+click_at_once (GtkButton *button)
+{
+  gtk_button_clicked (button);
+  return TRUE;
+}
+
 static void
 attach_label (GtkGrid *grid, int row, const char *text, GtkWidget *widget)
 {
@@ -209,6 +217,7 @@ editor_new (const GPtrArray *filters, EditorFunc func, gpointer user_data)
     GtkWidget *button = gtk_button_new_with_mnemonic (buttons[i].label);
 
     g_signal_connect_swapped (button, "clicked", G_CALLBACK (buttons[i].action), editor);
+    g_signal_connect (button, "mnemonic-activate", G_CALLBACK (click_at_once), NULL);
     gtk_grid_attach (grid, button, 1 + i, 1, 1, 1);
   }
   attach_label (grid, 2, "_Add", entry);
