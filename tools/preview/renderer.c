@@ -410,7 +410,7 @@ link_filters (Renderer *renderer, const GPtrArray *filters, GError **error)
     }
     g_ptr_array_add (renderer->filters, gst_object_ref (filter));
     gst_bin_add (GST_BIN (renderer->pipeline), filter);
-    if (!link_elements (last, filter, filter, error))
+    if (!link_elements (last, filter, last->numsrcpads > 0 ? filter : last, error))
       return FALSE;
     last = filter;
   }

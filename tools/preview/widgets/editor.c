@@ -33,6 +33,16 @@ commit (Editor *editor)
   return editor->func (filters, NULL, editor->user_data);
 }
 
+/* The cursor goes there too, since the arrow keys start from it. */
+static void
+select_row (Editor *editor, GtkTreeIter *row)
+{
+  g_autoptr (GtkTreePath) path = gtk_tree_model_get_path (GTK_TREE_MODEL (editor->rows), row);
+
+  gtk_tree_view_set_cursor (
+      gtk_tree_selection_get_tree_view (editor->selection), path, NULL, FALSE);
+}
+
 /* Adds rows for @elements after the selected one, or else at the end, and selects the last. */
 static void
 insert (Editor *editor, const GPtrArray *elements)
@@ -46,7 +56,7 @@ insert (Editor *editor, const GPtrArray *elements)
       gtk_list_store_append (editor->rows, &row);
     gtk_list_store_set (editor->rows, &row, COLUMN_ELEMENT, elements->pdata[i], COLUMN_NAME,
         GST_OBJECT_NAME (elements->pdata[i]), -1);
-    gtk_tree_selection_select_iter (editor->selection, &row);
+    select_row (editor, &row);
   }
 }
 
@@ -58,9 +68,9 @@ delete_row (Editor *editor, GtkTreeIter *row)
 
   if (gtk_tree_model_iter_previous (GTK_TREE_MODEL (editor->rows), &before)) {
     gtk_list_store_remove (editor->rows, row);
-    gtk_tree_selection_select_iter (editor->selection, &before);
+    select_row (editor, &before);
   } else if (gtk_list_store_remove (editor->rows, row)) {
-    gtk_tree_selection_select_iter (editor->selection, row);
+    select_row (editor, row);
   }
 }
 
