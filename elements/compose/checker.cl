@@ -3,7 +3,7 @@
 #define SQUARE_PIXELS 8
 
 INLINE vfloat
-OWN (checker) (vfloat unused, Place place, float16 colours)
+OWN (checker) (vfloat unused, Place place, float16 colours, global const uchar *canvas)
 {
   int c = place.component;
 

@@ -22,7 +22,7 @@ paint_background (OclChain *chain, OclBuffer *canvas, int background)
   static const int checker_codes[] = { 80, 160 }; /* compositor's, at 8 bits and in any range */
   const OclGeometry *geometry = ocl_chain_get_geometry (chain);
   OclStage stage = { OCL_STAGE_COMPONENT, .source = checker_cl, .function = "checker",
-    .args = { ocl_place (), { OCL_ARG_FLOAT16 } } };
+    .args = { ocl_place (), { OCL_ARG_FLOAT16 }, ocl_canvas () } };
 
   for (gsize i = 0; i < G_N_ELEMENTS (checker_codes); i++) {
     float *codes = stage.args[1].reals + OCL_MAX_COMPONENTS * i;

@@ -350,7 +350,9 @@ write_kernel (GString *out, const OclKernelSpec *spec)
   PRINT (out,
       spec->tiling.own.floats ? "  EACH_BLOCK_OF_TILE (block, tile, output) {\n"
                               : "  EACH_BLOCK (block, output) {\n");
-  if (!spec->tiling.prepare && !spec->resizes)
+  /* On a canvas, the plain load would read samples that other work-items are writing. */
+  if (!spec->tiling.prepare && !spec->resizes &&
+      !memchr (spec->steps[0].arg_kinds, OCL_ARG_CANVAS, OCL_MAX_ARGS))
     PRINT (out, "    LOAD_BLOCK (input);\n");
   for (gint i = 0; i < spec->n_steps; i++) {
     write_step (out, spec, i);

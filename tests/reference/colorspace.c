@@ -283,8 +283,7 @@ convert_colour (double v[3], const GstVideoInfo *in, const GstVideoInfo *out, do
 }
 
 /* Component @from of @in, scaled to 1, at sample (@x, @y) of component @to of @out. It is weighted
- * by
- * @opacity, unless that is NULL or nothing is visible. */
+ * by @opacity, unless that is NULL or nothing is visible. */
 static double
 resample (const Picture *in, int from, const Picture *out, int to, int x, int y,
     const Conversion *conversion, const Plane *opacity)
@@ -324,6 +323,16 @@ convert_at (const Picture *in, const Picture *out, int c, int x, int y,
   for (int from = 0; from < in->n_planes; from++)
     values[from] = resample (in, from, out, c, x, y, conversion,
         opacities && from != GST_VIDEO_COMP_A ? &opacities[from] : NULL);
+  /* Between two subsampled grids, chroma is as opaque as the blocks that it comes from. */
+  if (opacities && in->info.finfo->w_sub[1] > 0 && out->info.finfo->w_sub[c] > 0) {
+    Picture blocks = *in;
+    double zero, span;
+
+    blocks.planes[1] = opacities[1];
+    conversion_get_scale (&in->info, 1, &zero, &span);
+    values[3] = (zero + span * resample (&blocks, 1, out, c, x, y, conversion, NULL)) /
+        picture_max_code (in, GST_VIDEO_COMP_A);
+  }
   convert_colour (values, &in->info, &out->info, conversion->peak_nits);
 }
 
