@@ -1,5 +1,6 @@
 examples_dir = get_option('datadir') / meson.project_name() / 'examples'
 install_data(
+  'cameras.py',
   'chroma-key.pix',
   'edges.pix',
   'grayscale.pix',
