@@ -10,7 +10,7 @@ struct _BenchSource {
   GstCaps *caps;
   GstVideoInfo info;
   gboolean ordinary_memory, always_writes;
-  gboolean finished; /* atomic */
+  guint most_frames; /* atomic */
   guint64 frames;
 };
 
@@ -64,7 +64,7 @@ fill (GstPushSrc *base, GstBuffer *buffer)
   GQuark has_noise = g_quark_from_static_string ("bench-has-noise");
   GstMapInfo map;
 
-  if (g_atomic_int_get (&self->finished))
+  if (self->frames >= (guint) g_atomic_int_get (&self->most_frames))
     return GST_FLOW_EOS;
   if (!gst_buffer_map (buffer, &map, GST_MAP_WRITE))
     return GST_FLOW_ERROR;
@@ -105,6 +105,7 @@ bench_source_class_init (BenchSourceClass *klass)
 static void
 bench_source_init (BenchSource *self)
 {
+  self->most_frames = G_MAXUINT;
   gst_base_src_set_format (GST_BASE_SRC (self), GST_FORMAT_TIME);
 }
 
@@ -120,7 +121,7 @@ bench_source_new (GstCaps *caps, gboolean ordinary_memory, gboolean always_write
 }
 
 void
-bench_source_finish (BenchSource *source)
+bench_source_finish (BenchSource *source, guint frames)
 {
-  g_atomic_int_set (&source->finished, TRUE);
+  g_atomic_int_set (&source->most_frames, frames);
 }

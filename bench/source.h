@@ -11,5 +11,5 @@ G_DECLARE_FINAL_TYPE (BenchSource, bench_source, BENCH, SOURCE, GstPushSrc)
  * time depends on the picture. Returns a floating reference. */
 GstElement *bench_source_new (GstCaps *caps, gboolean ordinary_memory, gboolean always_writes);
 
-/* Ends the stream at the next frame. From any thread. */
-void bench_source_finish (BenchSource *source);
+/* Ends the stream once it has had @frames, which may be at once. From any thread. */
+void bench_source_finish (BenchSource *source, guint frames);

@@ -1,10 +1,9 @@
 /* Times any chain of video elements from host memory to host memory. */
 #include "stream.h"
 
-#include "lut.h"
+#include "files.h"
 #include "source.h"
 
-#include <glib/gstdio.h>
 #include <gst/video/video.h>
 #include <time.h>
 
@@ -12,11 +11,14 @@
 enum { WARM_UP_FRAMES = 30, QUEUED_FRAMES = 3, TIMEOUT_SECONDS = 120 };
 #define WARM_UP_SECONDS 0.4
 
+/* More than a source can be ahead of the sink, so that several can all end on the same frame. */
+enum { LEAD_FRAMES = 10 };
+
 typedef struct {
   const Bench *bench;
   const BenchPlan *plan;
   BenchResult *result;
-  GstElement *source;
+  GPtrArray *sources;
   double started_at, warm_at;
   clock_t cpu_when_warm;
   guint frames_when_warm; /* 0 during the warm-up */
@@ -68,7 +70,9 @@ count_frame (Run *run)
     result->cpu_seconds_per_frame =
         (double) (clock () - run->cpu_when_warm) / CLOCKS_PER_SEC / timed;
     note_memory (run, &result->memory_at_end);
-    bench_source_finish (BENCH_SOURCE (run->source));
+    for (guint i = 0; i < run->sources->len; i++)
+      bench_source_finish (
+          run->sources->pdata[i], run->sources->len > 1 ? frames + LEAD_FRAMES : 0);
   }
 }
 
@@ -128,26 +132,72 @@ append (GstElement *pipeline, GstElement **last, GstElement *element, GError **e
   return TRUE;
 }
 
+static GstElement *
+add_source (GstElement *pipeline, const BenchWork *work, Run *run, GError **error)
+{
+  BenchSize size = bench_work_size (run->bench, work);
+  g_autoptr (GstCaps) caps = make_caps (&work->in, size, work->tiles ? 2 : 1);
+  GstElement *source;
+  GstVideoInfo info;
+
+  if (!gst_video_info_from_caps (&info, caps)) {
+    bench_fail (
+        error, "GStreamer has no %s video of %d×%d", work->in.format, size.width, size.height);
+    return NULL;
+  }
+  run->result->in_bytes += info.size;
+  source = bench_source_new (caps, work->ordinary_memory, run->plan->one_in_flight);
+  gst_bin_add (GST_BIN (pipeline), source);
+  g_ptr_array_add (run->sources, source);
+  return source;
+}
+
+/* This and the next return the last element that they add. */
+static GstElement *
+add_chain (GstElement *pipeline, const BenchWork *work, Run *run, GError **error)
+{
+  GstElement *last = add_source (pipeline, work, run, error);
+  GstElement *chain = last ? gst_parse_bin_from_description_full (
+                                 work->chain, TRUE, NULL, GST_PARSE_FLAG_FATAL_ERRORS, error)
+                           : NULL;
+
+  return chain && append (pipeline, &last, chain, error) ? last : NULL;
+}
+
+static GstElement *
+add_mosaic (GstElement *pipeline, const BenchWork *work, Run *run, GError **error)
+{
+  BenchSize size = bench_work_size (run->bench, work);
+  int width = size.width / work->tiles, height = size.height / work->tiles;
+  GstElement *mosaic =
+      gst_parse_launch_full (work->chain, NULL, GST_PARSE_FLAG_FATAL_ERRORS, error);
+
+  if (!mosaic)
+    return NULL;
+  gst_bin_add (GST_BIN (pipeline), mosaic);
+  for (int i = 0; i < work->tiles * work->tiles; i++) {
+    GstElement *source = add_source (pipeline, work, run, error);
+    g_autoptr (GstPad) pad = gst_element_request_pad_simple (mosaic, "sink_%u");
+
+    if (!source)
+      return NULL;
+    g_object_set (pad, "xpos", i % work->tiles * width, "ypos", i / work->tiles * height, "width",
+        width, "height", height, NULL);
+    gst_element_link_pads (source, "src", mosaic, GST_PAD_NAME (pad));
+  }
+  return mosaic;
+}
+
 static gboolean
 assemble (GstElement *pipeline, const BenchWork *work, Run *run, GError **error)
 {
-  BenchSize size = bench_work_size (run->bench, work);
-  g_autoptr (GstCaps) in = make_caps (&work->in, size, 1);
-  g_autoptr (GstCaps) out = make_caps (&work->out, size, work->shrink);
-  GstVideoInfo info;
+  g_autoptr (GstCaps) out =
+      make_caps (&work->out, bench_work_size (run->bench, work), work->shrink);
+  GstElement *last = (work->tiles ? add_mosaic : add_chain) (pipeline, work, run, error);
 
-  if (!gst_video_info_from_caps (&info, in))
-    return bench_fail (
-        error, "GStreamer has no %s video of %d×%d", work->in.format, size.width, size.height);
-  run->result->in_bytes = info.size;
-
-  GstElement *last = run->source =
-      bench_source_new (in, work->ordinary_memory, run->plan->one_in_flight);
-  gst_bin_add (GST_BIN (pipeline), last);
-
-  GstElement *chain = gst_parse_bin_from_description_full (
-      work->chain, TRUE, NULL, GST_PARSE_FLAG_FATAL_ERRORS, error);
-  if (!chain || !append (pipeline, &last, chain, error) ||
+  if (!work->out.format)
+    gst_caps_append_structure (out, gst_structure_new_empty ("other/tensors"));
+  if (!last ||
       !append (
           pipeline, &last, gst_element_factory_make_full ("capsfilter", "caps", out, NULL), error))
     return FALSE;
@@ -185,43 +235,28 @@ wait_for_end (GstBus *bus, BenchResult *result, GError **error)
   }
 }
 
-/* Starts @pipeline. A colour table is read as its element starts, so its file can then go. */
-static gboolean
-play (GstElement *pipeline, Run *run, GError **error)
-{
-  g_autoptr (GstElement) lut = gst_bin_get_by_name (GST_BIN (pipeline), BENCH_LUT_NAME);
-  g_autofree char *path = NULL;
-  gboolean ready = TRUE;
-
-  if (lut) {
-    gint file = g_file_open_tmp ("gst-cl-bench-XXXXXX.cube", &path, error);
-
-    ready = file >= 0 && g_close (file, error) && bench_lut_write (path, error);
-    g_object_set (lut, "location", path, NULL);
-  }
-  run->started_at = bench_now ();
-  if (ready)
-    gst_element_set_state (pipeline, GST_STATE_PLAYING); /* a failure arrives on the bus */
-  if (path)
-    g_remove (path);
-  return ready;
-}
-
 gboolean
 bench_stream_run (const Bench *bench, const BenchWork *work, const BenchPlan *plan,
     BenchResult *result, GError **error)
 {
   g_autoptr (GstElement) pipeline = gst_object_ref_sink (gst_pipeline_new (NULL));
   g_autoptr (GstBus) bus = gst_element_get_bus (pipeline);
-  Run run = { .bench = bench, .plan = plan, .result = result };
+  g_autoptr (GPtrArray) sources = g_ptr_array_new (), files = NULL;
+  Run run = { bench, plan, result, sources };
 
   *result = (BenchResult){ 0 };
   if (!assemble (pipeline, work, &run, error))
     return FALSE;
+  files = bench_files_provide (pipeline, error);
+  if (!files)
+    return FALSE;
   gst_bus_enable_sync_message_emission (bus);
   g_signal_connect (bus, "sync-message::have-context", G_CALLBACK (on_context), &run);
 
-  gboolean ok = play (pipeline, &run, error) && wait_for_end (bus, result, error);
+  run.started_at = bench_now ();
+  gst_element_set_state (pipeline, GST_STATE_PLAYING); /* a failure arrives on the bus */
+
+  gboolean ok = wait_for_end (bus, result, error);
   gst_element_set_state (pipeline, GST_STATE_NULL);
   return ok;
 }

@@ -18,6 +18,10 @@ typedef struct {
   int shrink;     /* the output is this many times smaller each way; 0 leaves it to the chain */
   BenchSize size; /* of the input; 0 for the run's size */
   gboolean ordinary_memory;
+
+  /* The chain is one compositor, whose output has the size. It tiles that with the square of this
+   * many inputs, each of half the size. */
+  int tiles;
 } BenchWork;
 
 /* How it is timed: after a warm-up, until both @seconds and @frames have passed. */
@@ -35,7 +39,7 @@ typedef struct {
   double context_seconds;       /* from the start to an OpenCL context; 0 if none was announced */
   double first_frame_seconds;   /* from the start */
   guint frames;                 /* all that reached the sink, the warm-up included */
-  gsize in_bytes, out_bytes;    /* of one frame */
+  gsize in_bytes, out_bytes;    /* for one frame */
   BenchMemory memory_at_context, memory_when_warm, memory_at_end;
 } BenchResult;
 

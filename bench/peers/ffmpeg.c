@@ -1,7 +1,7 @@
 /* Times filters of the ffmpeg program on PATH. */
 #include "ffmpeg.h"
 
-#include "bench/lut.h"
+#include "bench/files.h"
 #include "ffmpeg.cl.h"
 
 #include <gio/gio.h>

@@ -56,7 +56,7 @@ on_frame (GstElement *sink, GstBuffer *buffer, GstPad *pad, Session *session)
 
   if (taken_over && session->edits <= EDITS && --session->frames_left == 0)
     ++session->edits <= EDITS ? edit (session)
-                              : bench_source_finish (BENCH_SOURCE (session->source));
+                              : bench_source_finish (BENCH_SOURCE (session->source), 0);
   /* Sleeps, since a syncing sink would rush through the frames that a stall made late. */
   g_usleep (G_USEC_PER_SEC / FRAME_RATE);
 }

@@ -1,5 +1,5 @@
 /* The kernels section: device time per frame, beside a copy kernel and NVIDIA's NPP. */
-#include "bench/lut.h"
+#include "bench/files.h"
 #include "bench/peers/bare.h"
 #include "bench/peers/npp.h"
 #include "bench/stream.h"
@@ -97,12 +97,17 @@ static const Row rows[] = {
       { BLOBS " ! clregions", { "GRAY8" }, .size = { 1920, 1080 } } },
   { "Regions of noise at 1080p", { "clregions", { "GRAY8" }, .size = { 1920, 1080 } } },
   { "Crop and flip, NV12", { "clcrop left=16 ! clflip video-direction=horiz", { "NV12" } } },
+  { "Crop, flip, LUT and logo, NV12", { BENCH_FINISHING_CHAIN, { "NV12" } } },
   { "Quarter turn, NV12", { "clflip video-direction=90r", { "NV12" } } },
   { "Warp bicubic, NV12", { "clwarp " BENCH_PERSPECTIVE, { "NV12" } } },
   { "Warp bilinear, NV12", { "clwarp method=bilinear " BENCH_PERSPECTIVE, { "NV12" } } },
   { "Warp bicubic, RGBA", { "clwarp " BENCH_PERSPECTIVE, { "RGBA" } } },
   { "Warp bilinear, RGBA", { "clwarp method=bilinear " BENCH_PERSPECTIVE, { "RGBA" } } },
   { "Warp by 45 degrees, NV12", { "clwarp angle=45 zoom=2", { "NV12" } } },
+  { "Mosaic of 16, NV12",
+      { "clcompositor background=black", { "NV12" }, { "NV12" }, 1, .tiles = 4 } },
+  { "Tensor of 640×640, 1080p NV12",
+      { "cltensor width=640 height=640", { "NV12" }, .size = { 1920, 1080 } } },
   { "Convert NV12 to RGBA", { "clcolorspace", { "NV12", "bt709" }, { "RGBA" }, 1 }, to_rgb },
   { "Convert to half size, NV12", { "clcolorspace method=bicubic", { "NV12" }, { "NV12" }, 2 } },
   { "Convert to half size, RGBA", { "clcolorspace method=bicubic", { "RGBA" }, { "RGBA" }, 2 },

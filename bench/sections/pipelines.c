@@ -1,5 +1,5 @@
 /* The pipelines section: frame rates from host memory to host memory, ours and the peers'. */
-#include "bench/lut.h"
+#include "bench/files.h"
 #include "bench/peers/bare.h"
 #include "bench/chart.h"
 #include "bench/peers/ffmpeg.h"
@@ -23,6 +23,7 @@ typedef struct {
 #define DENOISE_FAST "Denoise at 1080p, fast"
 #define DENOISE "Denoise at 1080p, balanced"
 #define STABILIZE "Stabilize at 1080p"
+#define MOSAIC "Mosaic of 16, NV12"
 #define CONVERT "Convert NV12 to RGBA"
 
 /* The peers get the layouts that they run fastest on, and their nearest filter for each step. */
@@ -58,8 +59,18 @@ static const Row rows[] = {
       { BENCH_ENHANCE_CHAIN, { "I420_10LE" }, .ordinary_memory = TRUE } },
   { "Vision model, NV12", { BENCH_VISION_MODEL, { "NV12" } } },
   { "Vision model, NV12, 512×512", { BENCH_VISION_MODEL, { "NV12" }, .size = { 512, 512 } } },
-  { "Crop, flip and LUT, NV12",
-      { "clcrop left=16 ! clflip video-direction=horiz ! " BENCH_LUT, { "NV12" } } },
+  { "Crop, flip, LUT and logo, NV12", { BENCH_FINISHING_CHAIN, { "NV12" } } },
+  { "Warp bicubic, NV12", { "clwarp " BENCH_PERSPECTIVE, { "NV12" } } },
+  { "Warp bilinear, NV12", { "clwarp method=bilinear " BENCH_PERSPECTIVE, { "NV12" } } },
+  { "Warp bicubic, RGBA", { "clwarp " BENCH_PERSPECTIVE, { "RGBA" } } },
+  { "Warp bilinear, RGBA", { "clwarp method=bilinear " BENCH_PERSPECTIVE, { "RGBA" } } },
+  { MOSAIC, { "clcompositor background=black", { "NV12" }, { "NV12" }, 1, .tiles = 4 } },
+  { "Mosaic of 16, compositor, NV12",
+      { "compositor background=black", { "NV12" }, { "NV12" }, 1, .tiles = 4 }, bench_stream_run,
+      { MOSAIC } },
+  { "Mosaic of 16, compositor, I420",
+      { "compositor background=black", { "I420" }, { "I420" }, 1, .tiles = 4 }, bench_stream_run,
+      { MOSAIC } },
   { LUT_YUV, { BENCH_LUT, { "NV12" } } },
   { "LUT 33³, FFmpeg's lut3d, YUV", { "lut3d=look.cube,format=yuv420p", { "yuv420p" } },
       bench_ffmpeg_run, { LUT_YUV } },
