@@ -51,6 +51,7 @@ GST_START_TEST (hdr_clip_is_shown_in_8_bits_and_only_the_right_is_filtered)
   const guint8 *left = film_get_pixel (film, 0, 0, 1), *right = film_get_pixel (film, 0, 3, 1);
 
   assert_mentions (report, "audio tracks: 1");
+  assert_mentions (report, "ms of kernels");
   assert_probed (output, "stream=width,pix_fmt,color_transfer", "128,yuv420p,bt709");
   fail_unless (ABS (left[0] - left[2]) <= 3, "the left side is not grey");
   fail_unless (right[0] > right[2] + 10, "the right side is not sepia");

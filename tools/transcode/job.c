@@ -61,8 +61,11 @@ write_output (
   album->first_time = (gint64) gst_sample_get_buffer (first)->pts;
   album->zero = footage->plan.zero;
   run->length = (double) (MIN (album->input->duration, settings->end) - album->zero) / album->speed;
-  if (settings->compare && tool_chain_get_filters_input (footage->after.chain))
-    *unfiltered = gst_sample_ref (tool_chain_get_filters_input (footage->after.chain));
+
+  GstSample *filters_input = tool_chain_get_filters_input (footage->after.chain);
+  if (settings->compare && filters_input &&
+      !(*unfiltered = tool_speed_copy_frame (filters_input, error)))
+    return FALSE;
   return tool_movie_write (job, footage, first, output, run->result, error);
 }
 

@@ -19,8 +19,8 @@
 typedef struct {
   GstBuffer *frame;
   guint fed;
-  gint enough; /* atomic: the source may stop */
-  guint frames;
+  gint enough;              /* atomic: the source may stop */
+  guint frames, all_frames; /* that came out until it was enough, and in the end */
   gint64 start_us, end_us;
   guint64 kernel_ns;
 } Timing;
@@ -60,6 +60,10 @@ receive (GstPad *pad, GstPadProbeInfo *probe, gpointer user_data)
   /* The map is what waits for the device. If it fails, the filter posts the error. */
   if (gst_buffer_map (buffer, &map, GST_MAP_READ))
     gst_buffer_unmap (buffer, &map);
+  timing->all_frames++;
+  /* Filters that look ahead give their last frames in a rush. */
+  if (g_atomic_int_get (&timing->enough))
+    return GST_PAD_PROBE_OK;
   timing->end_us = g_get_monotonic_time ();
   if (++timing->frames <= WARM_UP_FRAMES)
     timing->start_us = timing->end_us;
@@ -90,21 +94,32 @@ play (GstElement *pipeline, const ToolMonitor *monitor, GError **error)
   return has_ended;
 }
 
+GstSample *
+tool_speed_copy_frame (GstSample *frame, GError **error)
+{
+  GstCaps *caps = gst_sample_get_caps (frame);
+  GstVideoInfo info;
+
+  gst_video_info_from_caps (&info, caps);
+
+  g_autoptr (GstBuffer) plain = tool_buffer_copy_plainly (gst_sample_get_buffer (frame), &info);
+  if (plain)
+    return gst_sample_new (plain, caps, NULL, NULL);
+  tool_fail (error, "An unfiltered frame cannot be read. GST_DEBUG=2 shows why.");
+  return NULL;
+}
+
 gboolean
 tool_speed_measure (const char *filters, GstSample *frame, const ToolMonitor *monitor,
     ToolSpeed *speed, GError **error)
 {
   g_autoptr (GstElement) pipeline = gst_object_ref_sink (gst_pipeline_new (NULL));
   GstCaps *caps = gst_sample_get_caps (frame);
+  Timing timing = { gst_sample_get_buffer (frame) };
   GstElement *tail = NULL;
   GstVideoInfo info;
 
   gst_video_info_from_caps (&info, caps);
-
-  g_autoptr (GstBuffer) plain = tool_buffer_copy_plainly (gst_sample_get_buffer (frame), &info);
-  Timing timing = { .frame = plain };
-  if (!plain)
-    return tool_fail (error, "An unfiltered frame cannot be read. GST_DEBUG=2 shows why.");
   if (!tool_append_new (
           pipeline, &tail, error, "appsrc", "caps", caps, "format", GST_FORMAT_TIME, NULL))
     return FALSE;
@@ -124,6 +139,6 @@ tool_speed_measure (const char *filters, GstSample *frame, const ToolMonitor *mo
     *speed = (ToolSpeed){ info.width, info.height,
       .frames_per_second = (timing.frames - WARM_UP_FRAMES) * (double) G_USEC_PER_SEC /
           (double) (timing.end_us - timing.start_us),
-      .kernel_ms = (double) timing.kernel_ns / GST_MSECOND / timing.frames };
+      .kernel_ms = (double) timing.kernel_ns / GST_MSECOND / timing.all_frames };
   return ok;
 }
