@@ -131,6 +131,10 @@ get_gif_size (const File *file)
     while (read_at (file, end++, &length, 1) && length > 0)
       end += length;
   }
+  /* Zeros end a block too, and some versions of the demuxer then stop without a word. */
+  if (read_at (file, end, &type, 1) && type == 0 && read_at (file, file->size - 1, &type, 1) &&
+      type == 0)
+    return file->size + 1;
   return end;
 }
 
