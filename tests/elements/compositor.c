@@ -106,13 +106,12 @@ check_layers (const char *const formats[3], gboolean aligned)
     gst_util_set_object_arg (element, "method", methods[i % 4]);
     gst_util_set_object_arg (element, "background", backgrounds[i / 3 % 4]);
     for (int n = 0; n < 2; n++) {
+      /* No layer has two rows: their fields would share chroma, which either's alpha may weight. */
+      int columns = i == 1 + n ? 1 : 2 * test_random_int (1, 50) + 1;
+      int rows = i == 1 + n ? 1 : test_random_int (3, 30);
       Picture *layer = picture_new_random_with ("%s,width=%d,height=%d,framerate=25/1", formats[n],
-          aligned          ? 32 * test_random_int (1, 3)
-              : i == 1 + n ? 1
-                           : 2 * test_random_int (1, 50) + 1,
-          aligned          ? 4 * test_random_int (1, 6)
-              : i == 1 + n ? 1
-                           : test_random_int (1, 30));
+          aligned ? 32 * test_random_int (1, 3) : columns,
+          aligned ? 4 * test_random_int (1, 6) : rows);
 
       g_ptr_array_add (layers, layer);
       boxes[n] = i == 0
