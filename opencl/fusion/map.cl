@@ -5,6 +5,7 @@ typedef struct {
   Image frame;
   int x, y, step_x, step_y;
   float border;
+  float unused; /* Rusticl keeps a struct with padding in memory */
 } OWN (Map);
 
 INLINE Image
@@ -76,7 +77,7 @@ OWN (map) (vfloat unused, Place place, Image input, Image to, int x, int y, int 
     int source_height, float16 border)
 {
   int c = place.component, sub_x = SUB_X (to.format, c), sub_y = SUB_Y (to.format, c);
-  OWN (Map) map = { OWN (both_fields) (input, source_height), x, y, step_x, step_y, LANE (float, border, c) };
+  OWN (Map) map = { OWN (both_fields) (input, source_height), x, y, step_x, step_y, LANE (float, border, c), 0 };
   int down = place.y << sub_y;
   vint across = (place.x + LANE_INDEX) << sub_x;
   vfloat sum = 0;

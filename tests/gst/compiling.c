@@ -133,6 +133,24 @@ GST_START_TEST (a_value_set_by_hand_takes_over_when_its_kernel_is_ready)
 }
 GST_END_TEST;
 
+/* The flip goes ahead of the filters before it, in the background build as in the stream. */
+GST_START_TEST (a_filter_before_a_flip_is_built_with_it)
+{
+  g_autoptr (Picture) input = noise ();
+  g_autoptr (Picture) before =
+      filter_picture ("clflip video-direction=horiz", input, LAYOUT_DEFAULT);
+  g_autoptr (Picture) after =
+      filter_picture ("clflip video-direction=horiz ! clsepia", input, LAYOUT_DEFAULT);
+  g_autoptr (Stream) stream =
+      start_clocked ("clsepia name=tone amount=0 ! clflip video-direction=horiz", input);
+
+  spy_reset ();
+  g_object_set (stream_element (stream, "tone"), "amount", 1.0, NULL);
+  await_edit (stream, input, before, after);
+  fail_unless_equals_int (spy_count ("clBuildProgram"), 1);
+}
+GST_END_TEST;
+
 GST_START_TEST (a_controller_and_an_unclocked_stream_wait_for_the_kernel)
 {
   g_autoptr (Picture) input = noise ();
@@ -187,6 +205,7 @@ compiling_suite (void)
   tcase_add_test (tests, streams_that_start_together_share_a_build);
   tcase_add_loop_test (
       tests, a_value_set_by_hand_takes_over_when_its_kernel_is_ready, 0, G_N_ELEMENTS (changes));
+  tcase_add_test (tests, a_filter_before_a_flip_is_built_with_it);
   tcase_add_loop_test (tests, a_controller_and_an_unclocked_stream_wait_for_the_kernel, 0, 2);
   tcase_add_test (tests, an_edit_that_never_ends_is_refused);
   return suite;
