@@ -68,19 +68,22 @@ choose_vectors (
   OclPlane carried = fields_new_stack (chain, width, height, CARRIED_LAYERS);
   OclPlane errors = fields_new_stack (chain, width, height, CANDIDATES), blurred;
   OclPlane choices = fields_new_stack (chain, width, height, CHOICE_LAYERS);
+  OclBuffer *light = ocl_chain_new_buffer (chain, sizeof (float[2]));
 
+  fields_call (chain, between_cl, "fit_light", 1, 1, ocl_reads_flow (chain, forward, &flow),
+      ocl_reads (before.buffer), ocl_reads_plane (&after), ocl_writes (light));
   fields_call (chain, between_cl, "carry_flows", width, height,
       ocl_reads_flow (chain, forward, &flow), ocl_reads (ocl_chain_realize (chain, backward)),
       ocl_value (float, phase), ocl_reads (find_shifts (chain, &before, &after, phase)),
       ocl_value (gint32, ocl_count_pieces (width, BAND_WIDTH)), ocl_writes_plane (&carried));
   fields_call (chain, between_cl, "try_vectors", width, height, ocl_reads_plane (&carried),
       ocl_value (gint32, distance), ocl_reads (before.buffer), ocl_reads (after.buffer),
-      ocl_value (float, phase), ocl_writes (errors.buffer));
+      ocl_reads (light), ocl_value (float, phase), ocl_writes (errors.buffer));
   blurred = fields_blur_rows (chain, between_cl, &errors, CANDIDATES);
   fields_call (chain, between_cl, "choose_vectors", width, height, ocl_reads_plane (&carried),
       ocl_value (gint32, distance), ocl_reads (blurred.buffer),
       ocl_reads_flow (chain, forward, &flow), ocl_reads (ocl_chain_realize (chain, backward)),
-      ocl_value (float, phase), ocl_writes (choices.buffer));
+      ocl_reads (light), ocl_value (float, phase), ocl_writes (choices.buffer));
   return choices;
 }
 

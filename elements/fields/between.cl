@@ -31,8 +31,9 @@ try_shifts (global const float *first, global const float *second, Plane plane, 
     int columns, global float *errors)
 {
   int index = get_global_id (0), shifts = 2 * reach + 1, shift = index % shifts - reach;
-  int left = index / shifts * BAND_WIDTH, top = get_global_id (1) * BAND_HEIGHT;
-  int back = (int) rint (t * shift);
+  /* The last band overlaps the one before, to have as much to go by. */
+  int left = min (index / shifts * BAND_WIDTH, max (plane.width - BAND_WIDTH, 0));
+  int top = get_global_id (1) * BAND_HEIGHT, back = (int) rint (t * shift);
   vfloat sums = 0;
   float sum = 0;
 
@@ -105,17 +106,77 @@ get_candidate (global const float *carried, Plane plane, int x, int y, int dista
     read_samples (LAYER (carried, plane, 2 * side + 1), plane, x, y) };
 }
 
+/* How much brighter the second frame is in a flash or a fade, where the two have the mean @luma. */
+INLINE vfloat
+get_brightening (global const float2 *light, vfloat luma)
+{
+  return light->x + light->y * (luma - 128);
+}
+
+#define LIGHT_GRID 24
+
+/* Fits that line to a grid of pixels and where their flow ends, by least absolute errors, so that
+ * what only moves has no say. It takes one work-group. */
+KERNEL
+fit_light (global const float2 *forward, Flow flow, global const float *first,
+    global const float *second, Plane plane, global float2 *light)
+{
+  local float scratch[ITEMS];
+  float2 line = 0;
+
+  _Pragma ("nounroll") for (int round = 0; round < 5; round++) {
+    float sums[5] = { 0 };
+
+    EACH_SHARE (i, LIGHT_GRID * LIGHT_GRID, 1) {
+      int x = (2 * (i % LIGHT_GRID) + 1) * plane.width / (2 * LIGHT_GRID);
+      int y = (2 * (i / LIGHT_GRID) + 1) * plane.height / (2 * LIGHT_GRID);
+      int2 step = convert_int2_sat_rte (forward[flow.offset + y * flow.stride + x]);
+      float a = first[index_of (plane, x, y)];
+      float b = second[index_of (plane, within (x + step.x, plane.width), within (y + step.y, plane.height))];
+      float luma = 0.5f * (a + b) - 128, weight = 1 / (1 + fabs (b - a - line.x - line.y * luma));
+
+      sums[0] += weight;
+      sums[1] += weight * luma;
+      sums[2] += weight * luma * luma;
+      sums[3] += weight * (b - a);
+      sums[4] += weight * (b - a) * luma;
+    }
+    EACH (i, 5) sums[i] = group_reduce (REDUCE_SUM, sums[i], scratch, ITEMS);
+    /* A flat picture says nothing of the slope. */
+    line.y = (sums[0] * sums[4] - sums[1] * sums[3]) / (sums[0] * (sums[2] + 4 * sums[0]) - sums[1] * sums[1]);
+    line.x = (sums[3] - line.y * sums[1]) / sums[0];
+  }
+  if (get_local_id (0) == 0)
+    *light = line;
+}
+
+/* Moves the two ends of a path as little as it takes to have both within @size. */
+INLINE void
+move_inside (vfloat *start, vfloat *end, int size)
+{
+  vfloat low = *start < *end ? *start : *end, high = *start < *end ? *end : *start;
+  vfloat shift = clip (-low, 0, MAXFLOAT) - clip (high - (size - 1), 0, MAXFLOAT);
+
+  *start += shift;
+  *end += shift;
+}
+
 KERNEL
 try_vectors (global const float *carried, Plane plane, int distance, global const float *first,
-    global const float *second, float t, global float *errors)
+    global const float *second, global const float2 *light, float t, global float *errors)
 {
   AT_SAMPLES (plane);
   LOOP (i, CANDIDATES) {
     Point vector = get_candidate (carried, plane, x, y, distance, i);
+    Point start = move (x, y, vector, -t), end = move (x, y, vector, 1 - t);
 
-    write_floats (LAYER (errors, plane, i), plane, x, y,
-        fabs (sample_bilinear (SOURCE (first, plane), move (x, y, vector, -t))
-            - sample_bilinear (SOURCE (second, plane), move (x, y, vector, 1 - t))));
+    /* A path that leaves the frame is judged by the nearest one that does not. */
+    move_inside (&start.x, &end.x, plane.width);
+    move_inside (&start.y, &end.y, plane.height);
+
+    vfloat a = sample_bilinear (SOURCE (first, plane), start), b = sample_bilinear (SOURCE (second, plane), end);
+
+    write_floats (LAYER (errors, plane, i), plane, x, y, fabs (b - a - get_brightening (light, 0.5f * (a + b))));
   }
 }
 
@@ -166,10 +227,12 @@ enum { CHOICE_X, CHOICE_Y, CHOICE_WEIGHTS, LAYERS_OF_CHOICE = 4 };
 
 KERNEL
 choose_vectors (global const float *carried, Plane plane, int distance, global const float *errors,
-    global const float2 *forward, Flow flow, global const float2 *backward, float t, global float *choices)
+    global const float2 *forward, Flow flow, global const float2 *backward, global const float2 *light,
+    float t, global float *choices)
 {
   Point vectors[CANDIDATES], means[2];
   vfloat weights[CANDIDATES], totals[2], least = MAXFLOAT;
+  vfloat relit = square (square ((vfloat) (fabs (light->x) + 64 * fabs (light->y)) / 16));
 
   AT_SAMPLES (plane);
   EACH (i, CANDIDATES) {
@@ -182,7 +245,7 @@ choose_vectors (global const float *carried, Plane plane, int distance, global c
   totals[1] = if_set (totals[1] > LEAST_SHARE * totals[0], totals[1] / totals[0]);
   totals[0] = 1;
 
-  /* Beside a hidden area the frames agree. If they do on no side, the light has changed instead. */
+  /* Beside a hidden area the frames agree. If they do on no side, a lamp or a shadow has moved instead. */
   EACH (i, 4) {
     vfloat error = 0;
 
@@ -198,10 +261,11 @@ choose_vectors (global const float *carried, Plane plane, int distance, global c
     Point ends[] = { move (x, y, means[k], -t), move (x, y, means[k], 1 - t) };
     vfloat shares[2];
 
-    /* What is hidden in one frame, or outside it, is taken from the other. */
+    /* What is hidden in one frame, or outside it, is taken from the other. Under another light that
+     * would show as a patch. */
     EACH (side, 2) {
-      shares[side] = (side ? t : 1 - t) * (0.001f + if_set (lands_inside (plane, ends[side]), 1))
-          * sqrt (0.05f + square (square (least / 12)) + get_visibility (side ? forward : backward, flow, ends[!side]));
+      shares[side] = (side ? t : 1 - t) * (0.001f + relit + if_set (lands_inside (plane, ends[side]), 1))
+          * sqrt (0.05f + relit + square (square (least / 12)) + get_visibility (side ? forward : backward, flow, ends[!side]));
     }
     write_floats (LAYER (choice, plane, CHOICE_X), plane, x, y, means[k].x);
     write_floats (LAYER (choice, plane, CHOICE_Y), plane, x, y, means[k].y);

@@ -91,16 +91,21 @@ compare_blocks (global const float2 *blocks, global const float2 *last, int coun
 {
   local float scratch[ITEMS];
   float2 rise = 0, fall = 0, contrast;
+  float change = 0, chance;
 
   EACH_SHARE (i, count, 1) {
     rise += excess (blocks[i], last[i]);
     fall += excess (last[i], blocks[i]);
+    change += fmax (fmin (blocks[i].y, last[i].y), 0.0f);
   }
+  /* Blocks of video rise and fall a little too, as things move through them. The fewer there are, the
+   * less that evens out. */
+  chance = 1 + (0.002f + 0.15f / count) * group_reduce (REDUCE_SUM, change, scratch, ITEMS);
   EACH (m, 2) {
     float more = group_reduce (REDUCE_SUM, m ? rise.y : rise.x, scratch, ITEMS);
     float less = group_reduce (REDUCE_SUM, m ? fall.y : fall.x, scratch, ITEMS);
 
-    LANE (float, contrast, m) = older < 2 + m ? NAN : clamp (log ((more + 1) / (less + 1)), -CERTAIN, CERTAIN);
+    LANE (float, contrast, m) = older < 2 + m ? NAN : clamp (log ((more + chance) / (less + chance)), -CERTAIN, CERTAIN);
   }
   EACH_SHARE (i, HISTORY_FIELDS, 1)
     longer[i] = i == 0 ? contrast : older > 0 ? history[i - 1] : (float2) (NAN);
@@ -136,13 +141,14 @@ follower_of (int state)
 }
 
 /* The cost of a dip in a measure, from the contrasts at its two ends. It takes both: a cut gives a
- * fall too. Being wrong costs more than being right earns, since video has contrasts of either sign. */
+ * fall too, so at the ends of a run one alone never pays for a break. Being wrong costs more than
+ * being right earns, since video has contrasts of either sign. */
 INLINE float
 expect_dip (float into, float out_of)
 {
   float depth = fmin (-into, out_of);
 
-  return isnan (depth) ? 0.1f * DOUBT : DOUBT - (depth > 0 ? 1 : 3) * depth;
+  return isnan (depth) ? 0.1f * DOUBT : DOUBT - (depth <= 0 ? 3 : isnan (into + out_of) ? 0.4f : 1) * depth;
 }
 
 /* The cost of a field being of @state, given its contrasts and those of the next two. */
@@ -277,7 +283,7 @@ decide (global const float2 *history, Request request, int columns, int rows, gl
       most = fmax (most, lasting[within (block / columns + j - 1, rows) * columns + within (block % columns + i - 1, columns)]);
     }
     /* Fewer fields than a cycle need not have a repeated one. */
-    decision[block] = most > limit && request.older + request.newer >= AROUND - 2;
+    decision[block] = most > limit && request.older + request.newer >= 4;
   }
   if (get_local_id (0) == 0)
     choose_fields (history, request, decision + count, decision + count + columns);

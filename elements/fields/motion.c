@@ -19,7 +19,7 @@ typedef struct {
   gint32 present[NEIGHBOURS];
 } Neighbours;
 
-/* For a neighbour that is not present, the buffers are those of another. */
+/* For a neighbour that is not present, the buffers are those of its opposite, or of any. */
 typedef struct {
   Neighbours neighbours;
   OclPlanes own;
@@ -90,7 +90,9 @@ find_motion (OclChain *chain, GstCLWindow *window, gint position, Scene *scene)
     scene->cut_scores[n] = ocl_chain_realize (
         chain, ocl_flow_get_cut_score (chain, step < 0 ? far : near, step < 0 ? near : far));
   }
-  for (guint n = 0, other = to[0] ? 0 : 1; n < NEIGHBOURS; n++) {
+  for (guint n = 0; n < NEIGHBOURS; n++) {
+    guint other = to[n ^ 1] ? n ^ 1 : to[0] ? 0 : 1;
+
     if (to[n])
       continue;
     scene->bobbed[n] = scene->bobbed[other];

@@ -106,7 +106,7 @@ weigh_fields (global const float *errors, Plane pairs, int parity, Neighbours ne
   /* Where standing still explains the fields as well as the flow does, the first guess has woven
    * them, and a flow could only add its own errors. That keeps captions steady. */
   write_floats (LAYER (weights, pairs, FIRST_GUESS), pairs, x, y,
-      least_trust + 0.3f * square (moved / (0.3f + blur_down (errors, pairs, CHANGE, x, y, parity))));
+      least_trust + 0.3f * square (moved / (0.01f + blur_down (errors, pairs, CHANGE, x, y, parity))));
 }
 
 KERNEL

@@ -63,10 +63,11 @@ fields_call_with (OclChain *chain, const char *source, const char *kernel, gint 
 OclPlane
 fields_new_stack (OclChain *chain, gint width, gint height, gint count)
 {
-  OclPlane stack = ocl_plane_new (chain, width, height * count, sizeof (float));
+  OclPlanes one = { ocl_flow_get_float_geometry (ocl_chain_get_geometry (chain), width, height) };
 
-  stack.extent.height = height;
-  return stack;
+  ocl_geometry_lay_out (&one.geometry, sizeof (float));
+  one.buffer = ocl_chain_new_buffer (chain, one.geometry.size_bytes * count);
+  return ocl_planes_get (&one, 0);
 }
 
 OclPlane

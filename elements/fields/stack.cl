@@ -1,6 +1,6 @@
 /* Stacks: planes of floats of one extent, each after the other in one buffer. */
 
-#define LAYER(samples, plane, index) ((samples) + (index) * (plane).stride * (plane).height)
+#define LAYER(samples, plane, index) ((samples) + (size_t) (index) * (plane).stride * (plane).height)
 
 /* Starts a kernel whose work-items have LANES samples each, at (x, y) of @plane. */
 #define AT_SAMPLES(plane)                                     \
