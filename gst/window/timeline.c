@@ -217,19 +217,37 @@ get_instant (
   return (slot->start + slot->span / count * index) * get_direction (timeline);
 }
 
+/* Whether an output at the instant @at is past the input at @offset. Sets @end to where that ends.
+ */
+static gboolean
+is_past (
+    const GstCLTimeline *timeline, const GstCLWindow *window, gint offset, gint64 at, gint64 *end)
+{
+  const GstCLSlot *slot = gst_cl_window_get_slot (window, offset);
+  const GstCLSlot *next = gst_cl_window_get_slot (window, offset + 1);
+
+  *end = next             ? get_instant (timeline, window, next, 0)
+      : timeline->reverse ? 2 * SAME_TIME - slot->start
+                          : slot->start + slot->span;
+  return at + SAME_TIME >= *end;
+}
+
+static gint64
+get_next_instant (const GstCLTimeline *timeline, const GstCLSpeed *map)
+{
+  return gst_cl_speed_to_input (map, gst_cl_timeline_get_next_time (timeline)) *
+      get_direction (timeline);
+}
+
 static gboolean
 advance_by_clock (
     GstCLTimeline *timeline, GstCLWindow *window, const GstCLSpeed *map, GstClockTime times[2])
 {
   const GstCLSlot *slot = gst_cl_window_get_slot (window, 0);
-  const GstCLSlot *next = gst_cl_window_get_slot (window, 1);
   gint64 time = gst_cl_timeline_get_next_time (timeline);
-  gint64 at = gst_cl_speed_to_input (map, time) * get_direction (timeline), from;
-  gint64 to = next        ? get_instant (timeline, window, next, 0)
-      : timeline->reverse ? 2 * SAME_TIME - slot->start
-                          : slot->start + slot->span;
+  gint64 at = get_next_instant (timeline, map), from, to;
 
-  if (at + SAME_TIME >= to)
+  if (is_past (timeline, window, 0, at, &to))
     return FALSE;
   window->field = count_pictures (window, slot) - 1;
   while (from = get_instant (timeline, window, slot, window->field),
@@ -286,4 +304,17 @@ gst_cl_timeline_advance (
     default:
       return advance_by_frames (timeline, window, times);
   }
+}
+
+gboolean
+gst_cl_timeline_skips (
+    const GstCLTimeline *timeline, const GstCLWindow *window, const GstCLSpeed *map, gint offset)
+{
+  gint64 end = 0;
+
+  if (window->plan.pace == GST_CL_PACE_CLOCK)
+    return is_past (timeline, window, offset, get_next_instant (timeline, map), &end);
+  for (gint i = 0; i <= offset; i++)
+    end += (gint64) 2 * gst_cl_window_get (window, i)->n_fields;
+  return window->plan.pace == GST_CL_PACE_FIELDS && timeline->position >= end;
 }

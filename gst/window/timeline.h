@@ -49,3 +49,7 @@ gint64 gst_cl_timeline_get_next_time (const GstCLTimeline *timeline);
  * timestamp and duration in @times. Returns FALSE once there is no more. */
 gboolean gst_cl_timeline_advance (
     GstCLTimeline *timeline, GstCLWindow *window, const GstCLSpeed *map, GstClockTime times[2]);
+
+/* Whether the next output falls after the input at @offset, which the window has. */
+gboolean gst_cl_timeline_skips (
+    const GstCLTimeline *timeline, const GstCLWindow *window, const GstCLSpeed *map, gint offset);

@@ -194,6 +194,11 @@ gst_cl_window_filter_send (GstCLWindowFilter *self, GstCLWindow *window)
   while (gst_cl_timeline_advance (&self->timeline, window, &self->map, times)) {
     if (GST_PAD_IS_FLUSHING (RUNNER (self)->src_pad))
       return GST_FLOW_FLUSHING;
+    /* This may be the stream's last output, so it takes the captions of the inputs that it covers.
+     */
+    for (gint i = 1;
+         i <= window->last && gst_cl_timeline_skips (&self->timeline, window, &self->map, i); i++)
+      move_once_only (self->unsent, gst_cl_window_get_slot (window, i)->shell);
     if (flow == GST_FLOW_OK)
       flow = send_output (self, window, times);
   }
