@@ -4,12 +4,16 @@
 #include "bench.h"
 
 #include <gst/video/video.h>
+#include <math.h>
+
+/* A filter that holds frames back has several buffers in use, and each must get a picture. */
+enum { PAN_FRAMES = 15, PAN_STEP = 4 };
 
 struct _BenchSource {
   GstPushSrc parent;
   GstCaps *caps;
   GstVideoInfo info;
-  gboolean ordinary_memory, always_writes;
+  gboolean ordinary_memory, pans, always_writes;
   guint most_frames; /* atomic */
   guint64 frames;
 };
@@ -56,6 +60,22 @@ sample_bits (const GstVideoFormatInfo *format)
   return GUINT16_TO_LE (((1U << format->depth[0]) - 1) << format->shift[0]);
 }
 
+/* Draws waves of many lengths in three directions, and keeps a little of the noise in @bytes. */
+static void
+draw_pan (const BenchSource *self, guint8 *bytes, gsize size)
+{
+  gsize stride = self->info.stride[0], rows = size / stride;
+  gsize shift = self->frames % PAN_FRAMES * PAN_STEP, length = shift + stride + rows;
+  g_autofree gint *wave = g_new0 (gint, length);
+
+  for (gsize i = 0; i < length; i++)
+    for (gint octave = 0; octave < 6; octave++)
+      wave[i] += (gint) (6 * sin ((double) i / pow (2.3, octave) + octave));
+  for (gsize y = 0; y < rows; y++)
+    for (gsize x = shift; x < shift + stride; x++, bytes++)
+      *bytes = (guint8) (124 + *bytes % 8 + wave[x] + wave[x + y] + wave[y]);
+}
+
 /* Maps every frame for writing, so that it must go to the device, but writes a buffer only once. */
 static GstFlowReturn
 fill (GstPushSrc *base, GstBuffer *buffer)
@@ -68,8 +88,11 @@ fill (GstPushSrc *base, GstBuffer *buffer)
     return GST_FLOW_EOS;
   if (!gst_buffer_map (buffer, &map, GST_MAP_WRITE))
     return GST_FLOW_ERROR;
-  if (self->always_writes || !gst_mini_object_get_qdata (GST_MINI_OBJECT (buffer), has_noise)) {
+  if (self->always_writes || (self->pans && self->frames < PAN_FRAMES) ||
+      !gst_mini_object_get_qdata (GST_MINI_OBJECT (buffer), has_noise)) {
     bench_fill_noise (map.data, map.size, sample_bits (self->info.finfo));
+    if (self->pans)
+      draw_pan (self, map.data, map.size);
     gst_mini_object_set_qdata (GST_MINI_OBJECT (buffer), has_noise, self, NULL);
   }
   gst_buffer_unmap (buffer, &map);
@@ -110,12 +133,13 @@ bench_source_init (BenchSource *self)
 }
 
 GstElement *
-bench_source_new (GstCaps *caps, gboolean ordinary_memory, gboolean always_writes)
+bench_source_new (GstCaps *caps, const BenchWork *work, gboolean always_writes)
 {
   BenchSource *self = g_object_new (bench_source_get_type (), NULL);
 
   self->caps = gst_caps_ref (caps);
-  self->ordinary_memory = ordinary_memory;
+  self->ordinary_memory = work->ordinary_memory;
+  self->pans = work->pans;
   self->always_writes = always_writes;
   return GST_ELEMENT (self);
 }

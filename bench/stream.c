@@ -146,7 +146,7 @@ add_source (GstElement *pipeline, const BenchWork *work, Run *run, GError **erro
     return NULL;
   }
   run->result->in_bytes += info.size;
-  source = bench_source_new (caps, work->ordinary_memory, run->plan->one_in_flight);
+  source = bench_source_new (caps, work, run->plan->one_in_flight);
   gst_bin_add (GST_BIN (pipeline), source);
   g_ptr_array_add (run->sources, source);
   return source;

@@ -18,6 +18,7 @@ typedef struct {
   int shrink;     /* the output is this many times smaller each way; 0 leaves it to the chain */
   BenchSize size; /* of the input; 0 for the run's size */
   gboolean ordinary_memory;
+  gboolean pans; /* a smooth picture that moves, of 8 bits, where noise would be all cuts */
 
   /* The chain is one compositor, whose output has the size. It tiles that with the square of this
    * many inputs, each of half the size. */

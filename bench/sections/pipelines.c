@@ -25,6 +25,13 @@ typedef struct {
 #define STABILIZE "Stabilize at 1080p"
 #define MOSAIC "Mosaic of 16, NV12"
 #define CONVERT "Convert NV12 to RGBA"
+#define ADAPTIVE "Deinterlace 1080i, adaptive"
+#define MOTION "Deinterlace 1080i, motion"
+#define INTERPOLATE "Interpolate 1080p, balanced"
+#define INTERPOLATE_FAST "Interpolate 1080p, fast"
+
+#define HD_PAN { "NV12" }, .size = { 1920, 1080 }, .pans = TRUE
+#define FFMPEG_HD { "yuv420p" }, .size = { 1920, 1080 }
 
 /* The peers get the layouts that they run fastest on, and their nearest filter for each step. */
 #define FFMPEG_LAPLACE "0m=0 -1 0 -1 6 -1 0 -1 0:0rdiv=0.5"
@@ -95,6 +102,20 @@ static const Row rows[] = {
   { "Convert, videoconvert n-threads=2",
       { "videoconvert n-threads=2", { "NV12", "bt709" }, { "RGBA" }, 1 }, bench_stream_run,
       { CONVERT } },
+  { ADAPTIVE, { "cldeinterlace mode=interlaced", HD_PAN } },
+  { MOTION, { "cldeinterlace mode=interlaced method=motion", HD_PAN } },
+  { "Deinterlace, FFmpeg's bwdif", { "bwdif=send_field", FFMPEG_HD }, bench_ffmpeg_run,
+      { ADAPTIVE, MOTION } },
+  { "Deinterlace, FFmpeg's yadif_cuda",
+      { "setfield=tff,hwupload_cuda,yadif_cuda=send_field,hwdownload,format=yuv420p", FFMPEG_HD },
+      bench_ffmpeg_run, { ADAPTIVE, MOTION } },
+  { "Inverse telecine 1080i", { "clivtc", HD_PAN } },
+  { "Inverse telecine, FFmpeg's fieldmatch", { "fieldmatch,decimate", FFMPEG_HD }, bench_ffmpeg_run,
+      { "Inverse telecine 1080i" } },
+  { INTERPOLATE, { "clinterpolate", HD_PAN } },
+  { INTERPOLATE_FAST, { "clinterpolate quality=fast", HD_PAN } },
+  { "Interpolate, FFmpeg's minterpolate", { "minterpolate=fps=50", FFMPEG_HD }, bench_ffmpeg_run,
+      { INTERPOLATE, INTERPOLATE_FAST } },
 };
 
 typedef struct {
