@@ -222,6 +222,20 @@ GST_START_TEST (frame_too_large_is_refused_at_negotiation)
 }
 GST_END_TEST;
 
+GST_START_TEST (window_too_large_gives_its_size)
+{
+  static const SpyPlatform small = { { { "Small", CL_DEVICE_TYPE_CPU, TRUE, .memory = 20000 } } };
+  static const SpyPlatform *const platforms[] = { &small, NULL };
+
+  spy_show_platforms (platforms);
+  g_autoptr (Pipeline) pipeline =
+      pipeline_new (TEST_SOURCE " ! cldeinterlace mode=interlaced ! fakesink", 3);
+  const char *error = pipeline_expect_error (pipeline);
+  assert_mentions (error, "3 frames of 64x48 needs 23040 bytes");
+  assert_mentions (error, "Small has 20000");
+}
+GST_END_TEST;
+
 static void
 forget_chosen_device (void)
 {
@@ -245,6 +259,7 @@ device_suite (void)
   tcase_add_test (tests, frames_cross_between_two_named_devices);
   tcase_add_test (tests, second_pipeline_adopts_a_context_that_it_is_given);
   tcase_add_test (tests, frame_too_large_is_refused_at_negotiation);
+  tcase_add_test (tests, window_too_large_gives_its_size);
   if (test_scope () != SCOPE_SMALL)
     tcase_add_test (tests, unwritable_pocl_cache_is_named);
   return suite;
