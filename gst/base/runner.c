@@ -329,6 +329,12 @@ gst_cl_runner_emit (GstCLRunner *runner, const GstCLOutput *output, GError **err
   gboolean swaps_fields = FALSE;
 
   for (guint i = 0; i < output->count; i++) {
+    if (move.n_lenses + output->outcomes[i].move.n_lenses > OCL_MAX_LENSES) {
+      g_set_error (error, OCL_ERROR, OCL_ERROR_LIMIT,
+          "One element can hold at most %d filters that correct a lens. Divide them between two.",
+          OCL_MAX_LENSES);
+      return NULL;
+    }
     move = ocl_transform_chain (move, output->outcomes[i].move);
     swaps_fields ^= output->outcomes[i].swaps_fields;
   }

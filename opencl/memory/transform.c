@@ -1,4 +1,4 @@
-/* Projective maps between the coordinates of two pictures, which may have a lens in them. */
+/* Projective maps between the coordinates of two pictures, which may have lenses in them. */
 #include "transform.h"
 
 #include <math.h>
@@ -22,16 +22,10 @@ ocl_transform_lens (double k1, double k2)
 {
   OclTransform transform = OCL_TRANSFORM_IDENTITY;
 
-  transform.lens.k1 = k1;
-  transform.lens.k2 = k2;
-  memcpy (transform.lens.before, transform.rows, sizeof (Matrix));
+  transform.n_lenses = k1 != 0 || k2 != 0;
+  transform.lenses[0] = (OclLens){ .k1 = k1, .k2 = k2 };
+  memcpy (transform.lenses[0].before, transform.rows, sizeof (Matrix));
   return transform;
-}
-
-static gboolean
-has_lens (const OclTransform *transform)
-{
-  return transform->lens.k1 != 0 || transform->lens.k2 != 0;
 }
 
 /* Makes @later do @earlier first. */
@@ -50,15 +44,12 @@ prepend (Matrix later, Matrix earlier)
 OclTransform
 ocl_transform_chain (OclTransform first, OclTransform second)
 {
-  if (has_lens (&second) && !has_lens (&first)) {
-    prepend (second.lens.before, first.rows);
-    return second;
-  }
-  if (has_lens (&second))
-    prepend (second.rows, second.lens.before);
-  prepend (second.rows, first.rows);
-  second.lens = first.lens;
-  return second;
+  g_assert (first.n_lenses + second.n_lenses <= OCL_MAX_LENSES);
+  prepend (second.n_lenses > 0 ? second.lenses[0].before : second.rows, first.rows);
+  memcpy (first.rows, second.rows, sizeof (Matrix));
+  memcpy (first.lenses + first.n_lenses, second.lenses, second.n_lenses * sizeof (OclLens));
+  first.n_lenses += second.n_lenses;
+  return first;
 }
 
 static gboolean
@@ -82,12 +73,18 @@ invert (Matrix m, Matrix inverse)
 gboolean
 ocl_transform_invert (OclTransform transform, OclTransform *inverse)
 {
+  Matrix *last = &transform.rows;
+
   *inverse = transform;
-  if (!has_lens (&transform))
-    return invert (transform.rows, inverse->rows);
-  inverse->lens.undone = !transform.lens.undone;
-  return invert (transform.rows, inverse->lens.before) &&
-      invert (transform.lens.before, inverse->rows);
+  for (guint i = 0; i < transform.n_lenses; i++) {
+    OclLens *lens = &transform.lenses[transform.n_lenses - 1 - i];
+
+    inverse->lenses[i] = (OclLens){ .k1 = lens->k1, .k2 = lens->k2, .undone = !lens->undone };
+    if (!invert (*last, inverse->lenses[i].before))
+      return FALSE;
+    last = &lens->before;
+  }
+  return invert (*last, inverse->rows);
 }
 
 gboolean
@@ -97,7 +94,7 @@ ocl_transform_is_identity (const OclTransform *transform)
     if (transform->rows[i / 3][i % 3] != (i % 4 == 0))
       return FALSE;
   }
-  return !has_lens (transform);
+  return transform->n_lenses == 0;
 }
 
 static void
@@ -113,11 +110,11 @@ project (const Matrix matrix, double *x, double *y)
 
 /* What the lens multiplies a point by, whose distance from the origin has that @square. */
 static double
-get_bulge (const OclTransform *transform, double square)
+get_bulge (const OclLens *lens, double square)
 {
-  double k1 = transform->lens.k1, k2 = transform->lens.k2, factor = 1;
+  double k1 = lens->k1, k2 = lens->k2, factor = 1;
 
-  if (!transform->lens.undone)
+  if (!lens->undone)
     return 1 + square * (k1 + k2 * square);
   /* Newton's method. It stops where a barrel folds back, since nothing beyond comes from there. */
   for (int i = 0; i < LENS_STEPS; i++) {
@@ -133,11 +130,11 @@ get_bulge (const OclTransform *transform, double square)
 void
 ocl_transform_point (const OclTransform *transform, double *x, double *y)
 {
-  if (has_lens (transform)) {
+  for (guint i = 0; i < transform->n_lenses; i++) {
     double bulge;
 
-    project (transform->lens.before, x, y);
-    bulge = get_bulge (transform, *x * *x + *y * *y);
+    project (transform->lenses[i].before, x, y);
+    bulge = get_bulge (&transform->lenses[i], *x * *x + *y * *y);
     *x *= bulge;
     *y *= bulge;
   }

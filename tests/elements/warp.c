@@ -125,14 +125,18 @@ note_pointer (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   return GST_PAD_PROBE_OK;
 }
 
+static const char *const lens_chains[] = {
+  "clwarp k1=-0.25 " PERSPECTIVE,
+  "clsplit filters=\"clwarp k1=-0.25 angle=90 zoom=0.5 ! clcrop top=2\"",
+  "clsplit filters=\"clwarp k1=0.1 angle=10 ! clwarp k1=-0.25 zoom=0.9\"",
+};
+
 /* A white square's region has to end up around the white, and the pointer has to find its way back.
  */
 GST_START_TEST (test_regions_and_pointers_follow_the_lens)
 {
   enum { LEFT = 24, TOP = 22, SIDE = 6 };
-  g_autoptr (Stream) stream =
-      stream_new (__i__ ? "clsplit filters=\"clwarp k1=-0.25 angle=90 zoom=0.5 ! clcrop top=2\""
-                        : "clwarp k1=-0.25 " PERSPECTIVE);
+  g_autoptr (Stream) stream = stream_new (lens_chains[__i__]);
   g_autoptr (Picture) picture = picture_new_random (GST_VIDEO_FORMAT_NV12, 126, 70);
   g_autoptr (GstCaps) caps = gst_video_info_to_caps (&picture->info);
   g_autoptr (GstPad) pad = gst_element_get_static_pad (stream->source, "src");
@@ -171,6 +175,21 @@ GST_START_TEST (test_regions_and_pointers_follow_the_lens)
   fail_unless (
       fabs (position[0] - (LEFT + SIDE / 2.0)) < 1 && fabs (position[1] - (TOP + SIDE / 2.0)) < 1,
       "the pointer is at %g, %g", position[0], position[1]);
+}
+GST_END_TEST;
+
+GST_START_TEST (test_too_many_lenses_are_refused)
+{
+  g_autoptr (GString) lenses = g_string_new ("clwarp k1=0.01");
+
+  for (int i = 0; i < 8; i++)
+    g_string_append (lenses, " ! clwarp k1=0.01");
+
+  g_autoptr (Pipeline) pipeline =
+      pipeline_new ("videotestsrc num-buffers=1 ! video/x-raw,format=NV12,width=126,height=70 ! "
+                    "clsplit filters=\"%s\" ! fakesink",
+          lenses->str);
+  assert_mentions (pipeline_expect_error (pipeline), "at most 8 filters that correct a lens");
 }
 GST_END_TEST;
 
@@ -224,7 +243,9 @@ warp_suite (void)
   tcase_add_test (tests, test_bad_matrices_are_refused);
   if (test_scope () != SCOPE_SMALL) {
     tcase_add_test (tests, test_whole_pixels_move_exactly);
-    tcase_add_loop_test (tests, test_regions_and_pointers_follow_the_lens, 0, 2);
+    tcase_add_loop_test (
+        tests, test_regions_and_pointers_follow_the_lens, 0, G_N_ELEMENTS (lens_chains));
+    tcase_add_test (tests, test_too_many_lenses_are_refused);
   }
   return suite;
 }
