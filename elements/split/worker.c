@@ -92,8 +92,7 @@ describe (Task *task, const Request *request)
   for (guint i = 0; i < request->snapshots->len; i++) {
     OclOutcome outcome;
 
-    /* A history meta's frames are on one device, so with several, each keeps its own history. */
-    input.past = worker->alone ? gst_cl_history_meta_get (request->buffer, input.frame) : NULL;
+    input.past = input.frame == import.frame ? gst_cl_history_meta_get_for (&import) : NULL;
     if (!gst_cl_snapshot_describe (
             request->snapshots->pdata[i], worker->chains->pdata[i], &input, &outcome, &task->error))
       return NULL;

@@ -47,7 +47,7 @@ gst_cl_filter_process (
   if (!gst_cl_import_begin (&import, runner->sharing.context, &config->from.info, input, error))
     return NULL;
   chain_input = (OclChainInput){ import.frame, fill, &import,
-    .carrier = has_overlays ? input : NULL, .past = gst_cl_history_meta_get (input, import.frame) };
+    .carrier = has_overlays ? input : NULL, .past = gst_cl_history_meta_get_for (&import) };
   snapshot = gst_cl_config_take_snapshot (
       config, GST_BUFFER_PTS (input), segment, runner->chain, &chain_input, error);
   if (!snapshot ||

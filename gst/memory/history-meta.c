@@ -87,6 +87,21 @@ gst_cl_history_meta_get (GstBuffer *buffer, const OclFrame *frame)
   return meta && meta->frame == frame ? meta->past : NULL;
 }
 
+GPtrArray *
+gst_cl_history_meta_get_for (const GstCLImport *import)
+{
+  GstBuffer *buffer = import->buffer;
+  g_autoptr (OclFrame) frame = gst_buffer_n_memory (buffer) == 1
+      ? gst_cl_memory_recall_frame (gst_buffer_peek_memory (buffer, 0))
+      : NULL;
+  OclGeometry whole = gst_cl_format_get_geometry (import->info, import->interlaced);
+
+  return frame && !import->needs_video_meta && !import->crops &&
+          ocl_geometry_equal (ocl_frame_get_geometry (frame), &whole)
+      ? gst_cl_history_meta_get (buffer, frame)
+      : NULL;
+}
+
 gboolean
 gst_cl_event_breaks_history (GstEvent *event, const GstSegment *segment)
 {

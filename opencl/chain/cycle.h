@@ -21,7 +21,7 @@ typedef struct {
 
   GPtrArray *inputs; /* optional: see ocl_chain_get_inputs () */
   gpointer carrier;  /* optional: see ocl_chain_get_carrier () */
-  GPtrArray *past;   /* optional: the frame's true predecessors, used if there are enough */
+  GPtrArray *past;   /* optional: the picture's true predecessors on any device, used if enough */
   OclStrip strip;    /* zeros for a whole picture */
   gboolean dry;      /* launch and remember nothing: only ask what the filter needs */
   const char *owner; /* optional and interned: whom the profile names for this cycle's kernels */

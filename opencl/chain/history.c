@@ -98,13 +98,49 @@ remember (OclChain *chain, guint slot, const GPtrArray *known, guint depth, OclF
   set_slot (chain, slot, list);
 }
 
+/* Returns the rows of the whole @frame that the input has, on the input's device, or NULL. */
+static OclFrame *
+fetch_like_input (OclChain *chain, OclFrame *frame)
+{
+  OclContext *context = ocl_frame_get_context (chain->input.frame);
+  const OclGeometry *from = ocl_frame_get_geometry (frame);
+  const OclGeometry *to = ocl_frame_get_geometry (chain->input.frame);
+  OclSpan spans[OCL_MAX_COMPONENTS];
+  OclBuffer *source, *copy;
+  guint8 *pixels;
+  guint count;
+
+  if (ocl_frame_get_context (frame) == context && from->height == to->height)
+    return frame;
+  count = ocl_geometry_get_spans (from, chain->input.strip.first_row, to, 0, to->height, spans);
+  copy = ocl_chain_hold_buffer (chain, ocl_buffer_new (context, to->size_bytes));
+  source = ocl_frame_realize (frame, &chain->error);
+  pixels = source ? ocl_buffer_write (copy, &chain->error) : NULL;
+  if (!pixels || !ocl_buffer_extract (source, spans, count, pixels, &chain->error))
+    return NULL;
+  return ocl_chain_wrap (chain, to, copy);
+}
+
+/* Returns the first @depth of the input's true predecessors, or NULL. */
+static GPtrArray *
+take_offered (OclChain *chain, guint depth)
+{
+  const GPtrArray *offered = chain->input.past;
+  g_autoptr (GPtrArray) list = g_ptr_array_new ();
+
+  if (!offered || offered->len < depth || chain->error)
+    return NULL;
+  for (guint i = 0; i < depth && !chain->error; i++)
+    g_ptr_array_add (list, fetch_like_input (chain, offered->pdata[i]));
+  return chain->error ? NULL : g_steal_pointer (&list);
+}
+
 GPtrArray *
 ocl_chain_get_past (OclChain *chain, guint depth)
 {
-  const GPtrArray *offered = chain->input.past;
-  const GPtrArray *known =
-      offered && offered->len >= depth ? offered : get_slot (chain, SLOT_INPUT);
-  GPtrArray *past = recall (chain, known, depth, chain->input.frame);
+  g_autoptr (GPtrArray) offered = take_offered (chain, depth);
+  GPtrArray *past =
+      recall (chain, offered ? offered : get_slot (chain, SLOT_INPUT), depth, chain->input.frame);
 
   g_clear_pointer (&chain->outcome.past, g_ptr_array_unref);
   chain->outcome.past = g_ptr_array_ref (past);

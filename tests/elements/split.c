@@ -449,6 +449,34 @@ GST_START_TEST (single_operators_are_switched_each_by_itself)
 }
 GST_END_TEST;
 
+static GstPadProbeReturn
+drop_odd_frames (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
+{
+  return GST_BUFFER_OFFSET (probe->data) % 2 ? GST_PAD_PROBE_DROP : GST_PAD_PROBE_OK;
+}
+
+GST_START_TEST (clhistory_reaches_other_devices)
+{
+  static const char *const readers[] = {
+    "clsplit devices=all mode=strips filters=\"cldiff delay=2\"",
+    "clsplit devices=all mode=frames filters=\"cldiff delay=2\"", "cldiff delay=2 device=1"
+  };
+  g_autoptr (GPtrArray) wanted = unsplit_frames (0, 12, "cldiff delay=2");
+  g_autoptr (Pipeline) pipeline = pipeline_new (TALL_SOURCE
+      " ! clhistory name=history depth=3 device=0 ! %s ! fakesink name=watched",
+      12, readers[__i__]);
+  g_autoptr (GstPad) pad =
+      gst_element_get_static_pad (pipeline_element (pipeline, "history"), "src");
+
+  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, drop_odd_frames, NULL, NULL);
+
+  g_autoptr (GPtrArray) found = pipeline_finish (g_steal_pointer (&pipeline));
+  fail_unless_equals_int (found->len, 6);
+  for (gsize i = 0; i < found->len; i++)
+    fail_unless_equals_string (found->pdata[i], wanted->pdata[2 * i]);
+}
+GST_END_TEST;
+
 static Suite *
 split_suite (void)
 {
@@ -465,6 +493,7 @@ split_suite (void)
   tcase_add_loop_test (tests, every_device_works, 0, 5);
   tcase_add_loop_test (tests, seek_empties_the_history, 0, 2);
   tcase_add_loop_test (tests, frames_are_not_held_back_and_caps_may_change, 0, 2);
+  tcase_add_loop_test (tests, clhistory_reaches_other_devices, 0, 3);
   tcase_add_test (tests, converters_negotiate_inside);
   tcase_add_test (tests, messages_come_in_order);
   tcase_add_loop_test (tests, window_filters_run_on_one_device, 0, 3);
