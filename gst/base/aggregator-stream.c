@@ -1,6 +1,8 @@
 /* What an aggregator does for one output: match its inputs' frames, and have them combined. */
 #include "aggregator.h"
 
+#include "gst/convert/frame.h"
+
 #include "opencl/fusion/planner.h"
 #include "opencl/ops/stretch.h"
 
@@ -248,6 +250,21 @@ has_all_inputs (const Cycle *cycle)
   return TRUE;
 }
 
+static gboolean
+convert_to_output (GstCLRunner *runner, OclOutcome *outcome, GError **error)
+{
+  const GstCLSide *from = &runner->config.from;
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (runner->src_pad);
+  g_autoptr (OclFrame) frame = g_steal_pointer (&outcome->frame);
+  GstCLSide to = { caps, runner->output_info,
+    gst_cl_format_get_geometry (&runner->output_info, from->geometry.fields == 2) };
+
+  outcome->frame = gst_cl_convert_frame (frame, from, &to, error);
+  outcome->move = ocl_transform_scale (
+      (double) to.info.width / from->info.width, (double) to.info.height / from->info.height, 0, 0);
+  return outcome->frame != NULL;
+}
+
 /* @times are the output's timestamp and duration. */
 static GstBuffer *
 combine (Cycle *cycle, const GstCLImport *lead, const GstClockTime *times)
@@ -269,7 +286,8 @@ combine (Cycle *cycle, const GstCLImport *lead, const GstClockTime *times)
     snapshot = gst_cl_config_take_snapshot (
         &runner->config, times[0], &self->segment, runner->chain, &input, &cycle->error);
   if (!snapshot ||
-      !gst_cl_snapshot_describe (snapshot, runner->chain, &input, &outcome, &cycle->error))
+      !gst_cl_snapshot_describe (snapshot, runner->chain, &input, &outcome, &cycle->error) ||
+      (self->converts && !convert_to_output (runner, &outcome, &cycle->error)))
     return NULL;
   return gst_cl_runner_emit (
       runner, &(GstCLOutput){ lead, &self->segment, times, 1, &snapshot, &outcome }, &cycle->error);

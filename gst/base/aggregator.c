@@ -3,6 +3,7 @@
 
 #include "seek.h"
 
+#include "gst/convert/negotiate.h"
 #include "gst/memory/history-meta.h"
 
 #include <string.h>
@@ -257,7 +258,7 @@ gst_cl_aggregator_negotiate (GstCLAggregator *self, GstCaps *caps)
   GstPad *src_pad = self->parent.srcpad;
   gboolean same = config->from.caps && gst_caps_is_equal (config->from.caps, caps);
 
-  if (!gst_pad_check_reconfigure (src_pad) && !self->renegotiates && same)
+  if (!gst_pad_check_reconfigure (src_pad) && !self->renegotiates && !self->converts && same)
     return GST_FLOW_OK;
   if (!same)
     gst_cl_config_set_caps (config, caps, caps);
@@ -265,11 +266,36 @@ gst_cl_aggregator_negotiate (GstCLAggregator *self, GstCaps *caps)
   self->renegotiates = !PARENT_CLASS->negotiate (&self->parent) || GST_PAD_IS_FLUSHING (src_pad);
   if (!self->renegotiates)
     return GST_FLOW_OK;
-  if (GST_PAD_IS_FLUSHING (src_pad))
-    return GST_FLOW_FLUSHING;
-  return gst_pad_has_current_caps (src_pad) && g_atomic_int_add (&self->frames_in_transit, -1) > 0
-      ? GST_AGGREGATOR_FLOW_NEED_DATA
-      : GST_FLOW_NOT_NEGOTIATED;
+  return GST_PAD_IS_FLUSHING (src_pad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
+}
+
+/* Returns those of @ours that the pad can have and downstream takes. */
+static GstCaps *
+ask_downstream (GstAggregator *base, GstCaps *ours)
+{
+  g_autoptr (GstCaps) all = gst_pad_get_pad_template_caps (base->srcpad);
+  g_autoptr (GstCaps) anywhere = gst_cl_format_in_any_memory (ours);
+  g_autoptr (GstCaps) possible = gst_caps_intersect_full (anywhere, all, GST_CAPS_INTERSECT_FIRST);
+  g_autoptr (GstCaps) taken = gst_pad_peer_query_caps (base->srcpad, possible);
+
+  return gst_caps_intersect_full (possible, taken, GST_CAPS_INTERSECT_FIRST);
+}
+
+/* Returns the caps nearest to @input that downstream takes, or empty ones. */
+static GstCaps *
+choose_conversion (GstAggregator *base, const GstCLSide *input)
+{
+  g_autoptr (GstCaps) wide = gst_cl_widen_converted_caps (NULL, GST_PAD_SINK, input->caps);
+  g_autoptr (GstCaps) taken = NULL;
+
+  gst_structure_remove_field (gst_caps_get_structure (wide, 0), "framerate");
+  taken = gst_caps_make_writable (ask_downstream (base, wide));
+  if (gst_caps_is_empty (taken))
+    return g_steal_pointer (&taken);
+  for (guint i = 0; i < gst_caps_get_size (taken); i++)
+    gst_structure_fixate_field_nearest_fraction (
+        gst_caps_get_structure (taken, i), "framerate", input->info.fps_n, input->info.fps_d);
+  return gst_cl_choose_converted_caps (NULL, GST_PAD_SINK, input->caps, taken);
 }
 
 /* Downstream is asked about these very caps, since while it changes over it may still take some
@@ -277,12 +303,15 @@ gst_cl_aggregator_negotiate (GstCLAggregator *self, GstCaps *caps)
 static GstFlowReturn
 update_src_caps (GstAggregator *base, GstCaps *offered, GstCaps **result)
 {
-  g_autoptr (GstCaps) all = gst_pad_get_pad_template_caps (base->srcpad);
-  g_autoptr (GstCaps) input = gst_cl_format_in_any_memory (RUNNER (base)->config.from.caps);
-  g_autoptr (GstCaps) ours = gst_caps_intersect_full (input, all, GST_CAPS_INTERSECT_FIRST);
-  g_autoptr (GstCaps) taken = gst_pad_peer_query_caps (base->srcpad, ours);
+  GstCLAggregator *self = (GstCLAggregator *) base;
+  const GstCLSide *input = &self->runner.config.from;
 
-  *result = gst_caps_intersect_full (ours, taken, GST_CAPS_INTERSECT_FIRST);
+  *result = ask_downstream (base, input->caps);
+  /* Frames that were on their way when downstream stopped taking their caps are converted. */
+  self->converts = gst_caps_is_empty (*result) && gst_pad_has_current_caps (base->srcpad) &&
+      g_atomic_int_add (&self->frames_in_transit, -1) > 0;
+  if (self->converts)
+    gst_caps_take (result, choose_conversion (base, input));
   if (!gst_caps_is_empty (*result))
     *result = gst_cl_export_choose_memory (base->srcpad, gst_caps_fixate (*result));
   return GST_FLOW_OK;

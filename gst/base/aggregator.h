@@ -29,6 +29,7 @@ typedef struct {
   guint32 segment_seqnum;
   GstEvent *segment_done; /* it waits for the output's segment to end */
   gboolean segment_is_new, renegotiates, discont;
+  gboolean converts; /* the output's caps are not the first input's, for a frame in transit */
 } GstCLAggregator;
 
 GType gst_cl_aggregator_get_type (void);
@@ -38,8 +39,8 @@ GType gst_cl_aggregator_get_type (void);
 /* aggregator.c */
 GPtrArray *gst_cl_aggregator_list_pads (GstAggregator *base); /* in the order of their numbers */
 
-/* Gives the output the @caps of an input. Returns GST_AGGREGATOR_FLOW_NEED_DATA if the frame has to
- * be skipped while upstream changes to the caps that downstream now wants. */
+/* Gives the output the @caps of an input. While upstream changes to the caps that downstream now
+ * wants, it gives the output those, and sets `converts`. */
 GstFlowReturn gst_cl_aggregator_negotiate (GstCLAggregator *self, GstCaps *caps);
 
 /* aggregator-stream.c: GstAggregatorClass's aggregate and get_next_time. */

@@ -362,26 +362,30 @@ GST_START_TEST (test_ended_input_follows_a_new_size)
 }
 GST_END_TEST;
 
-/* The frames of the old size that wait in the element when downstream stops taking them. */
-GST_START_TEST (test_downstream_changes_size_at_once)
+/* The frames of the old caps that wait in the element when downstream stops taking them. */
+GST_START_TEST (test_downstream_changes_caps_at_once)
 {
-  g_autoptr (Pipeline) pipeline =
-      pipeline_new ("videotestsrc num-buffers=12 ! clcombine ! capsfilter name=size caps=" FLAT_CAPS
-                    " ! appsink name=sink sync=false");
+  static const char *const next_caps[] = { "video/x-raw,format=GRAY8,width=7,height=3",
+    "video/x-raw,format=RGBA,width=7,height=3,framerate=50/1" };
+  g_autoptr (Pipeline) pipeline = pipeline_new (
+      "videotestsrc pattern=white num-buffers=12 ! clcombine ! capsfilter name=size caps=" FLAT_CAPS
+      " ! appsink name=sink sync=false");
   GstAppSink *sink = GST_APP_SINK (pipeline_element (pipeline, "sink"));
-  int width = 0, frames = 0;
+  int frames = 0;
 
   pipeline_reach (pipeline, GST_STATE_PAUSED);
-  gst_util_set_object_arg (G_OBJECT (pipeline_element (pipeline, "size")), "caps",
-      "video/x-raw,format=GRAY8,width=7,height=3");
+  gst_util_set_object_arg (
+      G_OBJECT (pipeline_element (pipeline, "size")), "caps", next_caps[__i__]);
   gst_element_set_state (pipeline->bin, GST_STATE_PLAYING);
   for (GstSample *sample; (sample = gst_app_sink_pull_sample (sink)); gst_sample_unref (sample)) {
-    gst_structure_get_int (
-        gst_caps_get_structure (gst_sample_get_caps (sample), 0), "width", &width);
+    g_autoptr (Picture) picture = picture_from_sample (sample);
+
+    fail_unless_equals_int (picture->info.width, frames > 0 ? 7 : 5);
+    fail_unless_equals_int (picture->info.fps_n, frames > 0 && __i__ ? 50 : 30);
+    fail_unless (SAMPLE (&picture->planes[0], picture->info.width - 1, 2) >= 235);
     frames++;
   }
-  fail_unless (pipeline->errors->len == 0 && width == 7 && frames >= 12 - 4,
-      "%d frames came, the last %d wide", frames, width);
+  fail_unless (pipeline->errors->len == 0 && frames == 12, "%d frames came", frames);
 }
 GST_END_TEST;
 
@@ -445,7 +449,7 @@ combine_suite (void)
     tcase_add_loop_test (tests, test_no_frame_before_the_mask, 0, 2);
     tcase_add_test (tests, test_still_mask_outlasts_a_seek);
     tcase_add_test (tests, test_two_sources_loop);
-    tcase_add_test (tests, test_downstream_changes_size_at_once);
+    tcase_add_loop_test (tests, test_downstream_changes_caps_at_once, 0, 2);
     tcase_add_test (tests, test_branches_seek);
   }
   return suite;
