@@ -229,11 +229,13 @@ start_array (Run *run, const Step *step)
   OclLimits limits = ocl_chain_get_limits (run->chain);
   gint32 elements = (gint32) run_count_elements (run, step->array);
   OclBuffer *array = ocl_chain_new_buffer (run->chain, budget_get_array_bytes (run, step->array));
+  gint group = limits.gpu_shape ? (gint) MIN (GPU_GROUP_ITEMS, limits.group_items) : 1;
   OclCall call = {
     .source = array_cl,
     .kernel = step->before ? "script_copy" : "script_clear",
+    .constants = { { "GROUP_ITEMS", group } },
     .items = { limits.gpu_shape ? elements : 1 },
-    .group = { limits.gpu_shape ? MIN (GPU_GROUP_ITEMS, limits.group_items) : 1 },
+    .group = { group },
     .args = { ocl_value (gint32, elements), ocl_writes (array) },
   };
 
@@ -318,12 +320,13 @@ static void
 stretch (Run *run, const Step *image, OclBuffer *result, const OclGeometry *to)
 {
   const OclGeometry *from = ocl_frame_get_geometry (run->frames[image->index]);
-  OclLimits limits = ocl_chain_get_limits (run->chain);
+  gint group = (gint) MIN (ocl_chain_get_limits (run->chain).group_items, FIT_GROUP_ITEMS);
   OclCall call = {
     .source = fit_cl,
     .kernel = "script_fit",
+    .constants = { { "GROUP_ITEMS", group } },
     .items = { to->width, to->height },
-    .group = { MIN (limits.group_items, FIT_GROUP_ITEMS) },
+    .group = { group },
     .args = { ocl_reads (run_get_buffer (run, image)),
         ocl_value (cl_int2, { from->width, from->height }), ocl_writes (result),
         ocl_value (cl_int2, { to->width, to->height }) },

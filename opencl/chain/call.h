@@ -16,7 +16,7 @@ typedef struct {
   const char *kernel;
   OclConstant constants[OCL_MAX_CONSTANTS];
   gsize items[2]; /* rounded up to whole groups; 0 counts as 1 */
-  gsize group[2]; /* keep it fixed and within the limits; 0 counts as 1 */
+  gsize group[2]; /* within the limits, and the kernel's reqd_work_group_size; 0 counts as 1 */
   OclKernelArg args[OCL_MAX_CALL_ARGS];
 } OclCall;
 

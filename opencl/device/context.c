@@ -45,7 +45,8 @@ static gboolean
 context_open (OclContext *context, GError **error)
 {
   OclQueues *queues = &context->queues;
-  gboolean cpu_shape = queues->device->is_cpu;
+  /* Mesa runs work-items side by side in the lanes of a CPU, as a GPU does. */
+  gboolean cpu_shape = queues->device->is_cpu && !queues->device->is_rusticl;
 
   queues->maps = queues->device->shares_memory;
   if (!read_switch ("GST_CL_SHAPE", "gpu", "cpu", &cpu_shape, error) ||

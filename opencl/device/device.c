@@ -1,6 +1,8 @@
 /* Lists the machine's OpenCL devices, and finds one by name. */
 #include "device.h"
 
+#include "chip.h"
+
 #include "pocl-cache.h"
 
 #include <CL/cl_ext.h>
@@ -56,6 +58,7 @@ describe_device (cl_platform_id platform, cl_device_id id, GError **problem)
     { CL_DEVICE_COMPILER_AVAILABLE, sizeof compiles, &compiles },
     { CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified },
     { CL_DEVICE_ENDIAN_LITTLE, sizeof little_endian, &little_endian },
+    { CL_DEVICE_VENDOR_ID, sizeof (cl_uint), &device.vendor_id },
     { CL_DEVICE_SINGLE_FP_CONFIG, sizeof floats, &floats },
     { CL_DEVICE_MAX_COMPUTE_UNITS, sizeof (cl_uint), &device.compute_units },
     { CL_DEVICE_MAX_CLOCK_FREQUENCY, sizeof (cl_uint), &device.clock_mhz },
@@ -91,6 +94,7 @@ describe_device (cl_platform_id platform, cl_device_id id, GError **problem)
   device.is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
   device.is_gpu = !device.is_cpu && (type & CL_DEVICE_TYPE_GPU) != 0;
   device.shares_memory = device.is_cpu || unified;
+  ocl_chip_describe (&device);
   return g_memdup2 (&device, sizeof device);
 }
 
@@ -162,6 +166,7 @@ ocl_device_list (GError **error)
         problem ? " " : "", problem ? problem->message : "");
     return NULL;
   }
+  ocl_chip_mark_duplicates (devices);
   known_devices = g_steal_pointer (&devices);
   return known_devices;
 }
@@ -221,15 +226,6 @@ ocl_device_of_context (cl_context context, cl_device_id id, GError **error)
   return device;
 }
 
-/* Discrete GPUs, then integrated ones, then CPUs; within a kind, by raw throughput. */
-static guint64
-rank (const OclDevice *device)
-{
-  guint64 kind = device->is_gpu ? (device->shares_memory ? 2 : 3) : device->is_cpu;
-
-  return (kind << 48) + (guint64) device->compute_units * device->clock_mhz;
-}
-
 static gboolean
 answers_to (const OclDevice *device, const char *lower_name)
 {
@@ -271,7 +267,7 @@ ocl_device_find (const char *name, GError **error)
   for (guint i = 0; i < devices->len; i++) {
     OclDevice *device = devices->pdata[i];
 
-    if (answers_to (device, wanted) && (!best || rank (device) > rank (best)))
+    if (answers_to (device, wanted) && (!best || ocl_chip_rank (device) > ocl_chip_rank (best)))
       best = device;
     g_string_append_printf (real, "%s%u: %s", i ? "; " : "", i, device->name);
   }
@@ -286,7 +282,8 @@ ocl_device_find (const char *name, GError **error)
 static gint
 compare_rank (gconstpointer a, gconstpointer b)
 {
-  guint64 first = rank (*(OclDevice *const *) a), second = rank (*(OclDevice *const *) b);
+  guint64 first = ocl_chip_rank (*(OclDevice *const *) a),
+          second = ocl_chip_rank (*(OclDevice *const *) b);
 
   return (first < second) - (first > second);
 }
@@ -304,6 +301,7 @@ add_named (GPtrArray *found, const GPtrArray *ranked, const char *name, GError *
     gboolean named = automatic ? device->is_gpu == best->is_gpu && device->is_cpu == best->is_cpu
                                : !by_index && answers_to (device, lower);
 
+    named &= device->is_duplicate == best->is_duplicate;
     if ((all || named || device == best) && !g_ptr_array_find (found, device, NULL))
       g_ptr_array_add (found, device);
   }

@@ -13,11 +13,15 @@ typedef struct {
   char *driver;       /* the platform's and the driver's versions */
   guint pocl_version; /* the major one, or 0 for another driver */
   gboolean is_rusticl;
+  cl_uint vendor_id;
+  gint64 pci_address;    /* -1 if it is unknown */
+  gboolean is_duplicate; /* a better driver lists the same chip */
   gboolean is_cpu;
   gboolean is_gpu;
   gboolean shares_memory; /* with the host: a CPU or an integrated GPU */
   gboolean has_fma;
   cl_uint compute_units;
+  guint lanes; /* of all compute units together: an estimate, to rank by */
   cl_uint clock_mhz;
   cl_ulong memory_bytes;
   cl_ulong max_buffer_bytes;
@@ -34,7 +38,8 @@ OCL_PRIVATE_API const GPtrArray *ocl_device_list (GError **error);
 OCL_PRIVATE_API OclDevice *ocl_device_find (const char *name, GError **error);
 
 /* @names is "auto" (every GPU, else every CPU device), "all", or names as above between commas,
- * each of which stands for all the devices that answer to it, best first. Free the array. */
+ * each of which stands for all the devices that answer to it, best first. Only "all" takes a chip
+ * once for each of its drivers. Free the array. */
 OCL_PRIVATE_API GPtrArray *ocl_device_find_all (const char *names, GError **error);
 
 /* Finds the device @id of an application's @context, or with NULL its first. It may be a

@@ -3,6 +3,7 @@
 #include "program-private.h"
 
 #include "build-queue.h"
+#include "opencl/device/chip.h"
 #include "precompile.h"
 
 #include <string.h>
@@ -108,6 +109,42 @@ enqueue (OclContext *context, cl_kernel kernel, const OclLaunch *launch, Binding
       mark (queues, binding, (OclWaits){ 0 }, error);
 }
 
+/* A kernel that takes many registers may be limited to smaller groups than its device. NVIDIA's
+ * driver is not asked, since it launches larger groups than it admits to. */
+static gboolean
+check_limits (OclQueues *queues, cl_kernel kernel, const OclLaunch *launch, GError **error)
+{
+  const OclDevice *device = queues->device;
+  size_t items = launch->group_items[0] * launch->group_items[1] * launch->group_items[2];
+  size_t max_items = 0;
+  cl_ulong local_bytes = 0;
+  cl_int status;
+
+  if (device->vendor_id == OCL_VENDOR_NVIDIA && !device->is_rusticl)
+    return TRUE;
+  status = clGetKernelWorkGroupInfo (
+      kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof max_items, &max_items, NULL);
+  if (status == CL_SUCCESS)
+    status = clGetKernelWorkGroupInfo (
+        kernel, device->id, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes, &local_bytes, NULL);
+  if (!ocl_queues_check (queues, "clGetKernelWorkGroupInfo", status, error))
+    return FALSE;
+
+  if (items > max_items)
+    g_set_error (error, OCL_ERROR, OCL_ERROR_LIMIT,
+        "The kernel %s runs in groups of %zu work-items, and %s has room for only %zu of them. "
+        "Simplify the filter, choose another device, or set GST_CL_SHAPE=cpu, which is slower.",
+        launch->kernel, items, device->name, max_items);
+  else if (local_bytes > device->local_bytes)
+    g_set_error (error, OCL_ERROR, OCL_ERROR_LIMIT,
+        "The kernel %s needs %" G_GUINT64_FORMAT " bytes of local memory, and %s has "
+        "%" G_GUINT64_FORMAT ". Choose another device.",
+        launch->kernel, (guint64) local_bytes, device->name, (guint64) device->local_bytes);
+  else
+    return TRUE;
+  return FALSE;
+}
+
 /* Launches on a new cl_kernel, which the program keeps if it has none. */
 static gboolean
 launch_apart (OclProgram *program, const OclLaunch *launch, Binding *binding, GError **error)
@@ -122,6 +159,10 @@ launch_apart (OclProgram *program, const OclLaunch *launch, Binding *binding, GE
   kernel.handle = clCreateKernel (program->handle, launch->kernel, &status);
   if (!ocl_queues_check (&context->queues, "clCreateKernel", status, error))
     return FALSE;
+  if (!check_limits (&context->queues, kernel.handle, launch, error)) {
+    clReleaseKernel (kernel.handle);
+    return FALSE;
+  }
   g_mutex_lock (&context->queues.lock);
   good = build_queue ? bind_arguments (context, kernel.handle, launch, binding, error)
                      : enqueue (context, kernel.handle, launch, binding, TRUE, error);

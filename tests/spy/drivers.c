@@ -76,8 +76,11 @@ cl_int
 clGetPlatformInfo (
     cl_platform_id platform, cl_platform_info what, size_t size, void *value, size_t *size_out)
 {
+  const char *name = shown && platform ? ((const SpyPlatform *) platform)->name : NULL;
   cl_int code = spy_enter (__func__);
 
+  if (!code && name && what == CL_PLATFORM_NAME)
+    return answer (name, strlen (name) + 1, size, value, size_out);
   return code
       ? code
       : REAL (clGetPlatformInfo) (spy_real_platform (platform), what, size, value, size_out);
@@ -105,6 +108,43 @@ clGetDeviceIDs (cl_platform_id platform, cl_device_type type, cl_uint room, cl_d
   if (n_out)
     *n_out = n;
   return n ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
+}
+
+/* Answers the questions that tell which chip a device is, and passes on the rest. */
+static cl_int
+describe_chip (
+    const SpyDevice *fake, cl_device_info what, size_t size, void *value, size_t *size_out)
+{
+  const cl_device_pci_bus_info_khr bus = { .pci_bus = fake->pci_bus };
+  const cl_device_topology_amd topology = { .pcie.bus = (cl_char) fake->pci_bus };
+  const cl_device_fp_config floats = CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN;
+  gboolean rocm = fake->rocm_simd_width > 0;
+  const struct {
+    cl_device_info what;
+    gboolean given;
+    const void *data;
+    size_t length;
+  } facts[] = {
+    { CL_DEVICE_VENDOR_ID, fake->vendor_id > 0, &fake->vendor_id, sizeof (cl_uint) },
+    { CL_DEVICE_MAX_COMPUTE_UNITS, fake->compute_units > 0, &fake->compute_units,
+        sizeof (cl_uint) },
+    { CL_DEVICE_MAX_CLOCK_FREQUENCY, fake->clock_mhz > 0, &fake->clock_mhz, sizeof (cl_uint) },
+    { CL_DEVICE_LOCAL_MEM_SIZE, fake->local_memory > 0, &fake->local_memory, sizeof (cl_ulong) },
+    { CL_DEVICE_SINGLE_FP_CONFIG, fake->lacks_fma, &floats, sizeof floats },
+    { CL_DEVICE_PCI_BUS_INFO_KHR, fake->pci_bus > 0 && !rocm, &bus, sizeof bus },
+    { CL_DEVICE_TOPOLOGY_AMD, rocm, &topology, sizeof topology },
+    { CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD, rocm, &(cl_uint){ 4 }, sizeof (cl_uint) },
+    { CL_DEVICE_SIMD_WIDTH_AMD, rocm, &fake->rocm_simd_width, sizeof (cl_uint) },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (facts); i++) {
+    if (facts[i].what == what && facts[i].given)
+      return answer (facts[i].data, facts[i].length, size, value, size_out);
+  }
+  /* With the real device's address, all fake ones would be one chip. */
+  if (what == CL_DEVICE_PCI_BUS_INFO_KHR || what == CL_DEVICE_TOPOLOGY_AMD)
+    return CL_INVALID_VALUE;
+  return REAL (clGetDeviceInfo) (worker, what, size, value, size_out);
 }
 
 cl_int
@@ -139,5 +179,5 @@ clGetDeviceInfo (
     return answer (fake->extensions, strlen (fake->extensions) + 1, size, value, size_out);
   if (what == CL_DEVICE_EXTENSIONS)
     return answer ("cl_khr_device_uuid", sizeof "cl_khr_device_uuid", size, value, size_out);
-  return REAL (clGetDeviceInfo) (worker, what, size, value, size_out);
+  return describe_chip (fake, what, size, value, size_out);
 }

@@ -22,6 +22,7 @@ static GHashTable *counts;        /* call name to its count */
 static GHashTable *objects;       /* handle to Object */
 static GHashTable *device_states; /* device to DeviceState */
 static GHashTable *options_seen;
+static GData *substitutes;
 static struct {
   const char *failing_call;
   guint failing_nth, losing_nth, commands, peak_objects;
@@ -52,15 +53,27 @@ open_books (void)
 gpointer
 spy_real (const char *call)
 {
+  gpointer function = substitutes ? g_datalist_get_data (&substitutes, call) : NULL;
+
   /* RTLD_NEXT finds a preloaded simulator, if there is one. The linker may have left the loader
    * out. */
-  gpointer function = dlsym (RTLD_NEXT, call);
-
+  if (!function)
+    function = dlsym (RTLD_NEXT, call);
   if (!function)
     function = dlsym (dlopen ("libOpenCL.so.1", RTLD_NOW | RTLD_GLOBAL), call);
   if (!function)
     g_error ("the OpenCL loader has no %s", call);
   return function;
+}
+
+gpointer
+spy_substitute_named (const char *call, gpointer function)
+{
+  gpointer real = spy_real (call);
+
+  g_assert_true (spy_intercepts (call));
+  g_datalist_set_data (&substitutes, call, function);
+  return real;
 }
 
 gboolean

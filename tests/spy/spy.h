@@ -45,6 +45,12 @@ void spy_hold (const char *call, GThread *exempt);
 /* Whether a thread is waiting at the function that is held. */
 gboolean spy_is_holding (void);
 
+/* From now on the spy calls @function in place of the driver's of that name, which it returns. Call
+ * it before any other use of OpenCL in the process. */
+#define spy_substitute(call, function) \
+  ((__typeof__ (&(call))) spy_substitute_named (#call, function))
+gpointer spy_substitute_named (const char *call, gpointer function);
+
 /* Whether the failure or the loss has happened. */
 gboolean spy_fault_happened (void);
 
@@ -59,16 +65,22 @@ typedef struct {
   const char *name;
   cl_device_type type;
   gboolean shares_memory;
-  cl_ulong max_allocation;    /* 0 for the real one's */
-  const char *driver_version; /* NULL for the real one's */
-  cl_ulong memory;            /* 0 for the real one's */
-  const char *extensions;     /* NULL for only the UUID */
+  cl_ulong max_allocation;                     /* 0 for the real one's */
+  const char *driver_version;                  /* NULL for the real one's */
+  cl_ulong memory;                             /* 0 for the real one's */
+  const char *extensions;                      /* NULL for only the UUID */
+  cl_uint vendor_id, compute_units, clock_mhz; /* 0 for the real one's */
+  cl_uint pci_bus;                             /* 0 for none */
+  cl_uint rocm_simd_width; /* if not 0, it answers ROCm's questions in place of the standard's */
+  cl_ulong local_memory;   /* 0 for the real one's */
+  gboolean lacks_fma;
 } SpyDevice;
 
 #define SPY_MAX_DEVICES 4
 typedef struct {
   SpyDevice devices[SPY_MAX_DEVICES + 1]; /* up to the first without a name */
   cl_int listing_status;                  /* what clGetDeviceIDs returns, if not CL_SUCCESS */
+  const char *name;                       /* NULL for the real one's */
 } SpyPlatform;
 
 /* Shows these platforms, up to a NULL, in place of the real ones. Call it before any other use of

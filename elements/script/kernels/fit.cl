@@ -16,7 +16,7 @@ overlap (float2 footprint, int pixel)
   return fmin (footprint.y, pixel + 1.0f) - fmax (footprint.x, (float) pixel);
 }
 
-kernel void
+kernel __attribute__ ((reqd_work_group_size (GROUP_ITEMS, 1, 1))) void
 script_fit (global const uchar4 *restrict source, int2 from, global uchar4 *restrict result, int2 to)
 {
   int x = get_global_id (0), y = get_global_id (1);

@@ -18,7 +18,7 @@ merge_group (State state, local State *shared, int count)
 }
 
 /* Runs the iterations from @first up to @end, and adds their results to those of the earlier ones. */
-kernel void
+kernel __attribute__ ((reqd_work_group_size (GROUP_ITEMS, 1, 1))) void
 script_gather (int columns, int first, int end, global State *partials PARAMETERS)
 {
   local State shared[GROUP_ITEMS];
@@ -59,7 +59,7 @@ script_gather (int columns, int first, int end, global State *partials PARAMETER
 #endif
 }
 
-kernel void
+kernel __attribute__ ((reqd_work_group_size (GROUP_ITEMS, 1, 1))) void
 script_finish (int count, global const State *partials, global long *results)
 {
   local State shared[GROUP_ITEMS];

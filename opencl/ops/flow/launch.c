@@ -39,6 +39,13 @@ get_layout (const OclChain *chain)
     layout.tile_width = 128;
     layout.tile_height = 80;
   }
+  /* Embedded GPUs may have less than the 32 KiB of OpenCL's full profile. */
+  if (limits.local_bytes < (gsize) 64 * 64 * TILE_BYTES_PER_PIXEL)
+    layout.tile_height = 32;
+  if (limits.local_bytes < (gsize) 64 * 32 * TILE_BYTES_PER_PIXEL)
+    layout.tile_width = 32;
+  /* A work-item has at least a pair of pixels in each of two rows. */
+  layout.tile_items = MIN (layout.tile_items, layout.tile_width * layout.tile_height / 4);
   return layout;
 }
 
