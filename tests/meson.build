@@ -68,6 +68,7 @@ test_programs = {
   'opencl/history': ['oclgrind'],
   'opencl/motion': ['oclgrind'],
   'opencl/reduce': ['oclgrind'],
+  'opencl/vendors': [],
   'tools/batches': [],
   'tools/demo': [],
   'tools/preview': [],
@@ -177,6 +178,15 @@ foreach path, suites : test_programs
   test(name, program, env: test_env, depends: needs, timeout: 3600, suite: suites,
     priority: 'slow' in suites ? 1 : 0)
 endforeach
+
+# For `.ci/run gpus`.
+executable('gpu-sources', 'vendors/sources.c',
+  link_with: harness,
+  include_directories: root_include,
+  dependencies: test_deps,
+  export_dynamic: true,
+  override_options: ['optimization=0'],
+)
 
 outcomes = executable('outcomes', 'harness/outcomes.c',
   link_with: harness,
