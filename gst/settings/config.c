@@ -272,7 +272,7 @@ take_held (
   g_autoptr (GstCLSnapshot) held =
       config->used ? hold_back (config, latest, built ? built : config->used) : NULL;
 
-  if (!held || !gst_cl_element_is_clocked (config->element) ||
+  if (!held || !gst_cl_element_is_soon_clocked (config->element) ||
       !needs_other_kernels (held, latest, chain, input)) {
     g_clear_pointer (&config->pending, gst_cl_pending_free);
     return NULL;

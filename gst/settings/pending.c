@@ -74,8 +74,8 @@ compare_syncing_sink (gconstpointer item, gconstpointer unused)
   return !(GST_IS_BASE_SINK (element) && gst_base_sink_get_sync (GST_BASE_SINK (element)));
 }
 
-gboolean
-gst_cl_element_is_clocked (GstElement *element)
+static gboolean
+has_syncing_clock (GstElement *element, gboolean or_soon)
 {
   g_autoptr (GstObject) top = gst_object_ref (element);
   g_autoptr (GstIterator) elements = NULL;
@@ -84,9 +84,26 @@ gst_cl_element_is_clocked (GstElement *element)
 
   for (GstObject *parent; (parent = gst_object_get_parent (top)); top = parent)
     gst_object_unref (top);
-  if (!GST_IS_BIN (top) || GST_STATE (top) != GST_STATE_PLAYING)
+  if (!GST_IS_BIN (top))
     return FALSE;
-  clock = gst_element_get_clock (GST_ELEMENT (top));
+  if (GST_STATE (top) == GST_STATE_PLAYING)
+    clock = gst_element_get_clock (GST_ELEMENT (top));
+  else if (or_soon && GST_STATE_TARGET (top) == GST_STATE_PLAYING)
+    clock = gst_element_provide_clock (GST_ELEMENT (top));
+  if (!clock)
+    return FALSE;
   elements = gst_bin_iterate_recurse (GST_BIN (top));
-  return clock && gst_iterator_find_custom (elements, compare_syncing_sink, &found, NULL);
+  return gst_iterator_find_custom (elements, compare_syncing_sink, &found, NULL);
+}
+
+gboolean
+gst_cl_element_is_clocked (GstElement *element)
+{
+  return has_syncing_clock (element, FALSE);
+}
+
+gboolean
+gst_cl_element_is_soon_clocked (GstElement *element)
+{
+  return has_syncing_clock (element, TRUE);
 }

@@ -23,3 +23,6 @@ GstCLSnapshot *gst_cl_pending_collect (GstCLPending **pending);
 /* Whether the pipeline of @element is playing against its clock, so that waiting would lose frames.
  */
 gboolean gst_cl_element_is_clocked (GstElement *element);
+
+/* The same, or it is on its way there: behind a queue, a sink can start during a filter's wait. */
+gboolean gst_cl_element_is_soon_clocked (GstElement *element);

@@ -151,6 +151,25 @@ GST_START_TEST (a_filter_before_a_flip_is_built_with_it)
 }
 GST_END_TEST;
 
+GST_START_TEST (a_pipeline_that_is_about_to_play_does_not_wait_either)
+{
+  g_autoptr (Picture) input = noise ();
+  g_autoptr (Picture) before = filter_picture (BLUR, input, LAYOUT_DEFAULT);
+  g_autoptr (Stream) stream = start_clocked (BLUR, input);
+  GstElement *starved = gst_element_factory_make ("fakesink", NULL);
+  GstState state;
+
+  gst_bin_add (GST_BIN (stream->pipeline), starved);
+  gst_element_sync_state_with_parent (starved);
+  gst_element_get_state (stream->pipeline, &state, NULL, 0);
+  fail_unless_equals_int (state, GST_STATE_PAUSED);
+
+  g_object_set (stream_element (stream, "blur"), "sigma", 2.0, NULL);
+  g_autoptr (Picture) found = stream_filter (stream, input, LAYOUT_DEFAULT);
+  assert_picture_equal (before, found, "the first frame after the change");
+}
+GST_END_TEST;
+
 GST_START_TEST (a_controller_and_an_unclocked_stream_wait_for_the_kernel)
 {
   g_autoptr (Picture) input = noise ();
@@ -206,6 +225,7 @@ compiling_suite (void)
   tcase_add_loop_test (
       tests, a_value_set_by_hand_takes_over_when_its_kernel_is_ready, 0, G_N_ELEMENTS (changes));
   tcase_add_test (tests, a_filter_before_a_flip_is_built_with_it);
+  tcase_add_test (tests, a_pipeline_that_is_about_to_play_does_not_wait_either);
   tcase_add_loop_test (tests, a_controller_and_an_unclocked_stream_wait_for_the_kernel, 0, 2);
   tcase_add_test (tests, an_edit_that_never_ends_is_refused);
   return suite;
