@@ -7,7 +7,7 @@
 #define BENCH_LUT "cllut reload=false name=bench-lut"
 #define BENCH_LOGO "cloverlay x=-40 y=40 name=bench-logo"
 
-/* An everyday job, which should take one launch. */
+/* An everyday job, which should take at most two launches. */
 #define BENCH_FINISHING_CHAIN \
   "clcrop left=16 ! clflip video-direction=horiz ! " BENCH_LUT " ! " BENCH_LOGO
 
