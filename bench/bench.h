@@ -26,9 +26,11 @@ typedef struct {
 } Bench;
 
 /* Each prints its tables. A row that fails says why in its table; FALSE ends the whole run. */
+gboolean bench_adapt (const Bench *bench, GError **error);
 gboolean bench_ceilings (const Bench *bench, GError **error);
 gboolean bench_decode (const Bench *bench, GError **error);
 gboolean bench_edit (const Bench *bench, GError **error);
+gboolean bench_job (const Bench *bench, GError **error);
 gboolean bench_kernels (const Bench *bench, GError **error);
 gboolean bench_pipelines (const Bench *bench, GError **error);
 gboolean bench_scaling (const Bench *bench, GError **error);

@@ -31,14 +31,12 @@ ceiling_shown (const Bench *bench, const BenchBar *bar)
 }
 
 gboolean
-bench_chart_write (const Bench *bench, const GArray *bars, GError **error)
+bench_chart_write (
+    const Bench *bench, const char *title, const char *subtitle, const GArray *bars, GError **error)
 {
   int width = 2 * MARGIN + NAMES + BARS + FIGURES, height = HEAD + (int) bars->len * PITCH + MARGIN;
   int left = MARGIN + NAMES;
   g_autoptr (GString) svg = g_string_new (NULL);
-  g_autofree char *subtitle =
-      g_strdup_printf ("%s, %d×%d%s", bench->device->name, bench->size.width, bench->size.height,
-          bench->device->is_cpu ? "" : ". Pale bars: the bus ceiling for that frame.");
   double most = 0;
 
   if (!bars->len)
@@ -54,8 +52,7 @@ bench_chart_write (const Bench *bench, const GArray *bars, GError **error)
       "font-family='sans-serif' font-size='13' fill='#22272b'>\n"
       "<rect width='100%%' height='100%%' fill='white'/>\n",
       width, height, width, height);
-  draw_text (svg, MARGIN, 32, "font-size='17' font-weight='bold'",
-      "Frames per second, host memory to host memory");
+  draw_text (svg, MARGIN, 32, "font-size='17' font-weight='bold'", title);
   draw_text (svg, MARGIN, 53, "fill='#5b646c'", subtitle);
 
   for (guint i = 0; i < bars->len; i++) {

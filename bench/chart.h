@@ -11,4 +11,5 @@ typedef struct {
 } BenchBar;
 
 /* @bars holds BenchBars. */
-gboolean bench_chart_write (const Bench *bench, const GArray *bars, GError **error);
+gboolean bench_chart_write (const Bench *bench, const char *title, const char *subtitle,
+    const GArray *bars, GError **error);

@@ -23,6 +23,8 @@ static const struct {
   { "start", bench_start, "time to the first frame with warm caches" },
   { "steady", bench_steady, "memory before and after a long stream" },
   { "edit", bench_edit, "the longest gap between frames during a live edit" },
+  { "adapt", bench_adapt, "how late a live stream is with four times too much work" },
+  { "job", bench_job, "restoring a tape from file to file, beside the ffmpeg command" },
   { "transcode", bench_transcode, "gst-cl-transcode beside the ffmpeg command, and its memory" },
 };
 
@@ -45,7 +47,8 @@ parse_options (Bench *bench, int *argc, char ***argv, GError **error)
         "S" },
     { "frames", 0, 0, G_OPTION_ARG_INT, &bench->steady_frames,
         "Length of the steady section (10000)", "N" },
-    { "chart", 0, 0, G_OPTION_ARG_FILENAME, &chart, "Draw the pipelines section", "FILE.svg" },
+    { "chart", 0, 0, G_OPTION_ARG_FILENAME, &chart, "Draw the pipelines or the job section",
+        "FILE.svg" },
     { BENCH_FRESH_OPTION, 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &is_fresh_process },
     { NULL },
   };

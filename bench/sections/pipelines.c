@@ -228,5 +228,10 @@ bench_pipelines (const Bench *bench, GError **error)
   for (gsize i = 0; !bench->chain && i < G_N_ELEMENTS (rows); i++)
     print_row (&section, &rows[i]);
   g_clear_pointer (&held, ocl_context_unref);
-  return !bench->chart || bench_chart_write (bench, bars, error);
+  g_autofree char *subtitle =
+      g_strdup_printf ("%s, %d×%d%s", bench->device->name, bench->size.width, bench->size.height,
+          bench->device->is_cpu ? "" : ". Pale bars: the bus ceiling for that frame.");
+  return !bench->chart ||
+      bench_chart_write (
+          bench, "Frames per second, host memory to host memory", subtitle, bars, error);
 }

@@ -1,57 +1,13 @@
 /* gst-cl-transcode as a whole: its time beside the ffmpeg command's, and its memory. */
+#include "bench/command.h"
 #include "bench/table.h"
-
-#include <glib/gstdio.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
 
 enum { ROUNDS = 3, SHORT_SECONDS = 30 };
 
-#define FFMPEG "ffmpeg -v error -nostdin -y "
 /* Noise gives the encoder, and any queue of packets, about as much as a camera's video does. */
 #define CLIP                                                                                     \
   FFMPEG "-f lavfi -i testsrc2=s=%s:r=25:d=%d,noise=alls=6:allf=t -f lavfi -i sine=r=48000:d=%d" \
          " -c:v libx264 -preset veryfast -g 50 -pix_fmt yuv420p -c:a aac -ac 2 %s"
-
-typedef struct {
-  double seconds, cpu_seconds, peak_mib;
-} Cost;
-
-/* Runs a command line in @folder, with no shell. Its first word may be "ours". */
-static gboolean G_GNUC_PRINTF (4, 5)
-    run (const char *folder, Cost *cost, GError **error, const char *format, ...)
-{
-  g_auto (GStrv) words = NULL;
-  struct rusage usage;
-  va_list values;
-  int status;
-  GPid pid;
-
-  va_start (values, format);
-  g_autofree char *line = g_strdup_vprintf (format, values);
-  va_end (values);
-  if (!g_shell_parse_argv (line, NULL, &words, error))
-    return FALSE;
-  if (g_str_equal (words[0], "ours")) {
-    g_free (words[0]);
-    words[0] = g_strdup (TRANSCODE_PATH);
-  }
-
-  double start = bench_now ();
-  if (!g_spawn_async (folder, words, NULL,
-          G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL |
-              G_SPAWN_STDERR_TO_DEV_NULL,
-          NULL, NULL, &pid, error))
-    return FALSE;
-  if (wait4 (pid, &status, 0, &usage) != pid || status != 0)
-    return bench_fail (error, "this failed: %s", line);
-  if (cost)
-    *cost = (Cost){ bench_now () - start,
-      (double) (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-          (double) (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / G_USEC_PER_SEC,
-      (double) usage.ru_maxrss / 1024 };
-  return TRUE;
-}
 
 static const struct {
   const char *name, *ours, *theirs;
@@ -71,8 +27,8 @@ make_hd_clip (const char *folder, GError **error)
   g_autofree char *picture = g_build_filename (folder, "hd.jpg", NULL);
 
   return g_file_test (picture, G_FILE_TEST_EXISTS) ||
-      (run (folder, NULL, error, CLIP, "1920x1080", 6, 6, "hd.mp4") &&
-          run (folder, NULL, error, FFMPEG "-i hd.mp4 -frames:v 1 -q:v 2 hd.jpg"));
+      (bench_run (folder, NULL, error, CLIP, "1920x1080", 6, 6, "hd.mp4") &&
+          bench_run (folder, NULL, error, FFMPEG "-i hd.mp4 -frames:v 1 -q:v 2 hd.jpg"));
 }
 
 static gboolean
@@ -82,12 +38,12 @@ race (BenchTable *table, const char *folder, gsize row, GError **error)
 
   /* The first run compiles the kernels. */
   if (!make_hd_clip (folder, error) ||
-      !run (folder, NULL, error, "ours --overwrite --end 5.1 %s", races[row].ours))
+      !bench_run (folder, NULL, error, "ours --overwrite --end 5.1 %s", races[row].ours))
     return FALSE;
   for (int i = 0; i < 2 * ROUNDS; i++) {
-    Cost cost = { 0 };
+    BenchCost cost = { 0 };
 
-    if (!run (folder, &cost, error, i % 2 ? FFMPEG "%s" : "ours --overwrite %s",
+    if (!bench_run (folder, &cost, error, i % 2 ? FFMPEG "%s" : "ours --overwrite %s",
             i % 2 ? races[row].theirs : races[row].ours))
       return FALSE;
     seconds[i % 2][i / 2] = cost.seconds;
@@ -114,38 +70,26 @@ static const struct {
 static gboolean
 weigh (BenchTable *table, const char *folder, gsize row, GError **error)
 {
-  Cost costs[2] = { { 0 } };
+  BenchCost costs[2] = { { 0 } };
 
-  if (!run (folder, NULL, error, CLIP, "480x270", 2, 2, "-shortest -bf 0 part.mp4"))
+  if (!bench_run (folder, NULL, error, CLIP, "480x270", 2, 2, "-shortest -bf 0 part.mp4"))
     return FALSE;
   for (int i = 0, seconds = SHORT_SECONDS; i < 2; i++, seconds *= 10) {
     g_autoptr (GString) dropped = g_string_new (layouts[row].dropped);
     g_autofree char *length = g_strdup_printf ("%d", seconds);
 
     g_string_replace (dropped, "L", length, 0);
-    if (!run (folder, NULL, error, FFMPEG "-stream_loop -1 -i part.mp4 -t %s -c copy %s long.mkv",
-            length, dropped->str) ||
+    if (!bench_run (folder, NULL, error,
+            FFMPEG "-stream_loop -1 -i part.mp4 -t %s -c copy %s long.mkv", length, dropped->str) ||
         (i == 0 &&
-            !run (
+            !bench_run (
                 folder, NULL, error, "ours --overwrite -f 'clgamma gamma=1.2' part.mp4 out.mkv")) ||
-        !run (folder, &costs[i], error, "ours --overwrite -f 'clgamma gamma=1.2' long.mkv out.mkv"))
+        !bench_run (
+            folder, &costs[i], error, "ours --overwrite -f 'clgamma gamma=1.2' long.mkv out.mkv"))
       return FALSE;
   }
   bench_table_row (table, layouts[row].name, "%.1f|%.1f", costs[0].peak_mib, costs[1].peak_mib);
   return TRUE;
-}
-
-static void
-remove_folder (const char *folder)
-{
-  g_autoptr (GDir) listing = g_dir_open (folder, 0, NULL);
-
-  for (const char *name; listing && (name = g_dir_read_name (listing));) {
-    g_autofree char *path = g_build_filename (folder, name, NULL);
-
-    g_unlink (path);
-  }
-  g_rmdir (folder);
 }
 
 static void
@@ -156,9 +100,7 @@ add_row (const Bench *bench, BenchTable *table, const char *name, const char *fo
 
   if (!bench_row_wanted (bench, name))
     return;
-  if (!*TRANSCODE_PATH)
-    bench_fail (&error, "gst-cl-transcode is not built");
-  if (error || !measure (table, folder, row, &error))
+  if (!measure (table, folder, row, &error))
     bench_table_failure (table, name, error);
 }
 
@@ -180,6 +122,6 @@ bench_transcode (const Bench *bench, GError **error)
     add_row (bench, &times, races[i].name, folder, i, race);
   for (gsize i = 0; i < G_N_ELEMENTS (layouts); i++)
     add_row (bench, &memory, layouts[i].name, folder, i, weigh);
-  remove_folder (folder);
+  bench_remove_folder (folder);
   return TRUE;
 }
