@@ -6,7 +6,7 @@
 enum { OVERLOAD = 4, SETTLE_SECONDS = 2, SECONDS = 6, TIMED_FRAMES = 8, TIMEOUT_SECONDS = 300 };
 
 /* With no test of convergence, a flow takes the same time on any picture. */
-#define FILTERS "clopticalflow epsilon=0"
+#define FILTERS "clopticalflow epsilon=0 quality=best"
 
 static const struct {
   const char *name, *filters;
