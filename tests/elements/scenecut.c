@@ -54,7 +54,7 @@ GST_START_TEST (test_cuts_in_every_format)
 {
   g_autofree char *format = footage_begin_case (__i__);
   g_autofree char *fields = g_strdup_printf (
-      "%s,%s", format, test_scope () == SCOPE_SMALL ? "width=48,height=48" : "width=96,height=72");
+      "%s,%s", format, test_scope () == SCOPE_SMALL ? "width=20,height=22" : "width=96,height=72");
   g_autoptr (GPtrArray) clip = footage_new ();
 
   footage_add_shot (clip, &first_shot, 2, fields);
