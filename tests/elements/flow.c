@@ -156,12 +156,16 @@ GST_START_TEST (reads_luma_from_every_format)
 }
 GST_END_TEST;
 
-/* The shapes cut a level into different tiles, so a seam in either would show. */
+/* The shapes cut a level into different tiles, so a seam in either would show. In the last two
+ * cases all levels are small, where a GPU has one kernel for all steps. */
 GST_START_TEST (shapes_agree_and_runs_repeat)
 {
-  g_autofree char *fields = random_fields ("GRAY8");
+  static const char *const cases[] = { "quality=fast", "method=multiscale iterations=10",
+    "method=multiscale iterations=4 epsilon=0", "method=multiscale iterations=3 epsilon=100" };
+  g_autofree char *fields =
+      __i__ < 2 ? random_fields ("GRAY8") : g_strdup ("format=GRAY8,width=67,height=59");
   const Scene scene = { "turning", .dx = 0.7, .turn = 0.02, .object_dx = -1 };
-  const char *options = __i__ ? "method=multiscale iterations=10" : "quality=fast";
+  const char *options = cases[__i__];
   Flow *flows[3];
   double sum = 0;
 
@@ -389,6 +393,37 @@ GST_START_TEST (a_second_filter_launches_nothing_for_the_same_flow)
 }
 GST_END_TEST;
 
+/* For the simulator: a level of two tiles, in one kernel and, with many sweeps, in three. */
+GST_START_TEST (a_gpu_solves_a_level_both_ways)
+{
+  const char *options = __i__ ? "quality=fast levels=1 iterations=9" : "quality=fast levels=1";
+  g_autoptr (Stream) stream = NULL;
+  g_autoptr (Flow) flow = NULL;
+
+  test_use_variant (1);
+  stream = flow_stream (options);
+  flow = flow_of_scene (stream, &drift, GREY "width=35,height=29");
+  assert_error_under (flow, &drift, 1, options);
+}
+GST_END_TEST;
+
+/* Each of two levels has an image and a start. Then the coarser takes one launch, the finer one for
+ * each of two warps, and the result one. */
+GST_START_TEST (small_levels_take_few_launches_on_a_gpu)
+{
+  g_autoptr (Picture) picture = picture_new_random (GST_VIDEO_FORMAT_GRAY8, 49, 35);
+  g_autoptr (Stream) stream = NULL;
+
+  test_use_variant (1);
+  stream = flow_stream ("quality=fast");
+  for (int t = 0; t < 3; t++) {
+    spy_reset ();
+    g_free (flow_push (stream, picture));
+  }
+  fail_unless_equals_int (spy_count ("clEnqueueNDRangeKernel"), 8);
+}
+GST_END_TEST;
+
 GST_START_TEST (a_frame_too_large_is_an_error)
 {
   g_autoptr (Stream) stream = stream_new ("clopticalflow");
@@ -413,10 +448,11 @@ flow_suite (void)
   test_share_process (tests);
   if (test_scope () == SCOPE_SMALL || test_scope () == SCOPE_FULL)
     tcase_add_loop_test (tests, settings_change_while_playing, 0, 2);
+  tcase_add_loop_test (tests, a_gpu_solves_a_level_both_ways, 0, 2);
   if (test_scope () == SCOPE_SMALL)
     return suite;
   tcase_add_loop_test (tests, horn_schunck_is_as_taught_and_stops_on_convergence, 0, 2);
-  tcase_add_loop_test (tests, shapes_agree_and_runs_repeat, 0, 2);
+  tcase_add_loop_test (tests, shapes_agree_and_runs_repeat, 0, 4);
   tcase_add_loop_test (tests, tiny_frames_and_extreme_settings_give_finite_flow, 0, 2);
   tcase_add_test (tests, clsplit_gives_the_same_flow);
   tcase_add_loop_test (tests, finds_known_motion, 0, n_settings);
@@ -425,6 +461,7 @@ flow_suite (void)
   tcase_add_loop_test (tests, hard_frames_spoil_nothing_after_them, 0, n_settings);
   tcase_add_test (tests, a_frame_too_large_is_an_error);
   tcase_add_test (tests, a_second_filter_launches_nothing_for_the_same_flow);
+  tcase_add_test (tests, small_levels_take_few_launches_on_a_gpu);
   tcase_add_test (tests, fields_stay_apart);
   tcase_add_test (tests, takes_the_previous_frame_from_clhistory);
   return suite;

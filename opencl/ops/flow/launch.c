@@ -11,6 +11,7 @@
 #include "planes.cl.h"
 #include "propagate.cl.h"
 #include "pyramid.cl.h"
+#include "refine.cl.h"
 #include "relax.cl.h"
 
 enum {
@@ -18,6 +19,13 @@ enum {
   WARP_ITEMS = 32,
   BAND_ROWS = 8,
   TILE_BYTES_PER_PIXEL = 2 * sizeof (float),
+
+  REFINE_PIXELS = 1024, /* these two as in refine.cl */
+  LEAST_REFINE_ITEMS = 256,
+  REFINE_SIDE = 32,
+  MEDIAN_RADIUS = 2,
+  /* Any GPU runs this many work-groups at once. */
+  LEAST_GROUPS = 16,
 };
 
 typedef struct {
@@ -57,7 +65,7 @@ flow_call_group (const OclChain *chain, const char *kernel)
   return (OclCall){
     .library = ocl_reduce_get_library (),
     .source = ocl_join_sources (planes_cl, pyramid_cl, jacobi_cl, linearize_cl, relax_cl, median_cl,
-        guide_cl, propagate_cl, cut_cl),
+        refine_cl, guide_cl, propagate_cl, cut_cl),
     .kernel = kernel,
     .items = { layout.tile_items, 1 },
     .group = { layout.tile_items, 1 },
@@ -92,6 +100,47 @@ flow_call_tiles (const OclChain *chain, const FlowLevel *level)
       (gsize) ocl_count_pieces (level->width, layout.tile_width - 2 * HALO) * layout.tile_items;
   call.items[1] = (gsize) ocl_count_pieces (level->height, layout.tile_height - 2 * HALO);
   return call;
+}
+
+/* Tiles have no halo at the level's edges. */
+static gint
+count_tiles (gint size, gint tile_size, gint halo)
+{
+  return MAX (ocl_count_pieces (MAX (size - 2 * halo, 0), tile_size - 2 * halo), 1);
+}
+
+FlowTiling
+flow_get_tiling (const FlowLevel *level, gint sweeps, gboolean has_median)
+{
+  gint even_width = 2 * ocl_count_pieces (level->width, 2);
+
+  if ((gint64) even_width * level->height <= REFINE_PIXELS)
+    return (FlowTiling){ even_width, level->height, 0 };
+  return (FlowTiling){ REFINE_SIDE, REFINE_SIDE, 2 * sweeps + (has_median ? MEDIAN_RADIUS : 0) };
+}
+
+OclCall
+flow_call_refine (const OclChain *chain, const FlowLevel *level, const FlowTiling *tiling)
+{
+  OclCall call = flow_call_group (chain, "flow_refine");
+
+  call.items[0] *= count_tiles (level->width, tiling->width, tiling->halo);
+  call.items[1] = count_tiles (level->height, tiling->height, tiling->halo);
+  return call;
+}
+
+gboolean
+flow_can_refine (const OclChain *chain, const FlowLevel *level, gint sweeps)
+{
+  FlowTiling tiling = flow_get_tiling (level, sweeps, TRUE);
+  OclCall call;
+
+  if (get_layout (chain).tile_items < LEAST_REFINE_ITEMS || tiling.halo > HALO + MEDIAN_RADIUS)
+    return FALSE;
+  /* Most of a tile is halo. That costs no time while the tiles all run at about the same time. */
+  call = flow_call_refine (chain, level, &tiling);
+  return flow_call_count_groups (&call) <=
+      MAX (2 * ocl_chain_get_limits (chain).compute_units, LEAST_GROUPS);
 }
 
 guint

@@ -163,7 +163,65 @@ link_weight (Taps taps, int dx, int dy, vfloat du, vfloat dv)
   return RSQRT (falloff * falloff * (du * du + dv * dv + SMOOTH_EPSILON * SMOOTH_EPSILON));
 }
 
-/* @data_weight is 1 over the smoothness term's weight. */
+/* A pixel's neighbours to the east, south, west and north, and then the pixel itself. */
+#define SIDE_X(side) (((side) == 0) - ((side) == 2))
+#define SIDE_Y(side) (((side) == 1) - ((side) == 3))
+
+typedef struct {
+  vfloat m_uu, m_uv, m_vv, c_u, c_v, east, south, west, north;
+} Equation;
+
+/* Sets the @flow that @e asks for, given the weighted @sums of the neighbours'. */
+INLINE void
+solve_equation (const Equation *e, const vfloat *sums, vfloat *flow)
+{
+  flow[0] = e->c_u + e->m_uu * sums[0] + e->m_uv * sums[1];
+  flow[1] = e->c_v + e->m_uv * sums[0] + e->m_vv * sums[1];
+}
+
+/* @us and @vs are the flow at the five sides. @data_weight is 1 over the smoothness term's weight. */
+INLINE Equation
+linearize (Level level, int x, int y, const vfloat *us, const vfloat *vs, global const float *first,
+    global const float *second, int robust, float data_weight)
+{
+  vfloat u = us[4], v = vs[4], weights[4];
+  vfloat column = TO_FLOAT (x + LANE_INDEX), links = 0, uu, vv, per_determinant, rhs_u, rhs_v;
+  vfloat to_x = limit (column + u, 0, level.width - 1), to_y = limit (y + v, 0, level.height - 1);
+  /* A pixel that leaves the frame has nothing to match. */
+  vint stays = fabs (column + u - to_x) + fabs (y + v - to_y) < 0.5f;
+  Quadric data;
+  Taps taps;
+
+  EACH (j, 4) EACH (i, 4) {
+    taps[j][i] = i < 3 && j < 3 ? LOAD (global, pixel_at (first, level, x + i - 1, y + j - 1))
+                                : (vfloat) (0);
+  }
+  data = data_term (jet_at (taps, 0, 0), jet_anywhere (second, level, to_x, to_y),
+      stays ? (vfloat) (data_weight) : (vfloat) (0), robust);
+
+  EACH (side, 4) {
+    int dx = SIDE_X (side), dy = SIDE_Y (side);
+    vfloat weight = y + dy >= 0 && y + dy < level.height ? 1 : 0;
+
+    weight = column + dx >= 0 && column + dx < level.width ? weight : (vfloat) (0);
+    if (robust)
+      weight *= link_weight (taps, dx, dy, us[side] - u, vs[side] - v);
+    links += weights[side] = weight;
+  }
+
+  /* A is often singular, where the plain determinant would be only rounding error. */
+  rhs_u = links * u + data.u;
+  rhs_v = links * v + data.v;
+  links += DAMPING * (1 + data.uu + data.vv);
+  per_determinant = RECIP (greater_of (data.uu * data.vv - data.uv * data.uv, (vfloat) (0))
+      + links * (data.uu + data.vv + links));
+  uu = (data.vv + links) * per_determinant;
+  vv = (data.uu + links) * per_determinant;
+  data.uv *= -per_determinant;
+  return (Equation){ uu, data.uv, vv, u - (uu * rhs_u + data.uv * rhs_v),
+    v - (data.uv * rhs_u + vv * rhs_v), weights[0], weights[1], weights[2], weights[3] };
+}
+
 PIXEL_KERNEL
 flow_linearize (Level level, CONVERGENCE, global const float *flow, global const float *first,
     global const float *second, int robust, float data_weight, global float *equations)
@@ -171,47 +229,18 @@ flow_linearize (Level level, CONVERGENCE, global const float *flow, global const
   if (HAS_CONVERGED)
     return;
   EACH_VECTOR (x, y, level) {
-    vfloat u = fetch (flow, level, x, y), v = fetch (flow + level.plane_size, level, x, y);
-    vfloat column = TO_FLOAT (x + LANE_INDEX), links = 0, uu, vv, per_determinant, rhs_u, rhs_v;
-    vfloat to_x = limit (column + u, 0, level.width - 1), to_y = limit (y + v, 0, level.height - 1);
-    /* A pixel that leaves the frame has nothing to match. */
-    vint stays = fabs (column + u - to_x) + fabs (y + v - to_y) < 0.5f;
-    Quadric data;
-    Taps taps;
+    vfloat flows[2][5];
+    Equation e;
 
-    EACH (j, 4) EACH (i, 4) {
-      taps[j][i] = i < 3 && j < 3 ? LOAD (global, pixel_at (first, level, x + i - 1, y + j - 1))
-                                  : (vfloat) (0);
-    }
-    data = data_term (jet_at (taps, 0, 0), jet_anywhere (second, level, to_x, to_y),
-        stays ? (vfloat) (data_weight) : (vfloat) (0), robust);
-
-    EACH (side, 4) {
-      int dx = (side == 0) - (side == 2), dy = (side == 1) - (side == 3);
-      vfloat weight = y + dy >= 0 && y + dy < level.height ? 1 : 0;
-
-      weight = column + dx >= 0 && column + dx < level.width ? weight : (vfloat) (0);
-      if (robust)
-        weight *= link_weight (taps, dx, dy, fetch (flow, level, x + dx, y + dy) - u,
-            fetch (flow + level.plane_size, level, x + dx, y + dy) - v);
-      links += weight;
-      if (side < 2)
-        put (equations, level, WEIGHT_EAST + side, x, y, weight);
-    }
-
-    /* A is often singular, where the plain determinant would be only rounding error. */
-    rhs_u = links * u + data.u;
-    rhs_v = links * v + data.v;
-    links += DAMPING * (1 + data.uu + data.vv);
-    per_determinant = RECIP (greater_of (data.uu * data.vv - data.uv * data.uv, (vfloat) (0))
-        + links * (data.uu + data.vv + links));
-    uu = (data.vv + links) * per_determinant;
-    vv = (data.uu + links) * per_determinant;
-    data.uv *= -per_determinant;
-    put (equations, level, M_UU, x, y, uu);
-    put (equations, level, M_UV, x, y, data.uv);
-    put (equations, level, M_VV, x, y, vv);
-    put (equations, level, C_U, x, y, u - (uu * rhs_u + data.uv * rhs_v));
-    put (equations, level, C_V, x, y, v - (data.uv * rhs_u + vv * rhs_v));
+    EACH (c, 2) EACH (side, 5)
+      flows[c][side] = fetch (flow + c * level.plane_size, level, x + SIDE_X (side), y + SIDE_Y (side));
+    e = linearize (level, x, y, flows[0], flows[1], first, second, robust, data_weight);
+    put (equations, level, M_UU, x, y, e.m_uu);
+    put (equations, level, M_UV, x, y, e.m_uv);
+    put (equations, level, M_VV, x, y, e.m_vv);
+    put (equations, level, C_U, x, y, e.c_u);
+    put (equations, level, C_V, x, y, e.c_v);
+    put (equations, level, WEIGHT_EAST, x, y, e.east);
+    put (equations, level, WEIGHT_SOUTH, x, y, e.south);
   }
 }

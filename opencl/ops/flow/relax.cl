@@ -28,10 +28,6 @@
        once && row >= (rings) && row < TILE_HEIGHT - (rings); once = 0)
 
 typedef struct {
-  vfloat m_uu, m_uv, m_vv, c_u, c_v, east, south, west, north;
-} Equation;
-
-typedef struct {
   vfloat even, odd;
 } Pair;
 
@@ -105,8 +101,7 @@ relax (local float *tile, const Equation *e, int colour, int odd, int row, int p
     sums[c] = e->west * LOAD (local, other + odd - 1) + e->east * LOAD (local, other + odd)
         + e->north * LOAD (local, other - PAIRS) + e->south * LOAD (local, other + PAIRS);
   }
-  steps[0] = e->c_u + e->m_uu * sums[0] + e->m_uv * sums[1];
-  steps[1] = e->c_v + e->m_uv * sums[0] + e->m_vv * sums[1];
+  solve_equation (e, sums, steps);
   EACH (c, 2) {
     vfloat old = LOAD (local, CELL (c, colour, row, pair));
 

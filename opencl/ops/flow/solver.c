@@ -22,7 +22,16 @@ typedef struct {
   OclBuffer *flow, *spare, *equations, *partial_sums;
 
   OclBuffer *change; /* the sum of squared updates at the last check, or NULL */
+  gint change_parts; /* on a level that flow_refine solves, that is still a sum for each tile */
 } Solver;
+
+/* The same as Steps in refine.cl. */
+typedef struct {
+  gint32 rounds, warps, sweeps;
+  gint32 has_median, sums_change;
+  gint32 robust;
+  float data_weight, omega;
+} Steps;
 
 static OclCall
 over_pixels (const Solver *solver, const char *kernel)
@@ -36,7 +45,7 @@ static float
 get_tolerance (const Solver *solver)
 {
   const FlowLevel *level = &solver->images->level;
-  double epsilon = solver->change ? solver->params->epsilon : 0;
+  double epsilon = solver->params->epsilon;
 
   return (float) (epsilon * epsilon * level->width * level->height);
 }
@@ -45,7 +54,7 @@ get_tolerance (const Solver *solver)
 #define LEVEL(solver) flow_level_arg (&(solver)->images->level)
 #define CONVERGENCE(solver)                                         \
   ocl_reads ((solver)->change ? (solver)->change : (solver)->flow), \
-      ocl_value (float, get_tolerance (solver))
+      ocl_value (float, (solver)->change ? get_tolerance (solver) : 0)
 #define FROM_AND_TO(solver) ocl_reads ((solver)->flow), ocl_writes ((solver)->spare)
 #define IMAGES(solver) ocl_reads ((solver)->images->first), ocl_reads ((solver)->images->second)
 
@@ -91,20 +100,27 @@ run_horn_schunck (Solver *solver)
   }
 }
 
+static float
+get_data_weight (const OclFlowParams *params)
+{
+  /* Horn and Schunck weigh the mean of the neighbours, not their sum. */
+  double smoothness = params->alpha * params->alpha / (params->method == OCL_FLOW_ROBUST ? 1 : 4);
+
+  return (float) (1 / smoothness);
+}
+
 /* Linearizes and solves. Returns the last sweep's change if @check_last, else the earlier one. */
 static OclBuffer *
 warp (Solver *solver, gboolean check_last)
 {
   const OclFlowParams *params = solver->params;
   gboolean robust = params->method == OCL_FLOW_ROBUST;
-  /* Horn and Schunck weigh the mean of the neighbours, not their sum. */
-  double smoothness = params->alpha * params->alpha / (robust ? 1 : 4);
   OclCall call = flow_call_tiles (solver->chain, &solver->images->level);
   OclBuffer *before = solver->change;
 
   flow_launch (solver->chain, over_pixels (solver, "flow_linearize"), LEVEL (solver),
       CONVERGENCE (solver), ocl_reads (solver->flow), IMAGES (solver), ocl_value (gint32, robust),
-      ocl_value (float, (float) (1 / smoothness)), ocl_writes (solver->equations));
+      ocl_value (float, get_data_weight (params)), ocl_writes (solver->equations));
   for (gint done = 0; done < params->sweeps;) {
     gint sweeps = MIN (params->sweeps - done, FLOW_SWEEPS_PER_LAUNCH);
     gboolean ends_early = is_check_due (solver, done += sweeps);
@@ -135,32 +151,103 @@ guide (Solver *solver)
 }
 
 static void
-run_level (Solver *solver, const OclFlowSchedule *schedule)
+propagate (Solver *solver, gint farthest)
 {
-  const OclFlowParams *params = solver->params;
   const FlowLevel *level = &solver->images->level;
 
-  for (gint distance = schedule->farthest; distance >= 2; distance /= 2) {
+  for (gint distance = farthest; distance >= 2; distance /= 2) {
     if (distance >= MAX (level->width, level->height))
       continue;
     flow_launch (solver->chain, over_pixels (solver, "flow_propagate"), LEVEL (solver),
         FROM_AND_TO (solver), IMAGES (solver), ocl_value (gint32, distance));
     swap_flows (solver);
   }
-  for (gint round = 1; round <= schedule->rounds; round++) {
-    /* Not after many sweeps: the last of those is small however far the warp moved. */
-    gboolean sums_change =
-        params->epsilon > 0 && round < schedule->rounds && params->sweeps <= SWEEPS_PER_CHECK;
-    OclBuffer *change = NULL;
+}
 
-    for (gint i = 1; i <= schedule->warps; i++)
-      change = warp (solver, sums_change && i == schedule->warps);
-    flow_launch (solver->chain, over_pixels (solver, "flow_median"), LEVEL (solver),
-        CONVERGENCE (solver), FROM_AND_TO (solver));
-    swap_flows (solver);
-    if (round > schedule->rounds - schedule->guided)
+static void
+run_round (Solver *solver, gint warps, gboolean sums_change)
+{
+  OclBuffer *change = NULL;
+
+  for (gint i = 1; i <= warps; i++)
+    change = warp (solver, sums_change && i == warps);
+  flow_launch (solver->chain, over_pixels (solver, "flow_median"), LEVEL (solver),
+      CONVERGENCE (solver), FROM_AND_TO (solver));
+  swap_flows (solver);
+  solver->change = change;
+}
+
+static void
+refine (Solver *solver, const Steps *steps)
+{
+  const FlowLevel *level = &solver->images->level;
+  FlowTiling tiling = flow_get_tiling (level, steps->sweeps, steps->has_median);
+  OclCall call = flow_call_refine (solver->chain, level, &tiling);
+  guint tiles = flow_call_count_groups (&call);
+  OclBuffer *sums =
+      steps->sums_change ? flow_new_floats (solver->chain, tiles) : solver->partial_sums;
+
+  flow_launch (solver->chain, call, LEVEL (solver), { .value = &tiling, .size = sizeof tiling },
+      { .value = steps, .size = sizeof *steps },
+      ocl_reads (solver->change ? solver->change : solver->flow),
+      ocl_value (gint32, solver->change ? solver->change_parts : 0),
+      ocl_value (float, get_tolerance (solver)), FROM_AND_TO (solver), IMAGES (solver),
+      ocl_writes (sums));
+  swap_flows (solver);
+  if (steps->sums_change) {
+    solver->change = sums;
+    solver->change_parts = (gint) tiles;
+  }
+}
+
+/* Like run_round () for @rounds: in one launch if the level is one tile, else in one for each warp.
+ */
+static void
+refine_rounds (Solver *solver, gint rounds, gint warps, gboolean sums_change)
+{
+  const OclFlowParams *params = solver->params;
+  gboolean is_whole = flow_get_tiling (&solver->images->level, params->sweeps, TRUE).halo == 0;
+  gint launches = is_whole ? 1 : rounds * warps;
+
+  for (gint i = 1; i <= launches; i++) {
+    gboolean ends_round = is_whole || i % warps == 0;
+
+    refine (solver,
+        &(Steps){
+            .rounds = is_whole ? rounds : 1,
+            .warps = is_whole ? warps : 1,
+            .sweeps = params->sweeps,
+            .has_median = ends_round,
+            .sums_change = ends_round && params->epsilon > 0 && (i < launches || sums_change),
+            .robust = params->method == OCL_FLOW_ROBUST,
+            .data_weight = get_data_weight (params),
+            .omega = OVER_RELAXATION,
+        });
+  }
+}
+
+static void
+run_level (Solver *solver, const OclFlowSchedule *schedule)
+{
+  const OclFlowParams *params = solver->params;
+  /* Not after many sweeps: the last of those is small however far the warp moved. */
+  gboolean checks_rounds = params->sweeps <= SWEEPS_PER_CHECK;
+  gboolean refines =
+      checks_rounds && flow_can_refine (solver->chain, &solver->images->level, params->sweeps);
+  gint plain_rounds = schedule->rounds - schedule->guided;
+
+  for (gint done = 0; done < schedule->rounds;) {
+    gint rounds = refines && done < plain_rounds ? plain_rounds : 1;
+    gboolean sums_change;
+
+    done += rounds;
+    sums_change = checks_rounds && params->epsilon > 0 && done < schedule->rounds;
+    if (refines)
+      refine_rounds (solver, rounds, schedule->warps, sums_change);
+    else
+      run_round (solver, schedule->warps, sums_change);
+    if (done > plain_rounds)
       guide (solver);
-    solver->change = change;
   }
 }
 
@@ -190,12 +277,18 @@ flow_solve (OclChain *chain, const OclFlowParams *params, const FlowPair *pair, 
         flow_level_arg (is_coarsest ? &none : &levels[i + 1]),
         ocl_reads (is_coarsest ? solver->flow : start.planes), ocl_writes (solver->spare));
     swap_flows (solver);
-    if (params->method == OCL_FLOW_HORN_SCHUNCK)
+    if (params->method == OCL_FLOW_HORN_SCHUNCK) {
       run_horn_schunck (solver);
-    else if (is_coarsest && i >= others && params->coarsest.rounds > 0)
-      run_level (solver, &params->coarsest);
-    else
-      run_level (solver, &params->schedules[MIN (i, others)]);
+    } else {
+      const OclFlowSchedule *schedule = is_coarsest && i >= others && params->coarsest.rounds > 0
+          ? &params->coarsest
+          : &params->schedules[MIN (i, others)];
+
+      /* A flow of zero has nothing to propagate. */
+      if (!is_coarsest)
+        propagate (solver, schedule->farthest);
+      run_level (solver, schedule);
+    }
     start = (FlowState){ solver->flow, i };
   }
   ocl_chain_drop_buffer (chain, solver->equations);

@@ -74,6 +74,19 @@ enum { FLOW_SWEEPS_PER_LAUNCH = 4 };
 /* The same for a kernel that has one work-group. */
 OclCall flow_call_group (const OclChain *chain, const char *kernel);
 
+/* How flow_refine divides a level. The same as Tiling in refine.cl. */
+typedef struct {
+  gint32 width, height;
+  gint32 halo; /* 0 if the level is one tile */
+} FlowTiling;
+
+/* Whether flow_refine can do warps of @sweeps on @level, and is the faster way. */
+gboolean flow_can_refine (const OclChain *chain, const FlowLevel *level, gint sweeps);
+
+/* For one warp of @sweeps, and a median if it @has_median. */
+FlowTiling flow_get_tiling (const FlowLevel *level, gint sweeps, gboolean has_median);
+OclCall flow_call_refine (const OclChain *chain, const FlowLevel *level, const FlowTiling *tiling);
+
 guint flow_call_count_groups (const OclCall *call);
 
 /* Queues @call with these arguments. */
