@@ -218,7 +218,8 @@ GST_START_TEST (any_name_works_and_a_bad_file_does_not_stop_the_batch)
   fail_unless (g_str_has_prefix (outcome.output, lines), "%s", outcome.output);
   assert_mentions (outcome.output,
       "\"codec\":\"h264\",\"format\":\"I420\",\"width\":64,\"height\":48,\"frames\":5,"
-      "\"duration\":0.2,\"audio_tracks\":0,\"subtitle_tracks\":0,\"device\":null,\"elapsed\":");
+      "\"duration\":0.2,\"speed\":1,\"audio_tracks\":0,\"subtitle_tracks\":0,\"device\":null,"
+      "\"elapsed\":");
   fail_unless (
       g_str_has_suffix (outcome.output, ",\"decoder\":\"cpu\",\"thumbnails\":[],\"notes\":[]}\n"));
   fail_unless (g_rename (output, "out.mkv") == 0);
@@ -271,6 +272,23 @@ GST_START_TEST (progress_and_notes_come_as_json_lines_before_the_result)
 }
 GST_END_TEST;
 
+GST_START_TEST (probe_tells_upright_size_and_length)
+{
+  enum { MATRIX_OFFSET = 44, ONE = 0x10000 };
+  const gint32 quarter_turn[] = { 0, GINT32_TO_BE (ONE), 0, GINT32_TO_BE (-ONE), 0 };
+
+  make_clip ("in.mp4", 10);
+  make_clip ("turned.mp4", 1);
+  patch_file ("turned.mp4", "tkhd", MATRIX_OFFSET, quarter_turn, sizeof quarter_turn);
+
+  g_auto (Outcome) outcome = transcode (WORDS ("--probe", "in.mp4", "absent.mp4", "turned.mp4"));
+  fail_unless_equals_int (outcome.status, 1);
+  assert_mentions (outcome.output, "\"in.mp4\",\"width\":64,\"height\":48,\"duration\":0.4}\n");
+  assert_mentions (outcome.output, "{\"ok\":false,\"input\":\"absent.mp4\",\"error\":");
+  assert_mentions (outcome.output, "\"turned.mp4\",\"width\":48,\"height\":64,");
+}
+GST_END_TEST;
+
 GST_START_TEST (man_page_and_manual_have_every_option_of_the_help)
 {
   const char *docs = g_getenv ("GST_CL_TEST_DOCS");
@@ -315,6 +333,7 @@ transcode_suite (void)
   tcase_add_test (tests, nothing_is_replaced_unasked_and_an_input_never);
   tcase_add_test (tests, any_name_works_and_a_bad_file_does_not_stop_the_batch);
   tcase_add_test (tests, terminal_shows_speed_and_time_left);
+  tcase_add_test (tests, probe_tells_upright_size_and_length);
   tcase_add_test (tests, man_page_and_manual_have_every_option_of_the_help);
   return suite;
 }

@@ -3,6 +3,7 @@
 #include "batch.h"
 #include "input/gpu.h"
 #include "interrupt.h"
+#include "probe.h"
 #include "report.h"
 #include "slot.h"
 
@@ -91,6 +92,8 @@ main (int argc, char **argv)
     return EXIT_USAGE;
   }
   tool_log_install ();
+  if (options.probes)
+    return tool_probe (options.files, options.settings.salvage) ? EXIT_SUCCESS : EXIT_FAILURE;
   /* SVT-AV1 prints its settings itself, unless it is held to errors. */
   g_setenv ("SVT_LOG", "1", FALSE);
 

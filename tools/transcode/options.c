@@ -165,6 +165,8 @@ tool_options_parse (ToolOptions *options, int argc, char **argv, GError **error)
     { "thumbnails", 0, 0, G_OPTION_ARG_FILENAME, &settings->thumbnails,
         "Save the key frames there as JPEG pictures", "FOLDER" },
     { "json", 0, 0, G_OPTION_ARG_NONE, &options->json, "Report each file as a line of JSON" },
+    { "probe", 0, 0, G_OPTION_ARG_NONE, &options->probes,
+        "Only report each input's size and length, as JSON" },
     { "progress", 0, 0, G_OPTION_ARG_FILENAME, &progress, "bar (default), json or none", "STYLE" },
     { "version", 0, 0, G_OPTION_ARG_NONE, &version, "Show the version" },
     { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->files },
@@ -191,6 +193,8 @@ tool_options_parse (ToolOptions *options, int argc, char **argv, GError **error)
     return FALSE;
   settings->quality = DEFAULT_QUALITY;
   settings->end = TOOL_FOREVER;
+  if (options->probes)
+    return options->files || tool_fail (error, "--probe needs an input.");
   if (!options->files || (!options->output_dir && g_strv_length (options->files) != 2))
     return tool_fail (error, "Give an input and an output, or --output-dir and any inputs.");
   if (settings->compare && !settings->filters)

@@ -8,7 +8,7 @@ typedef struct {
   char *device, *output_dir;      /* may be NULL */
   const ToolContainer *container; /* may be NULL */
   char *subtitles, *charset;      /* may be NULL */
-  gboolean json;
+  gboolean json, probes;
   gboolean decodes_on_cpu;
   ToolProgressStyle progress;
   char **files; /* at least one */

@@ -49,6 +49,7 @@ print_json (const ToolJob *job, const ToolResult *result, const GError *error)
   tool_json_print_number ("height", result->video.height);
   tool_json_print_number ("frames", result->frames);
   tool_json_print_number ("duration", tool_seconds (result->duration));
+  tool_json_print_number ("speed", job->settings->traits.speed);
   tool_json_print_number ("audio_tracks", result->audio_tracks);
   tool_json_print_number ("subtitle_tracks", result->subtitle_tracks);
   tool_json_print_text ("device", result->device);
