@@ -201,3 +201,7 @@ if get_option('b_sanitize') == 'none'
   test('embed', find_program('gst/embed.py'), args: meson.project_build_root(), env: test_env,
     depends: [plugin, embed_examples, typelib], timeout: 3600)
 endif
+
+test('server', find_program('server/run.py'),
+  args: [server_path, get_option('b_sanitize') == 'none' ? [] : '--sanitized'],
+  env: test_env, depends: [server_program, transcode_program, precompiler], timeout: 3600)

@@ -6,3 +6,4 @@ install_man('devices/gst-cl-devices.1')
 
 subdir('transcode')
 subdir('preview')
+subdir('server')

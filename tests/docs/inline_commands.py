@@ -8,7 +8,7 @@ from commands import COMMAND
 from pages import ROOT
 
 DESCRIBES_ITSELF = r"\./run|gst-cl-[a-z]+|gst-(launch|inspect)-1\.0"
-OPTIONAL_PROGRAMS = ["gst-cl-preview"]
+OPTIONAL_PROGRAMS = ["gst-cl-preview", "gst-cl-server"]
 
 
 def tested_text(manual):
