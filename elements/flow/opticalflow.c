@@ -18,6 +18,8 @@ typedef struct {
   int iterations, levels;
   double epsilon, max_flow;
   int display;
+  int stop_level, stop_sweep;
+  gboolean post_messages;
 } Settings;
 
 static const GEnumValue methods[] = {
@@ -61,6 +63,12 @@ static const GstCLProperty properties[] = {
       "The speed that fills the picture's scale, in pixels a frame (0 = follow the video)",
       GST_CL_DOUBLE (Settings, max_flow), .unit = GST_CL_UNIT_PIXELS_A_FRAME, .max = 65536 },
   { "display", "What the output shows", GST_CL_ENUM (Settings, display, displays) },
+  { "stop-level", "The finest level to solve, whose sides are halved this many times",
+      GST_CL_INT (Settings, stop_level), .max = 15 },
+  { "stop-sweep", "Stop after this many sweeps on that level (-1 = finish it)",
+      GST_CL_INT (Settings, stop_sweep), .min = -1, .max = 500, .initial = -1 },
+  { "post-messages", "Post the sweeps and the residual of each level, for each frame",
+      GST_CL_BOOLEAN (Settings, post_messages) },
   { NULL },
 };
 
@@ -78,6 +86,7 @@ get_params (const Settings *settings)
     params.sweeps = settings->iterations;
   if (settings->levels > 0)
     params.max_levels = MIN (params.max_levels, settings->levels);
+  params.last_level = settings->stop_level;
   params.epsilon = (float) settings->epsilon;
   return params;
 }
@@ -106,7 +115,7 @@ publish (OclChain *chain, OclFrame *flow)
         ocl_value (cl_int, decimation.frames));
   }
   detail = g_bytes_new (&size, sizeof size);
-  ocl_chain_publish (chain, vectors, detail);
+  ocl_chain_publish (chain, vectors, detail)->only_for_meta = TRUE;
 }
 
 static void
@@ -115,9 +124,17 @@ describe (gconstpointer snapshot, OclChain *chain)
   const Settings *settings = snapshot;
   OclFlowParams params = get_params (settings);
   OclFrame *previous = ocl_chain_get_past (chain, 1)->pdata[0];
-  OclFrame *flow = ocl_flow_get_with (chain, previous, ocl_chain_get_frame (chain), &params);
+  OclFlowProbe probe = { settings->stop_sweep };
+  OclFrame *flow = settings->stop_sweep >= 0 || settings->post_messages
+      ? ocl_flow_probe (chain, previous, ocl_chain_get_frame (chain), &params, &probe)
+      : ocl_flow_get_with (chain, previous, ocl_chain_get_frame (chain), &params);
 
   publish (chain, flow);
+  if (settings->post_messages && probe.records) {
+    g_autoptr (GBytes) first_level = g_bytes_new (&probe.first_level, sizeof probe.first_level);
+
+    ocl_chain_publish (chain, probe.records, first_level);
+  }
   if (settings->display != FLOW_DISPLAY_NONE)
     flow_display (chain, settings->display, settings->max_flow, flow);
 }
@@ -136,6 +153,29 @@ attach (GstBuffer *output, const OclOutcome *outcome)
   gst_cl_buffer_set_flow (output, vectors, size[0], size[1]);
 }
 
+static GstStructure *
+report (const OclProduct *product, gconstpointer data, GError **error)
+{
+  gint first_level = *(const gint *) g_bytes_get_data (product->detail, NULL);
+  GstStructure *fields = gst_structure_new_empty ("clopticalflow");
+  GValue levels = G_VALUE_INIT;
+
+  gst_value_array_init (&levels, 0);
+  for (gint i = (gint) (ocl_buffer_get_size (product->buffer) / sizeof (OclFlowRecord)) - 1; i >= 0;
+       i--) {
+    const OclFlowRecord *record = (const OclFlowRecord *) data + i;
+    GValue level = G_VALUE_INIT;
+
+    g_value_take_boxed (g_value_init (&level, GST_TYPE_STRUCTURE),
+        gst_structure_new ("level", "index", G_TYPE_INT, first_level + i, "width", G_TYPE_INT,
+            record->width, "height", G_TYPE_INT, record->height, "sweeps", G_TYPE_INT,
+            record->sweeps, "residual", G_TYPE_DOUBLE, (double) record->residual, NULL));
+    gst_value_array_append_and_take_value (&levels, &level);
+  }
+  gst_structure_take_value (fields, "levels", &levels);
+  return fields;
+}
+
 const GstCLFilterInfo gst_cl_opticalflow = {
   .name = "clopticalflow",
   .title = "OpenCL optical flow",
@@ -145,5 +185,6 @@ const GstCLFilterInfo gst_cl_opticalflow = {
   .settings_size = sizeof (Settings),
   .describe = describe,
   .attach = attach,
+  .report = report,
   .scales = TRUE,
 };

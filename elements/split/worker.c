@@ -160,8 +160,12 @@ fetch_frame (Task *task, OclFrame *result)
     const GstCLSnapshot *snapshot = task->request->snapshots->pdata[i];
     const GPtrArray *products = g_array_index (task->outcomes, OclOutcome, i).products;
 
-    for (guint k = 0; snapshot->info->report && k < products->len && !task->error; k++)
-      ocl_buffer_read (((OclProduct *) products->pdata[k])->buffer, &task->error);
+    for (guint k = 0; snapshot->info->report && k < products->len && !task->error; k++) {
+      const OclProduct *product = products->pdata[k];
+
+      if (!product->only_for_meta)
+        ocl_buffer_read (product->buffer, &task->error);
+    }
   }
 }
 

@@ -71,6 +71,8 @@ gst_cl_reporter_add (GstCLReporter *reporter, GstCLReportFunc report, const GPtr
     OclProduct *product = products->pdata[i];
     Report *waiting;
 
+    if (product->only_for_meta)
+      continue;
     if (!ocl_buffer_start_download (product->buffer, error))
       return FALSE;
     if (g_atomic_pointer_add (&reporter->waiting_bytes, ocl_buffer_get_size (product->buffer)) >=

@@ -176,10 +176,13 @@ product_new (const OclChain *chain, OclBuffer *buffer, GBytes *detail)
   return g_atomic_rc_box_dup (sizeof product, &product);
 }
 
-void
+OclProduct *
 ocl_chain_publish (OclChain *chain, OclBuffer *buffer, GBytes *detail)
 {
-  g_ptr_array_add (chain->outcome.products, product_new (chain, buffer, detail));
+  OclProduct *product = product_new (chain, buffer, detail);
+
+  g_ptr_array_add (chain->outcome.products, product);
+  return product;
 }
 
 OclBuffer *

@@ -76,11 +76,12 @@ OclFrame *ocl_chain_wrap (OclChain *chain, const OclGeometry *geometry, OclBuffe
 typedef struct {
   OclContext *context;
   OclBuffer *buffer;
-  GBytes *detail; /* from the host; may be NULL */
+  GBytes *detail;         /* from the host; may be NULL */
+  gboolean only_for_meta; /* no message is made of it, so it stays on the device */
 } OclProduct;
 
-/* Adds a product to the outcome. */
-void ocl_chain_publish (OclChain *chain, OclBuffer *buffer, GBytes *detail);
+/* Adds a product to the outcome, and returns it. */
+OclProduct *ocl_chain_publish (OclChain *chain, OclBuffer *buffer, GBytes *detail);
 
 OclProduct *ocl_product_ref (OclProduct *product);
 void ocl_product_unref (OclProduct *product);

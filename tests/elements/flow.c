@@ -438,6 +438,99 @@ GST_START_TEST (a_frame_too_large_is_an_error)
 }
 GST_END_TEST;
 
+/* Ends the stream, and returns the levels in the message of its last frame. */
+static GstMessage *
+finish_with_levels (Stream *stream, const GValue **levels)
+{
+  GstMessage *last = NULL, *message;
+
+  stream_finish (stream, NULL);
+  while ((message = gst_bus_pop_filtered (GST_ELEMENT_BUS (stream->pipeline), GST_MESSAGE_ELEMENT)))
+    gst_message_take (&last, message);
+  fail_unless (last && gst_message_has_name (last, "clopticalflow"));
+  *levels = gst_structure_get_value (gst_message_get_structure (last), "levels");
+  return last;
+}
+
+static void
+get_level (const GValue *levels, guint position, int *index, int *sweeps, double *residual)
+{
+  fail_unless (gst_structure_get (
+      gst_value_get_structure (gst_value_array_get_value (levels, position)), "index", G_TYPE_INT,
+      index, "sweeps", G_TYPE_INT, sweeps, "residual", G_TYPE_DOUBLE, residual, NULL));
+}
+
+GST_START_TEST (a_stopped_solver_shows_that_sweep_and_its_residual)
+{
+  int stop = test_random_int (1, 7), index, sweeps;
+  g_autofree char *options =
+      g_strdup_printf ("method=horn-schunck alpha=0.0625 post-messages=true stop-sweep=%d", stop);
+  const GValue *levels;
+  double residual, squares = 0;
+
+  test_use_variant (__i__);
+  g_autoptr (Stream) stream = flow_stream (options);
+  g_autoptr (Flow) found = flow_of_scene (stream, &drift, GREY "width=41,height=27");
+  g_autoptr (GstMessage) message = finish_with_levels (stream, &levels);
+  Plane luma[2], flow[2];
+
+  for (int i = 0; i < 2; i++) {
+    g_autoptr (Picture) picture = scene_draw (&drift, i, GREY "width=41,height=27");
+
+    luma[i] = plane_new (41, 27);
+    flow[i] = plane_new (41, 27);
+    for (int at = 0; at < 41 * 27; at++)
+      luma[i].samples[at] = picture->planes[0].samples[at] / 255;
+  }
+  for (int i = 0; i < stop; i++)
+    squares = sweep (luma, 0.0625, flow);
+  for (int at = 0; at < 2 * 41 * 27; at++)
+    fail_unless (fabs (found->pairs[at] - flow[at % 2].samples[at / 2]) < 1e-4);
+  get_level (levels, 0, &index, &sweeps, &residual);
+  fail_unless (gst_value_array_get_size (levels) == 1 && index == 0 && sweeps == stop);
+  fail_unless (fabs (residual / sqrt (squares) - 1) < 1e-3, "the residual is %g, not %g", residual,
+      sqrt (squares));
+  for (int i = 0; i < 2; i++) {
+    plane_clear (&luma[i]);
+    plane_clear (&flow[i]);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (the_levels_can_be_walked_through)
+{
+  static const char *const options[] = { "stop-level=2", "stop-level=1 stop-sweep=0",
+    "stop-level=1", "", "post-messages=true",
+    "stop-level=1 stop-sweep=6 post-messages=true epsilon=0" };
+  static const Scene turn = { "rotation", .turn = 0.04 };
+  g_autoptr (GPtrArray) flows = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (Stream) stream = NULL;
+  const GValue *levels;
+  int index, sweeps;
+  double residual;
+
+  for (guint i = 0; i < G_N_ELEMENTS (options); i++) {
+    g_clear_pointer (&stream, stream_free);
+    stream = flow_stream (options[i]);
+    g_ptr_array_add (flows, flow_of_scene (stream, &turn, GREY "width=128,height=96"));
+  }
+  /* A level starts from the one before, and each finer one is better. Watching changes nothing. */
+  fail_unless (
+      fabs (flow_error (flows->pdata[0], &turn) - flow_error (flows->pdata[1], &turn)) < 0.05);
+  fail_unless (flow_error (flows->pdata[2], &turn) < flow_error (flows->pdata[1], &turn));
+  fail_unless (flow_error (flows->pdata[3], &turn) < flow_error (flows->pdata[2], &turn));
+  fail_unless (
+      fabs (flow_error (flows->pdata[3], &turn) - flow_error (flows->pdata[4], &turn)) < 0.005);
+
+  g_autoptr (GstMessage) message = finish_with_levels (stream, &levels);
+  fail_unless_equals_int (gst_value_array_get_size (levels), 3);
+  get_level (levels, 0, &index, &sweeps, &residual);
+  fail_unless (index == 3 && sweeps > 6);
+  get_level (levels, 2, &index, &sweeps, &residual);
+  fail_unless (index == 1 && sweeps == 6 && residual > 0);
+}
+GST_END_TEST;
+
 static Suite *
 flow_suite (void)
 {
@@ -449,8 +542,10 @@ flow_suite (void)
   if (test_scope () == SCOPE_SMALL || test_scope () == SCOPE_FULL)
     tcase_add_loop_test (tests, settings_change_while_playing, 0, 2);
   tcase_add_loop_test (tests, a_gpu_solves_a_level_both_ways, 0, 2);
+  tcase_add_loop_test (tests, a_stopped_solver_shows_that_sweep_and_its_residual, 0, 2);
   if (test_scope () == SCOPE_SMALL)
     return suite;
+  tcase_add_test (tests, the_levels_can_be_walked_through);
   tcase_add_loop_test (tests, horn_schunck_is_as_taught_and_stops_on_convergence, 0, 2);
   tcase_add_loop_test (tests, shapes_agree_and_runs_repeat, 0, 4);
   tcase_add_loop_test (tests, tiny_frames_and_extreme_settings_give_finite_flow, 0, 2);

@@ -118,9 +118,47 @@ start_field (OclChain *chain, OclFrame *from, OclFrame *to, const OclFlowParams 
   known = ocl_chain_look_up (chain, &key);
   if (known)
     return (FlowState){ ocl_chain_realize (chain, known), level };
-  state = flow_solve (chain, params, pair, (FlowState){ NULL, pair->from.n_levels }, level);
+  state = flow_solve (chain, params, pair, (FlowState){ NULL, pair->from.n_levels }, level, NULL);
   ocl_chain_store (chain, &key, flow_wrap_floats (chain, state.planes));
   return state;
+}
+
+/* Writes @state, the flow of one @field, into @vectors at the finest level's size. */
+static void
+pack_field (OclChain *chain, const FlowPair *pair, FlowState state, gint field, gint fields,
+    OclBuffer *vectors)
+{
+  const FlowLevel *level = pair->from.levels;
+
+  flow_launch (chain, flow_call_pixels (chain, "flow_pack", level->width, level->height),
+      flow_level_arg (level), flow_level_arg (level + state.level), ocl_value (gint32, state.level),
+      ocl_reads (state.planes), ocl_value (gint32, field), ocl_value (gint32, fields),
+      ocl_writes (vectors));
+  ocl_chain_drop_buffer (chain, state.planes);
+}
+
+OclFrame *
+ocl_flow_probe (
+    OclChain *chain, OclFrame *from, OclFrame *to, const OclFlowParams *params, OclFlowProbe *probe)
+{
+  const OclGeometry *video = ocl_frame_get_geometry (from);
+  OclGeometry pairs = ocl_flow_get_float_geometry (video, 2 * video->width, video->height);
+  OclBuffer *vectors = ocl_chain_new_buffer (chain, pairs.size_bytes);
+
+  /* The first field goes last, so that its records are the ones that stay. */
+  for (gint field = count_fields (chain, from) - 1; field >= 0; field--) {
+    FlowPair pair = { flow_pyramid_get (chain, from, field, params->max_levels),
+      flow_pyramid_get (chain, to, field, params->max_levels) };
+    gint levels = pair.from.n_levels;
+
+    probe->first_level = MIN (params->last_level, levels - 1);
+    probe->records =
+        ocl_chain_new_buffer (chain, sizeof (OclFlowRecord) * (levels - probe->first_level));
+    pack_field (chain, &pair,
+        flow_solve (chain, params, &pair, (FlowState){ NULL, levels }, probe->first_level, probe),
+        field, video->fields, vectors);
+  }
+  return ocl_chain_wrap (chain, &pairs, vectors);
 }
 
 OclFrame *
@@ -139,14 +177,9 @@ ocl_flow_get_with (OclChain *chain, OclFrame *from, OclFrame *to, const OclFlowP
   for (gint field = 0; field < fields; field++) {
     FlowPair pair;
     FlowState state = start_field (chain, from, to, params, field, &pair);
-    const FlowLevel *level = pair.from.levels;
 
-    state = flow_solve (chain, params, &pair, state, MIN (params->last_level, state.level));
-    flow_launch (chain, flow_call_pixels (chain, "flow_pack", level->width, level->height),
-        flow_level_arg (level), flow_level_arg (level + state.level),
-        ocl_value (gint32, state.level), ocl_reads (state.planes), ocl_value (gint32, field),
-        ocl_value (gint32, video->fields), ocl_writes (vectors));
-    ocl_chain_drop_buffer (chain, state.planes);
+    state = flow_solve (chain, params, &pair, state, MIN (params->last_level, state.level), NULL);
+    pack_field (chain, &pair, state, field, video->fields, vectors);
   }
   return ocl_chain_store (chain, &key, ocl_chain_wrap (chain, &pairs, vectors));
 }

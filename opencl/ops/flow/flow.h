@@ -67,3 +67,23 @@ OclFlowParams ocl_flow_get_preset (OclFlowMethod method, OclFlowQuality quality)
 
 OclFrame *ocl_flow_get_with (
     OclChain *chain, OclFrame *from, OclFrame *to, const OclFlowParams *params);
+
+/* What the solver did on one level. */
+typedef struct {
+  gint32 width, height;
+  gint32 sweeps;  /* until it converged or was stopped */
+  float residual; /* the RMS update of the last, in the level's pixels */
+} OclFlowRecord;
+
+/* Looks inside the solver. */
+typedef struct {
+  gint last_sweep; /* it stops after so many sweeps on its last level, unless that is negative */
+
+  /* Set by the call: a record for each level of the first field, from the last one solved. */
+  OclBuffer *records;
+  gint first_level;
+} OclFlowProbe;
+
+/* Like ocl_flow_get_with (), but slower, and shares nothing with other filters. */
+OclFrame *ocl_flow_probe (OclChain *chain, OclFrame *from, OclFrame *to,
+    const OclFlowParams *params, OclFlowProbe *probe);

@@ -9,6 +9,7 @@
 #include "linearize.cl.h"
 #include "median.cl.h"
 #include "planes.cl.h"
+#include "probe.cl.h"
 #include "propagate.cl.h"
 #include "pyramid.cl.h"
 #include "refine.cl.h"
@@ -65,7 +66,7 @@ flow_call_group (const OclChain *chain, const char *kernel)
   return (OclCall){
     .library = ocl_reduce_get_library (),
     .source = ocl_join_sources (planes_cl, pyramid_cl, jacobi_cl, linearize_cl, relax_cl, median_cl,
-        refine_cl, guide_cl, propagate_cl, cut_cl),
+        refine_cl, guide_cl, propagate_cl, cut_cl, probe_cl),
     .kernel = kernel,
     .items = { layout.tile_items, 1 },
     .group = { layout.tile_items, 1 },

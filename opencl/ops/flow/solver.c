@@ -23,6 +23,10 @@ typedef struct {
 
   OclBuffer *change; /* the sum of squared updates at the last check, or NULL */
   gint change_parts; /* on a level that flow_refine solves, that is still a sum for each tile */
+
+  OclFlowProbe *probe; /* or NULL */
+  gint record;         /* the level's, in the probe */
+  gint sweeps_left;    /* on this level */
 } Solver;
 
 /* The same as Steps in refine.cl. */
@@ -74,6 +78,19 @@ reduce_change (Solver *solver, const OclCall *sweep)
       solver->chain, OCL_REDUCE_SUM, solver->partial_sums, flow_call_count_groups (sweep));
 }
 
+/* Counts the @sweeps of a launch, or with none starts the level's record. */
+static void
+note_sweeps (Solver *solver, const OclCall *launch, gint sweeps)
+{
+  solver->sweeps_left -= sweeps;
+  if (solver->probe)
+    flow_launch (solver->chain, flow_call_group (solver->chain, "flow_record"), LEVEL (solver),
+        ocl_reads (launch ? solver->partial_sums : solver->flow),
+        ocl_value (gint32, launch ? (gint) flow_call_count_groups (launch) : 0),
+        ocl_value (gint32, sweeps), ocl_writes (solver->probe->records),
+        ocl_value (gint32, solver->record));
+}
+
 static gboolean
 is_check_due (const Solver *solver, gint sweeps_done)
 {
@@ -88,13 +105,14 @@ run_horn_schunck (Solver *solver)
   const OclFlowParams *params = solver->params;
   OclCall call = over_pixels (solver, "flow_jacobi");
 
-  for (gint done = 1; done <= params->sweeps; done++) {
+  for (gint done = 1; done <= params->sweeps && solver->sweeps_left > 0; done++) {
     gboolean sums_change = is_check_due (solver, done);
 
     flow_launch (solver->chain, call, LEVEL (solver), CONVERGENCE (solver), FROM_AND_TO (solver),
-        ocl_value (gint32, sums_change), ocl_writes (solver->partial_sums), IMAGES (solver),
-        ocl_value (float, (float) (params->alpha * params->alpha)));
+        ocl_value (gint32, sums_change || solver->probe), ocl_writes (solver->partial_sums),
+        IMAGES (solver), ocl_value (float, (float) (params->alpha * params->alpha)));
     swap_flows (solver);
+    note_sweeps (solver, &call, 1);
     if (sums_change)
       solver->change = reduce_change (solver, &call);
   }
@@ -121,15 +139,17 @@ warp (Solver *solver, gboolean check_last)
   flow_launch (solver->chain, over_pixels (solver, "flow_linearize"), LEVEL (solver),
       CONVERGENCE (solver), ocl_reads (solver->flow), IMAGES (solver), ocl_value (gint32, robust),
       ocl_value (float, get_data_weight (params)), ocl_writes (solver->equations));
-  for (gint done = 0; done < params->sweeps;) {
-    gint sweeps = MIN (params->sweeps - done, FLOW_SWEEPS_PER_LAUNCH);
+  for (gint done = 0; done < params->sweeps && solver->sweeps_left > 0;) {
+    gint most = MIN (solver->sweeps_left, FLOW_SWEEPS_PER_LAUNCH);
+    gint sweeps = MIN (params->sweeps - done, most);
     gboolean ends_early = is_check_due (solver, done += sweeps);
 
     flow_launch (solver->chain, call, LEVEL (solver), CONVERGENCE (solver), FROM_AND_TO (solver),
-        ocl_value (gint32, ends_early || (check_last && done == params->sweeps)),
+        ocl_value (gint32, ends_early || solver->probe || (check_last && done == params->sweeps)),
         ocl_writes (solver->partial_sums), ocl_reads (solver->equations),
         ocl_value (gint32, sweeps), ocl_value (float, OVER_RELAXATION));
     swap_flows (solver);
+    note_sweeps (solver, &call, sweeps);
     if (ends_early)
       solver->change = reduce_change (solver, &call);
   }
@@ -169,8 +189,10 @@ run_round (Solver *solver, gint warps, gboolean sums_change)
 {
   OclBuffer *change = NULL;
 
-  for (gint i = 1; i <= warps; i++)
+  for (gint i = 1; i <= warps && solver->sweeps_left > 0; i++)
     change = warp (solver, sums_change && i == warps);
+  if (solver->sweeps_left == 0)
+    return;
   flow_launch (solver->chain, over_pixels (solver, "flow_median"), LEVEL (solver),
       CONVERGENCE (solver), FROM_AND_TO (solver));
   swap_flows (solver);
@@ -232,11 +254,11 @@ run_level (Solver *solver, const OclFlowSchedule *schedule)
   const OclFlowParams *params = solver->params;
   /* Not after many sweeps: the last of those is small however far the warp moved. */
   gboolean checks_rounds = params->sweeps <= SWEEPS_PER_CHECK;
-  gboolean refines =
-      checks_rounds && flow_can_refine (solver->chain, &solver->images->level, params->sweeps);
+  gboolean refines = checks_rounds && !solver->probe &&
+      flow_can_refine (solver->chain, &solver->images->level, params->sweeps);
   gint plain_rounds = schedule->rounds - schedule->guided;
 
-  for (gint done = 0; done < schedule->rounds;) {
+  for (gint done = 0; done < schedule->rounds && solver->sweeps_left > 0;) {
     gint rounds = refines && done < plain_rounds ? plain_rounds : 1;
     gboolean sums_change;
 
@@ -246,14 +268,14 @@ run_level (Solver *solver, const OclFlowSchedule *schedule)
       refine_rounds (solver, rounds, schedule->warps, sums_change);
     else
       run_round (solver, schedule->warps, sums_change);
-    if (done > plain_rounds)
+    if (done > plain_rounds && solver->sweeps_left > 0)
       guide (solver);
   }
 }
 
 FlowState
 flow_solve (OclChain *chain, const OclFlowParams *params, const FlowPair *pair, FlowState start,
-    gint last_level)
+    gint last_level, OclFlowProbe *probe)
 {
   const FlowLevel *levels = pair->from.levels, *finest = &levels[last_level], none = { 0 };
   OclCall pixels = flow_call_pixels (chain, NULL, finest->width, finest->height);
@@ -264,7 +286,8 @@ flow_solve (OclChain *chain, const OclFlowParams *params, const FlowPair *pair, 
     flow_new_floats (chain, 2 * (gsize) finest->plane_size),
     flow_new_floats (chain, FLOW_EQUATION_PLANES * (gsize) finest->plane_size),
     flow_new_floats (
-        chain, MAX (flow_call_count_groups (&pixels), flow_call_count_groups (&tiles))) };
+        chain, MAX (flow_call_count_groups (&pixels), flow_call_count_groups (&tiles))),
+    .probe = probe };
   Solver *solver = &state;
 
   for (gint i = start.level - 1; i >= last_level; i--) {
@@ -277,6 +300,10 @@ flow_solve (OclChain *chain, const OclFlowParams *params, const FlowPair *pair, 
         flow_level_arg (is_coarsest ? &none : &levels[i + 1]),
         ocl_reads (is_coarsest ? solver->flow : start.planes), ocl_writes (solver->spare));
     swap_flows (solver);
+    solver->sweeps_left =
+        probe && i == last_level && probe->last_sweep >= 0 ? probe->last_sweep : G_MAXINT;
+    solver->record = i - last_level;
+    note_sweeps (solver, NULL, 0);
     if (params->method == OCL_FLOW_HORN_SCHUNCK) {
       run_horn_schunck (solver);
     } else {
@@ -285,7 +312,7 @@ flow_solve (OclChain *chain, const OclFlowParams *params, const FlowPair *pair, 
           : &params->schedules[MIN (i, others)];
 
       /* A flow of zero has nothing to propagate. */
-      if (!is_coarsest)
+      if (!is_coarsest && solver->sweeps_left > 0)
         propagate (solver, schedule->farthest);
       run_level (solver, schedule);
     }

@@ -58,9 +58,10 @@ typedef struct {
   gint level;
 } FlowState;
 
-/* Solves the levels that are finer than @start, which it only reads, down to @last_level. */
+/* Solves the levels that are finer than @start, which it only reads, down to @last_level. @probe
+ * may be NULL. */
 FlowState flow_solve (OclChain *chain, const OclFlowParams *params, const FlowPair *pair,
-    FlowState start, gint last_level);
+    FlowState start, gint last_level, OclFlowProbe *probe);
 
 /* launch.c */
 
