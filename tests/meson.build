@@ -199,7 +199,7 @@ outcomes = executable('outcomes', 'harness/outcomes.c',
 if get_option('b_sanitize') == 'none'
   test('skips', find_program('harness/skips.py'), args: outcomes, env: test_env, timeout: 600)
   test('embed', find_program('gst/embed.py'), args: meson.project_build_root(), env: test_env,
-    depends: [plugin, embed_examples, typelib], timeout: 3600)
+    depends: [plugin, fake_cuda, embed_examples, typelib], timeout: 3600)
 endif
 
 test('server', find_program('server/run.py'),

@@ -50,12 +50,12 @@ def c_example(name):
     return lines_of(BUILD / "examples" / "embed" / name)
 
 
-def python_example(name):
+def python_example(name, **variables):
     probe = "import gi, numpy; gi.require_versions({'GstVideo': '1.0'})"
     has_typelib = (LIBRARY.parent / "GstCL-1.0.typelib").exists()
     for python in filter(os.path.exists, (sys.executable, "/usr/bin/python3")):
         if has_typelib and run(python, "-c", probe).returncode == 0:
-            return lines_of(python, ROOT / "examples" / "embed" / name)
+            return lines_of(python, ROOT / "examples" / "embed" / name, **variables)
     raise Skip("it needs introspection data, PyGObject and NumPy")
 
 
@@ -140,6 +140,11 @@ def flow_in_python():
     expect_flow(python_example("flow.py"), "(121, 161, 2): ")
 
 
+def tensors_in_pytorch():
+    lines = python_example("pytorch.py", PYTHONPATH=str(ROOT / "tests/fixtures/pytorch"))
+    expect(lines, ["red 1.00, green 0.50, blue 0.00"] * 3)
+
+
 counts = Counts()
 for check in (
     only_the_api_is_exported,
@@ -151,6 +156,7 @@ for check in (
     flow,
     frames_in_python,
     flow_in_python,
+    tensors_in_pytorch,
 ):
     counts.run(check.__name__, check)
 sys.exit(counts.finish())

@@ -32,7 +32,7 @@ static const char *const mistakes[][2] = {
   { "--start=-1", "1:15.5" },
   { "--end=0", "after --start" },
   { "--encoder=aac", "no video encoder" },
-  { "--decoder=npu", "auto, cpu" },
+  { "--decoder=npu", "cpu, gpu" },
   { "--progress=xml", "bar, json, none" },
   { "--subtitles=absent.srt", "absent.srt: No such file" },
   { "--filters=videorate rate=0", "from 1/10000" },

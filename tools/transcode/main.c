@@ -27,7 +27,7 @@ choose_device (ToolOptions *options, const ToolContainer *container, GError **er
     g_setenv ("GST_CL_DEVICE", index, TRUE);
   }
   /* The GPU's decoder takes longer to start than the CPU takes for a still. */
-  if (device && options->settings.filters && container->muxer && !options->decodes_on_cpu)
+  if (device && container->muxer && options->decodes_on_gpu)
     options->settings.gpu = tool_gpu_open (device);
   return device != NULL;
 }

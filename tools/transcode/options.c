@@ -92,9 +92,9 @@ read_progress (const char *text, ToolOptions *options, GError **error)
 static gboolean
 read_decoder (const char *text, ToolOptions *options, GError **error)
 {
-  options->decodes_on_cpu = g_ascii_strcasecmp (text, "cpu") == 0;
-  return options->decodes_on_cpu || g_ascii_strcasecmp (text, "auto") == 0 ||
-      tool_fail (error, "--decoder cannot be \"%s\". Choose from auto, cpu.", text);
+  options->decodes_on_gpu = g_ascii_strcasecmp (text, "gpu") == 0;
+  return options->decodes_on_gpu || g_ascii_strcasecmp (text, "cpu") == 0 ||
+      tool_fail (error, "--decoder cannot be \"%s\". Choose from cpu, gpu.", text);
 }
 
 /* Joined, so that a second --preset or --filters does not silently take the place of the first. */
@@ -152,7 +152,7 @@ tool_options_parse (ToolOptions *options, int argc, char **argv, GError **error)
     { "device", 0, 0, G_OPTION_ARG_FILENAME, &options->device,
         "gpu, cpu, free, or one from gst-cl-devices", "DEVICE" },
     { "decoder", 0, 0, G_OPTION_ARG_FILENAME, &decoder,
-        "auto (default), or cpu even with an NVIDIA GPU", "WHERE" },
+        "cpu (default), or gpu for the NVIDIA GPU that filters", "WHERE" },
     { "output-dir", 0, 0, G_OPTION_ARG_FILENAME, &options->output_dir,
         "Write each input to FOLDER/NAME.mp4", "FOLDER" },
     { "container", 0, 0, G_OPTION_ARG_FILENAME, &container,

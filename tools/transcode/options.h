@@ -9,7 +9,7 @@ typedef struct {
   const ToolContainer *container; /* may be NULL */
   char *subtitles, *charset;      /* may be NULL */
   gboolean json, probes;
-  gboolean decodes_on_cpu;
+  gboolean decodes_on_gpu;
   ToolProgressStyle progress;
   char **files; /* at least one */
 } ToolOptions;

@@ -108,7 +108,7 @@ static gboolean
 fail_on_gpu (const ToolDecoder *self, int code, GError **error)
 {
   return tool_fail (error,
-      "The GPU failed to decode its video near %.1f s (%s). Add --decoder cpu.",
+      "The GPU failed to decode its video near %.1f s (%s). Leave out --decoder gpu.",
       tool_seconds (self->next), av_err2str (code));
 }
 
