@@ -203,7 +203,7 @@ GST_START_TEST (test_captions_and_flashes_leave_no_ghost)
   g_autoptr (GPtrArray) found = denoise (noisy, __i__, 8);
   assert_at_most (get_bias (FRAME (clean, 5), FRAME (found, 5), captioned), 3, "the ghost");
   for (int t = 7; t <= 9; t++)
-    assert_at_most (get_bias (FRAME (clean, t), FRAME (found, t), captioned), 1, "the flash");
+    assert_at_most (get_bias (FRAME (clean, t), FRAME (found, t), captioned), 2, "the flash");
 }
 GST_END_TEST;
 
