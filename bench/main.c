@@ -90,12 +90,16 @@ parse_size (const char *text, BenchSize *parsed, GError **error)
   return TRUE;
 }
 
-/* Sets an element of @chosen for each section to run. A chart needs its section. */
+/* Sets an element of @chosen for each section to run. */
 static gboolean
 choose_sections (char **names, gboolean *chosen, GError **error)
 {
+  if (chart &&
+      (g_strv_length (names) != 1 ||
+          !g_strv_contains ((const char *[]){ "pipelines", "job", NULL }, *names)))
+    return bench_fail (error, "--chart needs one section: pipelines or job");
   for (gsize i = 0; i < G_N_ELEMENTS (sections); i++)
-    chosen[i] = !*names || (chart && sections[i].run == bench_pipelines);
+    chosen[i] = !*names;
 
   for (; *names; names++) {
     gsize i = 0;

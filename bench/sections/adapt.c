@@ -5,16 +5,18 @@
 
 enum { OVERLOAD = 4, SETTLE_SECONDS = 2, SECONDS = 6, TIMED_FRAMES = 8, TIMEOUT_SECONDS = 300 };
 
-/* With no test of convergence, a flow takes the same time on any picture. */
-#define FILTERS "clopticalflow epsilon=0 quality=best"
+/* With no test of convergence, a flow takes the same time on any picture. Each gives about the rate
+ * of a camera. */
+#define CPU_FILTERS "clopticalflow epsilon=0 quality=fast"
+#define GPU_FILTERS "clopticalflow epsilon=0 quality=best iterations=48"
 
 static const struct {
-  const char *name, *filters;
+  const char *name, *preference;
 } rows[] = {
-  { "Live flow, bare", FILTERS },
-  { "Live flow, prefer=balanced", "cladapt filters=\"" FILTERS "\"" },
-  { "Live flow, prefer=resolution", "cladapt prefer=resolution filters=\"" FILTERS "\"" },
-  { "Live flow, prefer=rate", "cladapt prefer=rate filters=\"" FILTERS "\"" },
+  { "Live flow, bare" },
+  { "Live flow, prefer=balanced", "balanced" },
+  { "Live flow, prefer=resolution", "resolution" },
+  { "Live flow, prefer=rate", "rate" },
 };
 
 typedef struct {
@@ -55,8 +57,13 @@ on_step (GstBus *bus, GstMessage *message, Record *record)
 
 /* The source is live unless @rate is 0. */
 static gboolean
-play (const Bench *bench, const char *filters, int rate, int frames, Record *record, GError **error)
+play (const Bench *bench, const char *preference, int rate, int frames, Record *record,
+    GError **error)
 {
+  const char *bare = bench->device->is_cpu ? CPU_FILTERS : GPU_FILTERS;
+  g_autofree char *filters = preference
+      ? g_strdup_printf ("cladapt prefer=%s filters=\"%s\"", preference, bare)
+      : g_strdup (bare);
   g_autofree char *description =
       g_strdup_printf ("videotestsrc pattern=black is-live=%d num-buffers=%d ! video/x-raw, "
                        "format=NV12, width=%d, height=%d, framerate=%d/1"
@@ -91,8 +98,8 @@ find_rate (const Bench *bench, int *rate, GError **error)
   Record record;
 
   /* The first run compiles. */
-  if (!play (bench, FILTERS, 0, 2, &record, error) ||
-      !play (bench, FILTERS, 0, TIMED_FRAMES + 1, &record, error))
+  if (!play (bench, NULL, 0, 2, &record, error) ||
+      !play (bench, NULL, 0, TIMED_FRAMES + 1, &record, error))
     return FALSE;
   *rate = MAX ((int) (OVERLOAD * TIMED_FRAMES / (record.last_at - record.first_at) + 0.5), 1);
   return TRUE;
@@ -116,8 +123,8 @@ bench_adapt (const Bench *bench, GError **error)
       continue;
     if (!rate && !find_rate (bench, &rate, error))
       return FALSE;
-    if ((i > 0 && !play (bench, rows[i].filters, rate, rate * SECONDS, &record, &failure)) ||
-        !play (bench, rows[i].filters, rate, rate * (i > 0 ? SECONDS : 1), &record, &failure))
+    if ((i > 0 && !play (bench, rows[i].preference, rate, rate * SECONDS, &record, &failure)) ||
+        !play (bench, rows[i].preference, rate, rate * (i > 0 ? SECONDS : 1), &record, &failure))
       bench_table_failure (&table, rows[i].name, failure);
     else
       bench_table_row (&table, rows[i].name, "%d|%.1f|%d|%u|%u", rate, record.latest * rate,

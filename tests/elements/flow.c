@@ -403,6 +403,15 @@ GST_START_TEST (a_gpu_solves_a_level_both_ways)
   test_use_variant (1);
   stream = flow_stream (options);
   flow = flow_of_scene (stream, &drift, GREY "width=35,height=29");
+  if (test_scope () != SCOPE_SMALL) {
+    g_clear_pointer (&stream, stream_free);
+    test_use_variant (0);
+    stream = flow_stream (options);
+    g_autoptr (Flow) plain = flow_of_scene (stream, &drift, GREY "width=35,height=29");
+
+    fail_unless (flow_distance (flow, plain) < 0.05, "the shapes differ by %g; errors %g and %g",
+        flow_distance (flow, plain), flow_error (flow, &drift), flow_error (plain, &drift));
+  }
   assert_error_under (flow, &drift, 1, options);
 }
 GST_END_TEST;

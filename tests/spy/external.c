@@ -22,6 +22,12 @@ static const char *const calls[] = { "clEnqueueAcquireExternalMemObjectsKHR",
 static HandOverFunc real_calls[2];
 static gint acquired;
 
+void
+spy_reset_acquired (void)
+{
+  g_atomic_int_set (&acquired, 0);
+}
+
 gint
 spy_count_acquired (void)
 {
@@ -90,7 +96,7 @@ clGetExtensionFunctionAddressForPlatform (cl_platform_id platform, const char *n
   int way = g_str_equal (name, calls[RELEASE]);
 
   if (!g_str_equal (name, calls[way]))
-    return NULL;
+    return REAL (clGetExtensionFunctionAddressForPlatform) (spy_real_platform (platform), name);
   if (!spy_shows_platforms ())
     real_calls[way] = REAL (clGetExtensionFunctionAddressForPlatform) (platform, name);
   return way == ACQUIRE ? (void *) acquire : (void *) release;

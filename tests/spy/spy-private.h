@@ -13,6 +13,8 @@ cl_int spy_enter (const char *call);
 /* Counts @handle among the live objects, and returns it. */
 gpointer spy_follow (const char *maker, gpointer handle);
 
+void spy_reset_acquired (void);
+
 /* Whether a test shows platforms of its own. */
 gboolean spy_shows_platforms (void);
 

@@ -94,6 +94,7 @@ spy_reset (void)
   g_hash_table_remove_all (options_seen);
   state = (__typeof__ (state)){ 0 };
   g_cond_broadcast (&hold_changed);
+  spy_reset_acquired ();
 }
 
 static const char *
