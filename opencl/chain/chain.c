@@ -107,9 +107,13 @@ ocl_chain_get_strip (const OclChain *chain)
 void
 ocl_chain_sign (OclChain *chain, gconstpointer data, gsize size)
 {
-  for (gsize i = 0; i < size; i++)
-    chain->outcome.signature =
-        (chain->outcome.signature ^ ((const guint8 *) data)[i]) * 0x100000001b3 + 1;
+  for (gsize i = 0; i < size; i++) {
+    guint8 byte;
+
+    /* The analyzer takes a byte that is read out of a wider value for undefined. */
+    memcpy (&byte, (const guint8 *) data + i, 1);
+    chain->outcome.signature = (chain->outcome.signature ^ byte) * 0x100000001b3 + 1;
+  }
 }
 
 static void

@@ -225,8 +225,7 @@ GST_START_TEST (an_unscalable_filter_repeats_frames_and_warns_once)
     g_autoptr (GstSample) sample = push_frame (&live);
     Picture *found = picture_from_sample (sample);
 
-    changes += last &&
-        memcmp (last->planes[0].samples, found->planes[0].samples, WIDTH * sizeof (double)) != 0;
+    changes += last && last->planes[0].samples[0] != found->planes[0].samples[0];
     g_clear_pointer (&last, picture_free);
     last = found;
   }

@@ -102,7 +102,12 @@ warp_tile (Tile tile, Level level, global const float *first, global const float
   int2 pixels[2 * OWN_PAIRS];
   float squares = 0;
 
-  /* Results move along the array, so that the code is there once and every index is a constant. */
+  /* Results move along the arrays, so that the code is there once and every index is a constant.
+   * They start as zeros: given undefined values to move, NVIDIA's assembler loses defined ones too. */
+  EACH (k, 2 * OWN_PAIRS) {
+    equations[k] = (Equation){ 0, 0, 0, 0, 0, 0, 0, 0, 0 };
+    pixels[k] = 0;
+  }
   _Pragma ("nounroll") for (int i = 0; i < 2 * OWN_PAIRS; i++) {
     int2 at = find_own_pixel (tile, i / 2, i % 2);
 
