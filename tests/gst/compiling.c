@@ -109,7 +109,6 @@ GST_START_TEST (a_value_set_by_hand_takes_over_when_its_kernel_is_ready)
   g_autoptr (Picture) before = filter_picture (changes[__i__].before, input, LAYOUT_DEFAULT);
   g_autoptr (Picture) after = filter_picture (WIDER_BLUR, input, LAYOUT_DEFAULT);
   g_autoptr (Stream) stream = start_clocked (changes[__i__].chain, input);
-  guint builds;
 
   spy_reset ();
   spy_hold ("clBuildProgram", NULL);
@@ -122,9 +121,9 @@ GST_START_TEST (a_value_set_by_hand_takes_over_when_its_kernel_is_ready)
   spy_hold (NULL, NULL);
   await_edit (stream, input, before, after);
 
-  /* The kernel that was built is the fused one, and a value within its size class is immediate. */
-  builds = spy_count ("clBuildProgram");
-  fail_unless_equals_int (builds, 1);
+  /* The kernel that was built is the fused one, and a value within its size class is immediate.
+   * Kernels are counted, since on NVIDIA a program is built twice: see precompile.h. */
+  fail_unless_equals_int (spy_count ("clCreateKernel"), 1);
   gst_child_proxy_set (GST_CHILD_PROXY (stream->pipeline), changes[__i__].property, 1.5, NULL);
   g_autoptr (Picture) next = stream_filter (stream, input, LAYOUT_DEFAULT);
   g_autoptr (Picture) wanted =
@@ -147,7 +146,7 @@ GST_START_TEST (a_filter_before_a_flip_is_built_with_it)
   spy_reset ();
   g_object_set (stream_element (stream, "tone"), "amount", 1.0, NULL);
   await_edit (stream, input, before, after);
-  fail_unless_equals_int (spy_count ("clBuildProgram"), 1);
+  fail_unless_equals_int (spy_count ("clCreateKernel"), 1);
 }
 GST_END_TEST;
 
