@@ -83,6 +83,13 @@ GST_START_TEST (streams_that_start_together_share_a_build)
 }
 GST_END_TEST;
 
+/* On NVIDIA a background build is done once more, in a context of its own: see precompile.h. */
+static guint
+count_programs (void)
+{
+  return spy_count ("clBuildProgram") - spy_count ("clCreateContext");
+}
+
 /* Returns a stream that is playing against its clock, and in which no frame is ever late. */
 static Stream *
 start_clocked (const char *chain, const Picture *input)
@@ -121,9 +128,8 @@ GST_START_TEST (a_value_set_by_hand_takes_over_when_its_kernel_is_ready)
   spy_hold (NULL, NULL);
   await_edit (stream, input, before, after);
 
-  /* The kernel that was built is the fused one, and a value within its size class is immediate.
-   * Kernels are counted, since on NVIDIA a program is built twice: see precompile.h. */
-  fail_unless_equals_int (spy_count ("clCreateKernel"), 1);
+  /* The kernel that was built is the fused one, and a value within its size class is immediate. */
+  fail_unless_equals_int (count_programs (), 1);
   gst_child_proxy_set (GST_CHILD_PROXY (stream->pipeline), changes[__i__].property, 1.5, NULL);
   g_autoptr (Picture) next = stream_filter (stream, input, LAYOUT_DEFAULT);
   g_autoptr (Picture) wanted =
@@ -146,7 +152,7 @@ GST_START_TEST (a_filter_before_a_flip_is_built_with_it)
   spy_reset ();
   g_object_set (stream_element (stream, "tone"), "amount", 1.0, NULL);
   await_edit (stream, input, before, after);
-  fail_unless_equals_int (spy_count ("clCreateKernel"), 1);
+  fail_unless_equals_int (count_programs (), 1);
 }
 GST_END_TEST;
 
