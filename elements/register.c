@@ -3,7 +3,7 @@
 #include "elements/compose/compositor.h"
 #include "elements/flow/floenc.h"
 
-#include "gst/base/aggregator.h"
+#include "gst/aggregator/aggregator.h"
 #include "gst/window/window-filter.h"
 
 #include <gst/opencl/opencl.h>

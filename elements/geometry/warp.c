@@ -2,7 +2,7 @@
 #include "elements/elements.h"
 
 #include "gst/parse/numbers.h"
-#include "opencl/ops/warp.h"
+#include "opencl/ops/warp/warp.h"
 
 #include <math.h>
 

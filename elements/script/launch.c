@@ -5,7 +5,7 @@
 #include "budget.h"
 
 #include "opencl/chain/subchain.h"
-#include "opencl/ops/integral.h"
+#include "opencl/ops/integral/integral.h"
 #include "opencl/ops/rgba.h"
 
 #include "array.cl.h"

@@ -6,7 +6,7 @@
 
 #include "opencl/ops/flow/flow.h"
 #include "opencl/ops/plane.h"
-#include "opencl/ops/warp.h"
+#include "opencl/ops/warp/warp.h"
 
 #include "path.cl.h"
 #include "pose.cl.h"

@@ -1,7 +1,7 @@
 /* clintegral: the summed-area table of each frame's luma, under NNStreamer's caps. */
 #include "elements/elements.h"
 
-#include "opencl/ops/integral.h"
+#include "opencl/ops/integral/integral.h"
 
 /* NNStreamer lists the innermost axis first. */
 static void

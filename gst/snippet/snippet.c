@@ -7,7 +7,7 @@
 #include "gst/memory/picture.h"
 #include "gst/parse/text.h"
 
-#include "opencl/ops/integral.h"
+#include "opencl/ops/integral/integral.h"
 #include "opencl/ops/rgba.h"
 
 #include "alone.cl.h"

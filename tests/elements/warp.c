@@ -4,7 +4,7 @@
 
 #include "opencl/chain/cycle.h"
 #include "opencl/fusion/planner.h"
-#include "opencl/ops/warp.h"
+#include "opencl/ops/warp/warp.h"
 
 #include <math.h>
 

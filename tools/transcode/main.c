@@ -1,11 +1,11 @@
 /* gst-cl-transcode: takes videos through the filters into new files. */
 #include "av/log.h"
-#include "batch.h"
+#include "jobs/batch.h"
 #include "input/gpu.h"
 #include "interrupt.h"
-#include "probe.h"
-#include "report.h"
-#include "slot.h"
+#include "report/probe.h"
+#include "report/report.h"
+#include "jobs/slot.h"
 
 #include <locale.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Reads the command line. */
 #pragma once
 
-#include "job.h"
+#include "jobs/job.h"
 
 typedef struct {
   ToolSettings settings;

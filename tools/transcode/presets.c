@@ -1,7 +1,7 @@
 /* Ready-made chains of filters, by name. */
 #include "presets.h"
 
-#include "json.h"
+#include "report/json.h"
 #include "monitor.h"
 
 #include <stdio.h>

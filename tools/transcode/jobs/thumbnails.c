@@ -3,9 +3,9 @@
  * frames. */
 #include "thumbnails.h"
 
-#include "chain/chain.h"
-#include "input/reader.h"
-#include "write/picture.h"
+#include "tools/transcode/chain/chain.h"
+#include "tools/transcode/input/reader.h"
+#include "tools/transcode/write/picture.h"
 
 /* One strip of pictures. Its frames carry the video's times. */
 typedef struct {

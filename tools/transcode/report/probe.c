@@ -1,7 +1,7 @@
 /* Reads an input as a job would, up to its first frame. */
 #include "probe.h"
 
-#include "input/reader.h"
+#include "tools/transcode/input/reader.h"
 #include "json.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* The aggregator base class: its life cycle and its negotiation. */
 #include "aggregator.h"
 
-#include "seek.h"
+#include "gst/base/seek.h"
 
 #include "gst/convert/negotiate.h"
 #include "gst/memory/history-meta.h"

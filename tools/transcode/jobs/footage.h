@@ -1,9 +1,9 @@
 /* An input's video as a job's settings make it: read, filtered, and perhaps beside its original. */
 #pragma once
 
-#include "chain/chain.h"
-#include "input/reader.h"
-#include "settings.h"
+#include "tools/transcode/chain/chain.h"
+#include "tools/transcode/input/reader.h"
+#include "tools/transcode/settings.h"
 
 typedef struct {
   ToolReader *reader;

@@ -3,7 +3,7 @@
 
 #include "footage.h"
 #include "job.h"
-#include "output.h"
+#include "tools/transcode/output.h"
 
 /* Starts with @first, which has been read from @footage. It keeps @result's count of frames and its
  * duration up to date as it goes. */

@@ -2,7 +2,7 @@
  * process. GNU parallel's slot numbers cannot: they run across all the machines of a cluster. */
 #include "slot.h"
 
-#include "monitor.h"
+#include "tools/transcode/monitor.h"
 
 #include <errno.h>
 #include <fcntl.h>

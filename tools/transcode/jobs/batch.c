@@ -1,9 +1,9 @@
 /* Makes the list of jobs, and refuses one in which a file would replace another. */
 #include "batch.h"
 
-#include "input/sequence.h"
-#include "output.h"
-#include "monitor.h"
+#include "tools/transcode/input/sequence.h"
+#include "tools/transcode/output.h"
+#include "tools/transcode/monitor.h"
 
 #include <glib/gstdio.h>
 

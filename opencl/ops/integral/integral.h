@@ -1,7 +1,7 @@
 /* Summed-area tables, which give the sum of any box at constant cost. */
 #pragma once
 
-#include "plane.h"
+#include "opencl/ops/plane.h"
 
 /* Returns the table of @plane, as OpenCV's `integral` lays it out: height + 1 rows of width + 1
  * numbers, with no padding, each the sum of the samples above and to the left of it. They have 64

@@ -1,9 +1,9 @@
 /* Takes one video through the filters into one file. */
 #pragma once
 
-#include "chain/speed.h"
-#include "progress.h"
-#include "settings.h"
+#include "tools/transcode/chain/speed.h"
+#include "tools/transcode/report/progress.h"
+#include "tools/transcode/settings.h"
 
 typedef struct {
   const ToolSettings *settings;

@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "input/input.h"
-#include "output.h"
+#include "tools/transcode/input/input.h"
+#include "tools/transcode/output.h"
 
 typedef struct {
   const ToolOutput *video;

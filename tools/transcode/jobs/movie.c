@@ -1,11 +1,11 @@
 /* Writes a job's footage, with the input's other tracks and tags, as a video file. */
 #include "movie.h"
 
-#include "av/colour.h"
-#include "av/pixels.h"
-#include "write/tags.h"
-#include "write/tracks.h"
-#include "write/video.h"
+#include "tools/transcode/av/colour.h"
+#include "tools/transcode/av/pixels.h"
+#include "tools/transcode/write/tags.h"
+#include "tools/transcode/write/tracks.h"
+#include "tools/transcode/write/video.h"
 
 /* Filters that change the rate may add or drop a frame at the end. */
 #define LENGTH_TOLERANCE (TOOL_SECOND / 2)

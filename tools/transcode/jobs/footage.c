@@ -3,10 +3,10 @@
  * or drops many. */
 #include "footage.h"
 
-#include "av/colour.h"
-#include "av/frame.h"
-#include "write/picture.h"
-#include "write/tracks.h"
+#include "tools/transcode/av/colour.h"
+#include "tools/transcode/av/frame.h"
+#include "tools/transcode/write/picture.h"
+#include "tools/transcode/write/tracks.h"
 
 /* Filters round times. */
 #define SLACK TOOL_MSECOND

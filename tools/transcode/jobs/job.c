@@ -1,10 +1,10 @@
 /* Takes one video through the filters into one file. */
 #include "job.h"
 
-#include "interrupt.h"
+#include "tools/transcode/interrupt.h"
 #include "movie.h"
 #include "thumbnails.h"
-#include "write/picture.h"
+#include "tools/transcode/write/picture.h"
 
 typedef struct {
   const ToolJob *job;

@@ -7,8 +7,8 @@
 #pragma once
 
 #include "aggregator-pad.h"
-#include "element-type.h"
-#include "qos.h"
+#include "gst/base/element-type.h"
+#include "gst/base/qos.h"
 
 typedef struct {
   GstAggregator parent;
