@@ -117,7 +117,7 @@ static gboolean
 run (int argc, char **argv, GError **error)
 {
   Bench bench = { .seconds = 1, .steady_frames = 10000 };
-  gboolean chosen[G_N_ELEMENTS (sections)];
+  gboolean chosen[G_N_ELEMENTS (sections)] = { FALSE };
 
   if (!parse_options (&bench, &argc, &argv, error) || !choose_sections (argv + 1, chosen, error) ||
       (size && !parse_size (size, &bench.size, error)))
