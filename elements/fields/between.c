@@ -4,6 +4,7 @@
 #include "planes.h"
 
 #include "opencl/chain/cache.h"
+#include "opencl/ops/alpha.h"
 
 #include "between.cl.h"
 
@@ -87,17 +88,49 @@ choose_vectors (
   return choices;
 }
 
-static void
-soften (OclChain *chain, const OclPlane *mixed, const OclPlane *disagreement, OclBuffer *result)
+/* What all components of one output share. */
+typedef struct {
+  OclPlane choices;
+  OclBuffer *cut_score;
+  float phase;
+} Paths;
+
+/* Makes component @c of @to from that of two frames. Returns by how much they disagree. */
+static OclPlane
+mix (OclChain *chain, const Paths *paths, const OclPlanes from[2], guint c, const OclPlanes *to)
+{
+  const OclFormat *format = &to->geometry.format;
+  OclPlane plane = ocl_planes_get (to, c);
+  OclPlane disagreement = fields_new_stack (chain, plane.extent.width, plane.extent.height, 1);
+
+  fields_call (chain, between_cl, "mix_frames", plane.extent.width, plane.extent.height,
+      ocl_reads_plane (&paths->choices), ocl_value (gint32, format->sub_x[c]),
+      ocl_value (gint32, format->sub_y[c]), ocl_reads (from[0].buffer), ocl_reads (from[1].buffer),
+      ocl_value (float, paths->phase), ocl_reads (paths->cut_score),
+      ocl_value (float, OCL_FLOW_CUT_SCORE), ocl_writes_plane (&plane),
+      ocl_writes (disagreement.buffer));
+  return disagreement;
+}
+
+/* Returns the energies of fine detail that say how much to soften @mixed. */
+static OclPlane
+measure_detail (OclChain *chain, const OclPlane *mixed, const OclPlane *disagreement)
 {
   gint width = mixed->extent.width, height = mixed->extent.height;
-  OclPlane energies = fields_new_stack (chain, width, height, 2), blurred;
+  OclPlane energies = fields_new_stack (chain, width, height, 2);
 
   fields_call (chain, between_cl, "measure_detail", width, height, ocl_reads_plane (mixed),
       ocl_reads (disagreement->buffer), ocl_writes_plane (&energies));
-  blurred = fields_blur_rows (chain, between_cl, &energies, 2);
-  fields_call (chain, between_cl, "soften", width, height, ocl_reads_plane (mixed),
-      ocl_reads_plane (&blurred), ocl_writes (result));
+  return fields_blur_rows (chain, between_cl, &energies, 2);
+}
+
+/* Returns the softened @plane, which has the same place in @to. */
+static OclPlane
+soften (OclChain *chain, const OclPlane *plane, const OclPlane *energies, OclBuffer *to)
+{
+  fields_call (chain, between_cl, "soften", plane->extent.width, plane->extent.height,
+      ocl_reads_plane (plane), ocl_reads_plane (energies), ocl_writes (to));
+  return (OclPlane){ to, plane->sample_bytes, plane->extent };
 }
 
 OclFrame *
@@ -105,26 +138,42 @@ between_frames (
     OclChain *chain, OclFrame *first, OclFrame *second, double phase, OclFlowQuality quality)
 {
   OclBuffer *score = ocl_chain_realize (chain, ocl_flow_get_cut_score (chain, first, second));
-  OclPlane choices = choose_vectors (chain, first, second, (float) phase, quality);
-  OclPlanes before = get_cached (chain, first, "between: planes", fields_unpack);
-  OclPlanes after = get_cached (chain, second, "between: planes", fields_unpack);
-  OclPlanes mixed = ocl_planes_new (chain, &before, sizeof (float));
-  OclPlanes result = ocl_planes_new (chain, &before, sizeof (float));
+  Paths paths = { choose_vectors (chain, first, second, (float) phase, quality), score,
+    (float) phase };
+  OclPlanes from[] = { get_cached (chain, first, "between: planes", fields_unpack_weighted),
+    get_cached (chain, second, "between: planes", fields_unpack_weighted) };
+  OclPlanes scratch = ocl_planes_new (chain, from, sizeof (float));
+  OclPlanes result = ocl_planes_new (chain, from, sizeof (float));
   const OclFormat *format = &result.geometry.format;
+  gboolean has_alpha = ocl_format_has_alpha (format);
 
-  for (guint c = 0; c < format->n_components; c++) {
+  if (has_alpha)
+    mix (chain, &paths, from, OCL_ALPHA, &result);
+  if (ocl_format_needs_chroma_alpha (format))
+    mix (chain, &paths,
+        (OclPlanes[]){ get_cached (chain, first, "between: opacity", fields_unpack_opacity),
+            get_cached (chain, second, "between: opacity", fields_unpack_opacity) },
+        1, &scratch);
+
+  for (guint c = 0; c < MIN (format->n_components, OCL_ALPHA); c++) {
     /* Chroma has too little fine detail to gain by softening. */
-    gboolean softens = c == 0 || (format->is_rgb && c != OCL_ALPHA);
-    OclPlane plane = ocl_planes_get (softens ? &mixed : &result, c);
-    OclPlane disagreement = fields_new_stack (chain, plane.extent.width, plane.extent.height, 1);
+    gboolean softens = c == 0 || format->is_rgb;
+    OclPlane disagreement = mix (chain, &paths, from, c, softens ? &scratch : &result);
+    OclPlane plane = ocl_planes_get (softens ? &scratch : &result, c), energies, opacity;
 
-    fields_call (chain, between_cl, "mix_frames", plane.extent.width, plane.extent.height,
-        ocl_reads_plane (&choices), ocl_value (gint32, format->sub_x[c]),
-        ocl_value (gint32, format->sub_y[c]), ocl_reads (before.buffer), ocl_reads (after.buffer),
-        ocl_value (float, (float) phase), ocl_reads (score), ocl_value (float, OCL_FLOW_CUT_SCORE),
-        ocl_writes_plane (&plane), ocl_writes (disagreement.buffer));
+    if (softens) {
+      energies = measure_detail (chain, &plane, &disagreement);
+      plane = soften (chain, &plane, &energies, result.buffer);
+    }
+    if (!has_alpha)
+      continue;
+    opacity =
+        format->sub_x[c] > 0 ? ocl_planes_get (&scratch, 1) : ocl_planes_get (&result, OCL_ALPHA);
     if (softens)
-      soften (chain, &plane, &disagreement, result.buffer);
+      opacity = soften (chain, &opacity, &energies, scratch.buffer);
+    fields_call (chain, between_cl, "unweight", plane.extent.width, plane.extent.height,
+        ocl_writes_plane (&plane), ocl_reads_plane (&opacity),
+        ocl_value (float, (float) ((1 << format->depth) - 1)));
   }
   return fields_pack (chain, first, &result);
 }

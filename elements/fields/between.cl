@@ -391,3 +391,13 @@ soften (global const float *mixed, Plane plane, global const float *energies, Pl
   write_floats (result, plane, x, y,
       read_samples (mixed, plane, x, y) - clip (doubt, 0, 1) * read_detail (mixed, plane, x, y));
 }
+
+/* Divides colour that is weighted by alpha by the @opacity that was filtered like it. */
+KERNEL
+unweight (global float *colour, Plane plane, global const float *opacity, Plane layer, float top)
+{
+  AT_SAMPLES (plane);
+  vfloat alpha = read_samples (opacity, layer, x, y);
+
+  write_floats (colour, plane, x, y, read_samples (colour, plane, x, y) * top / (alpha != 0 ? alpha : 1));
+}

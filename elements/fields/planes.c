@@ -1,8 +1,11 @@
 /* Planes of floats for the kernels that follow motion. */
 #include "planes.h"
 
+#include "opencl/ops/alpha.h"
+
 #include "floats.cl.h"
 #include "stack.cl.h"
+#include "weighted.cl.h"
 
 OclGeometry
 fields_get_float_geometry (const OclFrame *frame)
@@ -27,6 +30,30 @@ fields_unpack (OclChain *chain, OclFrame *frame)
   return ocl_chain_apply (chain, frame,
       &(OclStage){
           OCL_STAGE_COMPONENT, .source = floats_cl, .function = "to_floats", .output = &geometry });
+}
+
+static OclFrame *
+weigh (OclChain *chain, OclFrame *frame, gboolean only_alpha)
+{
+  OclGeometry geometry = fields_get_float_geometry (frame);
+
+  return ocl_chain_apply (chain, frame,
+      &(OclStage){ OCL_STAGE_COMPONENT, ocl_alpha_get_library (), weighted_cl, "to_weighted_floats",
+          .args = { ocl_place (), ocl_input (), ocl_int (only_alpha) }, .output = &geometry });
+}
+
+OclFrame *
+fields_unpack_weighted (OclChain *chain, OclFrame *frame)
+{
+  return ocl_format_has_alpha (&ocl_frame_get_geometry (frame)->format)
+      ? weigh (chain, frame, FALSE)
+      : fields_unpack (chain, frame);
+}
+
+OclFrame *
+fields_unpack_opacity (OclChain *chain, OclFrame *frame)
+{
+  return weigh (chain, frame, TRUE);
 }
 
 OclFrame *

@@ -13,6 +13,12 @@ OclPlanes fields_get_planes (OclChain *chain, OclFrame *frame);
 /* Returns @frame in that geometry. */
 OclFrame *fields_unpack (OclChain *chain, OclFrame *frame);
 
+/* The same with colour times alpha in 0..1, if it has alpha. */
+OclFrame *fields_unpack_weighted (OclChain *chain, OclFrame *frame);
+
+/* The same with, in each plane, the alpha that weights it. */
+OclFrame *fields_unpack_opacity (OclChain *chain, OclFrame *frame);
+
 /* Returns @frame's luma as floats from 0 to 255. */
 OclFrame *fields_unpack_luma (OclChain *chain, OclFrame *frame);
 

@@ -84,6 +84,57 @@ GST_START_TEST (test_text_is_not_doubled)
 }
 GST_END_TEST;
 
+static double *
+get_sample (const Picture *picture, int c, int x, int y)
+{
+  const Plane *plane = &picture->planes[c];
+
+  return &SAMPLE (
+      plane, x * plane->width / picture->info.width, y * plane->height / picture->info.height);
+}
+
+/* A disc of one colour moves over an invisible, textured background, which has to stay invisible.
+ */
+GST_START_TEST (test_invisible_colour_does_not_show)
+{
+  static const char *const formats[] = { "A420", "RGBA", "A444_10LE" };
+  const double colour[] = { 0.7, 0.2, 0.9 };
+  g_autoptr (GPtrArray) truth = NULL;
+  double worst = 0;
+  int visible = 0;
+
+  test_use_variant (__i__);
+  truth = footage_film (&(Scene){ .dx = 1.25, .dy = 0.75 }, 3,
+      "format=%s,width=96,height=64,framerate=25/1", formats[__i__]);
+  for (int t = 0; t < 3; t++) {
+    Picture *picture = FRAME (truth, t);
+    double top = picture_max_code (picture, 0);
+
+    for (int y = 0; y < 64; y++)
+      for (int x = 0; x < 96; x++) {
+        gboolean inside = hypot (x - 48 - 1.25 * t, y - 32 - 0.75 * t) < 16;
+
+        SAMPLE (&picture->planes[3], x, y) = inside ? top : 0;
+        for (int c = 0; inside && c < 3; c++)
+          *get_sample (picture, c, x, y) = round (colour[c] * top);
+      }
+  }
+
+  g_autoptr (Picture) found = restore_middle (FAST, truth);
+  double top = picture_max_code (found, 0);
+  for (int y = 0; y < 64; y++)
+    for (int x = 0; x < 96; x++) {
+      double alpha = SAMPLE (&found->planes[3], x, y) / top;
+
+      visible += alpha > 0.5;
+      for (int c = 0; c < 3; c++)
+        worst = fmax (worst, alpha * fabs (*get_sample (found, c, x, y) / top - colour[c]));
+    }
+  assert_at_most (255 * worst, 1, "the visible error of colour");
+  assert_at_most (fabs (visible - G_PI * 16 * 16), 40, "the error of the disc's area");
+}
+GST_END_TEST;
+
 /* The truth has @in_step frames for each input, and @out_step for each output. */
 static const struct {
   const char *filter;
@@ -162,6 +213,7 @@ interpolate_suite (void)
       G_N_ELEMENTS (scenes) - (test_scope () == SCOPE_DEFAULT ? 2 : 0));
   tcase_add_loop_test (tests, test_text_is_not_doubled, 0, 2);
   tcase_add_loop_test (tests, test_each_frame_shows_its_own_time, 0, G_N_ELEMENTS (rates));
+  test_add_sampled_loop (tests, test_invisible_colour_does_not_show, 0, 3);
   tcase_add_test (tests, test_a_cut_repeats_the_nearer_frame);
   tcase_add_test (tests, test_each_field_is_a_picture);
   return suite;
