@@ -12,13 +12,32 @@ static GstPadProbeReturn
 move_pointer (GstPad *pad, GstPadProbeInfo *probe, gpointer data)
 {
   GstCLRunner *runner = data;
+  g_autoptr (OclDeviceMove) device_move = NULL;
   OclTransform move;
 
+  if (GST_EVENT_TYPE (probe->data) != GST_EVENT_NAVIGATION)
+    return GST_PAD_PROBE_OK;
   GST_OBJECT_LOCK (runner->sharing.element);
   move = runner->move;
+  device_move = runner->device_move ? ocl_device_move_ref (runner->device_move) : NULL;
   GST_OBJECT_UNLOCK (runner->sharing.element);
+  /* The streaming thread reports a device's failure. */
+  if (device_move && !ocl_device_move_append (device_move, &move, NULL))
+    return GST_PAD_PROBE_DROP;
   probe->data = gst_cl_move_pointer_back (probe->data, &move);
   return GST_PAD_PROBE_OK;
+}
+
+static void
+set_move (GstCLRunner *runner, const OclTransform *move, OclDeviceMove *device_move)
+{
+  g_autoptr (OclDeviceMove) earlier = NULL;
+
+  GST_OBJECT_LOCK (runner->sharing.element);
+  runner->move = *move;
+  earlier = runner->device_move;
+  runner->device_move = device_move ? ocl_device_move_ref (device_move) : NULL;
+  GST_OBJECT_UNLOCK (runner->sharing.element);
 }
 
 void
@@ -57,6 +76,7 @@ gst_cl_runner_stop (GstCLRunner *runner)
   if (runner->config.info)
     gst_cl_config_stop (&runner->config);
   g_clear_pointer (&runner->chain, ocl_chain_free);
+  set_move (runner, &OCL_TRANSFORM_IDENTITY, NULL);
   drop_pool (runner);
   for (guint i = 0; i < GST_CL_FRAMES_IN_FLIGHT; i++)
     g_clear_pointer (&runner->in_flight[i], ocl_event_unref);
@@ -320,27 +340,41 @@ attach (GstCLRunner *runner, const GstCLOutput *output, guint filter, GstBuffer 
   gst_cl_move_regions (buffer, &runner->output_info, &move, earlier);
 }
 
+/* Gives @move from the source to the output, as far as the source's metas need it. */
+static gboolean
+follow_moves (GstCLRunner *runner, const GstCLOutput *output, OclTransform *move, GError **error)
+{
+  OclDeviceMove *device_move = NULL;
+
+  *move = OCL_TRANSFORM_IDENTITY;
+  for (guint i = 0; i < output->count; i++) {
+    device_move = output->outcomes[i].device_move;
+    g_assert (!device_move || output->count == 1);
+    if (move->n_lenses + output->outcomes[i].move.n_lenses > OCL_MAX_LENSES) {
+      g_set_error (error, OCL_ERROR, OCL_ERROR_LIMIT,
+          "One element can hold at most %d filters that correct a lens. Divide them between two.",
+          OCL_MAX_LENSES);
+      return FALSE;
+    }
+    *move = ocl_transform_chain (*move, output->outcomes[i].move);
+  }
+  set_move (runner, move, device_move);
+  return !device_move || !gst_cl_buffer_has_positions (output->source->buffer) ||
+      ocl_device_move_append (device_move, move, error);
+}
+
 GstBuffer *
 gst_cl_runner_emit (GstCLRunner *runner, const GstCLOutput *output, GError **error)
 {
   g_autoptr (GstBuffer) buffer = output->buffer;
   OclFrame *frame = buffer ? NULL : output->outcomes[output->count - 1].frame;
-  OclTransform move = OCL_TRANSFORM_IDENTITY;
   gboolean swaps_fields = FALSE;
+  OclTransform move;
 
-  for (guint i = 0; i < output->count; i++) {
-    if (move.n_lenses + output->outcomes[i].move.n_lenses > OCL_MAX_LENSES) {
-      g_set_error (error, OCL_ERROR, OCL_ERROR_LIMIT,
-          "One element can hold at most %d filters that correct a lens. Divide them between two.",
-          OCL_MAX_LENSES);
-      return NULL;
-    }
-    move = ocl_transform_chain (move, output->outcomes[i].move);
+  if (!follow_moves (runner, output, &move, error))
+    return NULL;
+  for (guint i = 0; i < output->count; i++)
     swaps_fields ^= output->outcomes[i].swaps_fields;
-  }
-  GST_OBJECT_LOCK (runner->sharing.element);
-  runner->move = move;
-  GST_OBJECT_UNLOCK (runner->sharing.element);
   if (!buffer) {
     GstFlowReturn flow = gst_buffer_pool_acquire_buffer (
         runner->pool, &buffer, &(GstBufferPoolAcquireParams){ .flags = GST_CL_ACQUIRE_FLAG_EMPTY });

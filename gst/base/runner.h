@@ -21,8 +21,11 @@ typedef struct {
   GstPad *src_pad;
   gboolean fuses_input; /* it takes frames that are still recipes, and launches them with its own */
   guint holds;          /* how many input buffers it may keep while more arrive */
-  OclTransform move;    /* of the last frame; under the object lock */
   GstCLConfig config;   /* unused by an element that runs other filters */
+
+  /* Where the last frame's pixels went, for pointer events; under the object lock. */
+  OclTransform move;
+  OclDeviceMove *device_move;
 
   /* From start to stop. */
   OclClient client; /* every thread that makes its frames enters this */
@@ -80,7 +83,8 @@ typedef struct {
   const GstSegment *segment;
   const GstClockTime *times; /* optional: its own timestamp and duration */
 
-  /* One for each filter that took part, in order. The last outcome has the picture. */
+  /* One for each filter that took part, in order. The last outcome has the picture. With a `buffer`
+   * there may be none. */
   guint count;
   GstCLSnapshot *const *snapshots;
   const OclOutcome *outcomes;

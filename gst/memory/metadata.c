@@ -79,17 +79,41 @@ only_scales (const MetaCopy *copy)
 }
 
 static gboolean
+describes_memory (const GstMeta *meta)
+{
+  return gst_meta_api_type_has_tag (
+      meta->info->api, g_quark_from_static_string (GST_META_TAG_MEMORY_STR));
+}
+
+static gboolean
+has_positions (const GstMeta *meta)
+{
+  return gst_meta_api_type_has_tag (
+      meta->info->api, g_quark_from_static_string (GST_META_TAG_VIDEO_SIZE_STR));
+}
+
+gboolean
+gst_cl_buffer_has_positions (GstBuffer *buffer)
+{
+  gpointer state = NULL;
+
+  for (const GstMeta *meta; (meta = gst_buffer_iterate_meta (buffer, &state));) {
+    if (has_positions (meta) && !describes_memory (meta))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
 copy_meta (GstBuffer *input, GstMeta **meta, gpointer user_data)
 {
   const MetaCopy *copy = user_data;
   const GstVideoInfo *in = copy->import->info, *out = copy->info;
   const GstMetaInfo *info = (*meta)->info;
-  gboolean has_positions = gst_meta_api_type_has_tag (
-      info->api, g_quark_from_static_string (GST_META_TAG_VIDEO_SIZE_STR));
 
   /* A parent meta is dropped, since it would keep the input, which may be one of a camera's few. */
   if (!info->transform_func || info->api == GST_PARENT_BUFFER_META_API_TYPE ||
-      gst_meta_api_type_has_tag (info->api, g_quark_from_static_string (GST_META_TAG_MEMORY_STR)) ||
+      describes_memory (*meta) ||
       (info->api == GST_VIDEO_CROP_META_API_TYPE && copy->import->crops))
     return TRUE;
 
@@ -106,9 +130,9 @@ copy_meta (GstBuffer *input, GstMeta **meta, gpointer user_data)
       (info->api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE ||
           info->api == GST_VIDEO_CROP_META_API_TYPE))
     move_rectangles (copy, *meta, input);
-  else if (has_positions && !ocl_transform_is_identity (copy->move) && !only_scales (copy))
+  else if (has_positions (*meta) && !ocl_transform_is_identity (copy->move) && !only_scales (copy))
     return TRUE;
-  else if (has_positions && (in->width != out->width || in->height != out->height))
+  else if (has_positions (*meta) && (in->width != out->width || in->height != out->height))
     info->transform_func (copy->output, *meta, input, gst_video_meta_transform_scale_get_quark (),
         &(GstVideoMetaTransform){ (GstVideoInfo *) in, (GstVideoInfo *) out });
   else

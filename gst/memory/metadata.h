@@ -11,7 +11,10 @@
 void gst_cl_copy_metadata (GstBuffer *output, const GstVideoInfo *info, const GstCLImport *import,
     const OclTransform *move, gboolean same_pixels);
 
-/* The same for the regions of interest alone. */
+/* Whether that depends on @move, for an input in @buffer. */
+gboolean gst_cl_buffer_has_positions (GstBuffer *buffer);
+
+/* Copies and moves the regions of interest alone. */
 void gst_cl_copy_regions (
     GstBuffer *output, const GstVideoInfo *info, GstBuffer *input, const OclTransform *move);
 

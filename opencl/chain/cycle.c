@@ -83,6 +83,7 @@ ocl_outcome_clear (OclOutcome *outcome)
   g_clear_pointer (&outcome->frame, ocl_frame_unref);
   g_clear_pointer (&outcome->past, g_ptr_array_unref);
   g_clear_pointer (&outcome->products, g_ptr_array_unref);
+  g_clear_pointer (&outcome->device_move, ocl_device_move_unref);
 }
 
 static gboolean

@@ -1,7 +1,7 @@
 /* What runs a filter calls: a chain's life, and the beginning and end of each cycle. */
 #pragma once
 
-#include "chain.h"
+#include "device-move.h"
 
 OclChain *ocl_chain_new (void);
 
@@ -37,11 +37,12 @@ typedef enum {
 } OclHistoryKind;
 
 typedef struct {
-  OclFrame *frame;      /* it may not have been made yet */
-  GPtrArray *past;      /* what ocl_chain_get_past () gave, or NULL */
-  GPtrArray *products;  /* OclProduct */
-  gboolean reads_input; /* FALSE if the device has nothing to do with it */
-  OclTransform move;    /* from the input to the frame */
+  OclFrame *frame;            /* it may not have been made yet */
+  GPtrArray *past;            /* what ocl_chain_get_past () gave, or NULL */
+  GPtrArray *products;        /* OclProduct */
+  gboolean reads_input;       /* FALSE if the device has nothing to do with it */
+  OclTransform move;          /* from the input to the frame */
+  OclDeviceMove *device_move; /* what follows `move`, or NULL */
   gboolean swaps_fields;
   gint reach;
   guint depth;       /* the most frames that it looks back */

@@ -253,16 +253,6 @@ GST_START_TEST (test_caps_and_field_flags_follow_the_pixels)
 }
 GST_END_TEST;
 
-static GstPadProbeReturn
-note_pointer (GstPad *pad, GstPadProbeInfo *info, gpointer data)
-{
-  double *position = data;
-
-  if (GST_EVENT_TYPE (info->data) == GST_EVENT_NAVIGATION)
-    gst_navigation_event_get_coordinates (info->data, &position[0], &position[1]);
-  return GST_PAD_PROBE_OK;
-}
-
 GST_START_TEST (test_regions_and_pointers_follow_the_pixels)
 {
   /* Where the region at 10,4 of 6x2 goes, and its centre with it. */
@@ -278,11 +268,9 @@ GST_START_TEST (test_regions_and_pointers_follow_the_pixels)
 
   for (gsize i = 0; i < G_N_ELEMENTS (rows); i++) {
     g_autoptr (Stream) stream = chain_stream (rows[i].chain, __i__);
-    g_autoptr (GstPad) pad = gst_element_get_static_pad (stream->source, "src");
     GstBuffer *buffer = gst_buffer_new ();
-    double position[2] = { 0 };
+    double position[2] = { rows[i].x + rows[i].width / 2.0, rows[i].y + rows[i].height / 2.0 };
 
-    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_EVENT_UPSTREAM, note_pointer, position, NULL);
     gst_buffer_add_video_region_of_interest_meta (buffer, "face", 10, 4, 6, 2);
 
     g_autoptr (GstSample) sample = pass_frame (stream, "width=46,height=14", buffer);
@@ -292,9 +280,7 @@ GST_START_TEST (test_regions_and_pointers_follow_the_pixels)
             region->w == rows[i].width && region->h == rows[i].height,
         "%s misplaces a region", stream->description);
 
-    gst_element_send_event (stream->sink,
-        gst_navigation_event_new_mouse_move (
-            rows[i].x + rows[i].width / 2.0, rows[i].y + rows[i].height / 2.0, 0));
+    stream_send_pointer (stream, position);
     fail_unless (position[0] == 13 && position[1] == 5, "%s puts the pointer at %g, %g",
         stream->description, position[0], position[1]);
   }

@@ -164,6 +164,53 @@ GST_START_TEST (test_shake_goes_and_the_pan_stays)
 }
 GST_END_TEST;
 
+/* Where a picture with @view shows the @place of the scene, from its corner. */
+static double complex
+find_place (View view, double complex place)
+{
+  return (place - view.centre) / view.axis + WIDTH / 2.0 + I * (HEIGHT / 2.0);
+}
+
+GST_START_TEST (test_regions_and_pointers_stay_on_their_pixels)
+{
+  enum { COUNT = 6, X = 20, Y = 50, HALF = 4 };
+  const double complex centre = X - WIDTH / 2.0 + I * (Y - HEIGHT / 2.0);
+  g_autoptr (Stream) stream = stream_new (STABILIZE " zoom=1.25 lookahead=0");
+  g_autoptr (GPtrArray) clip = footage_new ();
+
+  test_use_variant (0);
+  add_shot (clip, COUNT, 0.01, 0);
+  for (int t = 0; t < COUNT; t++) {
+    g_autoptr (GstCaps) caps = gst_video_info_to_caps (&FRAME (clip, t)->info);
+    GstBuffer *buffer = picture_to_buffer (FRAME (clip, t), LAYOUT_DEFAULT);
+    View view = get_view (FRAME (clip, t));
+    gboolean has_region = t % 2;
+
+    GST_BUFFER_PTS (buffer) = t * STREAM_FRAME_DURATION;
+    if (has_region)
+      gst_buffer_add_video_region_of_interest_meta (
+          buffer, "face", X - HALF, Y - HALF, 2 * HALF, 2 * HALF);
+    stream_push_buffer (stream, buffer, caps);
+
+    g_autoptr (GstSample) sample = stream_pull (stream, NULL);
+    g_autoptr (Picture) found = picture_from_sample (sample);
+    double complex wanted = find_place (get_view (found), view.centre + view.axis * centre);
+    const GstVideoRegionOfInterestMeta *region =
+        gst_buffer_get_video_region_of_interest_meta (gst_sample_get_buffer (sample));
+    double position[2] = { creal (wanted), cimag (wanted) };
+
+    fail_unless_equals_int (region != NULL, has_region);
+    if (region)
+      assert_at_most (
+          cabs (region->x + region->w / 2.0 + I * (region->y + region->h / 2.0) - wanted), 0.8,
+          "the region's distance from its pixels");
+    stream_send_pointer (stream, position);
+    assert_at_most (
+        hypot (position[0] - X, position[1] - Y), 0.1, "the pointer's distance from its pixel");
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (test_a_cut_starts_afresh)
 {
   g_autoptr (GPtrArray) clip = footage_new ();
@@ -257,6 +304,7 @@ stabilize_suite (void)
   if (test_scope () != SCOPE_SMALL) {
     tcase_add_loop_test (tests, test_the_path_matches_the_reference, 0, test_count (1, 1, 2));
     tcase_add_loop_test (tests, test_shake_goes_and_the_pan_stays, 0, G_N_ELEMENTS (settings));
+    tcase_add_test (tests, test_regions_and_pointers_stay_on_their_pixels);
     tcase_add_test (tests, test_a_cut_starts_afresh);
     tcase_add_test (tests, test_a_live_source_is_not_held_back);
     tcase_add_test (tests, test_too_far_a_look_ahead_is_refused);

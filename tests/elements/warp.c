@@ -115,16 +115,6 @@ GST_START_TEST (test_far_positions_read_nothing_outside)
 }
 GST_END_TEST;
 
-static GstPadProbeReturn
-note_pointer (GstPad *pad, GstPadProbeInfo *info, gpointer data)
-{
-  double *position = data;
-
-  if (GST_EVENT_TYPE (info->data) == GST_EVENT_NAVIGATION)
-    gst_navigation_event_get_coordinates (info->data, &position[0], &position[1]);
-  return GST_PAD_PROBE_OK;
-}
-
 static const char *const lens_chains[] = {
   "clwarp k1=-0.25 " PERSPECTIVE,
   "clsplit filters=\"clwarp k1=-0.25 angle=90 zoom=0.5 ! clcrop top=2\"",
@@ -139,9 +129,7 @@ GST_START_TEST (test_regions_and_pointers_follow_the_lens)
   g_autoptr (Stream) stream = stream_new (lens_chains[__i__]);
   g_autoptr (Picture) picture = picture_new_random (GST_VIDEO_FORMAT_NV12, 126, 70);
   g_autoptr (GstCaps) caps = gst_video_info_to_caps (&picture->info);
-  g_autoptr (GstPad) pad = gst_element_get_static_pad (stream->source, "src");
   int left = G_MAXINT, top = G_MAXINT, right = 0, bottom = 0;
-  double position[2] = { 0 };
 
   for (int y = 0; y < 70; y++)
     for (int x = 0; x < 126; x++)
@@ -150,7 +138,6 @@ GST_START_TEST (test_regions_and_pointers_follow_the_lens)
 
   GstBuffer *buffer = picture_to_buffer (picture, LAYOUT_DEFAULT);
   gst_buffer_add_video_region_of_interest_meta (buffer, "square", LEFT, TOP, SIDE, SIDE);
-  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_EVENT_UPSTREAM, note_pointer, position, NULL);
   stream_push_buffer (stream, buffer, caps);
 
   g_autoptr (GstSample) sample = stream_pull (stream, NULL);
@@ -170,8 +157,8 @@ GST_START_TEST (test_regions_and_pointers_follow_the_lens)
       ABS ((int) (region->x + region->w) - right) <= 1 &&
       ABS ((int) (region->y + region->h) - bottom) <= 1);
 
-  gst_element_send_event (stream->sink,
-      gst_navigation_event_new_mouse_move ((left + right) / 2.0, (top + bottom) / 2.0, 0));
+  double position[2] = { (left + right) / 2.0, (top + bottom) / 2.0 };
+  stream_send_pointer (stream, position);
   fail_unless (
       fabs (position[0] - (LEFT + SIDE / 2.0)) < 1 && fabs (position[1] - (TOP + SIDE / 2.0)) < 1,
       "the pointer is at %g, %g", position[0], position[1]);

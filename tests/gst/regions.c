@@ -58,26 +58,12 @@ find_white (const Plane *plane)
   return bounds;
 }
 
-static GstPadProbeReturn
-note_pointer (GstPad *pad, GstPadProbeInfo *info, gpointer data)
-{
-  double *position = data;
-
-  if (GST_EVENT_TYPE (info->data) == GST_EVENT_NAVIGATION)
-    gst_navigation_event_get_coordinates (info->data, &position[0], &position[1]);
-  return GST_PAD_PROBE_OK;
-}
-
 static void
 assert_pointer (Stream *stream, int x, int y, double wanted_x, double wanted_y)
 {
-  g_autoptr (GstPad) pad = gst_element_get_static_pad (stream->source, "src");
-  double position[2] = { NAN, NAN };
-  gulong probe =
-      gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_EVENT_UPSTREAM, note_pointer, position, NULL);
+  double position[2] = { x, y };
 
-  gst_element_send_event (stream->sink, gst_navigation_event_new_mouse_move (x, y, 0));
-  gst_pad_remove_probe (pad, probe);
+  stream_send_pointer (stream, position);
   fail_unless (fabs (position[0] - wanted_x) < 0.01 && fabs (position[1] - wanted_y) < 0.01,
       "%s takes the pointer at %d, %d to %g, %g", stream->description, x, y, position[0],
       position[1]);

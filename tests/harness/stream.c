@@ -4,6 +4,7 @@
 #include "suite.h"
 
 #include <gst/app/app.h>
+#include <math.h>
 
 #define POLL_INTERVAL (5 * GST_MSECOND)
 /* The first frame waits for the compiler, on a machine that may be busy. */
@@ -178,6 +179,29 @@ stream_filter (Stream *stream, const Picture *picture, Layout layout)
       stream->description, GST_VIDEO_INFO_NAME (&picture->info), layout_name (layout),
       test_conditions ());
   return result;
+}
+
+static GstPadProbeReturn
+note_pointer (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  double *position = data;
+
+  if (GST_EVENT_TYPE (info->data) == GST_EVENT_NAVIGATION)
+    gst_navigation_event_get_coordinates (info->data, &position[0], &position[1]);
+  return GST_PAD_PROBE_OK;
+}
+
+void
+stream_send_pointer (Stream *stream, double position[2])
+{
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (stream->source, "src");
+  GstEvent *event = gst_navigation_event_new_mouse_move (position[0], position[1], 0);
+  gulong probe =
+      gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_EVENT_UPSTREAM, note_pointer, position, NULL);
+
+  position[0] = position[1] = NAN;
+  gst_element_send_event (stream->sink, event);
+  gst_pad_remove_probe (pad, probe);
 }
 
 gboolean

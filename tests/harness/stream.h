@@ -41,6 +41,10 @@ Picture *stream_pull_picture (Stream *stream);
 /* Pushes one frame and pulls one. Fails the test if any byte of the pushed buffer changed. */
 Picture *stream_filter (Stream *stream, const Picture *picture, Layout layout);
 
+/* Moves a pointer to @position on the output, and makes that its place at the source, or NANs if no
+ * event gets there. */
+void stream_send_pointer (Stream *stream, double position[2]);
+
 /* Ends the stream and drops the frames still to come. Errors are as in stream_pull (). */
 gboolean stream_finish (Stream *stream, GError **error);
 

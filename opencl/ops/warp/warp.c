@@ -1,6 +1,8 @@
 /* Resamples a frame through a projective map and a lens. */
 #include "warp.h"
 
+#include "opencl/chain/device-move.h"
+
 #include "warp-tile.cl.h"
 
 #include <math.h>
@@ -26,18 +28,17 @@ note_move (OclChain *chain, const OclWarp *warp, double focal_x, double focal_y)
 {
   const OclGeometry *geometry = ocl_chain_get_geometry (chain);
   double x = geometry->width / 2.0, y = geometry->height / 2.0;
-  OclTransform steps[] = {
-    ocl_transform_scale (1, 1, -x, -y),
-    warp->matrix,
-    ocl_transform_scale (1 / focal_x, 1 / focal_y, 0, 0),
-    ocl_transform_lens (warp->k1, warp->k2),
-    ocl_transform_scale (focal_x, focal_y, x, y),
-  };
-  OclTransform back = OCL_TRANSFORM_IDENTITY, move;
+  OclTransform before = ocl_transform_scale (1, 1, -x, -y);
+  OclTransform after = ocl_transform_chain (
+      ocl_transform_chain (ocl_transform_scale (1 / focal_x, 1 / focal_y, 0, 0),
+          ocl_transform_lens (warp->k1, warp->k2)),
+      ocl_transform_scale (focal_x, focal_y, x, y));
+  OclTransform move;
 
-  for (guint i = 0; i < G_N_ELEMENTS (steps); i++)
-    back = ocl_transform_chain (back, steps[i]);
-  if (ocl_transform_invert (back, &move))
+  if (warp->device_matrix)
+    ocl_chain_note_device_move (chain, &before, warp->device_matrix, &after);
+  else if (ocl_transform_invert (
+               ocl_transform_chain (ocl_transform_chain (before, warp->matrix), after), &move))
     ocl_chain_note_move (chain, move);
 }
 
@@ -76,7 +77,7 @@ ocl_warp_add (OclChain *chain, const OclWarp *warp)
       warp->device_matrix ? ocl_buffer (warp->device_matrix) : get_matrix_arg (&warp->matrix);
   stage.args[3] = view;
   stage.args[4] = ocl_int (warp->border);
-  if (!stage.neutral && !warp->device_matrix)
+  if (!stage.neutral)
     note_move (chain, warp, focal_x, focal_y);
   ocl_chain_add (chain, &stage);
 }

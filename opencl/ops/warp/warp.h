@@ -12,8 +12,8 @@ typedef enum { OCL_BORDER_COLOUR, OCL_BORDER_REPLICATE, OCL_BORDER_MIRROR } OclB
  * matrix, and then through the lens, to its place in the input. */
 typedef struct {
   OclTransform matrix;
-  /* Optional: nine floats, row by row, that stand for `matrix`. No later call may write them. The
-   * host cannot know where pixels go then, so regions and pointers stay. */
+  /* Optional: nine floats, row by row, that stand for `matrix`. See
+   * ocl_chain_note_device_move () for who may give them. */
   OclBuffer *device_matrix;
 
   /* The lens multiplies a position by 1 + k1 r^2 + k2 r^4, where r is 1 at half the width. */
