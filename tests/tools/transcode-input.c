@@ -237,6 +237,20 @@ GST_START_TEST (animations_and_numbered_pictures_are_videos)
 }
 GST_END_TEST;
 
+/* A disc's packets of PCM end inside a sample, so one that is skipped garbles all the rest. */
+GST_START_TEST (start_leaves_the_sound_of_a_disc_whole)
+{
+  ffmpeg (PATTERN " " CLICKS " -c:v mpeg2video -c:a pcm_dvd in.vob", 2.0, 2.0);
+  assert_transcodes ("Encoded the sound", WORDS ("--start=1.12", "in.vob", "out.mkv"));
+
+  g_autoptr (Film) film = film_read ("out.mkv");
+  double click = film_find_click (film, 0, 0);
+  fail_unless (fabs (click - 0.13) < 0.01, "a click at %g s", click);
+  for (int i = 0; i < FILM_RATE / 25; i++)
+    fail_unless (fabsf (film->sound[(int) (click * FILM_RATE) + i]) < 0.6);
+}
+GST_END_TEST;
+
 static Suite *
 transcode_input_suite (void)
 {
@@ -253,6 +267,7 @@ transcode_input_suite (void)
   if (test_scope () >= SCOPE_LARGE) {
     tcase_add_loop_test (tests, no_damage_ends_it_by_a_signal, 0, test_count (0, 6, 120));
     tcase_add_test (tests, one_wrong_time_in_a_broadcast_moves_nothing_else);
+    tcase_add_test (tests, start_leaves_the_sound_of_a_disc_whole);
     tcase_add_loop_test (
         tests, animations_and_numbered_pictures_are_videos, 0, G_N_ELEMENTS (animations));
   }

@@ -79,17 +79,6 @@ get_earliest_end (const ToolTrack *track, const AVPacket *packet)
   return (track->span->is_cut_at_start ? packet->duration : 0) - ROUNDING;
 }
 
-static int
-try_decoding (AVCodecContext *decoder, const AVPacket *packet)
-{
-  g_autoptr (AVFrame) frame = av_frame_alloc ();
-  int code = decoder ? avcodec_send_packet (decoder, packet) : AVERROR (EAGAIN);
-
-  while (code >= 0)
-    code = avcodec_receive_frame (decoder, frame);
-  return code == AVERROR (EAGAIN) ? 0 : code;
-}
-
 static gboolean
 write_sound (ToolTrack *track, AVPacket *packet, GError **error)
 {
@@ -106,7 +95,7 @@ write_sound (ToolTrack *track, AVPacket *packet, GError **error)
       start + packet->duration < get_earliest_end (track, packet))
     return TRUE;
 
-  int code = try_decoding (((Copy *) track->state)->decoder, packet);
+  int code = tool_track_pass_over (((Copy *) track->state)->decoder, packet);
   if (!tool_track_check_sound (track, code, packet->pts, error))
     return FALSE;
   /* The muxer would refuse a broadcast's broken packet. Any other may suit a better decoder. */

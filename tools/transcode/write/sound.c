@@ -269,12 +269,14 @@ write_sound (ToolTrack *track, AVPacket *packet, GError **error)
   Sound *self = track->state;
   const ToolSpan *span = track->span;
 
-  if (packet &&
-      (packet->size == 0 ||
-          (packet->pts != AV_NOPTS_VALUE &&
-              (packet->pts + packet->duration < span->zero - PRE_ROLL ||
-                  packet->pts > span->end + PRE_ROLL))))
+  if (packet && (packet->size == 0 || packet->pts > span->end + PRE_ROLL))
     return TRUE;
+  /* A disc's packets of PCM end inside a sample, so the decoder must miss none. */
+  if (packet && packet->pts != AV_NOPTS_VALUE &&
+      packet->pts + packet->duration < span->zero - PRE_ROLL) {
+    tool_track_pass_over (self->decoder, packet);
+    return TRUE;
+  }
 
   int code = avcodec_send_packet (self->decoder, packet);
   while (code != AVERROR (EAGAIN) && code != AVERROR_EOF) {

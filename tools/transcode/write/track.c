@@ -12,6 +12,17 @@ tool_track_open_decoder (const ToolTrack *track)
   return decoder && avcodec_open2 (decoder, NULL, NULL) >= 0 ? g_steal_pointer (&decoder) : NULL;
 }
 
+int
+tool_track_pass_over (AVCodecContext *decoder, const AVPacket *packet)
+{
+  g_autoptr (AVFrame) frame = av_frame_alloc ();
+  int code = decoder ? avcodec_send_packet (decoder, packet) : AVERROR (EAGAIN);
+
+  while (code >= 0)
+    code = avcodec_receive_frame (decoder, frame);
+  return code == AVERROR (EAGAIN) ? 0 : code;
+}
+
 gboolean
 tool_track_check_sound (ToolTrack *track, int code, gint64 time, GError **error)
 {

@@ -35,6 +35,9 @@ gboolean tool_track_check_sound (ToolTrack *track, int code, gint64 time, GError
 /* Returns an open decoder for @track, or NULL. */
 AVCodecContext *tool_track_open_decoder (const ToolTrack *track);
 
+/* Decodes @packet and drops its sound. Returns FFmpeg's code. @decoder may be NULL. */
+int tool_track_pass_over (AVCodecContext *decoder, const AVPacket *packet);
+
 extern const ToolTrackKind tool_copied_sound, tool_encoded_sound;
 extern const ToolTrackKind tool_copied_subtitles, tool_converted_subtitles;
 
