@@ -251,6 +251,20 @@ GST_START_TEST (start_leaves_the_sound_of_a_disc_whole)
 }
 GST_END_TEST;
 
+GST_START_TEST (start_keeps_the_palette)
+{
+  const char *input = __i__ ? "in.mov" : "in.avi";
+
+  ffmpeg ("-f lavfi -i color=0x20c060:s=64x48:r=5:d=3 -pix_fmt pal8 -c:v rawvideo %s", input);
+  assert_transcodes ("", WORDS ("--start=2", input, "out.png"));
+
+  g_autoptr (Film) wanted = film_read (input), found = film_read ("out.png");
+  for (int i = 0; i < 3; i++)
+    fail_unless (
+        ABS (film_get_pixel (found, 0, 1, 1)[i] - film_get_pixel (wanted, 10, 1, 1)[i]) < 20);
+}
+GST_END_TEST;
+
 static Suite *
 transcode_input_suite (void)
 {
@@ -268,6 +282,7 @@ transcode_input_suite (void)
     tcase_add_loop_test (tests, no_damage_ends_it_by_a_signal, 0, test_count (0, 6, 120));
     tcase_add_test (tests, one_wrong_time_in_a_broadcast_moves_nothing_else);
     tcase_add_test (tests, start_leaves_the_sound_of_a_disc_whole);
+    tcase_add_loop_test (tests, start_keeps_the_palette, 0, 2);
     tcase_add_loop_test (
         tests, animations_and_numbered_pictures_are_videos, 0, G_N_ELEMENTS (animations));
   }

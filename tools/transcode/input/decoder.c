@@ -256,11 +256,15 @@ tool_decoder_read (ToolDecoder *self, AVFrame **frame, GError **error)
 gboolean
 tool_decoder_seek (ToolDecoder *self, gint64 time, GError **error)
 {
-  /* Without times there is no seeking, only counting on. */
-  if (self->has_frames && !self->is_time_known && self->next <= time)
+  /* A palette comes once, with the first frame that uses it, and a seek would pass it by. */
+  gboolean has_palette = self->input->video->codecpar->format == AV_PIX_FMT_PAL8 &&
+      !tool_demuxer_is (self->input->demuxer, "image2");
+
+  /* Then, or without times, there is no seeking, only counting on. */
+  if (self->has_frames && (has_palette || !self->is_time_known) && self->next <= time)
     return TRUE;
   for (gint64 lead = 0;; lead = lead ? 4 * lead : TOOL_SECOND / 2) {
-    gint64 target = MAX (time - lead, 0);
+    gint64 target = has_palette ? 0 : MAX (time - lead, 0);
     g_autoptr (AVFrame) frame = NULL;
 
     av_frame_free (&self->ahead);
