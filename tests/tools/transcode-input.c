@@ -265,6 +265,78 @@ GST_START_TEST (start_keeps_the_palette)
 }
 GST_END_TEST;
 
+#define STILL "-f lavfi -i color=gray:s=64x48:r=5:d=%g"
+
+/* As a screen recorder writes it: after the first frame, each has no bytes. */
+static void
+empty_later_frames (const char *path)
+{
+  gsize size, frames = 0;
+  g_autofree char *bytes = read_file (path, &size);
+  char *index = bytes + size - 16;
+
+  while (memcmp (index - 8, "idx1", 4) != 0)
+    index -= 16;
+  for (char *at = bytes; at < index - 8; at++) {
+    if (memcmp (at, "movi", 4) != 0)
+      continue;
+    for (char *entry = index + 16; entry < bytes + size; entry += 16, frames++) {
+      char *chunk = at + GST_READ_UINT32_LE (entry + 8);
+
+      GST_WRITE_UINT32_LE (chunk + 4, 0);
+      GST_WRITE_UINT32_LE (chunk + 8, GST_MAKE_FOURCC ('J', 'U', 'N', 'K'));
+      GST_WRITE_UINT32_LE (chunk + 12, GST_READ_UINT32_LE (entry + 12) - 8);
+      GST_WRITE_UINT32_LE (entry + 12, 0);
+    }
+    break;
+  }
+  fail_unless (frames > 0 && g_file_set_contents (path, bytes, (gssize) size, NULL));
+}
+
+static void
+assert_lasts (const char *path, double seconds)
+{
+  g_autofree char *found = probe (path, "", "format=duration");
+
+  fail_unless (
+      fabs (g_ascii_strtod (found, NULL) - seconds) < 0.01, "%s s, not %g", found, seconds);
+}
+
+static const char *const held_kinds[] = { "in.mp4", "in.mkv", "in.avi", "in.ogv" };
+
+/* Only the container says for how long. */
+GST_START_TEST (last_frame_is_held_as_long_as_in_the_input)
+{
+  const char *input = held_kinds[__i__];
+
+  if (g_str_has_suffix (input, ".avi")) {
+    ffmpeg (STILL " -c:v rawvideo in.avi", 3.0);
+    empty_later_frames (input);
+  } else if (g_str_has_suffix (input, ".ogv")) {
+    ffmpeg (STILL " -g 100 -q:v 7 in.ogv", 3.0);
+  } else {
+    ffmpeg (PATTERN " -final_delay 264 in.gif", 0.4);
+    assert_transcodes ("", WORDS ("in.gif", input));
+  }
+
+  g_autofree char *length = probe (input, "", "format=duration");
+  double seconds = g_ascii_strtod (length, NULL);
+  fail_unless (seconds > 2);
+  assert_transcodes (NULL, WORDS (input, "out.mp4"));
+  assert_lasts ("out.mp4", seconds);
+  assert_transcodes (NULL, WORDS ("--start=1.5", input, "late.mp4"));
+  assert_lasts ("late.mp4", seconds - 1.5);
+}
+GST_END_TEST;
+
+GST_START_TEST (frame_that_is_held_past_the_end_lasts_until_then)
+{
+  ffmpeg (PATTERN " -vf \"setpts=PTS+gte(N\\,5)*5/TB\" -fps_mode passthrough in.mkv", 0.4);
+  assert_transcodes (NULL, WORDS ("--end=3", "in.mkv", "out.mp4"));
+  assert_lasts ("out.mp4", 3);
+}
+GST_END_TEST;
+
 static Suite *
 transcode_input_suite (void)
 {
@@ -283,6 +355,9 @@ transcode_input_suite (void)
     tcase_add_test (tests, one_wrong_time_in_a_broadcast_moves_nothing_else);
     tcase_add_test (tests, start_leaves_the_sound_of_a_disc_whole);
     tcase_add_loop_test (tests, start_keeps_the_palette, 0, 2);
+    tcase_add_loop_test (
+        tests, last_frame_is_held_as_long_as_in_the_input, 0, G_N_ELEMENTS (held_kinds));
+    tcase_add_test (tests, frame_that_is_held_past_the_end_lasts_until_then);
     tcase_add_loop_test (
         tests, animations_and_numbered_pictures_are_videos, 0, G_N_ELEMENTS (animations));
   }

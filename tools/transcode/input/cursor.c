@@ -81,9 +81,12 @@ static gboolean
 check_end (ToolCursor *self, GError **error)
 {
   ToolInput *input = self->input;
+  gboolean has_last_frame = input->last_frame == AV_NOPTS_VALUE ||
+      ABS (self->last_video - input->last_frame) <= TOLERANCE;
+  gint64 end = MAX (self->end, has_last_frame ? input->video_end : 0);
 
   return !input->is_duration_sure || !self->wanted[input->video->index] ||
-      self->end + MAX (input->origin, 0) + self->longest_step + TOLERANCE >= input->duration ||
+      end + MAX (input->origin, 0) + self->longest_step + TOLERANCE >= input->duration ||
       tool_input_report_damage (input, error,
           "It is cut short or damaged: it should last %.1f s, but ends at %.1f s",
           tool_seconds (input->duration), tool_seconds (self->end));

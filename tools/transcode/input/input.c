@@ -3,6 +3,8 @@
 
 #include "truncation.h"
 
+#include <libavutil/parseutils.h>
+
 /* An encoder's start-up delay puts sound this far before 0, where it is not heard. */
 #define MAX_PRIMING (TOOL_SECOND / 10)
 #define RAGGED_END TOOL_SECOND
@@ -141,6 +143,49 @@ is_duration_sure (const ToolInput *self, gboolean is_size_declared)
           (tool_demuxer_is (demuxer, "mp4") && self->video->nb_frames == 0));
 }
 
+/* Reading adds to the index, so only a new demuxer has the file's own. */
+static gint64
+find_last_indexed (const ToolInput *self)
+{
+  g_autoptr (ToolDemuxer) demuxer = tool_demuxer_open (self->path, NULL);
+
+  if (!demuxer || (guint) self->video->index >= demuxer->format->nb_streams)
+    return AV_NOPTS_VALUE;
+
+  AVStream *video = demuxer->format->streams[self->video->index];
+  const AVIndexEntry *last =
+      avformat_index_get_entry (video, avformat_index_get_entries_count (video) - 1);
+  return last ? tool_av_to_nanoseconds (last->timestamp, video->time_base) : AV_NOPTS_VALUE;
+}
+
+/* A screen recording or an animation may end on a frame that is held for long. No packet says so:
+ * demuxers drop the empty ones that repeat it, or give it the usual duration. */
+static void
+find_video_end (ToolInput *self)
+{
+  const ToolDemuxer *demuxer = self->demuxer;
+  const AVStream *video = self->video;
+  const char *tag = tool_av_get_tag (video->metadata, "DURATION");
+  gint64 start = tool_av_to_nanoseconds (video->start_time, video->time_base);
+  gint64 length = tool_av_to_nanoseconds (video->duration, video->time_base), end_us;
+  /* An MP4 in fragments states the length of those that it has lost, too. */
+  gboolean has_length = (tool_demuxer_is (demuxer, "mp4") && video->nb_frames > 0) ||
+      (tool_demuxer_is (demuxer, "ogg") && self->survey &&
+          !tool_clock_count_jumps (self->survey->clock));
+
+  /* Its demuxer passes over damage in silence, which only the index tells from empty frames. */
+  if (tool_demuxer_is (demuxer, "avi") && (self->last_frame = find_last_indexed (self)) >= 0) {
+    self->last_frame -= self->origin;
+    self->video_end = MAX (length, 0) - self->origin;
+  } else if (has_length && start != AV_NOPTS_VALUE && length > 0) {
+    self->video_end = start + length - self->origin;
+  } else if (tool_demuxer_is (demuxer, "matroska") && tag && av_parse_time (&end_us, tag, 1) >= 0) {
+    gint64 end = tool_av_to_nanoseconds (end_us, AV_TIME_BASE_Q);
+
+    self->video_end = CLAMP (end, 0, self->duration) - self->origin;
+  }
+}
+
 ToolInput *
 tool_input_open (
     const char *path, const ToolInputOptions *options, const ToolMonitor *monitor, GError **error)
@@ -148,7 +193,7 @@ tool_input_open (
   g_autoptr (ToolInput) self = g_new (ToolInput, 1);
   ToolExtent extent = tool_truncation_measure (path);
 
-  *self = (ToolInput){ g_strdup (path), *options, monitor };
+  *self = (ToolInput){ g_strdup (path), *options, monitor, .last_frame = AV_NOPTS_VALUE };
   if (!check_extent (self, &extent, error) ||
       !(self->demuxer = tool_demuxer_open_and_probe (path, error)))
     return NULL;
@@ -167,6 +212,8 @@ tool_input_open (
   self->origin = find_origin (format);
   self->is_duration_sure = declared > 0 && is_duration_sure (self, extent.declared > 0);
   self->duration = self->survey && !self->is_duration_sure ? self->survey->end : MAX (declared, 0);
+  if (extent.declared > 0 && !extent.ends_in_zeros && !self->is_damaged)
+    find_video_end (self);
   return g_steal_pointer (&self);
 }
 

@@ -22,6 +22,8 @@ typedef struct {
   gint64 origin;             /* the file's own time at our 0, without a survey */
   gint64 duration;           /* 0 if unknown */
   gboolean is_duration_sure; /* so that an earlier end is damage */
+  gint64 video_end;          /* as a whole file states it, with its last frame's hold; or 0 */
+  gint64 last_frame;         /* by an AVI file's index; else AV_NOPTS_VALUE */
   gboolean is_demuxer_used, is_damaged, is_decoded_on_gpu;
 } ToolInput;
 

@@ -67,6 +67,18 @@ read_frame (ToolReader *self, AVFrame **frame, GError **error)
   return TRUE;
 }
 
+/* Where a player stops showing @frame, if @next follows it, or NULL. */
+static gint64
+get_shown_end (const ToolReader *self, const AVFrame *frame, const AVFrame *next)
+{
+  gint64 end = frame->pts + TOOL_FRAME_DURATION (frame);
+  gint64 stated = self->input->is_damaged ? 0 : self->input->video_end;
+
+  if (next)
+    return next->pts;
+  return stated > end + TOOL_FRAME_DURATION (frame) ? stated : end;
+}
+
 /* Leaves the first frame to give at the head of `ahead`, if there is one. */
 static gboolean
 skip_to (ToolReader *self, gint64 start, GError **error)
@@ -87,7 +99,7 @@ skip_to (ToolReader *self, gint64 start, GError **error)
   if (!before)
     return TRUE;
 
-  gint64 end = frame ? frame->pts : before->pts + TOOL_FRAME_DURATION (before);
+  gint64 end = get_shown_end (self, before, frame);
   if (end > start + (frame ? LONG_HOLD : ROUNDING)) {
     before->pts = start;
     TOOL_FRAME_DURATION (before) = end - start;
@@ -216,6 +228,24 @@ keep_captions (const AVFrame *frame, GQueue *captions)
   }
 }
 
+/* The next frame ends any other, but nothing would end the last one that is given. */
+static gboolean
+hold_if_last (ToolReader *self, AVFrame *frame, GError **error)
+{
+  gint64 end = self->reading.end;
+  AVFrame *next;
+
+  if (!read_frame (self, &next, error))
+    return FALSE;
+  if (next)
+    g_queue_push_head (&self->ahead, next);
+
+  gint64 held = MIN (get_shown_end (self, frame, next), end) - frame->pts;
+  if (!next || next->pts >= end - ROUNDING)
+    TOOL_FRAME_DURATION (frame) = MAX (TOOL_FRAME_DURATION (frame), held);
+  return TRUE;
+}
+
 gboolean
 tool_reader_read (ToolReader *self, GstSample **sample, GError **error)
 {
@@ -228,6 +258,8 @@ tool_reader_read (ToolReader *self, GstSample **sample, GError **error)
     return FALSE;
   if (!frame || frame->pts >= end - ROUNDING)
     return TRUE;
+  if (!self->reading.keeps_times && !hold_if_last (self, frame, error))
+    return FALSE;
   if (frame->pts + TOOL_FRAME_DURATION (frame) > end + LONG_HOLD)
     TOOL_FRAME_DURATION (frame) = end - frame->pts;
   frame->pts = MAX (frame->pts - self->source.zero, 0);
