@@ -337,6 +337,15 @@ GST_START_TEST (frame_that_is_held_past_the_end_lasts_until_then)
 }
 GST_END_TEST;
 
+GST_START_TEST (tape_that_is_cut_inside_a_frame_fails)
+{
+  ffmpeg (PATTERN " -s 720x576 -pix_fmt yuv420p in.dv", 0.08);
+  assert_transcodes ("", WORDS ("in.dv", "whole.jpg"));
+  fail_unless (truncate ("in.dv", 200000) == 0);
+  assert_refuses (1, "cut short", WORDS ("in.dv", "out.mp4"));
+}
+GST_END_TEST;
+
 static Suite *
 transcode_input_suite (void)
 {
@@ -355,6 +364,7 @@ transcode_input_suite (void)
     tcase_add_test (tests, one_wrong_time_in_a_broadcast_moves_nothing_else);
     tcase_add_test (tests, start_leaves_the_sound_of_a_disc_whole);
     tcase_add_loop_test (tests, start_keeps_the_palette, 0, 2);
+    tcase_add_test (tests, tape_that_is_cut_inside_a_frame_fails);
     tcase_add_loop_test (
         tests, last_frame_is_held_as_long_as_in_the_input, 0, G_N_ELEMENTS (held_kinds));
     tcase_add_test (tests, frame_that_is_held_past_the_end_lasts_until_then);

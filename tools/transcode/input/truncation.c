@@ -198,6 +198,20 @@ get_transport_stream_size (const File *file)
   return 0;
 }
 
+/* Its demuxer fills half a frame up with the one before. Frames of every kind of DV are a multiple
+ * of these sizes, for 50 and for 60 fields a second. */
+static guint64
+get_dv_size (const File *file)
+{
+  enum { BLOCK = 80 };
+  guint64 frame = file->head[3] & 0x80 ? 144000 : 120000;
+
+  /* A camera's transport stream starts with a time, which may look like DV's first block. */
+  if (memcmp (file->head + BLOCK, "\x3f\x07", 2) != 0)
+    return get_transport_stream_size (file);
+  return (file->size + frame - 1) / frame * frame;
+}
+
 static const struct {
   gsize offset;
   const char *signature;
@@ -214,6 +228,7 @@ static const struct {
   { 4, "mdat", get_mp4_size },
   { 4, "free", get_mp4_size },
   { 4, "wide", get_mp4_size },
+  { 0, "\x1f\x07", get_dv_size },
 };
 
 static gboolean
