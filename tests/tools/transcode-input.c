@@ -346,6 +346,18 @@ GST_START_TEST (tape_that_is_cut_inside_a_frame_fails)
 }
 GST_END_TEST;
 
+/* As in radio with slides: the first is decoded half a minute before it is shown. */
+GST_START_TEST (slow_pictures_in_a_broadcast_are_no_jump)
+{
+  ffmpeg ("-f lavfi -i testsrc2=s=64x48:r=1/15:d=45 -f lavfi -i anullsrc=r=16000:cl=mono:d=45"
+          " -c:v libx264 -c:a mp2 in.ts");
+  assert_transcodes (NULL, WORDS ("in.ts", "out.mp4"));
+
+  g_autoptr (Film) film = film_read ("out.mp4");
+  fail_unless (film->times->len == 3 && fabs (FILM_TIME (film, 2) - 30) < 0.1);
+}
+GST_END_TEST;
+
 static Suite *
 transcode_input_suite (void)
 {
@@ -362,6 +374,7 @@ transcode_input_suite (void)
   if (test_scope () >= SCOPE_LARGE) {
     tcase_add_loop_test (tests, no_damage_ends_it_by_a_signal, 0, test_count (0, 6, 120));
     tcase_add_test (tests, one_wrong_time_in_a_broadcast_moves_nothing_else);
+    tcase_add_test (tests, slow_pictures_in_a_broadcast_are_no_jump);
     tcase_add_test (tests, start_leaves_the_sound_of_a_disc_whole);
     tcase_add_loop_test (tests, start_keeps_the_palette, 0, 2);
     tcase_add_test (tests, tape_that_is_cut_inside_a_frame_fails);

@@ -58,9 +58,10 @@ get_part (const ToolClock *self, guint index)
   return &g_array_index (self->parts, Part, index);
 }
 
-/* The index is one past the last for a new part. */
+/* The index is one past the last for a new part. A stream's own order is that of the @time of
+ * decoding, but a part spans the times at which packets are @shown. */
 static guint
-choose_part (const ToolClock *self, const Stream *stream, gint64 time)
+choose_part (const ToolClock *self, const Stream *stream, gint64 time, gint64 shown)
 {
   guint count = self->parts->len;
 
@@ -69,7 +70,7 @@ choose_part (const ToolClock *self, const Stream *stream, gint64 time)
 
   const Part *latest = get_part (self, count - 1);
   gboolean is_near =
-      time > latest->start - MAX_STEP_FORWARD && time < latest->end + MAX_STEP_FORWARD;
+      shown > latest->start - MAX_STEP_FORWARD && time < latest->end + MAX_STEP_FORWARD;
   if (stream->runs->len == 0)
     return is_near ? count - 1 : count;
   if (time >= stream->last - MAX_STEP_BACK && time <= stream->next + MAX_STEP_FORWARD)
@@ -110,7 +111,7 @@ tool_clock_add (ToolClock *self, const AVPacket *packet, guint64 number, gboolea
     stream->runs = g_array_new (FALSE, FALSE, sizeof (Run));
 
   Run run = { number,
-    is_sparse ? MAX (self->parts->len, 1) - 1 : choose_part (self, stream, time) };
+    is_sparse ? MAX (self->parts->len, 1) - 1 : choose_part (self, stream, time, shown) };
   if (!is_sparse) {
     self->other = self->latest == packet->stream_index ? self->other : self->latest;
     self->latest = packet->stream_index;
