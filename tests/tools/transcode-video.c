@@ -425,6 +425,25 @@ GST_START_TEST (bad_subtitles_are_explained)
 }
 GST_END_TEST;
 
+/* As when a broadcast goes from 4:3 to 16:9. */
+GST_START_TEST (pixels_that_change_shape_midway_get_a_note)
+{
+  ffmpeg (PATTERN " a.h264 -vf setsar=4/3 b.h264", 0.12);
+
+  g_auto (Outcome) join =
+      child_finish (child_start (WORDS ("sh", "-c", "cat a.h264 b.h264 > in.h264"), -1));
+  assert_transcodes ("shape changes", WORDS ("in.h264", "out.mp4"));
+}
+GST_END_TEST;
+
+GST_START_TEST (filters_that_shorten_a_silent_video_get_a_note)
+{
+  ffmpeg (PATTERN " -final_delay 200 in.gif", 0.2);
+  assert_transcodes (
+      "length from 2.2 s", WORDS ("-f", "identity eos-after=3", "in.gif", "out.mp4"));
+}
+GST_END_TEST;
+
 static Suite *
 transcode_video_suite (void)
 {
@@ -447,6 +466,8 @@ transcode_video_suite (void)
   tcase_add_test (tests, fields_that_the_filters_leave_are_encoded_as_fields);
   tcase_add_test (tests, size_of_another_shape_gets_borders);
   tcase_add_test (tests, size_that_changes_midway_is_scaled_to_the_first);
+  tcase_add_test (tests, pixels_that_change_shape_midway_get_a_note);
+  tcase_add_test (tests, filters_that_shorten_a_silent_video_get_a_note);
   tcase_add_loop_test (tests, rgb_keeps_its_colour, 0, is_full ? 2 : 1);
   tcase_add_test (tests, turn_by_an_odd_angle_is_as_ffmpeg_shows_it);
   tcase_add_test (tests, fields_that_start_midway_become_frames);

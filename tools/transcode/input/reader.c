@@ -6,6 +6,8 @@
 #include "tools/transcode/av/frame.h"
 #include "tools/transcode/av/pixels.h"
 
+#include <math.h>
+
 /* Times that people read off a player, and Matroska's own, are rounded to a millisecond. */
 #define ROUNDING (TOOL_MSECOND * 3 / 4)
 /* A frame that is still shown this long after the start is kept, though it began before. */
@@ -13,6 +15,7 @@
 /* Up to this far ahead, decoding on is quicker than seeking. */
 #define NEAR TOOL_SECOND
 #define STILL_DURATION TOOL_SECOND
+#define SAME_SHAPE 0.001
 
 struct ToolReader {
   ToolInput *input;
@@ -25,6 +28,12 @@ struct ToolReader {
   gboolean has_ended, has_woven, has_progressive;
   GstCaps *hdr; /* the first frame's metadata: later ones may not repeat it */
 };
+
+static double
+get_aspect (const AVFrame *frame)
+{
+  return frame->sample_aspect_ratio.num > 0 ? av_q2d (frame->sample_aspect_ratio) : 1;
+}
 
 static gboolean
 inspect (ToolReader *self, const AVFrame *frame, GError **error)
@@ -43,6 +52,8 @@ inspect (ToolReader *self, const AVFrame *frame, GError **error)
   }
   if (frame->width != self->source.frame->width || frame->height != self->source.frame->height)
     tool_note (input->monitor, "Its size changes midway. Scaled all frames to fit the first.");
+  else if (fabs (get_aspect (frame) / get_aspect (self->source.frame) - 1) > SAME_SHAPE)
+    tool_note (input->monitor, "Its shape changes midway. Scaled all frames to fit the first.");
   self->position = frame->pts;
   return tool_facts_check (frame, input->video, input->monitor, error);
 }

@@ -102,12 +102,12 @@ finish (Movie *self, const ToolFootage *footage, ToolResult *result, GError **er
     return FALSE;
   result->audio_tracks = tool_tracks_count (self->tracks, AVMEDIA_TYPE_AUDIO);
   result->subtitle_tracks = tool_tracks_count (self->tracks, AVMEDIA_TYPE_SUBTITLE);
-  if (result->audio_tracks + result->subtitle_tracks > 0 &&
-      ABS (result->duration - expected) > LENGTH_TOLERANCE + expected / result->frames)
-    tool_note (monitor,
-        "The filters changed the video's length from %.1f s to %.1f s, and its sound and subtitles "
-        "do not follow.",
-        tool_seconds (expected), tool_seconds (result->duration));
+  if (ABS (result->duration - expected) > LENGTH_TOLERANCE + expected / result->frames)
+    tool_note (monitor, "The filters changed the video's length from %.1f s to %.1f s%s.",
+        tool_seconds (expected), tool_seconds (result->duration),
+        result->audio_tracks + result->subtitle_tracks > 0
+            ? ", and its sound and subtitles do not follow"
+            : "");
   if (footage->captions.length > 0)
     tool_note (monitor, "Left out the closed captions that come after the filters' last frame.");
   return tool_tags_note_losses (self->muxer, monitor, error);
