@@ -242,6 +242,52 @@ GST_START_TEST (tags_flags_and_chapters_are_kept)
 }
 GST_END_TEST;
 
+static void
+add_segment (GString *file, double seconds, char type, const char *bytes, gsize size)
+{
+  char header[13] = { 'P', 'G', [10] = type, [12] = (char) size };
+
+  GST_WRITE_UINT32_BE (header + 2, (guint32) (seconds * 90000));
+  g_string_append_len (file, header, sizeof header);
+  g_string_append_len (file, bytes, (gssize) size);
+}
+
+#define SEGMENT(file, seconds, type, bytes) \
+  add_segment (file, seconds, type, bytes, sizeof bytes - 1)
+
+/* A Blu-ray's subtitle: a white line from 0.2 s, and then an empty screen from 1.4 s. */
+static void
+make_picture_subtitles (const char *path)
+{
+  g_autoptr (GString) file = g_string_new (NULL);
+
+  SEGMENT (file, 0.2, 0x16, "\0\x40\0\x30\x10\0\0\x80\0\0\1\0\0\0\0\0\x08\0\x08");
+  SEGMENT (file, 0.2, 0x14, "\0\0\1\xeb\x80\x80\xff");
+  SEGMENT (file, 0.2, 0x15, "\0\0\0\xc0\0\0\x0e\0\x10\0\2\0\x90\1\0\0\0\x90\1\0\0");
+  SEGMENT (file, 0.2, '\x80', "");
+  SEGMENT (file, 1.4, 0x16, "\0\x40\0\x30\x10\0\1\0\0\0\0");
+  SEGMENT (file, 1.4, '\x80', "");
+  fail_unless (g_file_set_contents (path, file->str, (gssize) file->len, NULL));
+}
+
+/* Their packets have no duration. */
+GST_START_TEST (picture_subtitle_that_is_shown_at_the_start_is_kept)
+{
+  const char *input = __i__ ? "in.vob" : "in.mkv";
+
+  make_picture_subtitles ("in.sup");
+  ffmpeg (PATTERN " -fix_sub_duration -i in.sup -copyts -c:s %s %s", 2.0, __i__ ? "dvdsub" : "copy",
+      input);
+  assert_transcodes (NULL, WORDS ("--start=1", input, "out.mkv"));
+  assert_entries ("out.mkv", "s", "packet=pts_time", __i__ ? "0.000000" : "0.000000,0.400000");
+  if (__i__ == 0)
+    return;
+  assert_transcodes (NULL, WORDS ("--start=1.6", input, "late.mkv"));
+  assert_entries ("late.mkv", "s", "packet=pts_time", "");
+  assert_transcodes ("old lengths", WORDS ("-f", "videorate rate=2", input, "fast.mkv"));
+}
+GST_END_TEST;
+
 static Suite *
 transcode_tracks_suite (void)
 {
@@ -259,6 +305,7 @@ transcode_tracks_suite (void)
   if (test_scope () < SCOPE_LARGE)
     return suite;
   tcase_add_test (tests, track_that_appears_midway_is_kept);
+  tcase_add_loop_test (tests, picture_subtitle_that_is_shown_at_the_start_is_kept, 0, 2);
   tcase_add_test (tests, ten_channels_without_places_are_all_kept);
   tcase_add_test (tests, empty_sound_track_leaves_a_file_that_plays);
   tcase_add_test (tests, cover_is_kept_and_no_picture_is_taken_for_the_video);

@@ -9,7 +9,7 @@
 #define ROUNDING (TOOL_MSECOND * 3 / 2)
 
 typedef struct {
-  AVCodecContext *decoder; /* only to find damage; NULL if there is none */
+  AVCodecContext *decoder; /* only to find damage, or when a subtitle ends; NULL if there is none */
   gboolean has_packets;
   gint64 next; /* where the latest packet ends */
 } Copy;
@@ -110,18 +110,58 @@ write_sound (ToolTrack *track, AVPacket *packet, GError **error)
 }
 
 static void
-clear_sound (gpointer state)
+clear_copy (gpointer state)
 {
   avcodec_free_context (&((Copy *) state)->decoder);
 }
 
-const ToolTrackKind tool_copied_sound = { open_sound, write_sound, clear_sound, sizeof (Copy) };
+const ToolTrackKind tool_copied_sound = { open_sound, write_sound, clear_copy, sizeof (Copy) };
+
+static gboolean
+open_subtitles (ToolTrack *track, GError **error)
+{
+  enum AVCodecID codec = track->from->codecpar->codec_id;
+
+  if (avcodec_descriptor_get (codec)->props & AV_CODEC_PROP_BITMAP_SUB)
+    ((Copy *) track->state)->decoder = tool_track_open_decoder (track);
+  if (codec == AV_CODEC_ID_DVD_SUBTITLE && track->span->speed != 1)
+    tool_note (track->input->monitor,
+        "The subtitles of %s come at the new speed, but keep their old lengths.", track->name);
+  return open_copy (track, error);
+}
+
+/* A packet of pictures seldom has a duration. It changes the screen until another does, or until a
+ * time that only its decoder finds. Those that still count at the start are moved there, in order.
+ */
+static gboolean
+counts_at_start (const ToolTrack *track, AVPacket *packet)
+{
+  AVCodecContext *decoder = ((const Copy *) track->state)->decoder;
+  gint64 zero = track->span->zero;
+  int is_decoded = 0;
+  AVSubtitle cue;
+
+  if (!decoder || packet->duration > 0 || packet->pts >= zero ||
+      packet->pts < zero - TOOL_LONGEST_CUE ||
+      avcodec_decode_subtitle2 (decoder, &cue, &is_decoded, packet) < 0)
+    return FALSE;
+  if (!is_decoded) /* a part of the next */
+    return TRUE;
+
+  gboolean has_ended = cue.num_rects > 0 && cue.end_display_time > 0 &&
+      packet->pts + cue.end_display_time * TOOL_MSECOND <= zero;
+  avsubtitle_free (&cue);
+  return !has_ended;
+}
 
 static gboolean
 write_subtitles (ToolTrack *track, AVPacket *packet, GError **error)
 {
+  if (packet && counts_at_start (track, packet))
+    packet->pts = track->span->zero;
   return !packet || !tool_span_map_cue (track->span, packet) ||
       tool_muxer_write (track->muxer, track->to, packet, TOOL_NANOSECONDS, error);
 }
 
-const ToolTrackKind tool_copied_subtitles = { open_copy, write_subtitles };
+const ToolTrackKind tool_copied_subtitles = { open_subtitles, write_subtitles, clear_copy,
+  sizeof (Copy) };

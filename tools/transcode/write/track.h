@@ -4,6 +4,9 @@
 #include "muxer.h"
 #include "tools/transcode/input/input.h"
 
+/* A subtitle that is shown at the start has begun no earlier than this before it. */
+#define TOOL_LONGEST_CUE (60 * TOOL_SECOND)
+
 typedef struct ToolTrack ToolTrack;
 
 typedef struct {

@@ -7,8 +7,6 @@
 
 #include <libavutil/avstring.h>
 
-/* A subtitle that is shown at the start has begun no earlier than this before it. */
-#define LONGEST_CUE (60 * TOOL_SECOND)
 /* The tracks of a file lie within this of each other. */
 #define MARGIN (10 * TOOL_SECOND)
 
@@ -160,7 +158,7 @@ open_all (ToolTracks *self, GError **error)
   }
   return !wants_any ||
       ((self->cursor = tool_cursor_new (self->input, wanted, error)) &&
-          tool_cursor_seek (self->cursor, self->span->zero - LONGEST_CUE, error));
+          tool_cursor_seek (self->cursor, self->span->zero - TOOL_LONGEST_CUE, error));
 }
 
 ToolTracks *
