@@ -288,6 +288,17 @@ GST_START_TEST (picture_subtitle_that_is_shown_at_the_start_is_kept)
 }
 GST_END_TEST;
 
+GST_START_TEST (first_chapter_that_starts_late_keeps_its_time)
+{
+  write_text ("tags", ";FFMETADATA1\n[CHAPTER]\nTIMEBASE=1/10\nSTART=6\nEND=10\ntitle=One\n");
+  ffmpeg (PICTURE " -i tags -map_chapters 1 in.mkv", 1.0);
+  assert_transcodes ("untitled chapter", WORDS ("in.mkv", "out.mp4"));
+
+  g_autofree char *chapters = probe ("out.mp4", "", "chapter=start_time:chapter_tags");
+  assert_mentions (chapters, "0.600000,One");
+}
+GST_END_TEST;
+
 static Suite *
 transcode_tracks_suite (void)
 {
@@ -305,6 +316,7 @@ transcode_tracks_suite (void)
   if (test_scope () < SCOPE_LARGE)
     return suite;
   tcase_add_test (tests, track_that_appears_midway_is_kept);
+  tcase_add_test (tests, first_chapter_that_starts_late_keeps_its_time);
   tcase_add_loop_test (tests, picture_subtitle_that_is_shown_at_the_start_is_kept, 0, 2);
   tcase_add_test (tests, ten_channels_without_places_are_all_kept);
   tcase_add_test (tests, empty_sound_track_leaves_a_file_that_plays);

@@ -3,6 +3,9 @@
 
 #include <libavutil/avstring.h>
 
+/* An MP4 moves its first chapter to 0, which no viewer notices if it is by less. */
+#define MAX_CHAPTER_SHIFT (TOOL_SECOND / 4)
+
 /* These describe the old file's encoding, in lower case. */
 static const char *const stale_tags[] = { "major_brand", "minor_version", "compatible_brands",
   "encoder", "encoder_options", "software", "vendor_id", "rotate", "alpha_mode", "variant_bitrate",
@@ -51,9 +54,24 @@ tool_tags_copy_stream (AVStream *to, const AVStream *from)
 }
 
 static void
-copy_chapters (
-    AVFormatContext *to, const AVFormatContext *from, gint64 origin, const ToolSpan *span)
+add_chapter (AVFormatContext *to, gint64 start, gint64 end, const AVDictionary *tags)
 {
+  AVChapter *chapter = av_malloc (sizeof *chapter);
+
+  *chapter = (AVChapter){ to->nb_chapters + 1, av_make_q (1, 1000), start / TOOL_MSECOND,
+    end / TOOL_MSECOND };
+  av_dict_copy (&chapter->metadata, tags, 0);
+  /* MP4 leaves a chapter that has no title out of its track. */
+  av_dict_set (&chapter->metadata, "title", "", AV_DICT_DONT_OVERWRITE);
+  av_dynarray_add (&to->chapters, (int *) &to->nb_chapters, chapter);
+}
+
+static void
+copy_chapters (ToolMuxer *muxer, const ToolInput *input, const ToolSpan *span)
+{
+  const AVFormatContext *from = input->demuxer->format;
+  AVFormatContext *to = muxer->format;
+
   for (guint i = 0; i < from->nb_chapters; i++) {
     const AVChapter *chapter = from->chapters[i];
     gint64 start = tool_av_to_nanoseconds (chapter->start, chapter->time_base);
@@ -61,19 +79,17 @@ copy_chapters (
 
     if (start == AV_NOPTS_VALUE)
       continue;
-    end = MAX (start, end) - origin;
-    start -= origin;
+    end = MAX (start, end) - input->origin;
+    start -= input->origin;
     if (start >= span->end || (start < span->zero && end <= span->zero))
       continue;
-
-    AVChapter *copy = av_malloc (sizeof *copy);
-    *copy = (AVChapter){ to->nb_chapters + 1, av_make_q (1, 1000),
-      tool_span_map (span, MAX (start, span->zero)) / TOOL_MSECOND,
-      tool_span_map (span, MIN (end, span->end)) / TOOL_MSECOND };
-    av_dict_copy (&copy->metadata, chapter->metadata, 0);
-    /* MP4 leaves a chapter that has no title out of its track. */
-    av_dict_set (&copy->metadata, "title", "", AV_DICT_DONT_OVERWRITE);
-    av_dynarray_add (&to->chapters, (int *) &to->nb_chapters, copy);
+    start = tool_span_map (span, MAX (start, span->zero));
+    if (muxer->container->is_mp4 && to->nb_chapters == 0 && start > MAX_CHAPTER_SHIFT) {
+      add_chapter (to, 0, start, NULL);
+      tool_note (input->monitor, "Added an untitled chapter, since those of a .%s file start at 0.",
+          muxer->container->extension);
+    }
+    add_chapter (to, start, tool_span_map (span, MIN (end, span->end)), chapter->metadata);
   }
 }
 
@@ -142,7 +158,7 @@ tool_tags_copy_file (ToolMuxer *muxer, const ToolInput *input, const ToolSpan *s
     av_dict_set (&video->metadata, "timecode", NULL, 0);
     tool_note (input->monitor, "Left out the time code, which would no longer be true.");
   }
-  copy_chapters (to, from, input->origin, span);
+  copy_chapters (muxer, input, span);
   if (muxer->container->is_mp4)
     adapt_to_mp4 (muxer);
 }
