@@ -444,6 +444,29 @@ GST_START_TEST (filters_that_shorten_a_silent_video_get_a_note)
 }
 GST_END_TEST;
 
+/* As on most DVDs of films: the frames are whole, and flags tell a player to repeat fields. */
+GST_START_TEST (inverse_telecine_of_whole_film_frames_gets_a_note)
+{
+  enum { SEQUENCE = 1, PICTURE = 8, PROGRESSIVE_SEQUENCE = 0x08, REPEAT_FIRST_FIELD = 0x02 };
+  gsize size, pictures = 0;
+
+  ffmpeg (PATTERN " in.m2v", 0.4);
+
+  g_autofree guint8 *bytes = (guint8 *) read_file ("in.m2v", &size);
+  for (guint8 *at = bytes; at + 8 < bytes + size; at++) {
+    int extension = memcmp (at, "\0\0\1\xb5", 4) == 0 ? at[4] >> 4 : 0;
+
+    if (extension == SEQUENCE)
+      at[5] &= ~PROGRESSIVE_SEQUENCE;
+    if (extension == PICTURE && pictures++ % 2)
+      at[7] |= REPEAT_FIRST_FIELD;
+  }
+  fail_unless (g_file_set_contents ("in.m2v", (char *) bytes, (gssize) size, NULL));
+  assert_transcodes (NULL, WORDS ("in.m2v", "whole.mp4"));
+  assert_transcodes ("drops one in five", WORDS ("-f", "clivtc", "in.m2v", "out.mp4"));
+}
+GST_END_TEST;
+
 static Suite *
 transcode_video_suite (void)
 {
@@ -471,6 +494,7 @@ transcode_video_suite (void)
   tcase_add_loop_test (tests, rgb_keeps_its_colour, 0, is_full ? 2 : 1);
   tcase_add_test (tests, turn_by_an_odd_angle_is_as_ffmpeg_shows_it);
   tcase_add_test (tests, fields_that_start_midway_become_frames);
+  tcase_add_test (tests, inverse_telecine_of_whole_film_frames_gets_a_note);
   tcase_add_test (tests, subtitles_in_hdr_have_diffuse_white);
   tcase_add_test (tests, photo_is_turned_as_its_exif_says);
   tcase_add_loop_test (tests, hdr_becomes_sdr_without_its_metadata, 0, G_N_ELEMENTS (ways_to_sdr));

@@ -202,8 +202,8 @@ add_traits (GstElement *element, gpointer user_data)
   traits->speed *= speed;
   traits->has_foreign |= is_foreign (element);
   traits->maps_tones |= sets_colorimetry (element) || is_given_peak (element);
-  traits->deinterlaces |= strstr (kind_of (element), "deinterlace") ||
-      g_str_has_suffix (kind_of (element), "ivtc") ||
+  traits->undoes_pulldown |= g_str_has_suffix (kind_of (element), "ivtc");
+  traits->deinterlaces |= traits->undoes_pulldown || strstr (kind_of (element), "deinterlace") ||
       strstr (gst_element_get_metadata (element, GST_ELEMENT_METADATA_KLASS), "Deinterlace");
 }
 

@@ -5,7 +5,7 @@
 
 /* What the filters do that the program would otherwise do itself, or has to follow. */
 typedef struct {
-  gboolean deinterlaces, maps_tones;
+  gboolean deinterlaces, undoes_pulldown, maps_tones;
   gboolean has_foreign; /* some are not ours, and may take only default strides */
   double speed;         /* 0.5 for slow motion */
 } ToolTraits;

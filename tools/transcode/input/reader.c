@@ -25,7 +25,7 @@ struct ToolReader {
   ToolConverter *converter;
   GQueue ahead;    /* frames that were read to find the start */
   gint64 position; /* of the latest decoded frame */
-  gboolean has_ended, has_woven, has_progressive;
+  gboolean has_ended, has_woven, has_progressive, has_soft_pulldown;
   GstCaps *hdr; /* the first frame's metadata: later ones may not repeat it */
 };
 
@@ -198,6 +198,12 @@ tool_reader_get_source (const ToolReader *self)
   return &self->source;
 }
 
+gboolean
+tool_reader_has_soft_pulldown (const ToolReader *self)
+{
+  return self->has_soft_pulldown;
+}
+
 static void
 describe (ToolReader *self, const AVFrame *frame, GstVideoInfo *info)
 {
@@ -214,6 +220,7 @@ describe (ToolReader *self, const AVFrame *frame, GstVideoInfo *info)
   info->fps_n = rate.num;
   info->fps_d = rate.den;
 
+  self->has_soft_pulldown |= frame->repeat_pict == 1;
   self->has_woven |= fields != TOOL_PROGRESSIVE;
   self->has_progressive |= fields == TOOL_PROGRESSIVE;
   if (self->has_woven && self->has_progressive) {

@@ -26,6 +26,9 @@ ToolReader *tool_reader_new (ToolInput *input, const ToolReading *reading, GErro
 
 const ToolSource *tool_reader_get_source (const ToolReader *reader);
 
+/* Whether a frame so far asks a player to repeat a field, as film on a DVD does. */
+gboolean tool_reader_has_soft_pulldown (const ToolReader *reader);
+
 /* Sets *@sample to NULL at the end. */
 gboolean tool_reader_read (ToolReader *reader, GstSample **sample, GError **error);
 

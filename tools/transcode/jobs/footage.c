@@ -35,6 +35,11 @@ feed_filters (gpointer user_data, GstSample **sample, GError **error)
   if (GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED) &&
       !self->settings->traits.deinterlaces)
     tool_note (self->input->monitor, "Deinterlaced it, making a frame of each field.");
+  if (self->settings->traits.undoes_pulldown && !self->is_still &&
+      tool_reader_has_soft_pulldown (self->after.reader))
+    tool_note (self->input->monitor,
+        "Its film frames are stored whole, so inverse telecine drops one in five of them. Leave "
+        "that filter out.");
   return TRUE;
 }
 
