@@ -174,7 +174,8 @@ GST_END_TEST;
 static const char *const cut_kinds[][3] = { { "-c:a aac", "in.mp4", "out.mp4" },
   { "-c:v libx264 -x264-params open-gop=1 -c:a aac", "in.ts", "out.mkv" },
   { "-c:a flac", "in.mkv", "out.mkv" }, { "-c:v libx264 -c:a pcm_s16le", "in.avi", "out.mov" },
-  { "-an", "in.h264", "out.mp4" } };
+  { "-an", "in.h264", "out.mp4" }, { "-c:a wavpack", "in.mkv", "out.mkv" },
+  { "-c:a tta", "in.mkv", "out.mkv" } };
 
 GST_START_TEST (start_and_end_are_exact_to_the_frame)
 {
@@ -188,7 +189,8 @@ GST_START_TEST (start_and_end_are_exact_to_the_frame)
   g_autofree char *start =
       g_strdup_printf ("--start=%.3f", FILM_TIME (whole, from) - 0.02 * test_random_int (0, 1));
   g_autofree char *end = g_strdup_printf ("--end=0:%.3f", FILM_TIME (whole, last + 1));
-  assert_transcodes (NULL, WORDS (start, end, "--quality=100", input, output));
+  assert_transcodes (strstr (cut_kinds[__i__][0], "tta") ? "as FLAC" : NULL,
+      WORDS (start, end, "--quality=100", input, output));
 
   g_autoptr (Film) film = film_read (output);
   fail_unless_equals_int (film->times->len, last + 1 - from);
@@ -240,8 +242,8 @@ GST_END_TEST;
 /* A disc's packets of PCM end inside a sample, so one that is skipped garbles all the rest. */
 GST_START_TEST (start_leaves_the_sound_of_a_disc_whole)
 {
-  ffmpeg (PATTERN " " CLICKS " -c:v mpeg2video -c:a pcm_dvd in.vob", 2.0, 2.0);
-  assert_transcodes ("Encoded the sound", WORDS ("--start=1.12", "in.vob", "out.mkv"));
+  ffmpeg (PATTERN " " CLICKS " -c:v mpeg2video -c:a pcm_dvd in.vob", 3.0, 3.0);
+  assert_transcodes ("Encoded the sound", WORDS ("--start=2.12", "in.vob", "out.mkv"));
 
   g_autoptr (Film) film = film_read ("out.mkv");
   double click = film_find_click (film, 0, 0);

@@ -47,7 +47,7 @@ tool_sound_can_be_copied (const ToolTrack *track)
 
   return av_match_name (avcodec_get_name (codec), track->muxer->container->copied_sound) &&
       track->span->speed == 1 && av_get_exact_bits_per_sample (codec) == 0 &&
-      !(is_cut && (codec == AV_CODEC_ID_FLAC || codec == AV_CODEC_ID_ALAC)) &&
+      !(is_cut && av_match_name (avcodec_get_name (codec), TOOL_LOSSLESS_SOUND)) &&
       !(survey && g_array_index (survey->tracks, ToolSurveyTrack, track->from->index).changes);
 }
 

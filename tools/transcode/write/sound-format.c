@@ -93,8 +93,10 @@ find_lossless_encoder (const ToolTrack *track, const AVChannelLayout *layout)
   gboolean needs_flac = takes_flac && from->ch_layout.order == AV_CHANNEL_ORDER_NATIVE &&
       (get_speakers (layout) != get_speakers (&usual) || layout->nb_channels == 3) &&
       av_get_exact_bits_per_sample (from->codec_id) <= 24;
-  if (!is_pcm && from->codec_id != AV_CODEC_ID_FLAC && from->codec_id != AV_CODEC_ID_ALAC)
+  if (!is_pcm && !av_match_name (name, TOOL_LOSSLESS_SOUND))
     return NULL;
+  /* FFmpeg cannot decode the last packet of the TTA that it encodes here. */
+  needs_flac |= from->codec_id == AV_CODEC_ID_TTA;
   if (av_match_name (name, container->copied_sound) && !needs_flac &&
       (is_pcm || layout->nb_channels <= 2))
     return name;

@@ -14,8 +14,8 @@
  * the times, except in QuickTime's PCM, which has no times of its own. */
 #define MAX_SILENCE_SECONDS 10
 #define MAX_PCM_SILENCE_SECONDS 3600
-/* A decoder gives right samples this long after it has started. */
-#define PRE_ROLL TOOL_SECOND
+/* A decoder gives right samples this long after it has started, and no packet is longer. */
+#define PRE_ROLL (2 * TOOL_SECOND)
 #define ANY_FRAME_SIZE 1024
 #define TEMPO_PADDING 16384 /* samples */
 #define MIN_TEMPO 0.5

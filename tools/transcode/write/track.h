@@ -7,6 +7,9 @@
 /* A subtitle that is shown at the start has begun no earlier than this before it. */
 #define TOOL_LONGEST_CUE (60 * TOOL_SECOND)
 
+/* Codecs beside PCM that are encoded anew without loss. Their packets may last over a second. */
+#define TOOL_LOSSLESS_SOUND "flac,alac,wavpack,tta"
+
 typedef struct ToolTrack ToolTrack;
 
 typedef struct {
