@@ -445,12 +445,14 @@ GST_START_TEST (filters_that_shorten_a_silent_video_get_a_note)
 GST_END_TEST;
 
 /* As on most DVDs of films: the frames are whole, and flags tell a player to repeat fields. */
-GST_START_TEST (inverse_telecine_of_whole_film_frames_gets_a_note)
+GST_START_TEST (inverse_telecine_keeps_whole_film_frames)
 {
-  enum { SEQUENCE = 1, PICTURE = 8, PROGRESSIVE_SEQUENCE = 0x08, REPEAT_FIRST_FIELD = 0x02 };
-  gsize size, pictures = 0;
+  enum { SEQUENCE = 1, PICTURE = 8, PROGRESSIVE_SEQUENCE = 0x08 };
+  enum { TOP_FIRST = 0x80, REPEATS = 0x02 };
+  static const guint8 cadence[] = { TOP_FIRST | REPEATS, 0, REPEATS, TOP_FIRST };
+  gsize size, pictures = __i__;
 
-  ffmpeg (PATTERN " in.m2v", 0.4);
+  ffmpeg (COUNTER " -q:v 1 in.m2v", 0.64);
 
   g_autofree guint8 *bytes = (guint8 *) read_file ("in.m2v", &size);
   for (guint8 *at = bytes; at + 8 < bytes + size; at++) {
@@ -458,12 +460,21 @@ GST_START_TEST (inverse_telecine_of_whole_film_frames_gets_a_note)
 
     if (extension == SEQUENCE)
       at[5] &= ~PROGRESSIVE_SEQUENCE;
-    if (extension == PICTURE && pictures++ % 2)
-      at[7] |= REPEAT_FIRST_FIELD;
+    if (extension == PICTURE)
+      at[7] = (at[7] & ~(TOP_FIRST | REPEATS)) | cadence[pictures++ % 4];
   }
   fail_unless (g_file_set_contents ("in.m2v", (char *) bytes, (gssize) size, NULL));
-  assert_transcodes (NULL, WORDS ("in.m2v", "whole.mp4"));
-  assert_transcodes ("drops one in five", WORDS ("-f", "clivtc", "in.m2v", "out.mp4"));
+  ffmpeg ("-fflags +genpts -i in.m2v -c copy in.mkv");
+  assert_transcodes (NULL, WORDS ("--quality=100", "-f", "clivtc", "in.mkv", "out.mp4"));
+
+  g_autoptr (Film) film = film_read ("out.mp4");
+  fail_unless_equals_int (film->times->len, 16);
+  for (int frame = 0; frame < 16; frame++)
+    fail_unless_equals_int (film_get_count (film, frame, 1), frame);
+  /* ffmpeg has put the input's last frame a field off. */
+  for (int frame = 0; frame < 15; frame++)
+    fail_unless (fabs (FILM_TIME (film, frame) - FILM_TIME (film, 0) - frame / 20.0) < 0.002,
+        "frame %d is at %g s", frame, FILM_TIME (film, frame));
 }
 GST_END_TEST;
 
@@ -494,7 +505,7 @@ transcode_video_suite (void)
   tcase_add_loop_test (tests, rgb_keeps_its_colour, 0, is_full ? 2 : 1);
   tcase_add_test (tests, turn_by_an_odd_angle_is_as_ffmpeg_shows_it);
   tcase_add_test (tests, fields_that_start_midway_become_frames);
-  tcase_add_test (tests, inverse_telecine_of_whole_film_frames_gets_a_note);
+  tcase_add_loop_test (tests, inverse_telecine_keeps_whole_film_frames, 0, 2);
   tcase_add_test (tests, subtitles_in_hdr_have_diffuse_white);
   tcase_add_test (tests, photo_is_turned_as_its_exif_says);
   tcase_add_loop_test (tests, hdr_becomes_sdr_without_its_metadata, 0, G_N_ELEMENTS (ways_to_sdr));

@@ -5,17 +5,28 @@
 #define HAS_CODED_SIDE_DATA (LIBAVCODEC_VERSION_INT >= AV_VERSION_INT (60, 30, 100))
 #define IS_FFMPEG_7_1 (LIBAVCODEC_VERSION_INT >= AV_VERSION_INT (61, 13, 100))
 
+gboolean
+tool_av_is_top_first (const AVFrame *frame)
+{
+#if HAS_FIELD_FLAGS
+  return (frame->flags & AV_FRAME_FLAG_TOP_FIELD_FIRST) != 0;
+#else
+  return frame->top_field_first;
+#endif
+}
+
 ToolFields
 tool_av_get_fields (const AVFrame *frame)
 {
 #if HAS_FIELD_FLAGS
   gboolean is_interlaced = frame->flags & AV_FRAME_FLAG_INTERLACED;
-  gboolean is_top_first = frame->flags & AV_FRAME_FLAG_TOP_FIELD_FIRST;
 #else
-  gboolean is_interlaced = frame->interlaced_frame, is_top_first = frame->top_field_first;
+  gboolean is_interlaced = frame->interlaced_frame;
 #endif
 
-  return !is_interlaced ? TOOL_PROGRESSIVE : is_top_first ? TOOL_TOP_FIRST : TOOL_BOTTOM_FIRST;
+  return !is_interlaced              ? TOOL_PROGRESSIVE
+      : tool_av_is_top_first (frame) ? TOOL_TOP_FIRST
+                                     : TOOL_BOTTOM_FIRST;
 }
 
 void

@@ -45,6 +45,8 @@ typedef uint8_t ToolWrittenByte;
 
 typedef enum { TOOL_PROGRESSIVE, TOOL_TOP_FIRST, TOOL_BOTTOM_FIRST } ToolFields;
 
+/* A progressive frame has an order too, in a stream that repeats fields. */
+gboolean tool_av_is_top_first (const AVFrame *frame);
 ToolFields tool_av_get_fields (const AVFrame *frame);
 void tool_av_set_fields (AVFrame *frame, ToolFields fields);
 

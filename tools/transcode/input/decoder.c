@@ -112,18 +112,34 @@ fail_on_gpu (const ToolDecoder *self, int code, GError **error)
       tool_seconds (self->next), av_err2str (code));
 }
 
+static gboolean
+is_plausible (AVRational rate)
+{
+  return rate.num > 0 && rate.den > 0 && av_q2d (rate) < MAX_RATE;
+}
+
+static AVRational
+choose_rate (AVRational first, AVRational second)
+{
+  return is_plausible (first) ? first : is_plausible (second) ? second : UNKNOWN_RATE;
+}
+
+static AVRational
+guess_rate (const ToolDecoder *self)
+{
+  return av_guess_frame_rate (self->input->demuxer->format, self->input->video, NULL);
+}
+
 AVRational
 tool_decoder_get_rate (const ToolDecoder *self)
 {
-  const ToolDemuxer *demuxer = self->input->demuxer;
-  const AVRational rates[] = { av_guess_frame_rate (demuxer->format, self->input->video, NULL),
-    self->codec->framerate };
+  return choose_rate (guess_rate (self), self->codec->framerate);
+}
 
-  for (gsize i = 0; i < G_N_ELEMENTS (rates); i++) {
-    if (rates[i].num > 0 && rates[i].den > 0 && av_q2d (rates[i]) < MAX_RATE)
-      return rates[i];
-  }
-  return UNKNOWN_RATE;
+AVRational
+tool_decoder_get_coded_rate (const ToolDecoder *self)
+{
+  return choose_rate (self->codec->framerate, guess_rate (self));
 }
 
 /* Judges what the decoder has returned and said. */

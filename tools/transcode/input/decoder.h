@@ -16,4 +16,8 @@ gboolean tool_decoder_seek (ToolDecoder *decoder, gint64 time, GError **error);
 /* The usual frame rate, once a frame has been read. */
 AVRational tool_decoder_get_rate (const ToolDecoder *decoder);
 
+/* The rate in the codec's own headers. With pulldown it counts pairs of fields, whereas a container
+ * may count film frames. */
+AVRational tool_decoder_get_coded_rate (const ToolDecoder *decoder);
+
 void tool_decoder_free (ToolDecoder *decoder);

@@ -198,16 +198,30 @@ tool_reader_get_source (const ToolReader *self)
   return &self->source;
 }
 
-gboolean
-tool_reader_has_soft_pulldown (const ToolReader *self)
+static gboolean
+repeats_field (const AVFrame *frame)
 {
-  return self->has_soft_pulldown;
+  return frame && frame->repeat_pict == 1;
+}
+
+/* Containers give frames with two fields and with three one duration, so it is counted here. */
+static void
+flag_pulldown (GstBuffer *buffer, const AVFrame *frame, const GstVideoInfo *info)
+{
+  buffer->duration =
+      av_rescale ((2 + repeats_field (frame)) * TOOL_SECOND / 2, info->fps_d, info->fps_n);
+  if (repeats_field (frame))
+    GST_BUFFER_FLAG_SET (buffer, GST_VIDEO_BUFFER_FLAG_RFF);
+  if (tool_av_is_top_first (frame))
+    GST_BUFFER_FLAG_SET (buffer, GST_VIDEO_BUFFER_FLAG_TFF);
 }
 
 static void
 describe (ToolReader *self, const AVFrame *frame, GstVideoInfo *info)
 {
-  AVRational rate = tool_decoder_get_rate (self->decoder), aspect = frame->sample_aspect_ratio;
+  AVRational rate = self->has_soft_pulldown ? tool_decoder_get_coded_rate (self->decoder)
+                                            : tool_decoder_get_rate (self->decoder);
+  AVRational aspect = frame->sample_aspect_ratio;
   ToolFields fields = tool_av_get_fields (frame);
 
   gst_video_info_set_format (info, tool_pixels_to_gst (frame->format), frame->width, frame->height);
@@ -220,10 +234,9 @@ describe (ToolReader *self, const AVFrame *frame, GstVideoInfo *info)
   info->fps_n = rate.num;
   info->fps_d = rate.den;
 
-  self->has_soft_pulldown |= frame->repeat_pict == 1;
   self->has_woven |= fields != TOOL_PROGRESSIVE;
   self->has_progressive |= fields == TOOL_PROGRESSIVE;
-  if (self->has_woven && self->has_progressive) {
+  if ((self->has_woven && self->has_progressive) || self->has_soft_pulldown) {
     info->interlace_mode = GST_VIDEO_INTERLACE_MODE_MIXED;
   } else if (self->has_woven) {
     info->interlace_mode = GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
@@ -282,12 +295,17 @@ tool_reader_read (ToolReader *self, GstSample **sample, GError **error)
     TOOL_FRAME_DURATION (frame) = end - frame->pts;
   frame->pts = MAX (frame->pts - self->source.zero, 0);
   keep_captions (frame, self->reading.captions);
+  /* Every other frame repeats a field, so the first one may not tell. */
+  self->has_soft_pulldown |= self->reading.flags_pulldown &&
+      (repeats_field (frame) || repeats_field (g_queue_peek_head (&self->ahead)));
   describe (self, frame, &info);
 
   g_autoptr (GstBuffer) buffer = tool_frame_to_buffer (frame, &info);
   g_autoptr (GstCaps) caps = gst_video_info_to_caps (&info);
   if (!buffer)
     return tool_fail (error, "There is no memory for a frame of %dx%d.", info.width, info.height);
+  if (self->has_soft_pulldown)
+    flag_pulldown (buffer, frame, &info);
 
   const GstStructure *hdr = gst_caps_get_structure (self->hdr, 0);
   for (int i = 0; i < gst_structure_n_fields (hdr); i++) {

@@ -9,6 +9,9 @@ typedef struct {
   gboolean keeps_times; /* as the input has them; or else they count from the start */
   gboolean is_alone;    /* no other track is kept, so nothing comes before the first frame */
   gboolean key_frames_only;
+  /* Film on a DVD has whole frames, and flags that have a player repeat fields. Inverse telecine
+   * counts fields, so it needs those flags. To other filters such frames are progressive. */
+  gboolean flags_pulldown;
   GQueue *captions; /* gets each frame's closed captions as a timed GstBuffer; may be NULL */
 } ToolReading;
 
@@ -25,9 +28,6 @@ typedef struct ToolReader ToolReader;
 ToolReader *tool_reader_new (ToolInput *input, const ToolReading *reading, GError **error);
 
 const ToolSource *tool_reader_get_source (const ToolReader *reader);
-
-/* Whether a frame so far asks a player to repeat a field, as film on a DVD does. */
-gboolean tool_reader_has_soft_pulldown (const ToolReader *reader);
 
 /* Sets *@sample to NULL at the end. */
 gboolean tool_reader_read (ToolReader *reader, GstSample **sample, GError **error);

@@ -35,11 +35,6 @@ feed_filters (gpointer user_data, GstSample **sample, GError **error)
   if (GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED) &&
       !self->settings->traits.deinterlaces)
     tool_note (self->input->monitor, "Deinterlaced it, making a frame of each field.");
-  if (self->settings->traits.undoes_pulldown && !self->is_still &&
-      tool_reader_has_soft_pulldown (self->after.reader))
-    tool_note (self->input->monitor,
-        "Its film frames are stored whole, so inverse telecine drops one in five of them. Leave "
-        "that filter out.");
   return TRUE;
 }
 
@@ -92,7 +87,8 @@ tool_footage_new (
   self->settings = settings;
   self->is_still = !container->muxer;
   self->reading = (ToolReading){ settings->start, settings->end, .keeps_times = self->is_still,
-    .is_alone = !tool_tracks_exist (input), .captions = &self->captions };
+    .is_alone = !tool_tracks_exist (input), .flags_pulldown = settings->traits.undoes_pulldown,
+    .captions = &self->captions };
   if (!(self->after.reader = tool_reader_new (input, &self->reading, error)))
     return NULL;
   make_plan (self, container);
@@ -113,6 +109,7 @@ open_original (ToolFootage *self, const GstVideoInfo *after, GError **error)
         .height = after->height, .par_n = after->par_n, .par_d = after->par_d } };
 
   reading.captions = NULL;
+  reading.flags_pulldown = FALSE;
   return (self->before.reader = tool_reader_new (self->input, &reading, error)) &&
       (self->before.chain = tool_chain_new (
            &plan, feed_original, self->before.reader, self->input->monitor, error)) &&
