@@ -18,14 +18,19 @@ compositor_answer_caps (GstCLCompositorBase *self, GstPad *pad, GstQuery *query)
   g_autoptr (GstCaps) result = NULL;
   GstCaps *filter;
 
-  /* Downstream's formats come first, since they need no conversion. */
+  /* Downstream's formats come first, since they need no conversion. Its interlacing can get none.
+   */
   for (guint i = 0; i < gst_caps_get_size (downstream); i++) {
-    const GValue *formats =
-        gst_structure_get_value (gst_caps_get_structure (downstream, i), "format");
+    static const char *const names[] = { "format", "interlace-mode" };
     GstStructure *fields = gst_structure_new_empty ("video/x-raw");
 
-    if (formats)
-      gst_structure_set_value (fields, "format", formats);
+    for (gsize n = 0; n < G_N_ELEMENTS (names); n++) {
+      const GValue *value =
+          gst_structure_get_value (gst_caps_get_structure (downstream, i), names[n]);
+
+      if (value)
+        gst_structure_set_value (fields, names[n], value);
+    }
     liked = gst_caps_merge_structure (liked, fields);
   }
   possible = gst_caps_merge (
@@ -34,6 +39,17 @@ compositor_answer_caps (GstCLCompositorBase *self, GstPad *pad, GstQuery *query)
   result = filter ? gst_caps_intersect_full (filter, possible, GST_CAPS_INTERSECT_FIRST)
                   : gst_caps_ref (possible);
   gst_query_set_caps_result (query, result);
+}
+
+static gboolean
+downstream_refuses (GstCLCompositorBase *self, GstVideoInterlaceMode mode)
+{
+  g_autoptr (GstCaps) taken = gst_pad_peer_query_caps (self->runner.src_pad, NULL);
+  g_autoptr (GstCaps) wanted = gst_caps_new_simple ("video/x-raw", "interlace-mode", G_TYPE_STRING,
+      gst_video_interlace_mode_to_string (mode), NULL);
+
+  gst_caps_set_features_simple (wanted, gst_caps_features_new_any ());
+  return !gst_caps_is_empty (taken) && !gst_caps_can_intersect (taken, wanted);
 }
 
 gboolean
@@ -57,7 +73,13 @@ compositor_check_interlacing (
         "interlaced.",
         GST_PAD_NAME (pad), gst_video_interlace_mode_to_string (info->interlace_mode),
         gst_video_interlace_mode_to_string (mode));
-  return mode == info->interlace_mode;
+  else if (downstream_refuses (self, mode))
+    g_set_error (error, OCL_ERROR, OCL_ERROR_INPUT,
+        "The input %s is %s, which the next element does not take. %s", GST_PAD_NAME (pad),
+        gst_video_interlace_mode_to_string (mode),
+        GST_VIDEO_INFO_IS_INTERLACED (info) ? "Put cldeinterlace before that input."
+                                            : "Put interlace after this element.");
+  return !*error;
 }
 
 /* The format and the colour of the input that takes the most room, the size that holds them all,

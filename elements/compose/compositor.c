@@ -137,6 +137,24 @@ open_segment (GstAggregator *base)
   gst_aggregator_update_segment (base, &segment);
 }
 
+/* The sources may have finished already, and then nobody else will say so. */
+static void
+report_refusal (GstAggregator *base)
+{
+  if (!gst_cl_element_link_has_failed (RUNNER (base)->link))
+    GST_ELEMENT_FLOW_ERROR (base, GST_FLOW_NOT_NEGOTIATED);
+}
+
+static gboolean
+negotiate (GstAggregator *base)
+{
+  gboolean agreed = PARENT_CLASS->negotiate (base);
+
+  if (!agreed && !GST_PAD_IS_FLUSHING (base->srcpad))
+    report_refusal (base);
+  return agreed;
+}
+
 static GstFlowReturn
 aggregate (GstAggregator *base, gboolean timeout)
 {
@@ -146,6 +164,8 @@ aggregate (GstAggregator *base, gboolean timeout)
     return GST_FLOW_ERROR;
   open_segment (base);
   flow = PARENT_CLASS->aggregate (base, timeout);
+  if (flow == GST_FLOW_NOT_NEGOTIATED)
+    report_refusal (base);
   return flow == GST_FLOW_EOS && !gst_cl_runner_finish (RUNNER (base)) ? GST_FLOW_ERROR : flow;
 }
 
@@ -413,6 +433,7 @@ gst_cl_compositor_base_class_init (GstCLCompositorBaseClass *klass)
   base_class->sink_query_pre_queue = sink_query_pre_queue;
   base_class->src_event = src_event;
   base_class->src_query = src_query;
+  base_class->negotiate = negotiate;
   base_class->fixate_src_caps = fixate_src_caps;
   base_class->negotiated_src_caps = negotiated_src_caps;
   base_class->decide_allocation = decide_allocation;

@@ -335,6 +335,8 @@ GST_START_TEST (test_mistakes_are_named)
 #define INPUT(fields) "videotestsrc num-buffers=2 ! video/x-raw,width=32,height=8," fields " ! c. "
   static const char *const cases[][2] = {
     { INPUT (NV12) INPUT (NV12 FIELDS) "clcompositor name=c", "cldeinterlace" },
+    { INPUT (NV12 FIELDS) "clcompositor name=c ! video/x-raw,interlace-mode=progressive",
+        "cldeinterlace" },
     { INPUT ("format=P010_10LE,colorimetry=bt2100-pq") "clcompositor name=c ! "
                                                        "video/x-raw,colorimetry=bt2100-hlg",
         "sink_0: Colorimetry bt2100-pq" },
@@ -353,6 +355,43 @@ GST_START_TEST (test_mistakes_are_named)
 }
 GST_END_TEST;
 
+static GstPadProbeReturn
+refuse_caps (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
+{
+  g_autoptr (GstCaps) none = gst_caps_new_empty ();
+
+  if (GST_QUERY_TYPE (probe->data) != GST_QUERY_CAPS)
+    return GST_PAD_PROBE_OK;
+  gst_query_set_caps_result (probe->data, none);
+  return GST_PAD_PROBE_HANDLED;
+}
+
+static GstPadProbeReturn
+refuse_buffer (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
+{
+  gst_buffer_unref (probe->data);
+  GST_PAD_PROBE_INFO_FLOW_RETURN (probe) = GST_FLOW_NOT_NEGOTIATED;
+  return GST_PAD_PROBE_HANDLED;
+}
+
+/* The only frame has been queued by then, so its source never hears of the refusal. */
+GST_START_TEST (test_a_refusal_after_the_inputs_ended_is_an_error)
+{
+  test_use_variant (test_seed ());
+
+  g_autoptr (Pipeline) pipeline =
+      pipeline_new ("videotestsrc num-buffers=1 ! video/x-raw,width=32,height=8," NV12
+                    " ! clcompositor name=c sink_0::alpha=0 ! fakesink");
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (pipeline_element (pipeline, "c"), "src");
+
+  if (__i__)
+    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, refuse_buffer, NULL, NULL);
+  else
+    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, refuse_caps, NULL, NULL);
+  fail_if (pipeline_play (pipeline));
+}
+GST_END_TEST;
+
 static Suite *
 compositor_suite (void)
 {
@@ -368,7 +407,8 @@ compositor_suite (void)
     tcase_add_test (tests, test_inputs_come_and_go);
     tcase_add_test (tests, test_a_stalled_input_holds_up_no_other);
     tcase_add_test (tests, test_a_click_goes_to_the_layer_under_it);
-    tcase_add_loop_test (tests, test_mistakes_are_named, 0, 4);
+    tcase_add_loop_test (tests, test_mistakes_are_named, 0, 5);
+    tcase_add_loop_test (tests, test_a_refusal_after_the_inputs_ended_is_an_error, 0, 2);
   }
   return suite;
 }
