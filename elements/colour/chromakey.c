@@ -48,7 +48,7 @@ widen (gconstpointer settings, GstPadDirection direction, GstCaps *caps)
 
 typedef struct {
   Settings settings;
-  OclGeometry output;
+  GstVideoInfo output;
   gboolean converts;
 } Plan;
 
@@ -56,7 +56,7 @@ static gpointer
 make_plan (gconstpointer snapshot, const GstCLSide *from, const GstCLSide *to, GError **error)
 {
   g_autoptr (GstCLConversion) conversion = gst_cl_conversion_new (from, to, 0, FALSE, NULL);
-  Plan plan = { *(const Settings *) snapshot, to->geometry,
+  Plan plan = { *(const Settings *) snapshot, to->info,
     !ocl_geometry_equal (&from->geometry, &to->geometry) };
 
   if (conversion && !conversion->tones)
@@ -73,6 +73,10 @@ describe (gconstpointer data, OclChain *chain)
 {
   const Plan *plan = data;
   const Settings *settings = &plan->settings;
+  /* In cladapt the frame may be smaller than the caps say. */
+  const OclGeometry *input = ocl_chain_get_geometry (chain);
+  GstVideoInfo info = gst_cl_format_resize (&plan->output, input->width, input->height);
+  OclGeometry output = gst_cl_format_get_geometry (&info, input->fields == 2);
   OclStage stage = {
     .kind = OCL_STAGE_BLOCK,
     .library = rgba_make_library (""),
@@ -82,7 +86,7 @@ describe (gconstpointer data, OclChain *chain)
         ocl_float ((settings->color >> 8 & 255) / 255.0),
         ocl_float ((settings->color & 255) / 255.0), ocl_float (settings->similarity),
         ocl_float (1 / MAX (settings->smoothness, 1e-9)), ocl_float (settings->spill) },
-    .output = plan->converts ? &plan->output : NULL,
+    .output = plan->converts ? &output : NULL,
   };
 
   ocl_chain_add (chain, &stage);

@@ -110,8 +110,8 @@ start (GstBaseTransform *base)
 static Level *
 new_level (GstCLAdapt *self, double divisor)
 {
-  return level_new (
-      GST_ELEMENT (self), &self->parent.info, divisor, self->parent.running->filters->len);
+  return level_new (GST_ELEMENT (self), &self->parent.info, &self->parent.runner.output_info,
+      divisor, self->parent.running->filters->len);
 }
 
 static void
@@ -151,19 +151,28 @@ restart (GstCLAdapt *self)
 }
 
 static gboolean
+differ_only_in_rate (GstVideoInfo before, const GstVideoInfo *after)
+{
+  before.fps_n = after->fps_n;
+  before.fps_d = after->fps_d;
+  return gst_video_info_is_equal (&before, after);
+}
+
+static gboolean
 set_caps (GstBaseTransform *base, GstCaps *in_caps, GstCaps *out_caps)
 {
   GstCLAdapt *self = SELF (base);
-  GstVideoInfo before = self->parent.info;
+  GstCLRunner *runner = &self->parent.runner;
+  GstVideoInfo input = self->parent.info, output = runner->output_info;
 
-  if (!PARENT->set_caps (base, in_caps, out_caps))
+  if (!PARENT->set_caps (base, in_caps, out_caps) ||
+      !gst_cl_runner_set_output (runner, out_caps, FALSE))
     return FALSE;
-  before.fps_n = self->parent.info.fps_n;
-  before.fps_d = self->parent.info.fps_d;
-  if (!self->level || !gst_video_info_is_equal (&before, &self->parent.info))
+  if (!self->level || !differ_only_in_rate (input, &self->parent.info) ||
+      !differ_only_in_rate (output, &runner->output_info))
     restart (self);
   result_clear (&self->last_result);
-  return gst_cl_runner_set_output (&self->parent.runner, out_caps, FALSE);
+  return TRUE;
 }
 
 static gboolean

@@ -17,10 +17,15 @@ enum { WIDTH_UNIT = 16, HEIGHT_UNIT = 4 };
 /* The first cycle has no history, which can change what is fused. */
 enum { BUILD_CYCLES = 2 };
 
+/* The frames before or after the filters, which may change the format. */
+typedef struct {
+  GstCLSide full, small;
+} End;
+
 struct _Level {
   GstElement *element;
-  GstCLSide full, small;
-  GstCLSnapshot *down, *up; /* NULL at full size; made for the fields of `full` */
+  End in, out;
+  GstCLSnapshot *down, *up; /* NULL at full size; made for the fields of `in.full` */
   GPtrArray *chains;        /* OclChain: one for each filter, and two for the scalers */
 
   /* While it is being built. */
@@ -44,18 +49,26 @@ divide (gint length, double divisor, gint unit)
                       : MIN (MAX ((gint) round (length / divisor / unit), 1) * unit, length);
 }
 
+static End
+make_end (const GstVideoInfo *info, double divisor)
+{
+  End end = { .full.info = *info };
+
+  end.full.info.chroma_site = gst_cl_get_chroma_site (info);
+  end.small.info = gst_cl_format_resize (&end.full.info, divide (info->width, divisor, WIDTH_UNIT),
+      divide (info->height, divisor, HEIGHT_UNIT));
+  return end;
+}
+
 Level *
-level_new (GstElement *element, const GstVideoInfo *info, double divisor, guint n_filters)
+level_new (GstElement *element, const GstVideoInfo *input, const GstVideoInfo *output,
+    double divisor, guint n_filters)
 {
   Level *level = g_new0 (Level, 1);
-  GstVideoInfo *small = &level->small.info;
 
   level->element = element;
-  level->full.info = *info;
-  gst_video_info_set_interlaced_format (small, GST_VIDEO_INFO_FORMAT (info), info->interlace_mode,
-      divide (info->width, divisor, WIDTH_UNIT), divide (info->height, divisor, HEIGHT_UNIT));
-  small->colorimetry = info->colorimetry;
-  small->chroma_site = level->full.info.chroma_site = gst_cl_get_chroma_site (info);
+  level->in = make_end (input, divisor);
+  level->out = make_end (output, divisor);
   level->chains = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_chain_free);
   for (guint i = 0; i < n_filters + 2; i++)
     g_ptr_array_add (level->chains, ocl_chain_new ());
@@ -91,7 +104,7 @@ level_free (Level *level)
 const GstVideoInfo *
 level_get_info (const Level *level)
 {
-  return &level->small.info;
+  return &level->in.small.info;
 }
 
 static GstCLSnapshot *
@@ -110,19 +123,26 @@ new_scaler (const Level *level, const GstCLSide *from, const GstCLSide *to, GErr
   return scaler->plan ? g_steal_pointer (&scaler) : NULL;
 }
 
+static void
+set_fields (End *end, gint fields)
+{
+  end->full.geometry = gst_cl_format_get_geometry (&end->full.info, fields == 2);
+  end->small.geometry = gst_cl_format_get_geometry (&end->small.info, fields == 2);
+}
+
 static gboolean
 prepare_scalers (Level *level, gint fields, GError **error)
 {
-  GstCLSide *full = &level->full, *small = &level->small;
+  GstCLSide *full = &level->in.full, *small = &level->in.small;
 
   if ((full->info.width == small->info.width && full->info.height == small->info.height) ||
       (level->up && full->geometry.fields == fields))
     return TRUE;
   drop_scalers (level);
-  full->geometry = gst_cl_format_get_geometry (&full->info, fields == 2);
-  small->geometry = gst_cl_format_get_geometry (&small->info, fields == 2);
+  set_fields (&level->in, fields);
+  set_fields (&level->out, fields);
   level->down = new_scaler (level, full, small, error);
-  level->up = level->down ? new_scaler (level, small, full, error) : NULL;
+  level->up = level->down ? new_scaler (level, &level->out.small, &level->out.full, error) : NULL;
   return level->up != NULL;
 }
 
@@ -133,8 +153,8 @@ scale_snapshot (const Level *level, GstCLSnapshot *snapshot, guint frames)
   const GstCLFilterInfo *info = snapshot->info;
   g_autoptr (GstCLSnapshot) scaled = gst_cl_snapshot_new (level->element, info,
       gst_cl_settings_copy (info->properties, snapshot->settings, info->settings_size));
-  double scale = sqrt ((double) level->small.info.width / level->full.info.width *
-      level->small.info.height / level->full.info.height);
+  double scale = sqrt ((double) level->in.small.info.width / level->in.full.info.width *
+      level->in.small.info.height / level->in.full.info.height);
 
   if ((scale == 1 && frames <= 1) ||
       !gst_cl_settings_scale (info->properties, scaled->settings, scale, MAX (frames, 1)))

@@ -16,8 +16,10 @@ void result_clear (Result *result);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Result, result_clear)
 
-/* For frames of @info, whose sides it divides by about @divisor. */
-Level *level_new (GstElement *element, const GstVideoInfo *info, double divisor, guint n_filters);
+/* For filters that make frames of @output from those of @input. It divides the sides of both by
+ * about @divisor, which must be 1 unless they have one size. */
+Level *level_new (GstElement *element, const GstVideoInfo *input, const GstVideoInfo *output,
+    double divisor, guint n_filters);
 
 /* Stops any build, without waiting for the compiler. */
 void level_free (Level *level);

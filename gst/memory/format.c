@@ -178,6 +178,18 @@ gst_cl_format_get_geometry (const GstVideoInfo *info, gboolean interlaced)
   return geometry;
 }
 
+GstVideoInfo
+gst_cl_format_resize (const GstVideoInfo *info, gint width, gint height)
+{
+  GstVideoInfo resized;
+
+  gst_video_info_set_interlaced_format (
+      &resized, GST_VIDEO_INFO_FORMAT (info), info->interlace_mode, width, height);
+  resized.colorimetry = info->colorimetry;
+  resized.chroma_site = info->chroma_site;
+  return resized;
+}
+
 GstCaps *
 gst_cl_format_with_overlays (GstCaps *caps)
 {

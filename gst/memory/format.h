@@ -22,6 +22,9 @@ GstCaps *gst_cl_format_in_any_memory (GstCaps *caps);
 /* @info has one of the table's formats, in GStreamer's default layout. */
 OclGeometry gst_cl_format_get_geometry (const GstVideoInfo *info, gboolean interlaced);
 
+/* Returns the layout and the colour of @info at another size. */
+GstVideoInfo gst_cl_format_resize (const GstVideoInfo *info, gint width, gint height);
+
 /* Takes over @caps, and returns them followed by the same with overlays in a meta. */
 GstCaps *gst_cl_format_with_overlays (GstCaps *caps);
 

@@ -87,7 +87,8 @@ typedef struct {
   GstEvent *(*handle_event) (gpointer settings, GstEvent *event);
 
   /* It may run on a smaller picture than its caps say, in cladapt. Then its lengths need a `unit`,
-   * and a filter that has those may have no `plan` or `language`. */
+   * and a filter that has those may have no `plan` or `language`. Its converter may change the
+   * format, but not the size. */
   gboolean scales;
 
   gboolean keeps_late_frames; /* its `qos` property starts as false */

@@ -188,6 +188,29 @@ GST_START_TEST (a_step_keeps_lengths_and_compiles_elsewhere)
 }
 GST_END_TEST;
 
+/* Grey is far from the screen's green, so the key only adds alpha. */
+GST_START_TEST (a_filter_may_change_the_format_at_a_lower_resolution)
+{
+  double errors[2] = { 0 };
+  Live live;
+
+  start_live (
+      &live, "cladapt prefer=resolution filters=clchromakey ! video/x-raw,format=RGBA", TRUE);
+  g_autoptr (GstSample) sample = await_smaller (&live);
+  g_autoptr (Picture) found = picture_from_sample (sample);
+  g_autoptr (Picture) input = new_texture (live.frames - 1);
+
+  for (int i = 0; i < WIDTH * HEIGHT; i++) {
+    errors[0] += fabs (found->planes[1].samples[i] - input->planes[0].samples[i]);
+    errors[1] += fabs (found->planes[3].samples[i] - 255);
+  }
+  fail_unless (errors[0] < 10 * WIDTH * HEIGHT && errors[1] == 0,
+      "at a width of %d, the errors add up to %g in green and %g in alpha", live.width, errors[0],
+      errors[1]);
+  stream_free (live.stream);
+}
+GST_END_TEST;
+
 GST_START_TEST (flow_counts_the_pixels_and_frames_of_the_stream)
 {
   Live live;
@@ -267,8 +290,10 @@ adapt_suite (void)
   tcase_add_test (tests, a_step_keeps_lengths_and_compiles_elsewhere);
   tcase_add_test (tests, an_unscalable_filter_repeats_frames_and_warns_once);
   tcase_add_test (tests, an_unclocked_stream_has_full_quality);
-  if (test_scope () >= SCOPE_LARGE)
+  if (test_scope () >= SCOPE_LARGE) {
+    tcase_add_test (tests, a_filter_may_change_the_format_at_a_lower_resolution);
     tcase_add_test (tests, flow_counts_the_pixels_and_frames_of_the_stream);
+  }
   return suite;
 }
 
