@@ -28,7 +28,8 @@ typedef struct {
   Level *level, *next_level; /* the second is being built, */
   double next_divisor;       /* for this */
   gint64 idle_since_us;
-  gint64 begun_us;      /* while filters with a window work on a frame that is timed */
+  gint64 downstream_us; /* how long pushes took, while filters with a window had their last input */
+  gboolean is_timed;    /* that input is */
   guint skipped;        /* since the last frame that was filtered, */
   OclFrame *last_input; /* which was this, */
   Result last_result;   /* and gave this */
@@ -256,16 +257,23 @@ skips (GstCLAdapt *self, GstBuffer *input)
   return self->skipped + 1 < self->governor.now.stride || is_overdue (self, input);
 }
 
+static gboolean
+wait_for_device (GstCLAdapt *self, GError **error)
+{
+  OclQueues *queues = ocl_context_get_queues (self->parent.runner.sharing.context);
+  g_autoptr (OclEvent) last = ocl_queues_get_newest (queues, OCL_QUEUE_COMPUTE);
+
+  return ocl_queues_wait (queues, last, error);
+}
+
 /* Waits for the device, and gives the governor the time since @begun_us. */
 static gboolean
 note_time (GstCLAdapt *self, gint64 begun_us, GError **error)
 {
-  OclQueues *queues = ocl_context_get_queues (self->parent.runner.sharing.context);
-  g_autoptr (OclEvent) last = ocl_queues_get_newest (queues, OCL_QUEUE_COMPUTE);
   Step before = self->governor.now;
   gint64 now_us;
 
-  if (!ocl_queues_wait (queues, last, error))
+  if (!wait_for_device (self, error))
     return FALSE;
   now_us = g_get_monotonic_time ();
   governor_note (&self->governor, (double) (now_us - begun_us) * 1e-6,
@@ -389,20 +397,43 @@ generate_output (GstBaseTransform *base, GstBuffer **output)
   return *output ? GST_FLOW_OK : gst_cl_runner_fail (runner, error);
 }
 
-static GstPadProbeReturn
-time_output (GstPad *pad, GstPadProbeInfo *probe, gpointer element)
+/* Downstream may wait for the clock, so its time is not the filters'. */
+static GstFlowReturn
+push_from_window (GstPad *pad, GstBuffer *output)
 {
-  GstCLAdapt *self = element;
+  GstCLAdapt *self = SELF (GST_PAD_PARENT (pad));
   g_autoptr (GError) error = NULL;
+  GstFlowReturn flow;
+  gint64 begun_us;
 
-  if (self->begun_us && !note_time (self, self->begun_us, &error))
-    gst_cl_runner_fail (&self->parent.runner, error);
-  self->begun_us = 0;
-  return GST_PAD_PROBE_OK;
+  if (self->is_timed && !wait_for_device (self, &error)) {
+    gst_buffer_unref (output);
+    return gst_cl_runner_fail (&self->parent.runner, error);
+  }
+  begun_us = g_get_monotonic_time ();
+  flow = gst_pad_push (pad, output);
+  self->downstream_us += g_get_monotonic_time () - begun_us;
+  return flow;
 }
 
-/* Filters with a window give their frames when they like, so there a skipped frame is dropped, and
- * the time ends as the first output leaves: downstream may then wait for the clock. */
+/* An input's time is that of all the outputs that it brings, of which the first may be free. */
+static GstFlowReturn
+submit_timed (GstCLAdapt *self, gboolean is_discont, GstBuffer *input)
+{
+  gint64 begun_us = g_get_monotonic_time ();
+  g_autoptr (GError) error = NULL;
+  GstFlowReturn flow;
+
+  self->downstream_us = 0;
+  self->is_timed = TRUE;
+  flow = PARENT->submit_input_buffer (GST_BASE_TRANSFORM (self), is_discont, input);
+  self->is_timed = FALSE;
+  if (flow == GST_FLOW_OK && !note_time (self, begun_us + self->downstream_us, &error))
+    return gst_cl_runner_fail (&self->parent.runner, error);
+  return flow;
+}
+
+/* Filters with a window give their frames when they like, so there a skipped frame is dropped. */
 static GstFlowReturn
 submit_input_buffer (GstBaseTransform *base, gboolean is_discont, GstBuffer *input)
 {
@@ -416,9 +447,7 @@ submit_input_buffer (GstBaseTransform *base, gboolean is_discont, GstBuffer *inp
     gst_buffer_unref (input);
   } else {
     self->skipped = 0;
-    self->begun_us = g_get_monotonic_time ();
-    flow = PARENT->submit_input_buffer (base, is_discont, input);
-    self->begun_us = 0;
+    flow = submit_timed (self, is_discont, input);
   }
   self->idle_since_us = g_get_monotonic_time ();
   return flow;
@@ -451,8 +480,7 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
 static void
 gst_cl_adapt_init (GstCLAdapt *self)
 {
-  gst_pad_add_probe (
-      GST_BASE_TRANSFORM_SRC_PAD (self), GST_PAD_PROBE_TYPE_BUFFER, time_output, self, NULL);
+  self->parent.inner.push = push_from_window;
 }
 
 static void

@@ -1,17 +1,21 @@
 /* Runs a line of elements inside one that is no bin. */
 #include "inner-chain.h"
 
-/* Each hidden pad knows the owner's pad on its own side. */
+/* The owner's pad on the side of the hidden @pad. */
 static GstPad *
 get_outer (GstPad *pad)
 {
-  return gst_pad_get_element_private (pad);
+  const GstCLInnerChain *chain = gst_pad_get_element_private (pad);
+
+  return pad == chain->feed ? chain->outer_sink : chain->outer_src;
 }
 
 static GstFlowReturn
 pass_buffer (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 {
-  return gst_pad_push (get_outer (pad), buffer);
+  const GstCLInnerChain *chain = gst_pad_get_element_private (pad);
+
+  return chain->push (chain->outer_src, buffer);
 }
 
 static gboolean
@@ -30,11 +34,11 @@ pass_query (GstPad *pad, GstObject *parent, GstQuery *query)
 }
 
 static GstPad *
-make_pad (const char *name, GstPadDirection direction, GstPad *outer)
+make_pad (const char *name, GstPadDirection direction, GstCLInnerChain *chain)
 {
   GstPad *pad = gst_object_ref_sink (gst_pad_new (name, direction));
 
-  gst_pad_set_element_private (pad, outer);
+  gst_pad_set_element_private (pad, chain);
   gst_pad_set_event_function (pad, pass_event);
   gst_pad_set_query_function (pad, pass_query);
   if (direction == GST_PAD_SINK)
@@ -45,8 +49,8 @@ make_pad (const char *name, GstPadDirection direction, GstPad *outer)
 void
 gst_cl_inner_chain_init (GstCLInnerChain *chain, GstPad *outer_sink, GstPad *outer_src)
 {
-  *chain = (GstCLInnerChain){ outer_sink, outer_src, make_pad ("feed", GST_PAD_SRC, outer_sink),
-    make_pad ("tail", GST_PAD_SINK, outer_src) };
+  *chain = (GstCLInnerChain){ outer_sink, outer_src, make_pad ("feed", GST_PAD_SRC, chain),
+    make_pad ("tail", GST_PAD_SINK, chain), .push = gst_pad_push };
 }
 
 void

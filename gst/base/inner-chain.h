@@ -10,6 +10,9 @@ typedef struct {
   GstPad *outer_sink, *outer_src; /* the owner's */
   GstPad *feed, *tail;            /* linked to the first and the last element */
   GPtrArray *elements;            /* while open; set under the owner's object lock */
+
+  /* Sends each output on through `outer_src`. The owner may replace it. */
+  GstFlowReturn (*push) (GstPad *outer_src, GstBuffer *buffer);
 } GstCLInnerChain;
 
 void gst_cl_inner_chain_init (GstCLInnerChain *chain, GstPad *outer_sink, GstPad *outer_src);

@@ -128,21 +128,29 @@ start_live (Live *live, const char *description, gboolean is_live)
 }
 
 /* The timestamps lie far ahead, so no frame is skipped for being late. */
-static GstSample *
-push_frame (Live *live)
+static GstClockTime
+push_only (Live *live, GstBufferFlags flags)
 {
   g_autoptr (Picture) picture = new_texture (live->frames);
   g_autoptr (GstCaps) caps = gst_video_info_to_caps (&picture->info);
   GstBuffer *buffer = gst_buffer_new_allocate (NULL, picture->info.size, NULL);
   GstClockTime time = 3600 * GST_SECOND + live->frames++ * DURATION;
-  GstSample *sample;
 
   gst_caps_set_simple (
       caps, "framerate", GST_TYPE_FRACTION, (int) (GST_SECOND / DURATION), 1, NULL);
   picture_write (picture, buffer, GST_MAP_WRITE);
   GST_BUFFER_PTS (buffer) = time;
+  GST_BUFFER_FLAG_SET (buffer, flags);
   stream_push_buffer (live->stream, buffer, caps);
-  sample = stream_pull (live->stream, NULL);
+  return time;
+}
+
+static GstSample *
+push_frame (Live *live)
+{
+  GstClockTime time = push_only (live, 0);
+  GstSample *sample = stream_pull (live->stream, NULL);
+
   fail_unless_equals_uint64 (GST_BUFFER_PTS (gst_sample_get_buffer (sample)), time);
   return sample;
 }
@@ -259,6 +267,32 @@ GST_START_TEST (an_unscalable_filter_repeats_frames_and_warns_once)
 }
 GST_END_TEST;
 
+static GstPadProbeReturn
+read_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
+{
+  guint8 byte;
+
+  gst_buffer_extract (probe->data, 0, &byte, 1);
+  return GST_PAD_PROBE_OK;
+}
+
+/* Each input's first output is an input as it is, and only its second takes time. */
+GST_START_TEST (all_outputs_of_an_input_count_as_its_time)
+{
+  Live live;
+
+  start_live (&live, "cladapt filters=\"clinterpolate quality=fast\"", TRUE);
+  spy_slow_down (fake_device (0), 500); /* a flow has many launches */
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (live.stream->sink, "sink");
+  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, read_frame, NULL, NULL);
+  for (int i = 0; i < 6; i++)
+    push_only (&live, 0);
+  stream_finish (live.stream, NULL);
+  fail_unless (live.interval > 1);
+  stream_free (live.stream);
+}
+GST_END_TEST;
+
 GST_START_TEST (an_unclocked_stream_has_full_quality)
 {
   g_autoptr (Stream) plain = stream_new ("clflip video-direction=horiz");
@@ -292,6 +326,7 @@ adapt_suite (void)
   tcase_add_test (tests, an_unclocked_stream_has_full_quality);
   if (test_scope () >= SCOPE_LARGE) {
     tcase_add_test (tests, a_filter_may_change_the_format_at_a_lower_resolution);
+    tcase_add_test (tests, all_outputs_of_an_input_count_as_its_time);
     tcase_add_test (tests, flow_counts_the_pixels_and_frames_of_the_stream);
   }
   return suite;
