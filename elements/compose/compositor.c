@@ -236,7 +236,7 @@ decide_allocation (GstAggregator *base, GstQuery *query)
 }
 
 static void
-refuse_times (GstAggregator *base, GstAggregatorPad *pad)
+refuse_times (GstAggregator *base, GstPad *pad)
 {
   g_autoptr (GError) error = g_error_new (OCL_ERROR, OCL_ERROR_INPUT,
       "The input %s has no timestamps, by which frames are matched. On an appsrc, set format=time "
@@ -246,12 +246,17 @@ refuse_times (GstAggregator *base, GstAggregatorPad *pad)
   gst_cl_runner_fail (RUNNER (base), error);
 }
 
-static GstBuffer *
-clip (GstAggregator *base, GstAggregatorPad *pad, GstBuffer *buffer)
+/* Not in the base class's `clip`, which may run under the object lock, where no error can be
+ * posted. */
+static GstPadProbeReturn
+check_buffer (GstPad *pad, GstPadProbeInfo *probe, gpointer base)
 {
-  if (!GST_BUFFER_PTS_IS_VALID (buffer))
-    refuse_times (base, pad);
-  return buffer;
+  if (GST_BUFFER_PTS_IS_VALID (probe->data))
+    return GST_PAD_PROBE_OK;
+  refuse_times (base, pad);
+  gst_buffer_unref (probe->data);
+  GST_PAD_PROBE_INFO_FLOW_RETURN (probe) = GST_FLOW_ERROR;
+  return GST_PAD_PROBE_HANDLED;
 }
 
 static gboolean
@@ -265,7 +270,7 @@ check_event (GstAggregator *base, GstAggregatorPad *pad, GstEvent *event)
   if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT) {
     gst_event_parse_segment (event, &segment);
     if (segment->format != GST_FORMAT_TIME)
-      refuse_times (base, pad);
+      refuse_times (base, GST_PAD (pad));
     return segment->format == GST_FORMAT_TIME;
   }
   if (GST_EVENT_TYPE (event) != GST_EVENT_CAPS)
@@ -395,6 +400,7 @@ request_new_pad (
 
   if (pad) {
     GST_PAD_SET_ACCEPT_TEMPLATE (pad);
+    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, check_buffer, element, NULL);
     gst_child_proxy_child_added (GST_CHILD_PROXY (element), G_OBJECT (pad), GST_PAD_NAME (pad));
   }
   return pad;
@@ -428,7 +434,6 @@ gst_cl_compositor_base_class_init (GstCLCompositorBaseClass *klass)
   base_class->start = start;
   base_class->stop = stop;
   base_class->flush = flush;
-  base_class->clip = clip;
   base_class->sink_event = sink_event;
   base_class->sink_query_pre_queue = sink_query_pre_queue;
   base_class->src_event = src_event;

@@ -355,6 +355,24 @@ GST_START_TEST (test_mistakes_are_named)
 }
 GST_END_TEST;
 
+/* With two inputs, the base class first looks at such a buffer while it holds its object lock. */
+GST_START_TEST (test_a_later_buffer_with_no_timestamp_is_an_error)
+{
+  g_autoptr (Stream) stream = compositor_new ("sink_0::alpha=0 sink_1::alpha=0", NV12);
+  g_autoptr (Picture) picture = picture_new_random_with (NV12 ",width=32,height=8,framerate=25/1");
+  g_autoptr (GError) error = NULL;
+
+  push (stream, 0, picture, 0);
+  gst_app_src_push_buffer (
+      GST_APP_SRC (stream->source), picture_to_buffer (picture, LAYOUT_DEFAULT));
+  push (stream, 1, picture, 0);
+  push (stream, 1, picture, 1);
+  stream_finish (stream, &error);
+  fail_unless (error != NULL);
+  assert_mentions (error->message, "sink_0 has no timestamps");
+}
+GST_END_TEST;
+
 static GstPadProbeReturn
 refuse_caps (GstPad *pad, GstPadProbeInfo *probe, gpointer unused)
 {
@@ -408,6 +426,7 @@ compositor_suite (void)
     tcase_add_test (tests, test_a_stalled_input_holds_up_no_other);
     tcase_add_test (tests, test_a_click_goes_to_the_layer_under_it);
     tcase_add_loop_test (tests, test_mistakes_are_named, 0, 5);
+    tcase_add_test (tests, test_a_later_buffer_with_no_timestamp_is_an_error);
     tcase_add_loop_test (tests, test_a_refusal_after_the_inputs_ended_is_an_error, 0, 2);
   }
   return suite;
