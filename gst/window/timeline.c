@@ -77,10 +77,13 @@ read_times (const GstCLTimeline *timeline, GstCLSlot *slot, const GstVideoInfo *
       : timeline->reverse      ? timeline->start - slot->span
                                : timeline->start + timeline->span;
 
-  /* A decoder clips the first frame after a seek, but its picture is of the time before that. */
-  if (has_fixed_rate (info) && timestamp > 0 && (guint64) timestamp == segment->start &&
-      slot->span < usual - ROUNDING) {
+  /* A decoder clips the frames at the ends of a segment, but their fields keep their times. */
+  if (!has_fixed_rate (info) || timestamp < 0 || slot->span >= usual - ROUNDING)
+    return;
+  if (timestamp > 0 && (guint64) timestamp == segment->start) {
     slot->start -= usual - slot->span;
+    slot->span = usual;
+  } else if ((guint64) timestamp + slot->span == segment->stop) {
     slot->span = usual;
   }
 }

@@ -171,6 +171,38 @@ GST_START_TEST (test_a_camera_waits_no_longer_than_the_latency)
 }
 GST_END_TEST;
 
+/* The segment stops within the second frame's first field, and a decoder has clipped that frame. */
+GST_START_TEST (test_a_field_past_the_stop_does_not_show)
+{
+  static const GstClockTime durations[] = { 20 * GST_MSECOND, 20 * GST_MSECOND, 10 * GST_MSECOND };
+  g_autoptr (Stream) stream = stream_new (filters[0].filter);
+  g_autoptr (Picture) picture = draw (filters[0].fields, inputs, 0);
+  g_autoptr (GstCaps) caps = gst_video_info_to_caps (&picture->info);
+  GstSegment segment;
+
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  segment.stop = 50 * GST_MSECOND;
+  g_object_set (stream->source, "handle-segment-change", TRUE, NULL);
+  stream_start (stream);
+  for (GstClockTime time = 0; time < segment.stop; time += STREAM_FRAME_DURATION) {
+    g_autoptr (GstBuffer) buffer = picture_to_buffer (picture, LAYOUT_DEFAULT);
+    g_autoptr (GstSample) sample = NULL;
+
+    GST_BUFFER_PTS (buffer) = time;
+    GST_BUFFER_DURATION (buffer) = MIN (STREAM_FRAME_DURATION, segment.stop - time);
+    sample = gst_sample_new (buffer, caps, &segment, NULL);
+    gst_app_src_push_sample (GST_APP_SRC (stream->source), sample);
+  }
+  gst_app_src_end_of_stream (GST_APP_SRC (stream->source));
+  for (gsize i = 0; i < G_N_ELEMENTS (durations); i++) {
+    g_autoptr (GstSample) sample = stream_pull (stream, NULL);
+
+    fail_unless_equals_clocktime (gst_sample_get_buffer (sample)->duration, durations[i]);
+  }
+  fail_if (stream_pull (stream, NULL));
+}
+GST_END_TEST;
+
 static Suite *
 window_suite (void)
 {
@@ -182,6 +214,7 @@ window_suite (void)
       n_filters * (G_N_ELEMENTS (inputs) - (test_scope () == SCOPE_DEFAULT ? 2 : 0)));
   tcase_add_loop_test (tests, test_nothing_is_mixed_across_a_break, 0, 2 * n_filters);
   tcase_add_loop_test (tests, test_a_camera_waits_no_longer_than_the_latency, 0, n_filters);
+  tcase_add_test (tests, test_a_field_past_the_stop_does_not_show);
   return suite;
 }
 
