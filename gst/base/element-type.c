@@ -47,9 +47,12 @@ static void
 notify (GObject *object, GParamSpec *spec)
 {
   GstCLLive *live = gst_cl_runner_of (object)->config.live;
+  GObjectClass *base_class = g_type_class_peek_parent (G_OBJECT_GET_CLASS (object));
 
   if (live)
     gst_cl_live_notify (live, spec);
+  if (base_class->notify)
+    base_class->notify (object, spec);
 }
 
 /* The class of GStreamer's that the base class derives from. */

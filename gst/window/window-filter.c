@@ -90,6 +90,23 @@ get_speed (GstCLWindowFilter *self)
   return speed;
 }
 
+/* A player asks for the duration again only when it is told to. */
+static void
+notify (GObject *object, GParamSpec *spec)
+{
+  GstCLWindowFilter *self = SELF (object);
+  double speed = get_speed (self);
+  gboolean changed;
+
+  GST_OBJECT_LOCK (self);
+  changed = speed != self->announced_speed;
+  self->announced_speed = speed;
+  GST_OBJECT_UNLOCK (self);
+  if (changed)
+    gst_element_post_message (
+        GST_ELEMENT (self), gst_message_new_duration_changed (GST_OBJECT (self)));
+}
+
 static void
 add_latency (GstCLWindowFilter *self, GstQuery *query)
 {
@@ -311,6 +328,7 @@ static void
 gst_cl_window_filter_class_init (GstCLWindowFilterClass *klass)
 {
   gst_type_mark_as_plugin_api (G_TYPE_FROM_CLASS (klass), 0);
+  G_OBJECT_CLASS (klass)->notify = notify;
   klass->start = start;
   klass->stop = stop;
   klass->set_caps = set_caps;
@@ -326,4 +344,5 @@ gst_cl_window_filter_init (GstCLWindowFilter *self)
 {
   gst_cl_speed_reset (&self->map);
   self->position = GST_CLOCK_TIME_NONE;
+  self->announced_speed = 1;
 }

@@ -14,6 +14,7 @@ typedef struct {
   GstClockTime latency;
   GstClockTime position; /* in stream time, where the last output ended */
   GstCLQos qos;
+  double announced_speed; /* that of the duration which the application was last told of */
 
   /* For the streaming thread, from start to stop. */
   GstCLWindowPlan plan;

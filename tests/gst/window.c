@@ -203,6 +203,21 @@ GST_START_TEST (test_a_field_past_the_stop_does_not_show)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_another_speed_announces_another_duration)
+{
+  g_autoptr (GstElement) filter = gst_element_factory_make ("clinterpolate", NULL);
+  g_autoptr (GstBus) bus = gst_bus_new ();
+  g_autoptr (GstMessage) message = NULL;
+
+  gst_element_set_bus (filter, bus);
+  g_object_set (filter, "rate", 0.5, NULL);
+  message = gst_bus_pop_filtered (bus, GST_MESSAGE_DURATION_CHANGED);
+  fail_unless (message != NULL);
+  g_object_set (filter, "rate", 0.5, "qos", FALSE, NULL);
+  fail_if (gst_bus_have_pending (bus));
+}
+GST_END_TEST;
+
 static Suite *
 window_suite (void)
 {
@@ -215,6 +230,7 @@ window_suite (void)
   tcase_add_loop_test (tests, test_nothing_is_mixed_across_a_break, 0, 2 * n_filters);
   tcase_add_loop_test (tests, test_a_camera_waits_no_longer_than_the_latency, 0, n_filters);
   tcase_add_test (tests, test_a_field_past_the_stop_does_not_show);
+  tcase_add_test (tests, test_another_speed_announces_another_duration);
   return suite;
 }
 
