@@ -29,6 +29,8 @@ typedef struct {
   double next_divisor;       /* for this */
   gint64 idle_since_us;
   gint64 downstream_us; /* how long pushes took, while filters with a window had their last input */
+  gboolean starts_run;  /* they have had no input since a break */
+  gboolean discont;     /* a frame that they did not get was marked so */
   gboolean is_timed;    /* that input is */
   guint skipped;        /* since the last frame that was filtered, */
   OclFrame *last_input; /* which was this, */
@@ -48,6 +50,8 @@ forget_frames (GstCLAdapt *self)
 {
   g_clear_pointer (&self->last_input, ocl_frame_unref);
   result_clear (&self->last_result);
+  self->starts_run = TRUE;
+  self->discont = FALSE;
   if (self->level)
     level_forget (self->level);
 }
@@ -442,11 +446,17 @@ submit_input_buffer (GstBaseTransform *base, gboolean is_discont, GstBuffer *inp
 
   if (!gst_cl_inner_chain_is_open (&self->parent.inner) || !is_clocked (self))
     return PARENT->submit_input_buffer (base, is_discont, input);
-  if (skips (self, input)) {
+  if (!self->starts_run && skips (self, input)) {
     self->skipped++;
+    self->discont |= GST_BUFFER_IS_DISCONT (input);
     gst_buffer_unref (input);
   } else {
+    if (self->discont) {
+      input = gst_buffer_make_writable (input);
+      GST_BUFFER_FLAG_SET (input, GST_BUFFER_FLAG_DISCONT);
+    }
     self->skipped = 0;
+    self->starts_run = self->discont = FALSE;
     flow = submit_timed (self, is_discont, input);
   }
   self->idle_since_us = g_get_monotonic_time ();

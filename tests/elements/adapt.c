@@ -4,6 +4,7 @@
 
 #include "elements/split/governor.h"
 
+#include <gst/app/app.h>
 #include <gst/opencl/opencl.h>
 #include <math.h>
 
@@ -293,6 +294,45 @@ GST_START_TEST (all_outputs_of_an_input_count_as_its_time)
 }
 GST_END_TEST;
 
+/* At an interval of 8, these lie so that at least one of each pair would be skipped. */
+enum { FIRST_MARKED = 40, FIRST_RESTARTED = 80, PAIR_APART = 17 };
+
+static GstPadProbeReturn
+restart_stream (GstPad *pad, GstPadProbeInfo *probe, gpointer count)
+{
+  int frame = (*(int *) count)++;
+
+  if (frame == FIRST_RESTARTED || frame == FIRST_RESTARTED + PAIR_APART)
+    gst_pad_push_event (pad, gst_event_new_stream_start (frame % 2 ? "odd" : "even"));
+  return GST_PAD_PROBE_OK;
+}
+
+GST_START_TEST (skipping_hides_no_break_from_a_window)
+{
+  int count = 0, marked = 0, firsts = 0;
+  Live live;
+
+  start_live (&live, "cladapt filters=\"cldeinterlace mode=interlaced fields=first\"", TRUE);
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (live.stream->source, "src");
+  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, restart_stream, &count, NULL);
+  for (int i = 0; i <= FIRST_RESTARTED + PAIR_APART; i++)
+    push_only (
+        &live, i == FIRST_MARKED || i == FIRST_MARKED + PAIR_APART ? GST_BUFFER_FLAG_DISCONT : 0);
+  gst_app_src_end_of_stream (GST_APP_SRC (live.stream->source));
+  for (GstSample *sample; (sample = stream_pull (live.stream, NULL)); gst_sample_unref (sample)) {
+    GstBuffer *buffer = gst_sample_get_buffer (sample);
+    guint64 frame = (GST_BUFFER_PTS (buffer) - 3600 * GST_SECOND) / DURATION;
+
+    marked += frame >= FIRST_MARKED && frame < FIRST_RESTARTED && GST_BUFFER_IS_DISCONT (buffer);
+    firsts += frame == FIRST_RESTARTED || frame == FIRST_RESTARTED + PAIR_APART;
+  }
+  fail_unless_equals_int (live.interval, 8);
+  fail_unless_equals_int (marked, 2);
+  fail_unless_equals_int (firsts, 2);
+  stream_free (live.stream);
+}
+GST_END_TEST;
+
 GST_START_TEST (an_unclocked_stream_has_full_quality)
 {
   g_autoptr (Stream) plain = stream_new ("clflip video-direction=horiz");
@@ -327,6 +367,7 @@ adapt_suite (void)
   if (test_scope () >= SCOPE_LARGE) {
     tcase_add_test (tests, a_filter_may_change_the_format_at_a_lower_resolution);
     tcase_add_test (tests, all_outputs_of_an_input_count_as_its_time);
+    tcase_add_test (tests, skipping_hides_no_break_from_a_window);
     tcase_add_test (tests, flow_counts_the_pixels_and_frames_of_the_stream);
   }
   return suite;
