@@ -246,14 +246,26 @@ refuse_times (GstAggregator *base, GstPad *pad)
   gst_cl_runner_fail (RUNNER (base), error);
 }
 
+static void
+refuse_bare_buffer (GstAggregator *base, GstPad *pad)
+{
+  g_autoptr (GError) error = g_error_new (OCL_ERROR, OCL_ERROR_INPUT,
+      "A buffer came to %s before any caps. Set the caps on its source.", GST_PAD_NAME (pad));
+
+  gst_cl_runner_fail (RUNNER (base), error);
+}
+
 /* Not in the base class's `clip`, which may run under the object lock, where no error can be
  * posted. */
 static GstPadProbeReturn
 check_buffer (GstPad *pad, GstPadProbeInfo *probe, gpointer base)
 {
-  if (GST_BUFFER_PTS_IS_VALID (probe->data))
+  if (!GST_BUFFER_PTS_IS_VALID (probe->data))
+    refuse_times (base, pad);
+  else if (!gst_pad_has_current_caps (pad) && !gst_cl_buffer_is_empty_gap (probe->data))
+    refuse_bare_buffer (base, pad);
+  else
     return GST_PAD_PROBE_OK;
-  refuse_times (base, pad);
   gst_buffer_unref (probe->data);
   GST_PAD_PROBE_INFO_FLOW_RETURN (probe) = GST_FLOW_ERROR;
   return GST_PAD_PROBE_HANDLED;
@@ -399,6 +411,8 @@ request_new_pad (
   GstPad *pad = GST_ELEMENT_CLASS (PARENT_CLASS)->request_new_pad (element, template, name, caps);
 
   if (pad) {
+    /* As a filter does, it takes caps that leave out a field, such as the frame rate. */
+    GST_PAD_SET_ACCEPT_INTERSECT (pad);
     GST_PAD_SET_ACCEPT_TEMPLATE (pad);
     gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, check_buffer, element, NULL);
     gst_child_proxy_child_added (GST_CHILD_PROXY (element), G_OBJECT (pad), GST_PAD_NAME (pad));

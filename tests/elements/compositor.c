@@ -345,6 +345,8 @@ GST_START_TEST (test_mistakes_are_named)
       "video/x-raw,format=GRAY8,width=32,height=8,framerate=25/1 "
       "! clcompositor",
         "no timestamps" },
+    { "fakesrc format=time sizetype=fixed sizemax=256 datarate=6400 num-buffers=2 ! clcompositor",
+        "before any caps" },
   };
 
   test_use_variant (test_seed ());
@@ -370,6 +372,21 @@ GST_START_TEST (test_a_later_buffer_with_no_timestamp_is_an_error)
   stream_finish (stream, &error);
   fail_unless (error != NULL);
   assert_mentions (error->message, "sink_0 has no timestamps");
+}
+GST_END_TEST;
+
+GST_START_TEST (test_caps_need_no_frame_rate)
+{
+  g_autoptr (Stream) stream = stream_new ("clcompositor sink_0::alpha=0");
+  g_autoptr (Picture) picture = picture_new_random_with (NV12 ",width=32,height=8");
+  g_autoptr (GstCaps) caps = gst_video_info_to_caps (&picture->info);
+  GstBuffer *buffer = picture_to_buffer (picture, LAYOUT_DEFAULT);
+
+  gst_structure_remove_field (gst_caps_get_structure (caps, 0), "framerate");
+  GST_BUFFER_PTS (buffer) = 0;
+  GST_BUFFER_DURATION (buffer) = STREAM_FRAME_DURATION;
+  stream_push_buffer (stream, buffer, caps);
+  picture_free (stream_pull_picture (stream));
 }
 GST_END_TEST;
 
@@ -425,7 +442,8 @@ compositor_suite (void)
     tcase_add_test (tests, test_inputs_come_and_go);
     tcase_add_test (tests, test_a_stalled_input_holds_up_no_other);
     tcase_add_test (tests, test_a_click_goes_to_the_layer_under_it);
-    tcase_add_loop_test (tests, test_mistakes_are_named, 0, 5);
+    tcase_add_loop_test (tests, test_mistakes_are_named, 0, 6);
+    tcase_add_test (tests, test_caps_need_no_frame_rate);
     tcase_add_test (tests, test_a_later_buffer_with_no_timestamp_is_an_error);
     tcase_add_loop_test (tests, test_a_refusal_after_the_inputs_ended_is_an_error, 0, 2);
   }
