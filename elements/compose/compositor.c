@@ -295,6 +295,21 @@ check_event (GstAggregator *base, GstAggregatorPad *pad, GstEvent *event)
   return !error;
 }
 
+/* Takes over @event. The base class reads each input's caps itself. */
+static GstEvent *
+complete_caps (GstEvent *event)
+{
+  g_autoptr (GstEvent) given = event;
+  g_autoptr (GstCaps) complete = NULL;
+  GstCaps *caps;
+
+  if (GST_EVENT_TYPE (event) != GST_EVENT_CAPS)
+    return g_steal_pointer (&given);
+  gst_event_parse_caps (event, &caps);
+  complete = gst_cl_format_complete_caps (caps);
+  return gst_event_new_caps (complete);
+}
+
 static gboolean
 sink_event (GstAggregator *base, GstAggregatorPad *pad, GstEvent *event)
 {
@@ -302,7 +317,7 @@ sink_event (GstAggregator *base, GstAggregatorPad *pad, GstEvent *event)
 
   /* The output's segment outlasts an input's. */
   if (good && GST_EVENT_TYPE (event) != GST_EVENT_SEGMENT_DONE)
-    return PARENT_CLASS->sink_event (base, pad, event);
+    return PARENT_CLASS->sink_event (base, pad, complete_caps (event));
   gst_event_unref (event);
   return good;
 }

@@ -80,7 +80,7 @@ reframe_choose (
   gint height;
 
   /* The base class reports invalid caps. */
-  if (!gst_video_info_from_caps (&in, caps))
+  if (!gst_cl_format_read_caps (&in, caps))
     return gst_caps_fixate (chosen);
   gst_structure_fixate_field_nearest_int (fields, "width", in.width);
   gst_structure_fixate_field_nearest_int (fields, "height", in.height);

@@ -221,7 +221,7 @@ sink_event (GstBaseTransform *base, GstEvent *event)
     self->upstream_latency = ask_upstream_latency (base);
     gst_event_parse_caps (event, &caps);
     if (gst_cl_inner_chain_is_open (&self->parent.inner))
-      gst_video_info_from_caps (&self->parent.info, caps);
+      gst_cl_format_read_caps (&self->parent.info, caps);
   }
   if ((type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT_DONE) &&
       !gst_cl_runner_finish (&self->parent.runner)) {

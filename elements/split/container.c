@@ -209,7 +209,7 @@ note_input (Container *self, GstCaps *caps)
 {
   GstVideoInfo info;
 
-  if (!gst_video_info_from_caps (&info, caps))
+  if (!gst_cl_format_read_caps (&info, caps))
     return;
   self->live = is_live (&self->parent);
   GST_OBJECT_LOCK (self);

@@ -200,7 +200,7 @@ match_frame (const GstCLAggregatorPad *first, GstCLAggregatorPad *pad, GError **
         own->height, wanted->width, wanted->height);
     return NULL;
   }
-  gst_video_info_from_caps (&info, pad->frame_caps);
+  gst_cl_format_read_caps (&info, pad->frame_caps);
   gst_video_info_set_interlaced_format (&info, GST_VIDEO_INFO_FORMAT (&info),
       wanted->fields == 2 ? GST_VIDEO_INTERLACE_MODE_INTERLEAVED
                           : GST_VIDEO_INTERLACE_MODE_PROGRESSIVE,

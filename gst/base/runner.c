@@ -133,7 +133,7 @@ read_caps (GstCLRunner *runner, GstCaps *caps, GstVideoInfo *info, GError **erro
   OclGeometry geometry = { .size_bytes = 0 };
 
   gst_video_info_init (info);
-  if (gst_video_info_from_caps (info, caps)) {
+  if (gst_cl_format_read_caps (info, caps)) {
     geometry = gst_cl_format_get_geometry (info, FALSE);
     if (!ocl_frame_check_size (runner->sharing.context, &geometry, error))
       return FALSE;
@@ -197,7 +197,7 @@ gst_cl_runner_set_data_output (GstCLRunner *runner, const GstCLSide *side)
 gboolean
 gst_cl_runner_set_output (GstCLRunner *runner, GstCaps *caps, gboolean in_system_memory)
 {
-  gst_video_info_from_caps (&runner->output_info, caps);
+  gst_cl_format_read_caps (&runner->output_info, caps);
   runner->promises_cl_memory =
       gst_caps_features_contains (gst_caps_get_features (caps, 0), GST_CL_CAPS_FEATURE_MEMORY);
   forget_output (runner);
@@ -225,7 +225,7 @@ gst_cl_runner_propose_allocation (GstCLRunner *runner, GstQuery *query)
   GstCaps *caps;
 
   gst_query_parse_allocation (query, &caps, &wants_pool);
-  if (!runner->link || !caps || !gst_video_info_from_caps (&info, caps))
+  if (!runner->link || !caps || !gst_cl_format_read_caps (&info, caps))
     return FALSE;
   if (wants_pool && !gst_cl_memory_kind_of_caps (caps))
     pool = gst_cl_buffer_pool_new (runner->sharing.context, runner->link, caps);

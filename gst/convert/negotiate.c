@@ -1,6 +1,8 @@
 /* Chooses the output's format, size and colorimetry: as near to the input's as the peer allows. */
 #include "negotiate.h"
 
+#include "gst/memory/format.h"
+
 #include <math.h>
 
 #define ASPECT "pixel-aspect-ratio"
@@ -268,7 +270,7 @@ gst_cl_choose_converted_caps (
   GstVideoInfo in;
 
   /* The base class reports invalid caps. */
-  if (!gst_video_info_from_caps (&in, caps) || in.width < 1 || in.height < 1 || in.par_n < 1)
+  if (!gst_cl_format_read_caps (&in, caps) || in.width < 1 || in.height < 1 || in.par_n < 1)
     return gst_caps_fixate (gst_caps_copy (candidates));
 
   chosen = choose_format (&in, candidates);

@@ -44,7 +44,7 @@ gst_cl_exporter_new (GstElement *element, GstCaps *caps, GstBufferPool *offered,
 {
   GstCLExporter exporter = { gst_cl_memory_kind_of_caps (caps) };
 
-  gst_video_info_from_caps (&exporter.info, caps);
+  gst_cl_format_read_caps (&exporter.info, caps);
   exporter.pool = exporter.kind->new_pool (element, offered);
   if (exporter.pool && configure (exporter.pool, caps, exporter.info.size))
     return g_memdup2 (&exporter, sizeof exporter);

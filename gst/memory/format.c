@@ -178,6 +178,30 @@ gst_cl_format_get_geometry (const GstVideoInfo *info, gboolean interlaced)
   return geometry;
 }
 
+GstCaps *
+gst_cl_format_complete_caps (GstCaps *caps)
+{
+  const GstStructure *fields = gst_caps_get_structure (caps, 0);
+  g_autofree char *colorimetry = NULL;
+  GstVideoInfo info;
+
+  if (!gst_structure_has_field (fields, "chroma-site") ||
+      gst_structure_has_field (fields, "colorimetry") || !gst_video_info_from_caps (&info, caps))
+    return gst_caps_ref (caps);
+  colorimetry = gst_video_colorimetry_to_string (&info.colorimetry);
+  caps = gst_caps_copy (caps);
+  gst_caps_set_simple (caps, "colorimetry", G_TYPE_STRING, colorimetry, NULL);
+  return caps;
+}
+
+gboolean
+gst_cl_format_read_caps (GstVideoInfo *info, GstCaps *caps)
+{
+  g_autoptr (GstCaps) complete = gst_cl_format_complete_caps (caps);
+
+  return gst_video_info_from_caps (info, complete);
+}
+
 GstVideoInfo
 gst_cl_format_resize (const GstVideoInfo *info, gint width, gint height)
 {

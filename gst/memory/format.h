@@ -19,6 +19,12 @@ GstCaps *gst_cl_format_make_alpha_caps (void);
  * preferred. */
 GstCaps *gst_cl_format_in_any_memory (GstCaps *caps);
 
+/* GStreamer 1.22 overlooks the chroma-site of caps that have no colorimetry, as those of untagged
+ * H.264. The first returns a reference to @caps, or a copy with the default colorimetry written
+ * out. The second is gst_video_info_from_caps () of that. */
+GstCaps *gst_cl_format_complete_caps (GstCaps *caps);
+gboolean gst_cl_format_read_caps (GstVideoInfo *info, GstCaps *caps);
+
 /* @info has one of the table's formats, in GStreamer's default layout. */
 OclGeometry gst_cl_format_get_geometry (const GstVideoInfo *info, gboolean interlaced);
 

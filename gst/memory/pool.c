@@ -34,7 +34,7 @@ set_config (GstBufferPool *pool, GstStructure *config)
   GstCaps *caps;
 
   if (!gst_buffer_pool_config_get_params (config, &caps, &size, &least, &most) || !caps ||
-      (self->holds_video && !gst_video_info_from_caps (&self->info, caps)))
+      (self->holds_video && !gst_cl_format_read_caps (&self->info, caps)))
     return FALSE;
   self->size = MAX (size, self->info.size);
   gst_buffer_pool_config_set_params (config, caps, self->size, least, most);

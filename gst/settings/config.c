@@ -84,7 +84,7 @@ gst_cl_config_check_input (GstCLConfig *config, GstCaps *caps, GError **error)
 
   take_up_changes (config);
   settings = copy_negotiated (config);
-  good = !converter || !converter->check || !gst_video_info_from_caps (&input, caps) ||
+  good = !converter || !converter->check || !gst_cl_format_read_caps (&input, caps) ||
       converter->check (settings, &input, error);
   gst_cl_settings_free (config->info->properties, settings);
   return good;
@@ -137,9 +137,9 @@ gst_cl_config_set_caps (GstCLConfig *config, GstCaps *from, GstCaps *to)
   forget_snapshots (config);
   gst_caps_replace (&config->from.caps, from);
   gst_caps_replace (&config->to.caps, to);
-  gst_video_info_from_caps (&config->from.info, from);
+  gst_cl_format_read_caps (&config->from.info, from);
   if (!gst_cl_filter_info_gives_data (config->info)) {
-    gst_video_info_from_caps (&config->to.info, to);
+    gst_cl_format_read_caps (&config->to.info, to);
     return;
   }
   gpointer settings = copy_negotiated (config);

@@ -160,6 +160,29 @@ GST_START_TEST (test_metas_follow_size_and_colour)
 }
 GST_END_TEST;
 
+static const char *const siting_chains[] = { "clcolorspace ! video/x-raw,format=Y444",
+  "clcompositor ! video/x-raw,format=Y444", "clwarp angle=90" };
+
+/* Decoders give such caps for untagged video. */
+GST_START_TEST (test_siting_counts_without_a_colorimetry)
+{
+  g_autoptr (Picture) picture =
+      picture_new_random_with ("format=NV12,framerate=25/1,chroma-site=mpeg2," SMALL);
+  g_autoptr (Picture) wanted = filter_picture (siting_chains[__i__], picture, LAYOUT_DEFAULT);
+  g_autoptr (Stream) stream = stream_new (siting_chains[__i__]);
+  g_autoptr (GstCaps) caps = gst_video_info_to_caps (&picture->info);
+  GstBuffer *buffer = picture_to_buffer (picture, LAYOUT_DEFAULT);
+
+  gst_structure_remove_field (gst_caps_get_structure (caps, 0), "colorimetry");
+  GST_BUFFER_PTS (buffer) = 0;
+  GST_BUFFER_DURATION (buffer) = STREAM_FRAME_DURATION;
+  stream_push_buffer (stream, buffer, caps);
+
+  g_autoptr (Picture) found = stream_pull_picture (stream);
+  assert_picture_equal (wanted, found, "%s", stream->description);
+}
+GST_END_TEST;
+
 static Suite *
 colorspace_caps_suite (void)
 {
@@ -171,6 +194,9 @@ colorspace_caps_suite (void)
   tcase_add_test (tests, test_passes_through);
   tcase_add_loop_test (tests, test_refuses_to_invent_hdr, 0, 2);
   tcase_add_loop_test (tests, test_metas_follow_size_and_colour, 0, 2);
+  if (test_scope () != SCOPE_SMALL)
+    test_add_sampled_loop (
+        tests, test_siting_counts_without_a_colorimetry, 0, G_N_ELEMENTS (siting_chains));
   return suite;
 }
 

@@ -133,6 +133,11 @@ picture_new_random_with (const char *fields, ...)
   g_autofree char *text = g_strconcat ("video/x-raw,", filled, NULL);
   g_autoptr (GstCaps) caps = gst_caps_from_string (text);
   fail_unless (caps && gst_video_info_from_caps (&info, caps), "bad caps: %s", text);
+
+  /* GStreamer 1.22 overlooks the siting in caps that have no colorimetry. */
+  const char *site = gst_structure_get_string (gst_caps_get_structure (caps, 0), "chroma-site");
+  if (site)
+    info.chroma_site = gst_video_chroma_site_from_string (site);
   return picture_new_random_from_info (&info);
 }
 
