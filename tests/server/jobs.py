@@ -20,6 +20,7 @@ from rig import (
     clip_luma,
     expect_in,
     expect_near,
+    ffmpeg,
     gamma_of,
     is_alive,
     read_lumas,
@@ -111,6 +112,18 @@ def stills_follow_time_filters_and_uploads(rig):
     server.refuse("POST", "still", {"video": video, "filters": short}, 422, " 8")
     expect_in(" 8", server.wait_for_end(server.add_job(video, filters=short), "failed")["error"])
     server.refuse("DELETE", "files/2", None, 409, "Job 1 uses")
+
+
+def a_still_does_not_depend_on_its_excerpt(rig):
+    """The picture of this clip begins a second after its sound."""
+    late = rig.folder / "late.mkv"
+    ffmpeg("-itsoffset", 1, "-i", rig.clip, "-f", "lavfi", "-i", "sine=d=5", "-c:v", "copy", late)
+    server = rig.start()
+    video = server.upload(late.name, late.read_bytes()[:-2000])
+    expect_frames(server.call("POST", "still", {"video": video, "salvage": True}), [0], 1)
+
+    server.call("POST", "still", {"video": video, "start": 2, "salvage": True})
+    server.refuse("POST", "still", {"video": video, "start": 2}, 422, "cut short")
 
 
 def limits_the_stills_that_wait(rig):
@@ -290,6 +303,7 @@ def follows_the_manuals_curl_commands(rig):
 CASES = [
     makes_a_result_and_serves_it,
     stills_follow_time_filters_and_uploads,
+    a_still_does_not_depend_on_its_excerpt,
     limits_the_stills_that_wait,
     offers_the_transcoders_presets,
     runs_oldest_first_and_a_crash_loses_one_job,

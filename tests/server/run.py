@@ -27,6 +27,7 @@ COSTLY = [
     guards.opens_format_1_and_refuses_others,
     guards.refuses_wrong_options,
     jobs.stills_follow_time_filters_and_uploads,
+    jobs.a_still_does_not_depend_on_its_excerpt,
     jobs.runs_unfinished_jobs_again_after_a_kill,
 ]
 

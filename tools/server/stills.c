@@ -6,8 +6,8 @@
 
 #define MAX_WAITING 16
 #define TIMEOUT_S 300
-/* The short span has a frame at the usual rates. In the long one, the transcoder finds one at any.
- */
+/* The short span has a frame at the usual rates. In the long one, the transcoder finds one at any,
+ * unless the picture begins later than the sound. */
 #define SHORT_SPAN_S 0.043
 #define LONG_SPAN_S 0.26
 
@@ -22,8 +22,8 @@ struct Stills {
   const char *device;
   GQueue requests;         /* the first is being made */
   char *excerpt, *picture; /* paths */
-  gint64 video;            /* that the excerpt is from, or 0 */
-  double time;
+  char *tried;             /* what describe_excerpt () gave for the last one, or NULL */
+  gboolean has_excerpt;    /* or else that frame is read from the video itself */
 };
 
 static void advance (Stills *self);
@@ -45,18 +45,25 @@ on_picture (const char *report, const char *problem, gpointer data)
   advance (self);
 }
 
+/* All that decides what an excerpt holds. */
+static char *
+describe_excerpt (const Recipe *recipe)
+{
+  g_autofree char *options = g_strjoinv (" ", recipe->input_options);
+
+  return g_strdup_printf ("%" G_GINT64_FORMAT " %.6f %s", recipe->video, recipe->start, options);
+}
+
+/* An excerpt only saves time, so its failure is not the still's. */
 static void
 on_excerpt (const char *report, const char *problem, gpointer data)
 {
   Stills *self = data;
   Request *request = g_queue_peek_head (&self->requests);
 
-  if (problem && request->span == LONG_SPAN_S) {
-    on_picture (NULL, problem, self);
-    return;
-  }
-  self->video = problem ? 0 : request->recipe->video;
-  self->time = request->recipe->start;
+  self->has_excerpt = !problem;
+  if (!problem || request->span == LONG_SPAN_S)
+    self->tried = describe_excerpt (request->recipe);
   request->span = LONG_SPAN_S;
   advance (self);
 }
@@ -82,22 +89,26 @@ advance (Stills *self)
     return;
 
   const Recipe *recipe = request->recipe;
+  g_autofree char *wanted = describe_excerpt (recipe);
+  /* Subtitles need the video's own times. */
+  gboolean takes_excerpt = !recipe->has_subtitles;
+
   g_strv_builder_add_many (words, "--json", "--overwrite", "--device", self->device, NULL);
   g_strv_builder_addv (words, (const char **) recipe->input_options);
-  /* Subtitles need the video's own times. */
-  if (recipe->has_subtitles) {
-    add_time (words, "--start", recipe->start);
-  } else if (recipe->video != self->video || recipe->start != self->time) {
-    self->video = 0;
+  if (takes_excerpt && g_strcmp0 (wanted, self->tried) != 0) {
+    g_clear_pointer (&self->tried, g_free);
     add_time (words, "--start", recipe->start);
     add_time (words, "--end", recipe->start + request->span);
     g_strv_builder_add_many (words, "--encoder", "rawvideo", recipe->input, self->excerpt, NULL);
     transcoder_start (NULL, words, TIMEOUT_S, &for_excerpt, self);
     return;
   }
+  takes_excerpt &= self->has_excerpt;
+  if (!takes_excerpt)
+    add_time (words, "--start", recipe->start);
   g_strv_builder_addv (words, (const char **) recipe->picture_options);
   g_strv_builder_add_many (
-      words, recipe->has_subtitles ? recipe->input : self->excerpt, self->picture, NULL);
+      words, takes_excerpt ? self->excerpt : recipe->input, self->picture, NULL);
   transcoder_start (NULL, words, TIMEOUT_S, &for_picture, self);
 }
 
@@ -130,5 +141,6 @@ stills_free (Stills *self)
   store_remove (self->excerpt, NULL);
   g_free (self->excerpt);
   g_free (self->picture);
+  g_free (self->tried);
   g_free (self);
 }
