@@ -105,12 +105,13 @@ def stills_follow_time_filters_and_uploads(rig):
         filters = [{"element": "clgamma", "gamma": gamma}]
         picture = server.call("POST", "still", {"video": video, "start": start, "filters": filters})
         expect_frames(picture, [frame], gamma)
-    server.refuse("POST", "still", {"video": video, "start": 100}, 422, "no frame")
+    server.refuse("POST", "still", {"video": video, "start": 100}, 422, 'no frame between "start"')
 
     # The element's own complaint shows that the path, with all its odd characters, has reached it.
     short = [{"element": "cllut", "location": server.upload("a.cube", b"LUT_3D_SIZE 2\n0 0 0\n")}]
-    server.refuse("POST", "still", {"video": video, "filters": short}, 422, " 8")
-    expect_in(" 8", server.wait_for_end(server.add_job(video, filters=short), "failed")["error"])
+    complaint = server.call("POST", "still", {"video": video, "filters": short}, 422)["error"]
+    expect((complaint.partition(" ")[0], " 8" in complaint), ("a.cube:2:", True))
+    expect(server.wait_for_end(server.add_job(video, filters=short), "failed")["error"], complaint)
     server.refuse("DELETE", "files/2", None, 409, "Job 1 uses")
 
 

@@ -107,13 +107,14 @@ on_end (const char *report, const char *problem, gpointer data)
   Run *run = data;
   Queue *self = run->queue;
   g_autoptr (GError) error = NULL;
+  g_autofree char *reason = problem ? recipe_reword (self->store, problem) : NULL;
 
   if (run->id && report && !keep_result (run, report, &error))
-    problem = error->message;
+    reason = g_strdup (error->message);
   /* First, since a full disk may be the problem. */
   store_remove (run->folder, NULL);
-  if (run->id && problem && self->is_open)
-    end_without_result (self, run->id, "failed", problem);
+  if (run->id && reason && self->is_open)
+    end_without_result (self, run->id, "failed", reason);
   run->worker->jobs--;
   g_ptr_array_remove (self->runs, run);
   g_free (run->folder);

@@ -223,6 +223,33 @@ recipe_new (Store *store, JsonNode *settings, GError **error)
       sizeof (Recipe));
 }
 
+/* The match has an upload's id, or else the name of an option. */
+static gboolean
+append_users_word (const GMatchInfo *match, GString *text, gpointer store)
+{
+  g_auto (GStrv) parts = g_match_info_fetch_all (match);
+  g_autofree char *word =
+      *parts[1] ? files_get_name (store, g_ascii_strtoll (parts[1], NULL, 10), NULL) : NULL;
+
+  for (gsize i = 0; !*parts[1] && i < G_N_ELEMENTS (options); i++) {
+    if (g_str_equal (parts[2], options[i].name))
+      word = g_strdup_printf ("\"%s\"", parts[2]);
+  }
+  g_string_append (text, word ? word : parts[0]);
+  return FALSE;
+}
+
+char *
+recipe_reword (Store *store, const char *problem)
+{
+  g_autofree char *folder = g_regex_escape_string (store->folder, -1);
+  g_autofree char *pattern =
+      g_strconcat (folder, "/uploads/(\\d+)(?:\\.[a-zA-Z0-9]+)?|--([-a-z]+)", NULL);
+  g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_RAW, 0, NULL);
+
+  return g_regex_replace_eval (regex, problem, -1, 0, 0, append_users_word, store, NULL);
+}
+
 void
 recipe_free (Recipe *recipe)
 {

@@ -19,6 +19,10 @@ typedef struct {
  * is a known name or is made of digits and separators. */
 Recipe *recipe_new (Store *store, JsonNode *settings, GError **error);
 
+/* Words a @problem of the transcoder's for a user, who knows uploads by their names and options as
+ * settings. */
+char *recipe_reword (Store *store, const char *problem);
+
 void recipe_free (Recipe *recipe);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Recipe, recipe_free)

@@ -19,6 +19,7 @@ typedef struct {
 } Request;
 
 struct Stills {
+  Store *store;
   const char *device;
   GQueue requests;         /* the first is being made */
   char *excerpt, *picture; /* paths */
@@ -36,9 +37,10 @@ on_picture (const char *report, const char *problem, gpointer data)
   g_autoptr (GFile) file = g_file_new_for_path (self->picture);
   g_autoptr (GError) error = NULL;
   g_autoptr (GBytes) picture = report ? g_file_load_bytes (file, NULL, NULL, &error) : NULL;
+  g_autofree char *reason = problem ? recipe_reword (self->store, problem) : NULL;
 
-  if (problem)
-    server_fail (&error, SOUP_STATUS_UNPROCESSABLE_ENTITY, "%s", problem);
+  if (reason)
+    server_fail (&error, SOUP_STATUS_UNPROCESSABLE_ENTITY, "%s", reason);
   store_remove (self->picture, NULL);
   request->func (picture, error, request->user_data);
   recipe_free (request->recipe);
@@ -130,7 +132,7 @@ stills_request (Stills *self, Recipe *recipe, StillFunc func, gpointer user_data
 Stills *
 stills_new (Store *store, const char *device)
 {
-  return g_memdup2 (&(Stills){ device, G_QUEUE_INIT, store_new_scratch_path (store, ".mkv"),
+  return g_memdup2 (&(Stills){ store, device, G_QUEUE_INIT, store_new_scratch_path (store, ".mkv"),
                         store_new_scratch_path (store, ".jpg") },
       sizeof (Stills));
 }
