@@ -128,6 +128,8 @@ def a_failed_upload_leaves_nothing(rig):
     server = rig.start("--max-upload", "0.01")
     server.refuse("PUT", "files/a.mp4", b"", 400, "empty")
     server.refuse("PUT", "files/a.mp4", b"Not a video.\n" * 100, 422, "damaged")
+    cues = b"WEBVTT\n\n00:00.000 --> 00:02.000\nHello\n"
+    server.refuse("PUT", "files/a.vtt", cues, 422, "must be one of .cube, .png")
     playlist = f"ffconcat version 1.0\nfile {rig.clip}\n".encode()
     server.refuse("PUT", "files/a.mp4", playlist, 422, "playlist")
     server.refuse("PUT", "files/a.cube", bytes(10**7 + 1), 413, "at most 10000000")

@@ -16,7 +16,6 @@ static const struct {
   { ".srt", "subtitles" },
   { ".ass", "subtitles" },
   { ".ssa", "subtitles" },
-  { ".vtt", "subtitles" },
 };
 
 const char *
@@ -29,6 +28,16 @@ files_get_kind (const char *name)
       return kinds[i].kind;
   }
   return "video";
+}
+
+char *
+files_list_extensions (void)
+{
+  GString *list = g_string_new (NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (kinds); i++)
+    g_string_append_printf (list, "%s%s", i > 0 ? ", " : "", kinds[i].extension);
+  return g_string_free (list, FALSE);
 }
 
 gboolean

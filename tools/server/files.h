@@ -6,6 +6,9 @@
 /* Returns "lut", "picture" or "subtitles" by the extension of @name, or else "video". */
 const char *files_get_kind (const char *name);
 
+/* Returns, for a message, the extensions of all that is not a video. */
+char *files_list_extensions (void);
+
 gboolean files_check_room (Store *store, GError **error);
 
 /* Takes over the whole file at @path, and returns its JSON. @facts is what the transcoder reported

@@ -73,9 +73,12 @@ static void
 on_probed (const char *report, const char *problem, gpointer data)
 {
   Upload *self = data;
+  g_autofree char *extensions = files_list_extensions ();
 
   if (problem)
-    server_fail (&self->error, SOUP_STATUS_UNPROCESSABLE_ENTITY, "%s", problem);
+    server_fail (&self->error, SOUP_STATUS_UNPROCESSABLE_ENTITY,
+        "%s\nIt was read as a video. A colour table, a picture or subtitles must be one of %s.",
+        problem, extensions);
   conclude (self, report);
 }
 
