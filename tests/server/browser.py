@@ -5,6 +5,7 @@ import shutil
 
 from cases import expect, require_program
 from chromium import PROGRAM, Chromium
+from guards import TABLE
 from jobs import expect_frames
 from rig import FRAMES, RATE, clip_luma, expect_in, expect_near, gamma_of, wait_for
 
@@ -125,6 +126,15 @@ def fail_and_delete(page, server):
     expect(server.states(), ["done", "done"])
 
 
+def follow_another_tab(page, server):
+    table = server.upload("other.cube", TABLE)
+    page.run("""window.dispatchEvent(new Event("focus"))""")
+    page.find("[aria-label='Delete other.cube']")
+    server.call("DELETE", f"files/{table}")
+    page.click("[aria-label='Delete other.cube']")
+    page.wait("""!$("[aria-label='Delete other.cube']") && !$("#alert").hidden""")
+
+
 def cancel_and_retry(page, rig):
     server = rig.start(*rig.gate())
     server.add_job(1)
@@ -157,6 +167,7 @@ def uploads_tunes_queues_plays_and_downloads(rig):
 
         page.resize(360, 700, is_phone=True)
         expect(page.run("document.documentElement.scrollWidth"), 360)
+        follow_another_tab(page, server)
         fail_and_delete(page, server)
         expect(page.run("""document.querySelectorAll("img[src=x]").length"""), 0)
         expect([u for u in page.urls if not u.startswith((server.url, "blob:", "data:"))], [])

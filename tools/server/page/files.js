@@ -15,6 +15,7 @@ let chosen;
 let onChosen;
 // One upload at a time, since a browser has few connections, and the stills need some.
 let sending = Promise.resolve();
+let latestRequest = 0;
 
 /**
  * Offers the uploads of the kind in the menu's data-kind.
@@ -54,14 +55,18 @@ function makeRow(file) {
   }
   return make("li", {}, about, makeButton("Delete", `Delete ${file.name}`, async () => {
     if (!confirm(`Delete ${file.name} from the server?`)) return;
-    await request("DELETE", `files/${file.id}`);
-    await refresh();
+    await request("DELETE", `files/${file.id}`).finally(refresh);
     find("files-title", HTMLElement).focus();
   }));
 }
 
+// While the files are the same, so are the rows and the menus, to keep the keyboard's focus.
 async function refresh() {
-  files = await get("files");
+  const number = ++latestRequest;
+  const found = await get("files");
+
+  if (number !== latestRequest || JSON.stringify(found) === JSON.stringify(files)) return;
+  files = found;
 
   const videos = files.filter((file) => file.kind === "video");
   choose(videos.find((video) => chosen && video.id === chosen.id) || videos[0]);
@@ -137,5 +142,9 @@ export function startFiles(listener) {
   window.addEventListener("beforeunload", (event) => {
     if (document.querySelector("#uploads progress")) event.preventDefault();
   });
+  // Another tab or another person may have changed them. The jobs' list tells of a silent server.
+  const catchUp = () => refresh().catch(() => undefined);
+  window.addEventListener("focus", catchUp);
+  document.addEventListener("visibilitychange", catchUp);
   return refresh();
 }
