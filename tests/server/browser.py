@@ -121,6 +121,7 @@ def fail_and_delete(page, server):
     page.type("#start", "9")
     page.click("#queue")
     expect_in("no frame", page.run(f"{page.find('#job-3.failed')}.textContent"))
+    expect(page.run("""$("#alert").hidden"""), True)  # it had the error of an earlier action
     page.click("[aria-label='Delete job 3']")
     page.wait("""!$("#job-3")""")
     expect(server.states(), ["done", "done"])

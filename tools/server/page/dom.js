@@ -37,8 +37,20 @@ export function showError(error) {
   find("alert-text", HTMLElement).textContent = messageOf(error);
 }
 
+export function hideError() {
+  find("alert", HTMLElement).hidden = true;
+}
+
 /**
- * Shows what the action throws.
+ * Runs what the user asked for, and shows what it throws in place of any earlier error.
+ * @param {() => unknown} action
+ */
+export function attempt(action) {
+  hideError();
+  return Promise.resolve().then(action).catch(showError);
+}
+
+/**
  * @param {string} text
  * @param {string} label The same with its object, for a screen reader.
  * @param {() => unknown} action
@@ -46,7 +58,7 @@ export function showError(error) {
 export function makeButton(text, label, action) {
   const button = make("button", { type: "button", "aria-label": label }, text);
 
-  button.onclick = () => Promise.resolve().then(action).catch(showError);
+  button.onclick = () => attempt(action);
   return button;
 }
 

@@ -1,7 +1,7 @@
 // Reads the settings, keeps the two stills up with them, and queues the job.
 import { request } from "./api.js";
 import { getChain } from "./chain.js";
-import { find, formatTime, messageOf, parseTime, showError } from "./dom.js";
+import { attempt, find, formatTime, messageOf, parseTime } from "./dom.js";
 
 /** @typedef {import("./api.js").Settings} Settings */
 
@@ -129,15 +129,17 @@ export function startTuner(onQueued) {
   };
   form.onsubmit = (event) => {
     event.preventDefault();
-    if (!video) return;
-    request("POST", "jobs", {
-      ...readPicture(video.id),
-      quality: field("quality").valueAsNumber,
-      start: readTime("start"),
-      end: readTime("end"),
-    }).then(async (response) => {
+    attempt(async () => {
+      if (!video) return;
+
+      const response = await request("POST", "jobs", {
+        ...readPicture(video.id),
+        quality: field("quality").valueAsNumber,
+        start: readTime("start"),
+        end: readTime("end"),
+      });
       find("queued", HTMLElement).textContent = `Queued as job ${(await response.json()).id}.`;
       onQueued();
-    }).catch(showError);
+    });
   };
 }
