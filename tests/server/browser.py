@@ -5,7 +5,6 @@ import shutil
 
 from cases import expect, require_program
 from chromium import PROGRAM, Chromium
-from guards import TABLE
 from jobs import expect_frames
 from rig import FRAMES, RATE, clip_luma, expect_in, expect_near, gamma_of, wait_for
 
@@ -127,13 +126,21 @@ def fail_and_delete(page, server):
     expect(server.states(), ["done", "done"])
 
 
-def follow_another_tab(page, server):
-    table = server.upload("other.cube", TABLE)
+def follow_another_tab(page, server, gamma):
+    video = server.upload("other.mp4")
     page.run("""window.dispatchEvent(new Event("focus"))""")
-    page.find("[aria-label='Delete other.cube']")
-    server.call("DELETE", f"files/{table}")
-    page.click("[aria-label='Delete other.cube']")
-    page.wait("""!$("[aria-label='Delete other.cube']") && !$("#alert").hidden""")
+    page.find("[aria-label='Delete other.mp4']")
+
+    # To that video and back, while a still is being made.
+    page.choose("#time", "0")
+    expect_stills(page, 0, gamma)
+    page.run("""$("#sdr").click();
+        for (const radio of document.querySelectorAll("#files [type=radio]")) radio.click()""")
+    expect_stills(page, 0, gamma)
+
+    server.call("DELETE", f"files/{video}")
+    page.click("[aria-label='Delete other.mp4']")
+    page.wait("""!$("[aria-label='Delete other.mp4']") && !$("#alert").hidden""")
 
 
 def cancel_and_retry(page, rig):
@@ -168,7 +175,7 @@ def uploads_tunes_queues_plays_and_downloads(rig):
 
         page.resize(360, 700, is_phone=True)
         expect(page.run("document.documentElement.scrollWidth"), 360)
-        follow_another_tab(page, server)
+        follow_another_tab(page, server, gamma)
         fail_and_delete(page, server)
         expect(page.run("""document.querySelectorAll("img[src=x]").length"""), 0)
         expect([u for u in page.urls if not u.startswith((server.url, "blob:", "data:"))], [])

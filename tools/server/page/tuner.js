@@ -108,7 +108,10 @@ export function tune(chosen) {
 
   const last = Math.max((video.duration || UNKNOWN_LENGTH_S) - LAST_FRAME_S, 0);
   stills.style.setProperty("--shape", `${video.width} / ${video.height}`);
-  for (const image of [before, after]) show(image);
+  for (const image of [before, after]) {
+    show(image);
+    delete image.dataset.shows;
+  }
   time.max = `${last}`;
   time.step = `${Math.max(Math.round(100 * last / TIME_STEPS), 4) / 100}`;
   time.value = "0";
