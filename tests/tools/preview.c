@@ -318,6 +318,20 @@ GST_START_TEST (a_filter_that_looks_ahead_follows_the_controls_while_paused)
 }
 GST_END_TEST;
 
+/* With a data rate, identity makes up times. Green comes soon after red, and then stays. */
+GST_START_TEST (both_sides_stay_in_step_when_a_filter_changes_the_times)
+{
+  start (make_file (scratch_path ("in.mkv"),
+             PLAIN ("ff0000", SLOW) PLAIN ("00ff00 timestamp-offset=500000000", SLOW)
+                 PLAIN ("0000ff timestamp-offset=600000000000",
+                     SLOW) " concat name=all adjust-base=false ! matroskamux"),
+      "cllevels saturation=0 ! identity datarate=2000000000");
+  desktop_wait_for_colour (GREY_OF_GREEN);
+  desktop_wait_for_colour (GREEN);
+  g_free (quit ());
+}
+GST_END_TEST;
+
 static void
 assert_refusal (const char *input, const char *filters, int status, const char *reason)
 {
@@ -388,6 +402,7 @@ preview_suite (void)
   tcase_add_test (windows, any_text_survives_the_shell_and_the_parser);
   tcase_add_test (windows, the_chain_is_edited_while_it_plays);
   tcase_add_test (windows, a_filter_that_looks_ahead_follows_the_controls_while_paused);
+  tcase_add_test (windows, both_sides_stay_in_step_when_a_filter_changes_the_times);
   tcase_add_test (windows, it_seeks_while_paused);
   tcase_add_test (windows, a_clip_repeats_in_its_true_proportions);
   tcase_add_test (windows, a_rotated_still_is_upright_and_can_be_tuned);

@@ -23,6 +23,9 @@ enum {
 /* Marks the frames that only fill the history. */
 #define UNSHOWN GST_BUFFER_FLAG_DECODE_ONLY
 
+/* Tags each frame with its time in the input, since a filter with a `rate` gives it another. */
+static GstStaticCaps input_time = GST_STATIC_CAPS ("timestamp/x-preview-input");
+
 #define PICTURE_FORMAT (G_BYTE_ORDER == G_LITTLE_ENDIAN ? "BGRx" : "xRGB")
 #define DISPLAY_CONVERTER "(preview)"
 
@@ -73,6 +76,7 @@ static void
 push (Renderer *renderer, GstSample *frame, gboolean shown)
 {
   g_autoptr (GstBuffer) buffer = gst_buffer_copy (gst_sample_get_buffer (frame));
+  g_autoptr (GstCaps) reference = gst_static_caps_get (&input_time);
   g_autoptr (GstSample) sample = NULL;
   GstSegment segment = *gst_sample_get_segment (frame);
 
@@ -85,8 +89,21 @@ push (Renderer *renderer, GstSample *frame, gboolean shown)
   segment.stop = segment.duration = GST_CLOCK_TIME_NONE;
   if (!shown)
     GST_BUFFER_FLAG_SET (buffer, UNSHOWN);
+  if (GST_BUFFER_PTS_IS_VALID (buffer))
+    gst_buffer_add_reference_timestamp_meta (buffer, reference, buffer->pts, GST_CLOCK_TIME_NONE);
   sample = gst_sample_new (buffer, gst_sample_get_caps (frame), &segment, NULL);
   gst_app_src_push_sample (GST_APP_SRC (renderer->source), sample);
+}
+
+/* Some elements drop the tag. */
+static GstClockTime
+get_input_time (GstBuffer *buffer)
+{
+  g_autoptr (GstCaps) reference = gst_static_caps_get (&input_time);
+  const GstReferenceTimestampMeta *tag =
+      gst_buffer_get_reference_timestamp_meta (buffer, reference);
+
+  return tag ? tag->timestamp : buffer->pts;
 }
 
 /* A gap tells the filters that no frame is coming. */
@@ -310,7 +327,7 @@ on_picture (GstAppSink *sink, gpointer user_data)
     renderer->has_picture = TRUE;
     g_queue_push_tail (&renderer->waiting, g_steal_pointer (&sample));
   } else {
-    renderer->filtered_to = gst_sample_get_buffer (sample)->pts;
+    renderer->filtered_to = get_input_time (gst_sample_get_buffer (sample));
     sample_slot_post (self->pictures, g_steal_pointer (&sample));
   }
   release_waiting (renderer, renderer->filtered_to);
