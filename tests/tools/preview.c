@@ -332,6 +332,19 @@ GST_START_TEST (both_sides_stay_in_step_when_a_filter_changes_the_times)
 }
 GST_END_TEST;
 
+/* A stress test: each frame is a chance for the two sides to meet. */
+GST_START_TEST (the_filters_may_have_a_thread_of_their_own)
+{
+  start (
+      make_file (scratch_path ("in.mkv"),
+          "videotestsrc num-buffers=200 pattern=green ! " CAPS ", framerate=10000/1 ! matroskamux"),
+      "queue");
+  desktop_wait_for_colour (GREEN);
+  g_usleep (G_USEC_PER_SEC);
+  g_free (quit ());
+}
+GST_END_TEST;
+
 static void
 assert_refusal (const char *input, const char *filters, int status, const char *reason)
 {
@@ -403,6 +416,7 @@ preview_suite (void)
   tcase_add_test (windows, the_chain_is_edited_while_it_plays);
   tcase_add_test (windows, a_filter_that_looks_ahead_follows_the_controls_while_paused);
   tcase_add_test (windows, both_sides_stay_in_step_when_a_filter_changes_the_times);
+  tcase_add_test (windows, the_filters_may_have_a_thread_of_their_own);
   tcase_add_test (windows, it_seeks_while_paused);
   tcase_add_test (windows, a_clip_repeats_in_its_true_proportions);
   tcase_add_test (windows, a_rotated_still_is_upright_and_can_be_tuned);

@@ -63,7 +63,8 @@ struct _Renderer {
   guint batch; /* frames in the last push */
   gint64 pushed_at_us, frame_us;
 
-  /* For the streaming thread. */
+  /* For the streaming threads. Behind a queue or a clsplit, each side has its own. */
+  GMutex pairing_lock;
   gboolean has_picture;     /* the first one does not wait */
   GQueue waiting;           /* GstSample: pictures from before the filters, later than */
   GstClockTime filtered_to; /* the last one after them */
@@ -285,7 +286,8 @@ on_frame (GstPad *pad, GstPadProbeInfo *probe, gpointer user_data)
   return shown ? GST_PAD_PROBE_OK : GST_PAD_PROBE_DROP;
 }
 
-/* Shows the pictures from before the filters up to @time, so that the two sides stay in step. */
+/* Shows the pictures from before the filters up to @time, so that the two sides stay in step. The
+ * caller holds pairing_lock. */
 static void
 release_waiting (Renderer *renderer, GstClockTime time)
 {
@@ -302,10 +304,12 @@ on_event (GstPad *pad, GstPadProbeInfo *probe, gpointer user_data)
   const Branch *self = user_data;
   GstEventType type = GST_EVENT_TYPE (GST_PAD_PROBE_INFO_EVENT (probe));
 
+  g_mutex_lock (&self->renderer->pairing_lock);
   if (self->side == SIDE_AFTER && type == GST_EVENT_SEGMENT)
     self->renderer->filtered_to = 0;
   if (self->side == SIDE_BEFORE && (type == GST_EVENT_GAP || type == GST_EVENT_SEGMENT))
     release_waiting (self->renderer, GST_CLOCK_TIME_NONE);
+  g_mutex_unlock (&self->renderer->pairing_lock);
   return GST_PAD_PROBE_OK;
 }
 
@@ -321,6 +325,7 @@ on_picture (GstAppSink *sink, gpointer user_data)
   if (!sample || !gst_buffer_map (gst_sample_get_buffer (sample), &map, GST_MAP_READ))
     return GST_FLOW_OK;
   gst_buffer_unmap (gst_sample_get_buffer (sample), &map);
+  g_mutex_lock (&renderer->pairing_lock);
   if (self->side == SIDE_BEFORE) {
     if (!renderer->has_picture)
       sample_slot_post (self->pictures, gst_sample_ref (sample));
@@ -331,6 +336,7 @@ on_picture (GstAppSink *sink, gpointer user_data)
     sample_slot_post (self->pictures, g_steal_pointer (&sample));
   }
   release_waiting (renderer, renderer->filtered_to);
+  g_mutex_unlock (&renderer->pairing_lock);
   return GST_FLOW_OK;
 }
 
@@ -475,6 +481,7 @@ renderer_new (const GPtrArray *filters, const Listener *listener, GError **error
   *renderer = (Renderer){ listener, gst_object_ref_sink (gst_pipeline_new (NULL)),
     .filters = g_ptr_array_new_with_free_func (gst_object_unref), .is_drained = TRUE,
     .totals = ocl_profile_totals_new () };
+  g_mutex_init (&renderer->pairing_lock);
   for (Side side = 0; side < N_SIDES; side++)
     renderer->branches[side] =
         (Branch){ renderer, side, NULL, sample_slot_new (show, &renderer->branches[side]) };
@@ -499,5 +506,6 @@ renderer_free (Renderer *renderer)
   sample_slot_free (renderer->need_data_slot);
   g_queue_clear_full (&renderer->frames, (GDestroyNotify) gst_sample_unref);
   ocl_profile_totals_free (renderer->totals);
+  g_mutex_clear (&renderer->pairing_lock);
   g_free (renderer);
 }
