@@ -1,5 +1,6 @@
 /* gst-cl-preview, used by its keys on a virtual display. */
 #include "tests/fixtures/desktop.h"
+#include "tests/fixtures/film.h"
 #include "tests/fixtures/transcode.h"
 
 enum { RED = 0xff0000, GREEN = 0x00ff00, BLUE = 0x0000ff, MAGENTA = RED | BLUE };
@@ -235,6 +236,25 @@ GST_START_TEST (it_seeks_while_paused)
 }
 GST_END_TEST;
 
+/* The demuxer of MPEG-PS has no index, and starts the last frames with no key frame. */
+GST_START_TEST (it_survives_a_seek_to_where_nothing_can_be_decoded)
+{
+  g_autofree char *errors = NULL;
+
+  ffmpeg ("-f lavfi -i color=red:48x48:d=4 -vf drawbox=c=blue:t=fill:enable=trunc(t)"
+          " -c:v mpeg2video -g 25 -packetsize 256 '%s'",
+      scratch_path ("in.mpg"));
+  start ("in.mpg", "cllevels");
+  desktop_wait_for_colour (RED);
+  desktop_do ("key alt+p alt+t End");
+  desktop_wait_for_colour (BLUE);
+  desktop_do ("key Home");
+  desktop_wait_for_colour (RED);
+  errors = quit ();
+  fail_if (strstr (errors, "in.mpg"), "%.1500s", errors);
+}
+GST_END_TEST;
+
 GST_START_TEST (a_clip_repeats_in_its_true_proportions)
 {
   Patch green;
@@ -409,6 +429,7 @@ preview_suite (void)
   tcase_add_test (plain, bad_arguments_need_no_display);
   scratch_add_to (windows);
   desktop_add_to (windows);
+  test_require_programs (WORDS ("ffmpeg"));
   tcase_add_test (windows, paused_picture_follows_a_slider_and_the_line_gives_it);
   tcase_add_test (windows, parameters_and_edits_reach_a_paused_picture);
   tcase_add_test (windows, a_wrong_value_is_refused_and_a_failure_can_be_mended);
@@ -418,6 +439,7 @@ preview_suite (void)
   tcase_add_test (windows, both_sides_stay_in_step_when_a_filter_changes_the_times);
   tcase_add_test (windows, the_filters_may_have_a_thread_of_their_own);
   tcase_add_test (windows, it_seeks_while_paused);
+  tcase_add_test (windows, it_survives_a_seek_to_where_nothing_can_be_decoded);
   tcase_add_test (windows, a_clip_repeats_in_its_true_proportions);
   tcase_add_test (windows, a_rotated_still_is_upright_and_can_be_tuned);
   tcase_add_test (windows, a_failure_before_the_first_picture_ends_it);

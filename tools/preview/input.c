@@ -7,6 +7,8 @@
 #include <glib/gstdio.h>
 #include <gst/app/gstappsink.h>
 
+#define FIRST_STEP_BACK (GST_SECOND / 2)
+
 struct _Input {
   const Listener *listener;
   SampleSlotFunc on_frame;
@@ -20,6 +22,8 @@ struct _Input {
   /* Only one seek runs at a time, or dragging the slider would show no frame until it rests. */
   GstClockTime position;
   gboolean seeking, seeks_again;
+  GstClockTime step_back; /* for when this seek fails */
+  GstClockTime duration;  /* as it began, since a file that is being opened again tells none */
 
   gboolean prerolled; /* for the streaming thread: the next sample repeats the preroll */
   gint count;         /* atomic: frames handed out so far */
@@ -122,9 +126,23 @@ input_seek (Input *input, GstClockTime position)
     return;
   /* The very end has no frame. */
   input->position = MIN (position, duration - MIN (duration, GST_MSECOND));
+  input->duration = duration;
+  input->step_back = FIRST_STEP_BACK;
   input->seeks_again = TRUE;
   if (!input->seeking)
     start_seek (input);
+}
+
+/* A demuxer with no index, as for MPEG-PS, may start after the last key frame, which is an error to
+ * the decoder. So the file is opened again, and once it has prerolled the seek is tried earlier. */
+static void
+retry_seek (Input *input)
+{
+  input->position -= MIN (input->position, input->step_back);
+  input->step_back *= 2;
+  input->seeks_again = TRUE;
+  gst_element_set_state (input->pipeline, GST_STATE_NULL);
+  input_set_playing (input, input->playing);
 }
 
 static void
@@ -158,6 +176,10 @@ on_message (GstBus *bus, GstMessage *message, gpointer user_data)
       gst_bin_recalculate_latency (GST_BIN (input->pipeline));
       break;
     case GST_MESSAGE_ERROR:
+      if (input->seeking && input->position > 0) {
+        retry_seek (input);
+        break;
+      }
       input->failed = TRUE;
       input->playing = input->seeking = FALSE;
       gst_element_set_state (input->pipeline, GST_STATE_NULL);
@@ -235,6 +257,8 @@ input_get_duration (const Input *input)
 {
   gint64 duration;
 
+  if (input->seeking)
+    return input->duration;
   return gst_pad_peer_query_duration (input->entry, GST_FORMAT_TIME, &duration) && duration > 0
       ? (GstClockTime) duration
       : GST_CLOCK_TIME_NONE;
