@@ -151,6 +151,18 @@ def a_failed_upload_leaves_nothing(rig):
     server.upload("a.cube", bytes(10**7))
 
 
+def a_stop_ends_the_uploads(rig):
+    """One is half sent, and the transcoder is trying the other."""
+    server, data = rig.start(), rig.clip.read_bytes()
+    half, whole = (server.begin_upload("a.mp4", len(data)) for _ in range(2))
+    with contextlib.closing(half), contextlib.closing(whole):
+        wait_for("the uploads to begin", lambda: len(rig.list("scratch")) == 2)
+        whole.send(data)
+        wait_for("its trial", lambda: server.has_children() or rig.list("uploads"))
+        server.stop()
+    expect(rig.list("scratch"), [])
+
+
 def a_full_disk_leaves_nothing_half_done(rig):
     """A limit on the size of files stands in for the disk."""
     server = rig.start(*rig.gate(), "--max-upload", "1000000")
@@ -250,6 +262,7 @@ CASES = [
     takes_only_what_is_on_offer,
     names_stay_text,
     a_failed_upload_leaves_nothing,
+    a_stop_ends_the_uploads,
     a_full_disk_leaves_nothing_half_done,
     opens_format_1_and_refuses_others,
     holds_its_limits_and_pages_a_long_list,

@@ -226,5 +226,12 @@ class Server:
         wait_for("the requests", lambda: count() >= requests)
         self.process.send_signal(signal.SIGCONT)
 
+    def has_children(self):
+        for path in Path("/proc").glob("[0-9]*/stat"):
+            with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+                if int(path.read_bytes().rpartition(b") ")[2].split()[1]) == self.process.pid:
+                    return True
+        return False
+
     def read_proc(self, name):
         return Path(f"/proc/{self.process.pid}/{name}").read_text()

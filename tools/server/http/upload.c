@@ -19,7 +19,8 @@
 
 /* The request has a reference until it is finished, and so has the work after its last byte. */
 typedef struct {
-  SoupServerMessage *message; /* NULL once it is finished */
+  /* NULL once it is finished. Owned, since a server that stops drops it before it says so. */
+  SoupServerMessage *message;
   Store *store;
   char *name, *path;
   int fd;
@@ -156,7 +157,7 @@ static void
 on_finished (SoupServerMessage *message, Upload *self)
 {
   g_signal_handlers_disconnect_by_data (message, self);
-  self->message = NULL;
+  g_clear_object (&self->message);
   g_rc_box_release_full (self, clear);
 }
 
@@ -201,7 +202,7 @@ upload_begin (SoupServerMessage *message, Store *store, const char *name, GError
     return server_fail_errno (error, "Cannot store %s", name);
 
   Upload *self = g_rc_box_new (Upload);
-  *self = (Upload){ message, store, g_strdup (name), g_steal_pointer (&path), fd };
+  *self = (Upload){ g_object_ref (message), store, g_strdup (name), g_steal_pointer (&path), fd };
   n_uploads++;
   g_signal_connect (message, "got-chunk", G_CALLBACK (on_chunk), self);
   g_signal_connect (message, "got-body", G_CALLBACK (on_body), self);
