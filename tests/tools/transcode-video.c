@@ -412,6 +412,7 @@ static const char *const bad_subtitles[][2] = {
   { "[Events]\nFormat: Layer, Start, End, Text\nDialogue: 0,1.5,2.5,One\n",
       "bad:3: Write the times" },
   { "Only words\n", "no subtitles" },
+  { "WEBVTT\n\n00:00:00.000 --> 00:00:02.000\nOne\n\nNOTE not to be shown\n", "It is WebVTT" },
 };
 
 GST_START_TEST (bad_subtitles_are_explained)

@@ -200,6 +200,9 @@ load (ToolCues *self, const char *path, const char *charset, GError **error)
 
   if (!lines)
     return FALSE;
+  /* It can pass for SRT, but its comments and the names of its cues would show as text. */
+  if (lines[0] && g_str_has_prefix (lines[0], "WEBVTT"))
+    return tool_fail (error, " It is WebVTT. Convert it first, as in: ffmpeg -i in.vtt out.srt");
   for (char **line = lines; *line; line++)
     is_ass |=
         !g_ascii_strcasecmp (*line, "[Script Info]") || !g_ascii_strcasecmp (*line, "[Events]");
