@@ -277,7 +277,7 @@ GST_START_TEST (probe_tells_upright_size_and_length)
   enum { MATRIX_OFFSET = 44, ONE = 0x10000 };
   const gint32 quarter_turn[] = { 0, GINT32_TO_BE (ONE), 0, GINT32_TO_BE (-ONE), 0 };
 
-  make_clip ("in.mp4", 10);
+  ffmpeg (PATTERN " " CLICKS " in.mp4", 0.4, 1.0);
   make_clip ("turned.mp4", 1);
   patch_file ("turned.mp4", "tkhd", MATRIX_OFFSET, quarter_turn, sizeof quarter_turn);
 

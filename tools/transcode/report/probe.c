@@ -29,10 +29,12 @@ probe_one (const char *path, gboolean salvages)
   if (reader) {
     const ToolSource *source = tool_reader_get_source (reader);
     gboolean turns = is_on_its_side (source->orientation.method);
+    /* The sound may go on for longer, but there is no frame to ask for there. */
+    gint64 duration = input->video_end > 0 ? input->video_end : input->duration;
 
     tool_json_print_number ("width", turns ? source->frame->height : source->frame->width);
     tool_json_print_number ("height", turns ? source->frame->width : source->frame->height);
-    tool_json_print_number ("duration", input->duration > 0 ? tool_seconds (input->duration) : NAN);
+    tool_json_print_number ("duration", duration > 0 ? tool_seconds (duration) : NAN);
   } else {
     tool_json_print_text ("error", error->message);
   }
