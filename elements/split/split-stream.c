@@ -157,6 +157,19 @@ answer_position (GstCLDistributor *self, GstQuery *query)
   return TRUE;
 }
 
+/* GStreamer hands a query even to a pad that is shut. A stop shuts it, and then waits for the
+ * stream lock, which a serialized query holds: so for such a query the answer lasts. */
+static gboolean
+is_running (GstCLDistributor *self)
+{
+  gboolean has_started;
+
+  GST_OBJECT_LOCK (self);
+  has_started = self->queue != NULL;
+  GST_OBJECT_UNLOCK (self);
+  return has_started && !GST_PAD_IS_FLUSHING (GST_BASE_TRANSFORM_SINK_PAD (self));
+}
+
 static gboolean
 query (GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
 {
@@ -164,8 +177,11 @@ query (GstBaseTransform *base, GstPadDirection direction, GstQuery *query)
 
   if (gst_cl_inner_chain_is_open (&self->parent.inner))
     return parent_class->query (base, direction, query);
-  if (direction == GST_PAD_SINK && GST_QUERY_IS_SERIALIZED (query))
+  if (direction == GST_PAD_SINK && GST_QUERY_IS_SERIALIZED (query)) {
+    if (!is_running (self))
+      return FALSE;
     output_queue_drain (self->queue);
+  }
   if (GST_QUERY_TYPE (query) == GST_QUERY_POSITION && answer_position (self, query))
     return TRUE;
   if (!parent_class->query (base, direction, query))

@@ -68,9 +68,24 @@ drop_pool (GstCLRunner *runner)
   gst_clear_caps (&runner->foreign_caps);
 }
 
+/* Returns the link that it had. The lock is for gst_cl_runner_propose_allocation (). */
+static GstCLElementLink *
+swap_link (GstCLRunner *runner, GstCLElementLink *link)
+{
+  GstCLElementLink *earlier;
+
+  GST_OBJECT_LOCK (runner->sharing.element);
+  earlier = runner->link;
+  runner->link = link;
+  GST_OBJECT_UNLOCK (runner->sharing.element);
+  return earlier;
+}
+
 void
 gst_cl_runner_stop (GstCLRunner *runner)
 {
+  GstCLElementLink *link;
+
   ocl_client_close (&runner->client);
   g_clear_pointer (&runner->reporter, gst_cl_reporter_free);
   if (runner->config.info)
@@ -80,7 +95,8 @@ gst_cl_runner_stop (GstCLRunner *runner)
   drop_pool (runner);
   for (guint i = 0; i < GST_CL_FRAMES_IN_FLIGHT; i++)
     g_clear_pointer (&runner->in_flight[i], ocl_event_unref);
-  g_clear_pointer (&runner->link, gst_cl_element_link_close);
+  if ((link = swap_link (runner, NULL)))
+    gst_cl_element_link_close (link);
   gst_cl_sharing_close (&runner->sharing);
 }
 
@@ -102,7 +118,7 @@ gst_cl_runner_start (GstCLRunner *runner)
 {
   runner->client = (OclClient){ is_stopping, runner };
   ocl_client_open (&runner->client);
-  runner->link = gst_cl_element_link_new (runner->sharing.element);
+  swap_link (runner, gst_cl_element_link_new (runner->sharing.element));
   runner->reporter = gst_cl_reporter_new (runner->sharing.element, runner->link);
   runner->chain = ocl_chain_new ();
 }
@@ -219,16 +235,25 @@ gst_cl_runner_set_output (GstCLRunner *runner, GstCaps *caps, gboolean in_system
 gboolean
 gst_cl_runner_propose_allocation (GstCLRunner *runner, GstQuery *query)
 {
+  g_autoptr (GstCLElementLink) link = NULL;
+  g_autoptr (OclContext) context = NULL;
   g_autoptr (GstBufferPool) pool = NULL;
   gboolean wants_pool;
   GstVideoInfo info;
   GstCaps *caps;
 
+  /* GStreamer hands a query even to a pad that is shut, so the element may be stopping. */
+  GST_OBJECT_LOCK (runner->sharing.element);
+  if (runner->link && runner->sharing.context) {
+    link = gst_cl_element_link_ref (runner->link);
+    context = ocl_context_ref (runner->sharing.context);
+  }
+  GST_OBJECT_UNLOCK (runner->sharing.element);
   gst_query_parse_allocation (query, &caps, &wants_pool);
-  if (!runner->link || !caps || !gst_cl_format_read_caps (&info, caps))
+  if (!link || !caps || !gst_cl_format_read_caps (&info, caps))
     return FALSE;
   if (wants_pool && !gst_cl_memory_kind_of_caps (caps))
-    pool = gst_cl_buffer_pool_new (runner->sharing.context, runner->link, caps);
+    pool = gst_cl_buffer_pool_new (context, link, caps);
   /* At neutral settings upstream's own buffers go on, and a camera has only as many as it is told.
    */
   gst_query_add_allocation_pool (query, pool, info.size, runner->holds + runner->peer_holds, 0);

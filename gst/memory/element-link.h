@@ -18,6 +18,8 @@ void gst_cl_element_link_set_device (GstCLElementLink *link, const char *name);
 GstCLElementLink *gst_cl_element_link_ref (GstCLElementLink *link);
 void gst_cl_element_link_unref (GstCLElementLink *link);
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCLElementLink, gst_cl_element_link_unref)
+
 /* The element has stopped: drops its reference, and later errors are only logged. */
 void gst_cl_element_link_close (GstCLElementLink *link);
 

@@ -236,6 +236,51 @@ GST_START_TEST (starts_and_stops_release_everything)
 }
 GST_END_TEST;
 
+typedef struct {
+  GstPad *pad;
+  gint is_done, answers; /* atomic */
+} Asker;
+
+static gpointer
+ask_for_pools (gpointer data)
+{
+  g_autoptr (GstCaps) caps = gst_caps_from_string (TEST_CAPS);
+  Asker *asker = data;
+
+  while (!g_atomic_int_get (&asker->is_done)) {
+    g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
+
+    g_atomic_int_add (&asker->answers, gst_pad_query (asker->pad, query));
+  }
+  return NULL;
+}
+
+static const char *const stopping_filters[] = { "clsepia", "clsplit filters=clsepia",
+  "cladapt filters=clsepia", "clsplit filters=cldeinterlace" };
+
+/* Sinks stop first, so a source may still be negotiating with an element that stops. */
+GST_START_TEST (an_allocation_query_may_come_during_a_stop)
+{
+  g_autoptr (Pipeline) pipeline =
+      pipeline_new (TEST_SOURCE " ! %s name=filter ! fakesink", 1, stopping_filters[__i__]);
+  g_autoptr (GstPad) pad =
+      gst_element_get_static_pad (pipeline_element (pipeline, "filter"), "sink");
+  Asker asker = { pad };
+  GThread *thread = g_thread_new ("asker", ask_for_pools, &asker);
+
+  for (int i = 0; i < test_count (0, 40, 500); i++) {
+    fail_unless (pipeline_play (pipeline));
+    for (int answers = g_atomic_int_get (&asker.answers);
+         g_atomic_int_get (&asker.answers) == answers;)
+      g_thread_yield ();
+    pipeline_reach (pipeline, GST_STATE_READY);
+  }
+  g_atomic_int_set (&asker.is_done, TRUE);
+  g_thread_join (thread);
+  fail_unless_equals_int (pipeline->errors->len, 0);
+}
+GST_END_TEST;
+
 /* Pushes pictures from a camera's few buffers, and keeps every output without looking at it. */
 GST_START_TEST (buffers_return_to_a_small_pool_and_outlive_the_pipeline)
 {
@@ -303,6 +348,8 @@ lifecycle_suite (void)
   tcase_add_loop_test (tests, elements_come_and_go_while_playing, 0, N_TRANSFERS);
   tcase_add_loop_test (tests, many_pipelines_run_in_threads, 0, N_TRANSFERS);
   tcase_add_loop_test (tests, starts_and_stops_release_everything, 0, N_TRANSFERS);
+  tcase_add_loop_test (
+      tests, an_allocation_query_may_come_during_a_stop, 0, G_N_ELEMENTS (stopping_filters));
   tcase_add_loop_test (
       tests, buffers_return_to_a_small_pool_and_outlive_the_pipeline, 0, N_TRANSFERS);
   return suite;
