@@ -271,20 +271,28 @@ check_buffer (GstPad *pad, GstPadProbeInfo *probe, gpointer base)
   return GST_PAD_PROBE_HANDLED;
 }
 
+/* Newer base classes refuse another format here too, but tell only the log. */
+static GstFlowReturn
+sink_event_pre_queue (GstAggregator *base, GstAggregatorPad *pad, GstEvent *event)
+{
+  const GstSegment *segment = NULL;
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT)
+    gst_event_parse_segment (event, &segment);
+  if (!segment || segment->format == GST_FORMAT_TIME)
+    return PARENT_CLASS->sink_event_pre_queue (base, pad, event);
+  refuse_times (base, GST_PAD (pad));
+  gst_event_unref (event);
+  return GST_FLOW_ERROR;
+}
+
 static gboolean
 check_event (GstAggregator *base, GstAggregatorPad *pad, GstEvent *event)
 {
   g_autoptr (GError) error = NULL;
-  const GstSegment *segment;
   GstVideoInfo info;
   GstCaps *caps;
 
-  if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT) {
-    gst_event_parse_segment (event, &segment);
-    if (segment->format != GST_FORMAT_TIME)
-      refuse_times (base, GST_PAD (pad));
-    return segment->format == GST_FORMAT_TIME;
-  }
   if (GST_EVENT_TYPE (event) != GST_EVENT_CAPS)
     return TRUE;
   gst_event_parse_caps (event, &caps);
@@ -463,6 +471,7 @@ gst_cl_compositor_base_class_init (GstCLCompositorBaseClass *klass)
   base_class->start = start;
   base_class->stop = stop;
   base_class->flush = flush;
+  base_class->sink_event_pre_queue = sink_event_pre_queue;
   base_class->sink_event = sink_event;
   base_class->sink_query_pre_queue = sink_query_pre_queue;
   base_class->src_event = src_event;
