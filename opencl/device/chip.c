@@ -3,6 +3,12 @@
 
 #include <CL/cl_ext.h>
 
+/* The answer to CL_DEVICE_TOPOLOGY_AMD, for which Khronos's headers have no type. */
+typedef struct {
+  cl_uint type;
+  guint8 unused[17], bus, slot, function;
+} AmdTopology;
+
 static gint64
 make_pci_address (guint domain, guint8 bus, guint8 slot, guint8 function)
 {
@@ -14,12 +20,12 @@ static gint64
 get_pci_address (const OclDevice *device)
 {
   cl_device_pci_bus_info_khr info;
-  cl_device_topology_amd topology;
+  AmdTopology topology;
 
   if (!clGetDeviceInfo (device->id, CL_DEVICE_PCI_BUS_INFO_KHR, sizeof info, &info, NULL))
     return make_pci_address (info.pci_domain, info.pci_bus, info.pci_device, info.pci_function);
   if (!clGetDeviceInfo (device->id, CL_DEVICE_TOPOLOGY_AMD, sizeof topology, &topology, NULL))
-    return make_pci_address (0, topology.pcie.bus, topology.pcie.device, topology.pcie.function);
+    return make_pci_address (0, topology.bus, topology.slot, topology.function);
   return -1;
 }
 

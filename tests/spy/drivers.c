@@ -116,7 +116,7 @@ describe_chip (
     const SpyDevice *fake, cl_device_info what, size_t size, void *value, size_t *size_out)
 {
   const cl_device_pci_bus_info_khr bus = { .pci_bus = fake->pci_bus };
-  const cl_device_topology_amd topology = { .pcie.bus = (cl_char) fake->pci_bus };
+  const guint8 topology[24] = { [21] = (guint8) fake->pci_bus }; /* as ROCm lays it out */
   const cl_device_fp_config floats = CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN;
   gboolean rocm = fake->rocm_simd_width > 0;
   const struct {
