@@ -18,7 +18,10 @@ ROOT = Path(__file__).resolve().parents[2]
 TILE_WIDTH, TILE_HEIGHT, COLUMNS = 160, 120, 3
 WIDTH, HEIGHT = COLUMNS * TILE_WIDTH, COLUMNS * TILE_HEIGHT
 TIMEOUT_SECONDS = 600
-PROBE = "import gi; gi.require_version('GstVideo', '1.0')"
+# Debian's Python cannot load a plugin that was built for a newer GStreamer than Debian's.
+PROBE = """import gi; gi.require_version('GstVideo', '1.0')
+from gi.repository import Gst, GstVideo
+import sys; sys.exit(list(Gst.version()[:2]) != [int(n) for n in sys.argv[1].split('.')[:2]])"""
 FROM_128 = bytes(code >= 128 for code in range(256))
 FROM_160 = bytes(code >= 160 for code in range(256))
 
@@ -49,8 +52,9 @@ def boxed_tiles(frame):
 
 def every_camera_gets_a_box():
     python = Path("/usr/bin/python3")
-    if not python.exists() or subprocess.run([python, "-c", PROBE], check=False).returncode:
-        raise Skip("it needs Debian's PyGObject")
+    probe = [python, "-c", PROBE, sys.argv[1]]
+    if not python.exists() or subprocess.run(probe, check=False).returncode:
+        raise Skip("it needs Debian's PyGObject and GStreamer")
     page = (ROOT / "docs/composing.md").read_text("utf-8")
     block = re.search(r"<!-- run by tests/docs/cameras.py -->\n```sh\n(.*?)\n```", page, re.DOTALL)
     *setup, command = block[1].splitlines()

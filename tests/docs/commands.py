@@ -16,7 +16,7 @@ PROGRAMS = (
 COMMAND = re.compile(rf"\s*(?:\$ \S|(?:[A-Z_]+=(?:\"[^\"]*\"|\S*) +)*(?:{PROGRAMS})(?: |$))")
 FILE_NAME = re.compile(r"(?:#!.*\n)?(?:/\*|//|#) ((?:[\w-]+/)*[\w-]+\.\w+)(?::| \*/|\n)")
 NOTE = re.compile(r"run by \S+(: .+)?|slow|needs: .+|fails|prints")
-OPTIONAL_ELEMENTS = r"x26[45]enc|avenc_\w+|avdec_\w+|gl\w+|h26[45]parse"
+OPTIONAL_ELEMENTS = r"x26[45]enc|avenc_\w+|avdec_\w+|gl\w+|h26[45]parse|interlace"
 
 
 def split_commands(text):

@@ -49,7 +49,8 @@ GST_START_TEST (padding_is_zeros_in_memory_that_another_stream_used)
      */
     for (int frame = 0; frame < 6; frame++)
       picture_free (stream_filter (other, secret, LAYOUT_DEFAULT));
-    pipeline = pipeline_new ("videotestsrc pattern=white num-buffers=6 ! "
+    /* Newer versions of videotestsrc copy a still pattern, with undefined padding of their own. */
+    pipeline = pipeline_new ("videotestsrc pattern=ball num-buffers=6 ! "
                              "video/x-raw,format=%s,width=%d,height=%d ! %s ! fakesink name=sink",
         format, sizes[__i__ / 2].width, sizes[__i__ / 2].height, chains[i]);
     fail_unless (pipeline_play (pipeline));

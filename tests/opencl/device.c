@@ -56,9 +56,13 @@ GST_END_TEST;
 
 GST_START_TEST (unwritable_pocl_cache_is_named)
 {
-  if (!g_file_test (POCL_ICD, G_FILE_TEST_EXISTS))
+  /* The system's PoCL cannot be loaded with a conda environment's libraries. */
+  const char *prefix = g_getenv ("CONDA_PREFIX");
+  g_autofree char *icd = g_strconcat (prefix ? prefix : "", POCL_ICD, NULL);
+
+  if (!g_file_test (icd, G_FILE_TEST_EXISTS))
     test_skip ("PoCL is not installed");
-  g_setenv ("OCL_ICD_VENDORS", POCL_ICD, TRUE);
+  g_setenv ("OCL_ICD_VENDORS", icd, TRUE);
   g_setenv ("POCL_CACHE_DIR", "/dev/null/cache", TRUE);
 
   g_autoptr (Pipeline) pipeline = pipeline_with ("");

@@ -111,8 +111,21 @@ GST_START_TEST (kernel_with_a_lower_limit_is_refused_and_the_remedy_works)
 }
 GST_END_TEST;
 
+/* Newer versions of PoCL say that no kernel needs any. */
+static cl_int
+get_local_need (cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info what, size_t size,
+    void *value, size_t *size_out)
+{
+  cl_int status = real_get_limit (kernel, device, what, size, value, size_out);
+
+  if (what == CL_KERNEL_LOCAL_MEM_SIZE)
+    *(cl_ulong *) value = 1024;
+  return status;
+}
+
 GST_START_TEST (too_little_local_memory_is_named)
 {
+  real_get_limit = spy_substitute (clGetKernelWorkGroupInfo, get_local_need);
   show_devices ((SpyDevice){ "Tiny", CL_DEVICE_TYPE_CPU, .vendor_id = 0x13b5, .local_memory = 256 },
       NO_DEVICE);
   g_autoptr (Pipeline) pipeline = pipeline_new (TEST_SOURCE " ! clhistogram ! fakesink", 1);
