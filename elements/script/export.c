@@ -24,7 +24,9 @@ gboolean
 export_save (const char *path, gconstpointer pixels, gint width, gint height, GError **error)
 {
   g_autoptr (GstBuffer) buffer = gst_buffer_new_memdup (pixels, (gsize) 4 * width * height);
-  g_autoptr (GstCaps) wanted = gst_caps_new_empty_simple (export_get_media_type (path));
+  /* Without a size, a picture that the encoder does not take would be scaled in silence. */
+  g_autoptr (GstCaps) wanted = gst_caps_new_simple (
+      export_get_media_type (path), "width", G_TYPE_INT, width, "height", G_TYPE_INT, height, NULL);
   g_autoptr (GstCaps) caps = NULL;
   g_autoptr (GstSample) raw = NULL;
   g_autoptr (GstSample) encoded = NULL;
