@@ -19,9 +19,11 @@ TILE_WIDTH, TILE_HEIGHT, COLUMNS = 160, 120, 3
 WIDTH, HEIGHT = COLUMNS * TILE_WIDTH, COLUMNS * TILE_HEIGHT
 TIMEOUT_SECONDS = 600
 # Debian's Python cannot load a plugin that was built for a newer GStreamer than Debian's.
-PROBE = """import gi; gi.require_version('GstVideo', '1.0')
-from gi.repository import Gst, GstVideo
-import sys; sys.exit(list(Gst.version()[:2]) != [int(n) for n in sys.argv[1].split('.')[:2]])"""
+PROBE = """import gi, sys
+gi.require_versions({'Gst': '1.0', 'GstVideo': '1.0'})
+from gi.repository import Gst
+Gst.init(None)
+sys.exit(list(Gst.version()[:2]) != [int(n) for n in sys.argv[1].split('.')[:2]])"""
 FROM_128 = bytes(code >= 128 for code in range(256))
 FROM_160 = bytes(code >= 160 for code in range(256))
 
