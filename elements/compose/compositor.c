@@ -455,16 +455,8 @@ gst_cl_compositor_base_class_init (GstCLCompositorBaseClass *klass)
 {
   GstAggregatorClass *base_class = GST_AGGREGATOR_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
-  g_autoptr (GstCaps) caps = gst_cl_format_make_caps (GST_PAD_SINK);
-  g_autoptr (GstCaps) src_caps = gst_cl_format_make_caps (GST_PAD_SRC);
 
-  gst_cl_element_base_class_init (klass);
-  gst_element_class_add_pad_template (element_class,
-      gst_pad_template_new_with_gtype (
-          "sink_%u", GST_PAD_SINK, GST_PAD_REQUEST, caps, gst_cl_compositor_pad_get_type ()));
-  gst_element_class_add_pad_template (element_class,
-      gst_pad_template_new_with_gtype (
-          "src", GST_PAD_SRC, GST_PAD_ALWAYS, src_caps, GST_TYPE_AGGREGATOR_PAD));
+  gst_cl_mixer_base_class_init (element_class, gst_cl_compositor_pad_get_type ());
 
   element_class->request_new_pad = request_new_pad;
   element_class->release_pad = release_pad;

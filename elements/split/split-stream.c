@@ -144,17 +144,12 @@ static gboolean
 answer_position (GstCLDistributor *self, GstQuery *query)
 {
   GstClockTime position = GST_CLOCK_TIME_NONE;
-  GstFormat format;
 
-  gst_query_parse_position (query, &format, NULL);
   GST_OBJECT_LOCK (self);
-  if (self->queue && format == GST_FORMAT_TIME)
+  if (self->queue)
     position = output_queue_get_position (self->queue);
   GST_OBJECT_UNLOCK (self);
-  if (!GST_CLOCK_TIME_IS_VALID (position))
-    return FALSE;
-  gst_query_set_position (query, format, (gint64) position);
-  return TRUE;
+  return gst_cl_answer_position (query, position);
 }
 
 /* GStreamer hands a query even to a pad that is shut. A stop shuts it, and then waits for the

@@ -197,16 +197,11 @@ static gboolean
 answer_position (GstCLAggregator *self, GstQuery *query)
 {
   GstClockTime position;
-  GstFormat format;
 
-  gst_query_parse_position (query, &format, NULL);
   GST_OBJECT_LOCK (self);
   position = self->position;
   GST_OBJECT_UNLOCK (self);
-  if (format != GST_FORMAT_TIME || !GST_CLOCK_TIME_IS_VALID (position))
-    return FALSE;
-  gst_query_set_position (query, format, (gint64) position);
-  return TRUE;
+  return gst_cl_answer_position (query, position);
 }
 
 /* The output lasts as long as the longest input. An unknown duration is the greatest. */
@@ -340,16 +335,8 @@ gst_cl_aggregator_class_init (GstCLAggregatorClass *klass)
 {
   GstAggregatorClass *base_class = GST_AGGREGATOR_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
-  g_autoptr (GstCaps) caps = gst_cl_format_make_caps (GST_PAD_SINK);
-  g_autoptr (GstCaps) src_caps = gst_cl_format_make_caps (GST_PAD_SRC);
 
-  gst_cl_element_base_class_init (klass);
-  gst_element_class_add_pad_template (element_class,
-      gst_pad_template_new_with_gtype (
-          "sink_%u", GST_PAD_SINK, GST_PAD_REQUEST, caps, gst_cl_aggregator_pad_get_type ()));
-  gst_element_class_add_pad_template (element_class,
-      gst_pad_template_new_with_gtype (
-          "src", GST_PAD_SRC, GST_PAD_ALWAYS, src_caps, GST_TYPE_AGGREGATOR_PAD));
+  gst_cl_mixer_base_class_init (element_class, gst_cl_aggregator_pad_get_type ());
 
   base_class->start = start;
   base_class->stop = stop;

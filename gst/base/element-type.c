@@ -2,6 +2,7 @@
 #include "element-type.h"
 
 #include <gst/base/gstbasetransform.h>
+#include <gst/base/gstaggregator.h>
 
 static G_DEFINE_QUARK (gst_cl_filter_info, info);
 
@@ -86,6 +87,20 @@ gst_cl_element_base_class_init (gpointer klass)
   G_OBJECT_CLASS (klass)->get_property = get_property;
   gst_cl_sharing_install_properties (klass);
   gst_type_mark_as_plugin_api (G_TYPE_FROM_CLASS (klass), 0);
+}
+
+void
+gst_cl_mixer_base_class_init (GstElementClass *klass, GType pad_type)
+{
+  g_autoptr (GstCaps) caps = gst_cl_format_make_caps (GST_PAD_SINK);
+  g_autoptr (GstCaps) src_caps = gst_cl_format_make_caps (GST_PAD_SRC);
+
+  gst_cl_element_base_class_init (klass);
+  gst_element_class_add_pad_template (klass,
+      gst_pad_template_new_with_gtype ("sink_%u", GST_PAD_SINK, GST_PAD_REQUEST, caps, pad_type));
+  gst_element_class_add_pad_template (klass,
+      gst_pad_template_new_with_gtype (
+          "src", GST_PAD_SRC, GST_PAD_ALWAYS, src_caps, GST_TYPE_AGGREGATOR_PAD));
 }
 
 static void

@@ -6,6 +6,9 @@
 /* For the base class's class_init: installs the device's properties. */
 void gst_cl_element_base_class_init (gpointer klass);
 
+/* The same for a GstAggregator, which also gets its pad templates. Its inputs are of @pad_type. */
+void gst_cl_mixer_base_class_init (GstElementClass *klass, GType pad_type);
+
 /* @info must be static. "clgamma" gets the type GstCLGamma. */
 gboolean gst_cl_element_register (GstPlugin *plugin, GType base, const GstCLFilterInfo *info);
 

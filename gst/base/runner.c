@@ -302,6 +302,18 @@ gst_cl_pad_get_real_peer (GstPad *pad)
   return peer;
 }
 
+gboolean
+gst_cl_answer_position (GstQuery *query, GstClockTime position)
+{
+  GstFormat format;
+
+  gst_query_parse_position (query, &format, NULL);
+  if (format != GST_FORMAT_TIME || !GST_CLOCK_TIME_IS_VALID (position))
+    return FALSE;
+  gst_query_set_position (query, format, (gint64) position);
+  return TRUE;
+}
+
 /* The next element is looked at directly, since caps and queries pass through a tee or a queue. */
 static gboolean
 next_can_fuse (GstCLRunner *runner)

@@ -54,6 +54,9 @@ GstCLRunner *gst_cl_runner_of (gpointer element);
 /* Returns the sink pad that gets what @pad pushes, through any ghost pads, or NULL. */
 GstPad *gst_cl_pad_get_real_peer (GstPad *pad);
 
+/* Returns FALSE unless @query asks for a time, and @position is one. */
+gboolean gst_cl_answer_position (GstQuery *query, GstClockTime position);
+
 /* Starting is these two, or the first and setting `sharing.context`. */
 void gst_cl_runner_start (GstCLRunner *runner);
 gboolean gst_cl_runner_open_device (GstCLRunner *runner);

@@ -126,16 +126,11 @@ static gboolean
 answer_position (GstCLWindowFilter *self, GstQuery *query)
 {
   GstClockTime position;
-  GstFormat format;
 
-  gst_query_parse_position (query, &format, NULL);
   GST_OBJECT_LOCK (self);
   position = self->position;
   GST_OBJECT_UNLOCK (self);
-  if (format != GST_FORMAT_TIME || !GST_CLOCK_TIME_IS_VALID (position))
-    return FALSE;
-  gst_query_set_position (query, format, (gint64) position);
-  return TRUE;
+  return gst_cl_answer_position (query, position);
 }
 
 static gboolean
