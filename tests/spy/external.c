@@ -54,7 +54,8 @@ clCreateBufferWithProperties (cl_context context, const cl_ulong *properties, cl
     return NULL;
   if (!spy_shows_platforms ())
     return spy_follow (__func__,
-        REAL (clCreateBufferWithProperties) (context, properties, flags, size, host, status));
+        REAL (clCreateBufferWithProperties) (context, properties, flags, size, host, status),
+        FALSE);
   mapping.start = mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, (int) properties[1], 0);
   close ((int) properties[1]);
   mem = clCreateBuffer (context, flags | CL_MEM_USE_HOST_PTR, size, mapping.start, status);
@@ -72,7 +73,7 @@ hand_over (int way, cl_command_queue queue, cl_uint count, const cl_mem *mems, c
   if (spy_shows_platforms ())
     return clEnqueueMarkerWithWaitList (queue, n_waits, waits, event);
   code = real_calls[way](queue, count, mems, n_waits, waits, event);
-  spy_follow (calls[way], *event);
+  spy_follow (calls[way], *event, FALSE);
   return code;
 }
 
