@@ -1,6 +1,7 @@
 /* What gst-cl-transcode reads, and refuses: broken files, playlists, pictures, and parts of a
  * video.
  */
+#define _GNU_SOURCE
 #include "tests/fixtures/film.h"
 
 #include <glib/gstdio.h>
@@ -66,7 +67,7 @@ GST_END_TEST;
 static const char *const containers[] = { "-f mp4 -movflags faststart", "-f matroska",
   "-f mpegts -c:v libx264", "-f mp4 -movflags frag_keyframe+empty_moov -g 5", "-f matroska -live 1",
   "-f avi", "-f flv -c:v libx264", "-f gif", "-f apng", "-f ogg", "-f yuv4mpegpipe",
-  "-f mjpeg -frames:v 1" };
+  "-f mjpeg -frames:v 1", "-f vob", "-f asf", "-f nut", "-f ivf -deadline realtime" };
 
 GST_START_TEST (truncated_or_damaged_input_fails)
 {
@@ -81,6 +82,49 @@ GST_START_TEST (truncated_or_damaged_input_fails)
   memset (bytes + size * 3 / 5, 0, size - size * 3 / 5);
   fail_unless (g_file_set_contents ("zeros", bytes, (gssize) size, NULL));
   assert_all_refused (inputs, G_N_ELEMENTS (inputs));
+}
+GST_END_TEST;
+
+static const char *const joined_kinds[] = { "-f mp4", "-f mp4 -movflags frag_keyframe+empty_moov",
+  "-f matroska", "-f asf", "-f flv", "-f flv -flvflags no_duration_filesize" };
+
+/* Their demuxers stop after the first, or give the second one the first one's times. */
+GST_START_TEST (files_joined_end_to_end_fail_unless_they_are_salvaged)
+{
+  ffmpeg (PATTERN " -g 5 %s whole", 2.0, joined_kinds[__i__]);
+
+  g_auto (Outcome) join =
+      child_finish (child_start (WORDS ("sh", "-c", "cat whole whole > in"), -1));
+  assert_transcodes (NULL, WORDS ("whole", "whole.mp4"));
+  assert_refuses (1, "several files joined", WORDS ("in", "out.mp4"));
+  assert_transcodes ("Kept what can be read", WORDS ("--salvage", "in", "out.mp4"));
+}
+GST_END_TEST;
+
+/* The damage starts at a marker, so that no frame is left half whole for the decoder to refuse. */
+static const struct {
+  const char *options, *marker;
+  int percent; /* of the file at which the damage ends */
+  char filler;
+} silent_losses[] = { { "-f ogg -page_duration 100000", "OggS", 100, 'x' },
+  { "-f mxf -g 1", "\x0d\x01\x03\x01\x04\x01\x01", 70, 0 },
+  { "-f hevc -preset ultrafast", "\1\2\1", 100, 0 } };
+
+GST_START_TEST (loss_that_ffmpeg_passes_over_fails)
+{
+  const char *marker = silent_losses[__i__].marker;
+  gsize size;
+
+  ffmpeg (PATTERN " -vf noise=alls=100:allf=t %s in", 2.0, silent_losses[__i__].options);
+  assert_transcodes ("", WORDS ("in", "whole.mp4"));
+
+  g_autofree char *bytes = read_file ("in", &size);
+  char *from = memmem (bytes + size / 3, size / 3, marker, strlen (marker));
+  fail_unless (from != NULL);
+  memset (
+      from, silent_losses[__i__].filler, bytes + size * silent_losses[__i__].percent / 100 - from);
+  fail_unless (g_file_set_contents ("in", bytes, (gssize) size, NULL));
+  assert_refuses (1, "cut short", WORDS ("in", "out.mp4"));
 }
 GST_END_TEST;
 
@@ -304,7 +348,8 @@ assert_lasts (const char *path, double seconds)
       fabs (g_ascii_strtod (found, NULL) - seconds) < 0.01, "%s s, not %g", found, seconds);
 }
 
-static const char *const held_kinds[] = { "in.mp4", "in.mkv", "in.avi", "in.ogv" };
+static const char *const held_kinds[] = { "in.mp4", "in.mkv", "in.avi", "in.ogv", "in.wmv",
+  "in.flv" };
 
 /* Only the container says for how long. */
 GST_START_TEST (last_frame_is_held_as_long_as_in_the_input)
@@ -316,6 +361,8 @@ GST_START_TEST (last_frame_is_held_as_long_as_in_the_input)
     empty_later_frames (input);
   } else if (g_str_has_suffix (input, ".ogv")) {
     ffmpeg (STILL " -g 100 -q:v 7 in.ogv", 3.0);
+  } else if (g_str_has_suffix (input, ".wmv") || g_str_has_suffix (input, ".flv")) {
+    ffmpeg ("-f lavfi -i testsrc2=s=64x48:r=1/15:d=45 %s", input);
   } else {
     ffmpeg (PATTERN " -final_delay 264 in.gif", 0.4);
     assert_transcodes ("", WORDS ("in.gif", input));
@@ -375,6 +422,10 @@ transcode_input_suite (void)
   test_add_sampled_loop (tests, still_shows_before_and_after_at_a_time, 0, 2);
   if (test_scope () >= SCOPE_LARGE) {
     tcase_add_loop_test (tests, no_damage_ends_it_by_a_signal, 0, test_count (0, 6, 120));
+    tcase_add_loop_test (tests, files_joined_end_to_end_fail_unless_they_are_salvaged, 0,
+        G_N_ELEMENTS (joined_kinds));
+    tcase_add_loop_test (
+        tests, loss_that_ffmpeg_passes_over_fails, 0, G_N_ELEMENTS (silent_losses));
     tcase_add_test (tests, one_wrong_time_in_a_broadcast_moves_nothing_else);
     tcase_add_test (tests, slow_pictures_in_a_broadcast_are_no_jump);
     tcase_add_test (tests, start_leaves_the_sound_of_a_disc_whole);

@@ -14,6 +14,7 @@ struct ToolCursor {
   gint64 end;          /* of all packets so far */
   gint64 last_video, longest_step;
   gint64 bytes_end; /* of the latest packet */
+  gint64 next_dts;  /* after the latest video packet, in its own time base; or AV_NOPTS_VALUE */
   gboolean has_moved, has_ended;
 };
 
@@ -31,6 +32,7 @@ rewind_file (ToolCursor *self, GError **error)
   memset (self->counts, 0, self->n_streams * sizeof *self->counts);
   self->first_video = 0;
   self->has_moved = self->has_ended = FALSE;
+  self->next_dts = AV_NOPTS_VALUE;
 
   const AVFormatContext *format = self->demuxer->format;
   gboolean checks_end = self->wanted[input->video->index] && input->is_duration_sure;
@@ -92,6 +94,32 @@ check_end (ToolCursor *self, GError **error)
           tool_seconds (input->duration), tool_seconds (self->end));
 }
 
+/* Finds the losses that some demuxers pass over without a word. @packet is NULL at the end. */
+static const char *
+find_silent_loss (ToolCursor *self, const AVPacket *packet)
+{
+  const ToolDemuxer *demuxer = self->demuxer;
+  gint64 bytes_end = self->bytes_end, next_dts = self->next_dts;
+
+  self->bytes_end = packet ? packet->pos + packet->size : 0;
+  /* Y4M's drops half a frame. NUT's gives it, where a whole file has its index. */
+  if (!packet)
+    return bytes_end > 0 && tool_demuxer_is (demuxer, "yuv4mpegpipe") &&
+            bytes_end < avio_size (demuxer->io)
+        ? "the last frame is incomplete"
+        : NULL;
+  if (tool_demuxer_is (demuxer, "nut") && demuxer->io->eof_reached &&
+      self->bytes_end == avio_size (demuxer->io))
+    return "the last frame is incomplete";
+  if (packet->stream_index != self->input->video->index || packet->dts == AV_NOPTS_VALUE)
+    return NULL;
+  /* MXF's skips to the next frame that it can read. Its rate is constant, so a gap is a loss. */
+  self->next_dts = av_sat_add64 (packet->dts, MAX (packet->duration, 1));
+  return tool_demuxer_is (demuxer, "mxf") && next_dts != AV_NOPTS_VALUE && packet->dts > next_dts
+      ? "frames are missing"
+      : NULL;
+}
+
 /* A broadcast's packets are marked corrupt at any join too, so there the decoders judge. */
 static gboolean
 check_read (ToolCursor *self, int code, const AVPacket *packet, GError **error)
@@ -103,11 +131,8 @@ check_read (ToolCursor *self, int code, const AVPacket *packet, GError **error)
   if (!cause && code >= 0 && packet->flags & AV_PKT_FLAG_CORRUPT &&
       !(self->demuxer->format->iformat->flags & AVFMT_TS_DISCONT))
     cause = g_strdup ("a packet is incomplete");
-  /* Its demuxer drops half a frame without a word. */
-  if (!cause && code < 0 && tool_demuxer_is (self->demuxer, "yuv4mpegpipe") &&
-      self->bytes_end > 0 && self->bytes_end < avio_size (self->demuxer->io))
-    cause = g_strdup ("the last frame is incomplete");
-  self->bytes_end = code < 0 ? 0 : packet->pos + packet->size;
+  if (!cause)
+    cause = g_strdup (find_silent_loss (self, code < 0 ? NULL : packet));
   return !cause ||
       tool_input_report_damage (self->input, error, "It is cut short or damaged (%s)", cause);
 }
@@ -170,6 +195,7 @@ tool_cursor_seek (ToolCursor *self, gint64 time, GError **error)
     self->has_ended = FALSE;
     self->last_video = TOOL_FOREVER;
     self->bytes_end = 0;
+    self->next_dts = AV_NOPTS_VALUE;
     if (av_seek_frame (format, input->video->index, target, AVSEEK_FLAG_BACKWARD) >= 0)
       return TRUE;
   }

@@ -6,6 +6,9 @@
 
 #define UNKNOWN_RATE ((AVRational){ 25, 1 })
 #define MAX_RATE 1000
+/* Recorders' clocks jitter by less. After a longer step back, all later frames would be squeezed.
+ */
+#define MAX_STEP_BACK TOOL_SECOND
 #define MAX_SIDE 32768
 
 struct ToolDecoder {
@@ -199,8 +202,8 @@ feed (ToolDecoder *self, GError **error)
 }
 
 /* Pictures and bare streams have no times, and muxers take none that repeat or go back. */
-static void
-straighten (ToolDecoder *self, AVFrame *frame)
+static gboolean
+straighten (ToolDecoder *self, AVFrame *frame, GError **error)
 {
   gint64 time = frame->best_effort_timestamp;
 
@@ -208,6 +211,11 @@ straighten (ToolDecoder *self, AVFrame *frame)
   if (!self->is_time_known) {
     time = self->next;
   } else if (self->has_frames && time <= self->last) {
+    if (time < self->last - MAX_STEP_BACK &&
+        !tool_input_report_damage (self->input, error,
+            "It is damaged, or several files joined: its times go back from %.1f s to %.1f s",
+            tool_seconds (self->last), tool_seconds (time)))
+      return FALSE;
     time = self->last + TOOL_MSECOND;
     tool_note (
         self->input->monitor, "Moved frames whose times repeat or go back, to keep them all.");
@@ -217,6 +225,7 @@ straighten (ToolDecoder *self, AVFrame *frame)
         av_rescale_q (1, av_inv_q (tool_decoder_get_rate (self)), TOOL_NANOSECONDS);
   self->last = frame->pts = time;
   self->next = MIN (time + TOOL_FRAME_DURATION (frame), TOOL_FOREVER);
+  return TRUE;
 }
 
 /* Codecs such as HuffYUV have no flag for fields, and leave it to the container. */
@@ -255,7 +264,8 @@ tool_decoder_read (ToolDecoder *self, AVFrame **frame, GError **error)
   self->is_on_gpu = made->hw_frames_ctx != NULL;
   if ((code = tool_gpu_download (made)) < 0)
     return fail_on_gpu (self, code, error);
-  straighten (self, made);
+  if (!straighten (self, made, error))
+    return FALSE;
   mark_fields (self, made);
   tool_av_crop (input->video, made);
   tool_pixels_state_range (made);

@@ -9,6 +9,17 @@
 #define MAX_PRIMING (TOOL_SECOND / 10)
 #define RAGGED_END TOOL_SECOND
 
+static gboolean
+refuse_or_salvage (ToolInput *self, const char *flaw, const char *remedy, GError **error)
+{
+  if (!self->options.salvages)
+    return tool_fail (error, "%s. %s, or add --salvage to keep what can be read.", flaw, remedy);
+  if (!self->is_damaged)
+    tool_note (self->monitor, "%s. Kept what can be read.", flaw);
+  self->is_damaged = TRUE;
+  return TRUE;
+}
+
 gboolean
 tool_input_report_damage (ToolInput *self, GError **error, const char *format, ...)
 {
@@ -18,13 +29,7 @@ tool_input_report_damage (ToolInput *self, GError **error, const char *format, .
   g_autofree char *damage = g_strdup_vprintf (format, values);
   va_end (values);
 
-  if (!self->options.salvages)
-    return tool_fail (
-        error, "%s. Copy it again, or add --salvage to keep what can be read.", damage);
-  if (!self->is_damaged)
-    tool_note (self->monitor, "%s. Kept what can be read.", damage);
-  self->is_damaged = TRUE;
-  return TRUE;
+  return refuse_or_salvage (self, damage, "Copy it again", error);
 }
 
 /* This comes before the header, which an MP4 file may have lost with its end. */
@@ -35,10 +40,29 @@ check_extent (ToolInput *self, const ToolExtent *extent, GError **error)
     return tool_input_report_damage (self, error,
         "It is cut short: it has %" G_GUINT64_FORMAT " bytes of at least %" G_GUINT64_FORMAT,
         extent->size, extent->declared);
-  return !extent->has_lost_fragments ||
-      tool_input_report_damage (self, error,
-          "It is cut short or damaged: its fragments break off at byte %" G_GUINT64_FORMAT,
-          extent->declared);
+  if (extent->broken_at)
+    return tool_input_report_damage (self, error,
+        "It is cut short or damaged: its fragments break off at byte %" G_GUINT64_FORMAT,
+        extent->broken_at);
+  if (!extent->joined_at)
+    return TRUE;
+
+  g_autofree char *flaw = g_strdup_printf (
+      "It is several files joined end to end: the second starts at byte %" G_GUINT64_FORMAT,
+      extent->joined_at);
+  return refuse_or_salvage (self, flaw, "Give each one by itself", error);
+}
+
+/* These formats state no length, and their demuxers and decoders pass over zeros. */
+static gboolean
+check_zeros (ToolInput *self, const ToolExtent *extent, GError **error)
+{
+  const ToolDemuxer *demuxer = self->demuxer;
+  gboolean is_unchecked = demuxer->format->iformat->flags & AVFMT_TS_DISCONT ||
+      tool_demuxer_is (demuxer, "hevc") || tool_demuxer_is (demuxer, "ivf");
+
+  return !is_unchecked || !extent->ends_in_zeros ||
+      tool_input_report_damage (self, error, "It is cut short: its end is all zeros");
 }
 
 /* A cover or a preview may be an ordinary track, and come first. */
@@ -88,13 +112,10 @@ tool_input_has_stream (const ToolInput *self, const AVStream *stream)
 }
 
 static gboolean
-survey (ToolInput *self, const ToolExtent *extent, GError **error)
+survey (ToolInput *self, GError **error)
 {
   const AVFormatContext *format = self->demuxer->format;
 
-  if (format->iformat->flags & AVFMT_TS_DISCONT && extent->ends_in_zeros &&
-      !tool_input_report_damage (self, error, "It is cut short: its end is all zeros"))
-    return FALSE;
   for (guint i = 0; i < format->nb_streams; i++) {
     if (!tool_input_has_stream (self, format->streams[i]))
       format->streams[i]->discard = AVDISCARD_ALL;
@@ -172,6 +193,9 @@ find_video_end (ToolInput *self)
   gboolean has_length = (tool_demuxer_is (demuxer, "mp4") && video->nb_frames > 0) ||
       (tool_demuxer_is (demuxer, "ogg") && self->survey &&
           !tool_clock_count_jumps (self->survey->clock));
+  /* These state only the length of the whole. */
+  gboolean is_alone = (tool_demuxer_is (demuxer, "asf") || tool_demuxer_is (demuxer, "flv")) &&
+      demuxer->format->nb_streams == 1;
 
   /* Its demuxer passes over damage in silence, which only the index tells from empty frames. */
   if (tool_demuxer_is (demuxer, "avi") && (self->last_frame = find_last_indexed (self)) >= 0) {
@@ -183,6 +207,8 @@ find_video_end (ToolInput *self)
     gint64 end = tool_av_to_nanoseconds (end_us, AV_TIME_BASE_Q);
 
     self->video_end = CLAMP (end, 0, self->duration) - self->origin;
+  } else if (is_alone && self->is_duration_sure) {
+    self->video_end = self->duration - self->origin;
   }
 }
 
@@ -195,12 +221,13 @@ tool_input_open (
 
   *self = (ToolInput){ g_strdup (path), *options, monitor, .last_frame = AV_NOPTS_VALUE };
   if (!check_extent (self, &extent, error) ||
-      !(self->demuxer = tool_demuxer_open_and_probe (path, error)))
+      !(self->demuxer = tool_demuxer_open_and_probe (path, error)) ||
+      !check_zeros (self, &extent, error))
     return NULL;
 
   const AVFormatContext *format = self->demuxer->format;
   choose_video (self);
-  if (tool_survey_is_needed (self->demuxer) && !survey (self, &extent, error))
+  if (tool_survey_is_needed (self->demuxer) && !survey (self, error))
     return NULL;
   if (!self->video || tool_av_is_tiled (format)) {
     tool_fail (error,

@@ -1,5 +1,6 @@
 /* Finds how long a file should be, by its container's own sizes. Demuxers end a truncated file as
  * they do a whole one. */
+#define _GNU_SOURCE
 #include "truncation.h"
 
 #include <fcntl.h>
@@ -15,6 +16,7 @@ typedef struct {
   int fd;
   guint64 size;
   guint8 head[HEAD_SIZE]; /* zeros after the file's end */
+  guint64 broken_at, joined_at;
 } File;
 
 static gboolean
@@ -37,7 +39,7 @@ read_ebml_size (const guint8 *head, gsize *at)
 
 /* One written to a pipe has no size, but the demuxer complains of a cut inside a cluster. */
 static guint64
-get_matroska_size (const File *file)
+get_matroska_size (File *file)
 {
   gsize at = 4;
   guint64 header = read_ebml_size (file->head, &at);
@@ -51,11 +53,13 @@ get_matroska_size (const File *file)
 }
 
 /* Goes through the boxes of ISO/IEC 14496-12, and returns where they end or stop making sense. Some
- * phones append data of their own, which may look like a box of any type but the essential ones. */
+ * phones append data of their own, which may look like a box of any type but the essential ones.
+ * A stream in fragments may repeat its header. */
 static guint64
-walk_boxes (const File *file, gboolean *has_fragments)
+get_mp4_size (File *file)
 {
   static const char *const essential[] = { "moov", "mdat", "moof", NULL };
+  gboolean has_movie = FALSE, has_fragments = FALSE;
   guint8 header[16];
   guint64 start = 0;
 
@@ -72,22 +76,61 @@ walk_boxes (const File *file, gboolean *has_fragments)
     if (size < 8 || !g_uint64_checked_add (&end, start, size) ||
         (end > file->size && !is_essential))
       break;
-    *has_fragments |= g_str_equal (type, "moof");
+    if (g_str_equal (type, "ftyp") && has_movie && !has_fragments) {
+      file->joined_at = start;
+      break;
+    }
+    has_movie |= g_str_equal (type, "moov");
+    has_fragments |= g_str_equal (type, "moof");
   }
+  file->broken_at = has_fragments && start < file->size ? start : 0;
   return start;
 }
 
+/* The header and the data are followed by optional indexes. One written to a pipe has no size. */
 static guint64
-get_mp4_size (const File *file)
+get_asf_size (File *file)
 {
-  gboolean has_fragments = FALSE;
+  enum { GUID = 16, EMPTY_DATA = 50 };
+  guint8 header[GUID + 8];
+  guint64 end = 0, data_end = 0;
 
-  return walk_boxes (file, &has_fragments);
+  for (int i = 0; read_at (file, end, header, sizeof header); i++) {
+    guint64 size = GST_READ_UINT64_LE (header + GUID);
+
+    if (i > 0 && memcmp (header, file->head, GUID) == 0) {
+      file->joined_at = end;
+      break;
+    }
+    if (size <= (i == 1 ? EMPTY_DATA : sizeof header) || !g_uint64_checked_add (&end, end, size))
+      break;
+    data_end = i == 1 ? end : data_end;
+  }
+  return data_end;
+}
+
+/* Editors leave a stale size in its metadata, so only one that fits counts. */
+static guint64
+get_flv_size (File *file)
+{
+  enum { AUDIO = 8, VIDEO = 9, SCRIPT = 18, TAG_FRAME = 15 };
+  static const char key[] = "\010filesize"; /* its zero stands for the value's type, a double */
+  const guint8 *stated = memmem (file->head, HEAD_SIZE - sizeof (double), key, sizeof key);
+  guint64 end = GST_READ_UINT32_BE (file->head + 5) + (guint64) 4;
+  guint8 header[4] = { 0 };
+
+  if (stated && GST_READ_DOUBLE_BE (stated + sizeof key) == (double) file->size)
+    return file->size;
+  while (read_at (file, end, header, sizeof header) &&
+      (*header == AUDIO || *header == VIDEO || *header == SCRIPT))
+    end += TAG_FRAME + GST_READ_UINT24_BE (header + 1);
+  file->joined_at = memcmp (header, file->head, sizeof header) == 0 ? end : 0;
+  return 0;
 }
 
 /* Past a gigabyte, an AVI file is several RIFF chunks. One written to a pipe has no size. */
 static guint64
-get_avi_size (const File *file)
+get_avi_size (File *file)
 {
   guint8 header[8];
   guint64 end = 0;
@@ -99,7 +142,7 @@ get_avi_size (const File *file)
 }
 
 static guint64
-get_png_size (const File *file)
+get_png_size (File *file)
 {
   enum { SIGNATURE = 8, CHUNK_FRAME = 12 };
   guint8 header[8];
@@ -118,7 +161,7 @@ get_gif_palette_size (guint8 flags)
 
 /* Many whole files lack the trailer, so only a cut inside a block counts. */
 static guint64
-get_gif_size (const File *file)
+get_gif_size (File *file)
 {
   enum { HEADER = 13, EXTENSION = 0x21, IMAGE = 0x2c };
   guint64 end = HEADER + get_gif_palette_size (file->head[10]);
@@ -141,7 +184,7 @@ get_gif_size (const File *file)
 /* Its decoder takes zeros for pixels. A camera's stream may start the next picture without ending
  * the first. */
 static guint64
-get_jpeg_size (const File *file)
+get_jpeg_size (File *file)
 {
   enum { FIRST_SEGMENT = 0xc0, FIRST_RESTART = 0xd0, START = 0xd8, END = 0xd9, MARK = 0xff };
   guint8 block[HEAD_SIZE], length[2];
@@ -161,10 +204,12 @@ get_jpeg_size (const File *file)
   return file->size + 2;
 }
 
+/* Taggers append data of their own, but only after a page that ends its stream. */
 static guint64
-get_ogg_size (const File *file)
+get_ogg_size (File *file)
 {
-  enum { HEADER = 27 };
+  enum { HEADER = 27, FLAGS = 5, ENDS_STREAM = 4 };
+  gboolean has_ended = FALSE;
   guint8 header[HEADER], lengths[G_MAXUINT8];
   guint64 end = 0;
 
@@ -172,16 +217,60 @@ get_ogg_size (const File *file)
     guint count = header[HEADER - 1];
     gboolean is_read = read_at (file, end + HEADER, lengths, count);
 
+    has_ended = header[FLAGS] & ENDS_STREAM;
     end += HEADER + count;
     for (guint i = 0; is_read && i < count; i++)
       end += lengths[i];
   }
+  file->broken_at = end < file->size && !has_ended ? end : 0;
   return end;
+}
+
+/* Follows a program stream's packs and packets from @at, and returns where they end or stop making
+ * sense. The @size bytes must be followed by enough zeros for a header. */
+static guint64
+walk_packs (const guint8 *bytes, gsize size, gsize at)
+{
+  enum { END = 0xb9, PACK = 0xba, HEADER = 6, MPEG1_PACK = 12, MPEG2_PACK = 14 };
+
+  while (at < size && memcmp (bytes + at, "\0\0\1", MIN (size - at, 3)) == 0 &&
+      (at + 3 >= size || bytes[at + 3] >= END)) {
+    if (bytes[at + 3] == END)
+      at += 4;
+    else if (bytes[at + 3] != PACK)
+      at += HEADER + GST_READ_UINT16_BE (bytes + at + 4);
+    else if (bytes[at + 4] >> 6 == 1)
+      at += MPEG2_PACK + (bytes[at + MPEG2_PACK - 1] & 7);
+    else
+      at += MPEG1_PACK;
+  }
+  return at;
+}
+
+/* A program stream says nothing of its length, so only its last packets are looked at. Sound may
+ * hold bytes that look like a pack, so the earliest one that leads to the end counts. */
+static guint64
+get_program_stream_size (File *file)
+{
+  enum { TAIL = 1 << 17, LONGEST_HEADER = 14 };
+  gsize size = MIN (file->size, TAIL);
+  g_autofree guint8 *tail = g_malloc0 (size + LONGEST_HEADER);
+
+  if (!read_at (file, file->size - size, tail, size))
+    return 0;
+  for (gsize at = 0; at + 4 <= size; at++) {
+    gsize end = memcmp (tail + at, "\0\0\1\xba", 4) == 0 ? walk_packs (tail, size, at) : at;
+
+    if (end >= size)
+      return file->size - size + end;
+    at = MAX (at + 1, end) - 1;
+  }
+  return 0;
 }
 
 /* A transport stream says nothing of its length, but its packets are all alike. */
 static guint64
-get_transport_stream_size (const File *file)
+get_transport_stream_size (File *file)
 {
   static const struct {
     gsize size, sync;
@@ -201,7 +290,7 @@ get_transport_stream_size (const File *file)
 /* Its demuxer fills half a frame up with the one before. Frames of every kind of DV are a multiple
  * of these sizes, for 50 and for 60 fields a second. */
 static guint64
-get_dv_size (const File *file)
+get_dv_size (File *file)
 {
   enum { BLOCK = 80 };
   guint64 frame = file->head[3] & 0x80 ? 144000 : 120000;
@@ -212,23 +301,29 @@ get_dv_size (const File *file)
   return (file->size + frame - 1) / frame * frame;
 }
 
+#define BYTES(text) text, sizeof (text) - 1
+
 static const struct {
   gsize offset;
   const char *signature;
-  guint64 (*get_size) (const File *file);
+  gsize length;
+  guint64 (*get_size) (File *file);
 } containers[] = {
-  { 0, "\x1a\x45\xdf\xa3", get_matroska_size },
-  { 0, "RIFF", get_avi_size },
-  { 0, "\x89PNG", get_png_size },
-  { 0, "\xff\xd8\xff", get_jpeg_size },
-  { 0, "GIF8", get_gif_size },
-  { 0, "OggS", get_ogg_size },
-  { 4, "ftyp", get_mp4_size },
-  { 4, "moov", get_mp4_size },
-  { 4, "mdat", get_mp4_size },
-  { 4, "free", get_mp4_size },
-  { 4, "wide", get_mp4_size },
-  { 0, "\x1f\x07", get_dv_size },
+  { 0, BYTES ("\x1a\x45\xdf\xa3"), get_matroska_size },
+  { 0, BYTES ("RIFF"), get_avi_size },
+  { 0, BYTES ("\x89PNG"), get_png_size },
+  { 0, BYTES ("\xff\xd8\xff"), get_jpeg_size },
+  { 0, BYTES ("GIF8"), get_gif_size },
+  { 0, BYTES ("OggS"), get_ogg_size },
+  { 0, BYTES ("\x30\x26\xb2\x75"), get_asf_size },
+  { 0, BYTES ("FLV\1"), get_flv_size },
+  { 4, BYTES ("ftyp"), get_mp4_size },
+  { 4, BYTES ("moov"), get_mp4_size },
+  { 4, BYTES ("mdat"), get_mp4_size },
+  { 4, BYTES ("free"), get_mp4_size },
+  { 4, BYTES ("wide"), get_mp4_size },
+  { 0, BYTES ("\0\0\1\xba"), get_program_stream_size },
+  { 0, BYTES ("\x1f\x07"), get_dv_size },
 };
 
 static gboolean
@@ -253,16 +348,15 @@ tool_truncation_measure (const char *path)
     return extent;
   if (fstat (file.fd, &status) == 0 && S_ISREG (status.st_mode) &&
       pread (file.fd, file.head, HEAD_SIZE, 0) > 0) {
-    gboolean has_fragments = FALSE;
-
     extent.size = file.size = status.st_size;
     while (i < G_N_ELEMENTS (containers) &&
-        memcmp (file.head + containers[i].offset, containers[i].signature,
-            strlen (containers[i].signature)) != 0)
+        memcmp (file.head + containers[i].offset, containers[i].signature, containers[i].length) !=
+            0)
       i++;
     extent.declared = (i < G_N_ELEMENTS (containers) ? containers[i].get_size
                                                      : get_transport_stream_size) (&file);
-    extent.has_lost_fragments = walk_boxes (&file, &has_fragments) < file.size && has_fragments;
+    extent.broken_at = file.broken_at;
+    extent.joined_at = file.joined_at;
     extent.ends_in_zeros = ends_in_zeros (&file);
   }
   close (file.fd);
