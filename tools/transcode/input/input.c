@@ -1,7 +1,7 @@
 /* An input file: its tracks, its timeline, and what to do about damage. */
 #include "input.h"
 
-#include "truncation.h"
+#include "extent.h"
 
 #include <libavutil/parseutils.h>
 
@@ -217,7 +217,7 @@ tool_input_open (
     const char *path, const ToolInputOptions *options, const ToolMonitor *monitor, GError **error)
 {
   g_autoptr (ToolInput) self = g_new (ToolInput, 1);
-  ToolExtent extent = tool_truncation_measure (path);
+  ToolExtent extent = tool_extent_measure (path);
 
   *self = (ToolInput){ g_strdup (path), *options, monitor, .last_frame = AV_NOPTS_VALUE };
   if (!check_extent (self, &extent, error) ||

@@ -1,7 +1,7 @@
 /* Finds how long a file should be, by its container's own sizes. Demuxers end a truncated file as
- * they do a whole one. */
+ * they do a whole one, and may stop in silence where a second file is joined on. */
 #define _GNU_SOURCE
-#include "truncation.h"
+#include "extent.h"
 
 #include <fcntl.h>
 #include <gst/gst.h>
@@ -337,7 +337,7 @@ ends_in_zeros (const File *file)
 }
 
 ToolExtent
-tool_truncation_measure (const char *path)
+tool_extent_measure (const char *path)
 {
   File file = { open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) };
   ToolExtent extent = { 0 };

@@ -12,4 +12,4 @@ typedef struct {
 } ToolExtent;
 
 /* Gives zeros for anything but a file that can be read. */
-ToolExtent tool_truncation_measure (const char *path);
+ToolExtent tool_extent_measure (const char *path);
