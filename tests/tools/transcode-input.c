@@ -196,6 +196,38 @@ GST_START_TEST (joined_recordings_keep_all_frames_and_sound_in_sync)
 }
 GST_END_TEST;
 
+static const struct {
+  const char *options, *first_packet;
+} restarting_kinds[] = { { "-f matroska -live 1", "\x1f\x43\xb6\x75" },
+  { "-f flv -flvflags no_duration_filesize+no_sequence_end", "\x12" } };
+
+/* As a recorder writes it whose source has reconnected: one header, and all packets twice. */
+GST_START_TEST (clock_that_starts_again_keeps_all_frames_and_sound_in_sync)
+{
+  const char *marker = restarting_kinds[__i__].first_packet;
+  gsize size;
+
+  ffmpeg (COUNTER " " CLICKS " -c:v libx264 -qp 1 -c:a aac %s in", 2.0, 2.0,
+      restarting_kinds[__i__].options);
+
+  g_autoptr (Film) once = film_read ("in");
+  g_autofree char *bytes = read_file ("in", &size);
+  const char *packets = memmem (bytes, size, marker, strlen (marker));
+  g_autoptr (GString) twice = g_string_new_len (bytes, (gssize) size);
+  g_string_append_len (twice, packets, bytes + size - packets);
+  fail_unless (g_file_set_contents ("in", twice->str, (gssize) twice->len, NULL));
+  assert_transcodes ("jumps in its clock", WORDS ("--quality=100", "in", "out.mp4"));
+
+  g_autoptr (Film) film = film_read ("out.mp4");
+  double wanted = film_find_click (once, 0, FILM_TIME (once, 25)) - FILM_TIME (once, 25);
+  fail_unless_equals_int (film->times->len, 100);
+  fail_unless_equals_int (film_get_count (film, 75, 0), 25);
+  fail_unless (fabs (FILM_TIME (film, 75) - FILM_TIME (film, 0) - 3) < 0.1);
+  fail_unless (fabs (film_find_click (film, 0, FILM_TIME (film, 75)) - FILM_TIME (film, 75) -
+                   wanted) < 0.025);
+}
+GST_END_TEST;
+
 GST_START_TEST (one_wrong_time_in_a_broadcast_moves_nothing_else)
 {
   ffmpeg (COUNTER " " CLICKS " -c:v libx264 -bf 0 -c:a aac whole.ts", 3.0, 3.0);
@@ -426,6 +458,8 @@ transcode_input_suite (void)
         G_N_ELEMENTS (joined_kinds));
     tcase_add_loop_test (
         tests, loss_that_ffmpeg_passes_over_fails, 0, G_N_ELEMENTS (silent_losses));
+    tcase_add_loop_test (tests, clock_that_starts_again_keeps_all_frames_and_sound_in_sync, 0,
+        G_N_ELEMENTS (restarting_kinds));
     tcase_add_test (tests, one_wrong_time_in_a_broadcast_moves_nothing_else);
     tcase_add_test (tests, slow_pictures_in_a_broadcast_are_no_jump);
     tcase_add_test (tests, start_leaves_the_sound_of_a_disc_whole);

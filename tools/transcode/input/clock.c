@@ -1,7 +1,7 @@
 /* Joins the parts of a broadcast or a disc, whose clock may jump, into one timeline. */
 #include "clock.h"
 
-/* A greater step in a stream's times is a jump. */
+/* A greater step in a broadcast's times is a jump. */
 #define MAX_STEP_FORWARD (10 * TOOL_SECOND)
 #define MAX_STEP_BACK (10 * TOOL_MSECOND)
 /* After a true jump, the other streams have less than this left of the old clock. */
@@ -30,7 +30,7 @@ typedef struct {
 } Stream;
 
 struct ToolClock {
-  gboolean may_jump;
+  gint64 max_back, max_forward;
   GArray *parts, *streams;
   int latest, other; /* the stream of the latest packet, and of the latest of another stream */
 };
@@ -42,11 +42,12 @@ clear_stream (gpointer stream)
 }
 
 ToolClock *
-tool_clock_new (gboolean may_jump)
+tool_clock_new (gboolean is_broadcast)
 {
   ToolClock *self = g_new (ToolClock, 1);
 
-  *self = (ToolClock){ may_jump, g_array_new (FALSE, TRUE, sizeof (Part)),
+  *self = (ToolClock){ is_broadcast ? MAX_STEP_BACK : TOOL_MAX_JITTER,
+    is_broadcast ? MAX_STEP_FORWARD : TOOL_FOREVER, g_array_new (FALSE, TRUE, sizeof (Part)),
     g_array_new (FALSE, TRUE, sizeof (Stream)), -1, -1 };
   g_array_set_clear_func (self->streams, clear_stream);
   return self;
@@ -65,15 +66,15 @@ choose_part (const ToolClock *self, const Stream *stream, gint64 time, gint64 sh
 {
   guint count = self->parts->len;
 
-  if (count == 0 || !self->may_jump)
+  if (count == 0)
     return 0;
 
   const Part *latest = get_part (self, count - 1);
   gboolean is_near =
-      shown > latest->start - MAX_STEP_FORWARD && time < latest->end + MAX_STEP_FORWARD;
+      latest->start - shown < self->max_forward && time - latest->end < self->max_forward;
   if (stream->runs->len == 0)
     return is_near ? count - 1 : count;
-  if (time >= stream->last - MAX_STEP_BACK && time <= stream->next + MAX_STEP_FORWARD)
+  if (stream->last - time <= self->max_back && time - stream->next <= self->max_forward)
     return stream->part;
   /* Another stream has met this jump first, or has gone on while this one paused. */
   return is_near && (stream->part < count - 1 || time > stream->last) ? count - 1 : count;

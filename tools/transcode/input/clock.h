@@ -4,10 +4,13 @@
 
 #include "tools/transcode/av/av.h"
 
+/* Recorders' clocks jitter by less. After a longer step back, a file's clock has started again. */
+#define TOOL_MAX_JITTER TOOL_SECOND
+
 typedef struct ToolClock ToolClock;
 
-/* Without @may_jump, there is only one part. */
-ToolClock *tool_clock_new (gboolean may_jump);
+/* The clock of a broadcast may jump either way. In any other file, a step forward is a pause. */
+ToolClock *tool_clock_new (gboolean is_broadcast);
 
 /* Takes each packet of the file in order, with its times in nanoseconds and its @number within its
  * stream. Subtitles and data are sparse: they follow the clock, and tell nothing about it. */

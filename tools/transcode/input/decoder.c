@@ -6,9 +6,6 @@
 
 #define UNKNOWN_RATE ((AVRational){ 25, 1 })
 #define MAX_RATE 1000
-/* Recorders' clocks jitter by less. After a longer step back, all later frames would be squeezed.
- */
-#define MAX_STEP_BACK TOOL_SECOND
 #define MAX_SIDE 32768
 
 struct ToolDecoder {
@@ -211,10 +208,8 @@ straighten (ToolDecoder *self, AVFrame *frame, GError **error)
   if (!self->is_time_known) {
     time = self->next;
   } else if (self->has_frames && time <= self->last) {
-    if (time < self->last - MAX_STEP_BACK &&
-        !tool_input_report_damage (self->input, error,
-            "It is damaged, or several files joined: its times go back from %.1f s to %.1f s",
-            tool_seconds (self->last), tool_seconds (time)))
+    if (time < self->last - TOOL_MAX_JITTER &&
+        !tool_input_report_restart (self->input, self->last, time, error))
       return FALSE;
     time = self->last + TOOL_MSECOND;
     tool_note (

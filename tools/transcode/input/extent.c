@@ -49,6 +49,11 @@ get_matroska_size (File *file)
   at += header + 4;
 
   guint64 segment = read_ebml_size (file->head, &at);
+  guint8 next[4];
+
+  if (segment && read_at (file, at + segment, next, sizeof next) &&
+      memcmp (next, file->head, sizeof next) == 0)
+    file->joined_at = at + segment;
   return segment ? at + segment : 0;
 }
 

@@ -32,6 +32,18 @@ tool_input_report_damage (ToolInput *self, GError **error, const char *format, .
   return refuse_or_salvage (self, damage, "Copy it again", error);
 }
 
+/* MP4's demuxer drops the frames whose times it has seen, so no survey would find them. */
+gboolean
+tool_input_report_restart (ToolInput *self, gint64 from, gint64 time, GError **error)
+{
+  self->needs_survey = !self->survey && !tool_demuxer_is (self->demuxer, "mp4");
+  if (self->needs_survey)
+    return tool_fail (error, "Its clock starts again at %.1f s.", tool_seconds (from));
+  return tool_input_report_damage (self, error,
+      "It is damaged, or several files joined: its times go back from %.1f s to %.1f s",
+      tool_seconds (from), tool_seconds (time));
+}
+
 /* This comes before the header, which an MP4 file may have lost with its end. */
 static gboolean
 check_extent (ToolInput *self, const ToolExtent *extent, GError **error)
@@ -191,8 +203,7 @@ find_video_end (ToolInput *self)
   gint64 length = tool_av_to_nanoseconds (video->duration, video->time_base), end_us;
   /* An MP4 in fragments states the length of those that it has lost, too. */
   gboolean has_length = (tool_demuxer_is (demuxer, "mp4") && video->nb_frames > 0) ||
-      (tool_demuxer_is (demuxer, "ogg") && self->survey &&
-          !tool_clock_count_jumps (self->survey->clock));
+      tool_demuxer_is (demuxer, "ogg");
   /* These state only the length of the whole. */
   gboolean is_alone = (tool_demuxer_is (demuxer, "asf") || tool_demuxer_is (demuxer, "flv")) &&
       demuxer->format->nb_streams == 1;
@@ -227,7 +238,7 @@ tool_input_open (
 
   const AVFormatContext *format = self->demuxer->format;
   choose_video (self);
-  if (tool_survey_is_needed (self->demuxer) && !survey (self, error))
+  if ((options->surveys || tool_survey_is_needed (self->demuxer)) && !survey (self, error))
     return NULL;
   if (!self->video || tool_av_is_tiled (format)) {
     tool_fail (error,
@@ -236,10 +247,12 @@ tool_input_open (
   }
 
   gint64 declared = tool_av_to_nanoseconds (format->duration, AV_TIME_BASE_Q);
+  gboolean has_jumps = self->survey && tool_clock_count_jumps (self->survey->clock) > 0;
   self->origin = find_origin (format);
-  self->is_duration_sure = declared > 0 && is_duration_sure (self, extent.declared > 0);
+  self->is_duration_sure =
+      declared > 0 && !has_jumps && is_duration_sure (self, extent.declared > 0);
   self->duration = self->survey && !self->is_duration_sure ? self->survey->end : MAX (declared, 0);
-  if (extent.declared > 0 && !extent.ends_in_zeros && !self->is_damaged)
+  if (extent.declared > 0 && !extent.ends_in_zeros && !self->is_damaged && !has_jumps)
     find_video_end (self);
   return g_steal_pointer (&self);
 }

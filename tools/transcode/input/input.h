@@ -9,6 +9,7 @@ typedef struct {
   gboolean reads_sound; /* FALSE saves time, if only the video will be read */
   gboolean salvages;    /* damage gets a note, not an error */
   AVBufferRef *gpu;     /* to decode on where it can; may be NULL */
+  gboolean surveys;     /* also a file whose header should tell all; see needs_survey */
 } ToolInputOptions;
 
 /* Its times are in nanoseconds from the start of its earliest track. */
@@ -25,6 +26,7 @@ typedef struct {
   gint64 video_end;          /* as a whole file states it, with its last frame's hold; or 0 */
   gint64 last_frame;         /* by an AVI file's index; else AV_NOPTS_VALUE */
   gboolean is_demuxer_used, is_damaged, is_decoded_on_gpu;
+  gboolean needs_survey; /* reading failed as its clock started again, which a survey would mend */
 } ToolInput;
 
 /* @monitor must outlive it. */
@@ -36,6 +38,9 @@ gboolean tool_input_has_stream (const ToolInput *input, const AVStream *stream);
 
 /* Whether @time is so near the end of a recording that it may stop in the middle of a frame. */
 gboolean tool_input_is_ragged_at (const ToolInput *input, gint64 time);
+
+/* Judges a step of the video's times back to @time, of more than jitter. */
+gboolean tool_input_report_restart (ToolInput *input, gint64 from, gint64 time, GError **error);
 
 /* Fails with the remedy, or if the input is salvaged, notes the first damage and returns TRUE. */
 gboolean tool_input_report_damage (ToolInput *input, GError **error, const char *format, ...)

@@ -12,6 +12,7 @@ typedef struct {
   ToolProgress progress;
   ToolMonitor monitor;
   double length; /* that the video should get, in nanoseconds; 0 while unknown */
+  gboolean needs_survey;
 } Run;
 
 static gboolean
@@ -103,7 +104,7 @@ run_steps (Run *run, GError **error)
   const ToolSettings *settings = job->settings;
   gboolean is_still = !job->container->muxer;
   const ToolInputOptions options = { is_still ? settings->start : settings->end, !is_still,
-    settings->salvage, settings->gpu };
+    settings->salvage, settings->gpu, run->needs_survey };
   gint64 start_us = g_get_monotonic_time ();
   g_autoptr (ToolInput) input = tool_input_open (job->input, &options, &run->monitor, error);
   g_autoptr (ToolOutput) output =
@@ -111,8 +112,12 @@ run_steps (Run *run, GError **error)
   g_autoptr (GstSample) unfiltered = NULL;
   ToolAlbum album = { output, settings->thumbnails, input, .speed = settings->traits.speed };
 
-  if (!output || !write_output (run, output, &album, &unfiltered, error))
+  if (!output)
     return FALSE;
+  if (!write_output (run, output, &album, &unfiltered, error)) {
+    run->needs_survey = input->needs_survey;
+    return FALSE;
+  }
   run->result->seconds = (double) (g_get_monotonic_time () - start_us) / G_USEC_PER_SEC;
   if (unfiltered &&
       !tool_speed_measure (
@@ -131,6 +136,15 @@ tool_job_run (const ToolJob *job, ToolProgressStyle style, ToolResult *result, G
   Run run = { job, result, { style, job->input, job->output },
     { result->notes, on_note, on_check, &run } };
   gboolean ok = run_steps (&run, error);
+
+  /* A survey reads the whole file once more, so most formats get one only when it proves needed. */
+  if (!ok && run.needs_survey) {
+    g_clear_error (error);
+    g_clear_pointer (&result->device, g_free);
+    result->frames = 0;
+    result->duration = 0;
+    ok = run_steps (&run, error);
+  }
   tool_progress_erase (&run.progress);
   return ok;
 }
