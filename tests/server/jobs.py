@@ -243,6 +243,14 @@ def shows_progress_and_notes_while_running(rig):
            [0.25, 12.5, 90, ["<b>'one'</b>", "\ufffd\ufffd \\udce9 🎬"]])  # fmt: skip
 
 
+def notes_advise_only_settings(rig):
+    deep = rig.folder / "deep.mkv"
+    ffmpeg("-i", rig.clip, "-frames:v", 2, "-pix_fmt", "yuv420p10le", "-c:v", "ffv1", deep)
+    server = rig.start()
+    job = server.wait_for_end(server.add_job(server.upload(deep.name, deep.read_bytes())))
+    expect(job["notes"], ["Reduced its pixels from yuv420p10le to I420."])
+
+
 def read_block(heading):
     """The commands under a heading of server.md."""
     return (
@@ -311,6 +319,7 @@ CASES = [
     runs_unfinished_jobs_again_after_a_kill,
     shows_progress_and_notes_while_running,
 ]
+LARGE_CASES = [notes_advise_only_settings]
 MANUAL_CASES = [
     runs_jobs_through_the_manuals_launchers,
     run_serve_starts_it,

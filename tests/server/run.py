@@ -49,7 +49,8 @@ def run_case(case, program, clip):
 
 
 def choose_cases(words):
-    always, large = [*guards.CASES, *jobs.CASES], [*jobs.MANUAL_CASES, *browser.CASES]
+    always = [*guards.CASES, *jobs.CASES]
+    large = [*jobs.LARGE_CASES, *jobs.MANUAL_CASES, *browser.CASES]
     if names := [word for word in words if word != "--sanitized"]:
         return [case for case in always + large if any(name in case.__name__ for name in names)]
     if "--sanitized" in words:

@@ -77,7 +77,7 @@ keep_result (const Run *run, const char *report, GError **error)
   /* A crash just before the update leaves a folder from an earlier run. */
   if (store_remove (folder, error) && store_move (run->folder, folder, error) &&
       store_run (store, NULL, error,
-          "UPDATE jobs SET state = 'done', notes = ?2 -> 'notes',"
+          "UPDATE jobs SET state = 'done', notes = (SELECT notes FROM shown WHERE id = ?1),"
           " device = coalesce(?3, ?2 ->> 'device', ?4),"
           " result = json_object('width', ?2 ->> 'width', 'height', ?2 ->> 'height',"
           "  'codec', ?2 ->> 'codec', 'frames', ?2 ->> 'frames', 'duration', ?2 ->> 'duration',"
@@ -93,12 +93,15 @@ static void
 on_event (const char *line, gpointer data)
 {
   const Run *run = data;
+  g_autoptr (JsonNode) event = json_from_string (line, NULL);
+  const char *note =
+      json_object_get_string_member_with_default (json_node_get_object (event), "note", NULL);
+  g_autofree char *reworded = note ? recipe_reword (run->queue->store, note) : NULL;
 
   store_run (run->queue->store, NULL, NULL,
       "UPDATE live SET event = iif(?2 ->> 'event' = 'progress', ?2, event),"
-      " notes = iif(?2 ->> 'event' = 'note', json_insert(notes, '$[#]', ?2 ->> 'note'), notes)"
-      " WHERE id = ?1",
-      "is", run->id, line);
+      " notes = iif(?3 IS NULL, notes, json_insert(notes, '$[#]', ?3)) WHERE id = ?1",
+      "iss", run->id, line, reworded);
 }
 
 static void

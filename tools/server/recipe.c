@@ -223,6 +223,26 @@ recipe_new (Store *store, JsonNode *settings, GError **error)
       sizeof (Recipe));
 }
 
+static gboolean
+is_setting (const char *name)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (options); i++) {
+    if (g_str_equal (name, options[i].name))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* The match is a last sentence, with the name of the first option that it advises. */
+static gboolean
+append_usable_advice (const GMatchInfo *match, GString *text, gpointer unused)
+{
+  g_auto (GStrv) parts = g_match_info_fetch_all (match);
+
+  g_string_append (text, is_setting (parts[1]) ? parts[0] : "");
+  return FALSE;
+}
+
 /* The match has an upload's id, or else the name of an option. */
 static gboolean
 append_users_word (const GMatchInfo *match, GString *text, gpointer store)
@@ -231,23 +251,25 @@ append_users_word (const GMatchInfo *match, GString *text, gpointer store)
   g_autofree char *word =
       *parts[1] ? files_get_name (store, g_ascii_strtoll (parts[1], NULL, 10), NULL) : NULL;
 
-  for (gsize i = 0; !*parts[1] && i < G_N_ELEMENTS (options); i++) {
-    if (g_str_equal (parts[2], options[i].name))
-      word = g_strdup_printf ("\"%s\"", parts[2]);
-  }
+  if (!*parts[1] && is_setting (parts[2]))
+    word = g_strdup_printf ("\"%s\"", parts[2]);
   g_string_append (text, word ? word : parts[0]);
   return FALSE;
 }
 
 char *
-recipe_reword (Store *store, const char *problem)
+recipe_reword (Store *store, const char *message)
 {
+  g_autoptr (GRegex) advice =
+      g_regex_new ("(?<=\\.)(?: [^.]*?)? --([-a-z]+)[^.]*\\.$", G_REGEX_RAW, 0, NULL);
+  g_autofree char *usable =
+      g_regex_replace_eval (advice, message, -1, 0, 0, append_usable_advice, NULL, NULL);
   g_autofree char *folder = g_regex_escape_string (store->folder, -1);
   g_autofree char *pattern =
       g_strconcat (folder, "/uploads/(\\d+)(?:\\.[a-zA-Z0-9]+)?|--([-a-z]+)", NULL);
   g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_RAW, 0, NULL);
 
-  return g_regex_replace_eval (regex, problem, -1, 0, 0, append_users_word, store, NULL);
+  return g_regex_replace_eval (regex, usable, -1, 0, 0, append_users_word, store, NULL);
 }
 
 void

@@ -19,9 +19,9 @@ typedef struct {
  * is a known name or is made of digits and separators. */
 Recipe *recipe_new (Store *store, JsonNode *settings, GError **error);
 
-/* Words a @problem of the transcoder's for a user, who knows uploads by their names and options as
- * settings. */
-char *recipe_reword (Store *store, const char *problem);
+/* Words an error or a note of the transcoder's for a user, who knows uploads by their names and
+ * options as settings. Advice on an option that is no setting is left out. */
+char *recipe_reword (Store *store, const char *message);
 
 void recipe_free (Recipe *recipe);
 
