@@ -50,7 +50,7 @@ static const struct {
   { "-vf scale=1:1,setsar=1 -c:v png", "--", "Enlarged", "16,16,1:1,yuv420p,5" },
   { "", "--format=Y444_10LE", NULL, "64,48,1:1,yuv444p10le,5" },
   { "-pix_fmt yuv422p16le" LOSSLESS, "--", "Reduced", "64,48,1:1,yuv420p,5" },
-  { "-pix_fmt yuva420p" LOSSLESS, "--encoder=prores_ks", "alpha", "64,48,1:1,yuv422p10le,5" },
+  { "-pix_fmt yuva420p" LOSSLESS, "--encoder=prores_ks", NULL, "64,48,1:1,yuv422p10le,5" },
   { "", "--filters=video/x-raw,format=RGBA ! clgamma", NULL, "64,48,1:1,yuv420p,5" },
 };
 #define N_COSTLY_KINDS 5
@@ -103,6 +103,25 @@ GST_START_TEST (rgb_keeps_its_colour)
   g_autoptr (Film) wanted = film_read ("in.png"), found = film_read ("out.mp4");
   assert_same_film (wanted, found, "in.png");
   assert_probed ("out.mp4", "stream=color_space,duration", "bt709,1.000000");
+}
+GST_END_TEST;
+
+/* The options, the file, and the frames in which one pixel may be transparent. */
+static const char *const with_alpha[][3] = { { "", "in.gif", "1" }, { "-c:v png", "in.mov", "N" },
+  { "-pix_fmt yuva444p" LOSSLESS, "in.mkv", "N" } };
+
+GST_START_TEST (alpha_gets_a_note_only_if_something_is_transparent)
+{
+  const char *const *kind = with_alpha[__i__ / 2];
+  gboolean is_transparent = __i__ % 2;
+
+  ffmpeg ("-f lavfi -i \"color=s=64x48:d=0.08,format=rgba,geq=r=9:a='255*not(%d*%s*eq(X+Y,110))',"
+          "split[a][b];[a]palettegen[p];[b][p]paletteuse\" %s %s",
+      is_transparent, kind[2], kind[0], kind[1]);
+
+  g_auto (Outcome) outcome = transcode (WORDS (kind[1], "out.mp4"));
+  fail_unless (outcome.status == 0 && !!strstr (outcome.errors, "alpha") == is_transparent, "%s",
+      outcome.errors);
 }
 GST_END_TEST;
 
@@ -504,6 +523,8 @@ transcode_video_suite (void)
   tcase_add_test (tests, pixels_that_change_shape_midway_get_a_note);
   tcase_add_test (tests, filters_that_shorten_a_silent_video_get_a_note);
   tcase_add_loop_test (tests, rgb_keeps_its_colour, 0, is_full ? 2 : 1);
+  tcase_add_loop_test (
+      tests, alpha_gets_a_note_only_if_something_is_transparent, 0, 2 * G_N_ELEMENTS (with_alpha));
   tcase_add_test (tests, turn_by_an_odd_angle_is_as_ffmpeg_shows_it);
   tcase_add_test (tests, fields_that_start_midway_become_frames);
   tcase_add_loop_test (tests, inverse_telecine_keeps_whole_film_frames, 0, 2);

@@ -55,6 +55,8 @@ tool_frame_to_buffer (const AVFrame *frame, const GstVideoInfo *info)
     GST_BUFFER_FLAG_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
   if (fields == TOOL_TOP_FIRST)
     GST_BUFFER_FLAG_SET (buffer, GST_VIDEO_BUFFER_FLAG_TFF);
+  if (tool_pixels_have_transparency (frame))
+    GST_BUFFER_FLAG_SET (buffer, TOOL_BUFFER_FLAG_TRANSPARENT);
   return buffer;
 }
 

@@ -5,6 +5,9 @@
 
 #include <gst/video/video.h>
 
+/* Marks a buffer whose frame, as it was decoded, has a pixel that is not opaque. */
+#define TOOL_BUFFER_FLAG_TRANSPARENT GST_VIDEO_BUFFER_FLAG_LAST
+
 /* Returns a read-only buffer with the pixels, times and fields of @frame, which @info describes. */
 GstBuffer *tool_frame_to_buffer (const AVFrame *frame, const GstVideoInfo *info);
 

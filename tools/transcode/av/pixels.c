@@ -29,6 +29,9 @@ static const struct {
 /* No output has more bits than this table's deepest YUV, or any alpha. */
 #define MAX_DEPTH 12
 
+/* The key in a frame's metadata that marks it as converted from a transparent one. */
+#define WAS_TRANSPARENT "was-transparent"
+
 /* FFmpeg's old names for full range. */
 static const enum AVPixelFormat full_range[][2] = { { AV_PIX_FMT_YUVJ420P, AV_PIX_FMT_YUV420P },
   { AV_PIX_FMT_YUVJ422P, AV_PIX_FMT_YUV422P }, { AV_PIX_FMT_YUVJ444P, AV_PIX_FMT_YUV444P },
@@ -120,6 +123,32 @@ tool_pixels_state_range (AVFrame *frame)
   frame->format = without_range (frame->format);
 }
 
+gboolean
+tool_pixels_have_transparency (const AVFrame *frame)
+{
+  const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get (frame->format);
+  const guint32 *palette =
+      layout->flags & AV_PIX_FMT_FLAG_PAL ? (gconstpointer) frame->data[1] : NULL;
+  int last = layout->nb_components - 1; /* the alpha, or the index into the palette */
+
+  if (!(layout->flags & AV_PIX_FMT_FLAG_ALPHA))
+    return tool_av_get_tag (frame->metadata, WAS_TRANSPARENT) != NULL;
+  if (layout->flags & AV_PIX_FMT_FLAG_FLOAT)
+    return TRUE;
+
+  guint32 opaque = G_MAXUINT32 >> (32 - layout->comp[last].depth);
+  g_autofree guint32 *row = g_new (guint32, frame->width);
+  for (int y = 0; y < frame->height; y++) {
+    av_read_image_line2 (row, (const uint8_t **) frame->data, frame->linesize, layout, 0, y, last,
+        frame->width, FALSE, sizeof *row);
+    for (int x = 0; x < frame->width; x++) {
+      if ((palette ? palette[row[x]] >> 24 : row[x]) != opaque)
+        return TRUE;
+    }
+  }
+  return FALSE;
+}
+
 static void
 set_colours (ToolConverter *converter, const AVFrame *from, const AVFrame *to)
 {
@@ -140,6 +169,8 @@ tool_pixels_convert (
 
   g_autoptr (AVFrame) to = av_frame_alloc ();
   av_frame_copy_props (to, from);
+  if (tool_pixels_have_transparency (from))
+    av_dict_set (&to->metadata, WAS_TRANSPARENT, "1", 0);
   to->width = from->width;
   to->height = from->height;
   to->format = format;

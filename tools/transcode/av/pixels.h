@@ -15,6 +15,9 @@ enum AVPixelFormat tool_pixels_find_shared (enum AVPixelFormat format);
 gboolean tool_pixels_are_yuv (enum AVPixelFormat format);
 int tool_pixels_get_depth (enum AVPixelFormat format);
 
+/* Whether any pixel of @frame is not opaque, or was not before tool_pixels_convert (). */
+gboolean tool_pixels_have_transparency (const AVFrame *frame);
+
 /* States @frame's range in its tag, where FFmpeg implies it by the format. */
 void tool_pixels_state_range (AVFrame *frame);
 

@@ -35,6 +35,10 @@ feed_filters (gpointer user_data, GstSample **sample, GError **error)
   if (GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED) &&
       !self->settings->traits.deinterlaces)
     tool_note (self->input->monitor, "Deinterlaced it, making a frame of each field.");
+  /* WebM has its alpha beside the frames, where FFmpeg's own decoders do not look. */
+  if (GST_BUFFER_FLAG_IS_SET (buffer, TOOL_BUFFER_FLAG_TRANSPARENT) ||
+      g_strcmp0 (tool_av_get_tag (self->input->video->metadata, "alpha_mode"), "1") == 0)
+    tool_note (self->input->monitor, "Left out its alpha channel, so nothing is transparent.");
   return TRUE;
 }
 

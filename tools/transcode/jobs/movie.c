@@ -44,9 +44,6 @@ note_picture_losses (const ToolFootage *footage, const GstVideoInfo *info)
           (has_colour && was->log2_chroma_w + was->log2_chroma_h < now->w_sub[1] + now->h_sub[1])))
     tool_note (input->monitor, "Reduced its pixels from %s to %s. --format can keep more.",
         was->name, now->name);
-  if (was->flags & AV_PIX_FMT_FLAG_ALPHA ||
-      g_strcmp0 (tool_av_get_tag (input->video->metadata, "alpha_mode"), "1") == 0)
-    tool_note (input->monitor, "Left out its alpha channel, so nothing is transparent.");
 }
 
 static gboolean
