@@ -68,6 +68,8 @@ GST_START_TEST (fields_that_the_filters_leave_are_encoded_as_fields)
   ffmpeg (PATTERN " " FIELDS " in.mkv", 0.16);
   assert_transcodes (NULL, WORDS ("-f", "deinterlace mode=disabled", "in.mkv", "out.mp4"));
   assert_probed ("out.mp4", "frame=interlaced_frame,top_field_first", "1,1,1,1");
+  assert_transcodes (
+      "as whole frames", WORDS ("-f", "deinterlace mode=disabled", "in.mkv", "out.webm"));
 }
 GST_END_TEST;
 
@@ -103,6 +105,25 @@ GST_START_TEST (rgb_keeps_its_colour)
   g_autoptr (Film) wanted = film_read ("in.png"), found = film_read ("out.mp4");
   assert_same_film (wanted, found, "in.png");
   assert_probed ("out.mp4", "stream=color_space,duration", "bt709,1.000000");
+}
+GST_END_TEST;
+
+static const char *const untagged_targets[][3] = { { "--encoder=mpeg4", "out.mp4", "range" },
+  { "--encoder=libvpx", "out.webm", "matrix" }, { "--codec=vp9", "out.mp4", "chroma siting" },
+  { "--encoder=ffv1", "out.mkv" } };
+
+GST_START_TEST (colours_that_a_codec_cannot_state_are_converted)
+{
+  const char *const *target = untagged_targets[__i__];
+
+  ffmpeg ("-f lavfi -i color=s=64x48:d=0.04,geq=lum=200:cb=90:cr=90 -color_range pc"
+          " -colorspace bt709 -chroma_sample_location center" LOSSLESS " in.mkv");
+  assert_transcodes (target[2], WORDS (target[0], "in.mkv", target[1]));
+
+  g_autoptr (Film) wanted = film_read ("in.mkv"), found = film_read (target[1]);
+  for (int i = 0; i < 3; i++)
+    fail_unless (
+        ABS (film_get_pixel (found, 0, 1, 1)[i] - film_get_pixel (wanted, 0, 1, 1)[i]) <= 4);
 }
 GST_END_TEST;
 
@@ -525,6 +546,8 @@ transcode_video_suite (void)
   tcase_add_loop_test (tests, rgb_keeps_its_colour, 0, is_full ? 2 : 1);
   tcase_add_loop_test (
       tests, alpha_gets_a_note_only_if_something_is_transparent, 0, 2 * G_N_ELEMENTS (with_alpha));
+  tcase_add_loop_test (
+      tests, colours_that_a_codec_cannot_state_are_converted, 0, G_N_ELEMENTS (untagged_targets));
   tcase_add_test (tests, turn_by_an_odd_angle_is_as_ffmpeg_shows_it);
   tcase_add_test (tests, fields_that_start_midway_become_frames);
   tcase_add_loop_test (tests, inverse_telecine_keeps_whole_film_frames, 0, 2);

@@ -19,14 +19,12 @@ stays_hdr (const ToolShape *shape, const GstVideoInfo *input)
       (!shape->format || gst_video_format_get_info (shape->format)->depth[0] > 8);
 }
 
-GstVideoColorimetry
-tool_shape_get_colorimetry (const ToolShape *shape, const GstVideoInfo *input)
+static GstVideoColorimetry
+follow_colorimetry (const ToolShape *shape, const GstVideoInfo *input)
 {
   GstVideoColorimetry chosen = input->colorimetry;
   gboolean is_hdr = stays_hdr (shape, input);
 
-  if (shape->colorimetry.range)
-    return shape->colorimetry;
   if (is_hdr != tool_colour_is_hdr (&chosen)) {
     gst_video_colorimetry_from_string (&chosen, GST_VIDEO_COLORIMETRY_BT709);
   } else if (!GST_VIDEO_INFO_IS_YUV (input)) {
@@ -38,6 +36,18 @@ tool_shape_get_colorimetry (const ToolShape *shape, const GstVideoInfo *input)
         ? GST_VIDEO_COLOR_MATRIX_BT2020
         : GST_VIDEO_COLOR_MATRIX_BT709;
   }
+  return chosen;
+}
+
+GstVideoColorimetry
+tool_shape_get_colorimetry (const ToolShape *shape, const GstVideoInfo *input)
+{
+  if (shape->colorimetry.range)
+    return shape->colorimetry;
+
+  GstVideoColorimetry chosen = follow_colorimetry (shape, input);
+  chosen.range = shape->range ? shape->range : chosen.range;
+  chosen.matrix = shape->matrix ? shape->matrix : chosen.matrix;
   return chosen;
 }
 

@@ -9,6 +9,8 @@ typedef struct {
   gboolean sdr;          /* as a format of 8 bits is too */
   GstVideoColorimetry colorimetry;
   GstVideoColorimetry colorimetry_for_rgb; /* that RGB or grey gets, if both are HDR or neither */
+  GstVideoColorRange range;                /* these two replace a part of what follows */
+  GstVideoColorMatrix matrix;
   GstVideoChromaSite siting;
   /* With either, pixels are square, and the other follows from the display aspect ratio. With
    * both, black borders keep that ratio. */

@@ -7,6 +7,7 @@
 #include "tools/transcode/av/frame.h"
 #include "tools/transcode/write/picture.h"
 #include "tools/transcode/write/tracks.h"
+#include "tools/transcode/write/video.h"
 
 /* Filters round times. */
 #define SLACK TOOL_MSECOND
@@ -79,6 +80,8 @@ make_plan (ToolFootage *self, const ToolContainer *container)
     settings->cues, source->zero, .first_fields_only = self->is_still };
   if (self->is_still)
     tool_picture_set_shape (container, &self->plan.result);
+  else if (settings->encoder)
+    tool_video_set_shape (container, settings->encoder, &self->plan.result);
 }
 
 ToolFootage *

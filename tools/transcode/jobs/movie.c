@@ -46,6 +46,28 @@ note_picture_losses (const ToolFootage *footage, const GstVideoInfo *info)
         was->name, now->name);
 }
 
+static void
+note_colour_changes (const ToolFootage *footage, const GstVideoInfo *now)
+{
+  const AVFrame *original = tool_reader_get_source (footage->after.reader)->frame;
+  const ToolShape *shape = &footage->plan.result;
+  GstVideoInfo was;
+
+  if (!tool_pixels_are_yuv (original->format))
+    return;
+  tool_colour_read (original, &was);
+
+  const char *changed[] = { shape->range && shape->range != was.colorimetry.range ? "range" : NULL,
+    shape->matrix && shape->matrix != was.colorimetry.matrix ? "matrix" : NULL,
+    shape->siting && shape->siting != was.chroma_site && now->finfo->w_sub[1] ? "chroma siting"
+                                                                              : NULL };
+  for (gsize i = 0; i < G_N_ELEMENTS (changed); i++) {
+    if (changed[i])
+      tool_note (footage->input->monitor, "Converted its %s to the one that players assume of %s.",
+          changed[i], tool_codec_get_name (footage->settings->encoder));
+  }
+}
+
 static gboolean
 start (Movie *self, const ToolJob *job, ToolFootage *footage, GstSample *first, ToolResult *result,
     GError **error)
@@ -65,6 +87,7 @@ start (Movie *self, const ToolJob *job, ToolFootage *footage, GstSample *first, 
     return FALSE;
   result->encoder = encoding.encoder;
   note_picture_losses (footage, &result->video);
+  note_colour_changes (footage, &result->video);
   if (!(self->video =
               tool_video_new (self->muxer, &encoding, first, footage->input->monitor, error)) ||
       !(self->tracks = tool_tracks_new (footage->input, self->muxer, &self->span, error)))

@@ -129,7 +129,7 @@ adapt_to_mp4 (ToolMuxer *muxer)
     }
   }
   if (needs_free_keys (muxer))
-    av_dict_set (&muxer->options, "movflags", "use_metadata_tags", 0);
+    av_dict_set (&muxer->options, "movflags", "+use_metadata_tags", AV_DICT_APPEND);
 }
 
 void

@@ -7,6 +7,15 @@
 #include "tools/transcode/av/frame.h"
 #include "tools/transcode/av/pixels.h"
 
+#include <libavutil/avstring.h>
+
+/* Lists of codecs, by what their streams say of the picture. */
+#define STATE_SITING "h264,hevc"
+#define STATE_RANGE STATE_SITING ",vp9,av1,mjpeg"
+#define ARE_BT601 "mjpeg,vp8,theora"
+#define ARE_CENTRED "mjpeg,mpeg1video,theora"
+#define LACK_FIELDS "hevc,vp8,vp9,av1"
+
 #define NOMINAL_RATE ((AVRational){ 30, 1 })
 /* MPEG-4 part 2 takes no finer clock, and with this one MP4 can hold a frame for nine hours. */
 #define MAX_TICKS 65535
@@ -34,6 +43,29 @@ struct ToolVideo {
   gint64 long_pause; /* in ticks */
   gboolean holds_captions;
 };
+
+static gboolean
+is_among (const AVCodec *encoder, const char *codecs)
+{
+  return av_match_name (avcodec_get_name (encoder->id), codecs);
+}
+
+/* Matroska has tags for all three, but most lossy decoders overrule the one for the range. */
+void
+tool_video_set_shape (const ToolContainer *container, const AVCodec *encoder, ToolShape *shape)
+{
+  gboolean is_lossless = !(avcodec_descriptor_get (encoder->id)->props & AV_CODEC_PROP_LOSSY);
+
+  if (!is_among (encoder, STATE_RANGE) && (container->is_mp4 || !is_lossless))
+    shape->range = GST_VIDEO_COLOR_RANGE_16_235;
+  if (is_among (encoder, ARE_BT601))
+    shape->matrix = GST_VIDEO_COLOR_MATRIX_BT601;
+  if (is_among (encoder, ARE_CENTRED))
+    shape->siting = GST_VIDEO_CHROMA_SITE_JPEG;
+  else if (!is_among (encoder, STATE_SITING) &&
+      (container->is_mp4 || !(is_lossless || is_among (encoder, STATE_RANGE))))
+    shape->siting = GST_VIDEO_CHROMA_SITE_MPEG2;
+}
 
 /* A clock on which the frames of @rate fall exactly, and if possible each millisecond too. */
 static AVRational
@@ -100,6 +132,9 @@ add_stream (ToolVideo *self, const GstCaps *caps)
   /* Apple's players take no other tag. */
   if (codec->codec_id == AV_CODEC_ID_HEVC && self->muxer->container->is_mp4)
     stream->codecpar->codec_tag = MKTAG ('h', 'v', 'c', '1');
+  /* Or else MP4 gets no colour tags unless all three are known. */
+  if (!is_among (codec->codec, STATE_RANGE) && codec->colorspace != AVCOL_SPC_UNSPECIFIED)
+    av_dict_set (&self->muxer->options, "movflags", "+write_colr", AV_DICT_APPEND);
   tool_colour_write_hdr (caps, stream);
 }
 
@@ -128,6 +163,10 @@ open_codec (ToolVideo *self, GstSample *first, GError **error)
         "The encoder %s cannot start for %dx%d %s (%s). Choose another, or another --size.",
         self->encoding.encoder->name, frame->width, frame->height, GST_VIDEO_INFO_NAME (&info),
         cause);
+  if (tool_av_get_fields (frame) != TOOL_PROGRESSIVE && is_among (self->codec->codec, LACK_FIELDS))
+    tool_note (self->monitor,
+        "Encoded its fields as whole frames, since %s cannot mark them. --codec h264 does.",
+        self->codec->codec->name);
   add_stream (self, caps);
   return TRUE;
 }

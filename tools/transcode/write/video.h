@@ -2,6 +2,7 @@
 #pragma once
 
 #include "muxer.h"
+#include "tools/transcode/chain/shape.h"
 #include "tools/transcode/monitor.h"
 
 typedef struct {
@@ -13,6 +14,11 @@ typedef struct {
 } ToolEncoding;
 
 typedef struct ToolVideo ToolVideo;
+
+/* Where @encoder in @container cannot state a range, a matrix or a siting, sets in @shape the one
+ * that decoders then assume. */
+void tool_video_set_shape (
+    const ToolContainer *container, const AVCodec *encoder, ToolShape *shape);
 
 /* Adds a stream to @muxer for frames like @first, and does not write that. */
 ToolVideo *tool_video_new (ToolMuxer *muxer, const ToolEncoding *encoding, GstSample *first,
