@@ -314,6 +314,16 @@ GST_START_TEST (uneven_times_are_kept_in_every_codec_and_container)
 }
 GST_END_TEST;
 
+/* Frames are reordered, and the last two are held for a second and for two. */
+GST_START_TEST (track_of_uneven_frames_states_its_whole_length)
+{
+  ffmpeg (COUNTER " -vf setpts=N+24*floor(N/9) -fps_mode passthrough -final_delay 200 in.gif", 0.4);
+  assert_transcodes ("Reduced", WORDS (__i__ ? "--codec=h265" : "--", "in.gif", "out.mp4"));
+  assert_probed (
+      "out.mp4", "stream=duration,nb_read_frames:format=duration", "3.320000,10,3.320000");
+}
+GST_END_TEST;
+
 static goffset
 size_at_quality (const char *option, const char *quality)
 {
@@ -548,6 +558,7 @@ transcode_video_suite (void)
       tests, alpha_gets_a_note_only_if_something_is_transparent, 0, 2 * G_N_ELEMENTS (with_alpha));
   tcase_add_loop_test (
       tests, colours_that_a_codec_cannot_state_are_converted, 0, G_N_ELEMENTS (untagged_targets));
+  tcase_add_loop_test (tests, track_of_uneven_frames_states_its_whole_length, 0, 2);
   tcase_add_test (tests, turn_by_an_odd_angle_is_as_ffmpeg_shows_it);
   tcase_add_test (tests, fields_that_start_midway_become_frames);
   tcase_add_loop_test (tests, inverse_telecine_keeps_whole_film_frames, 0, 2);

@@ -40,7 +40,8 @@ struct ToolVideo {
   ToolConverter *converter;
   GArray *pending;
   gint64 last_pts, last_dts, position;
-  gint64 long_pause; /* in ticks */
+  gint64 end, first_delay; /* of the latest frame; from decoding the first to showing it */
+  gint64 long_pause;       /* in ticks */
   gboolean holds_captions;
 };
 
@@ -216,6 +217,17 @@ set_times (ToolVideo *self, AVFrame *frame)
   g_array_append_val (self->pending, now);
   self->last_pts = frame->pts = now.pts;
   TOOL_FRAME_DURATION (frame) = now.duration;
+  self->end = now.pts + now.duration;
+}
+
+/* An MP4's track lasts for the sum of the steps between its times of decoding. With reordering,
+ * those lag some frames behind, so the last packet must make up for any long frames near the end.
+ */
+static void
+stretch_to_end (const ToolVideo *self, AVPacket *packet)
+{
+  packet->dts = MAX (packet->dts, packet->pts - self->first_delay);
+  packet->duration = MAX (packet->duration, self->end - self->first_delay - packet->dts);
 }
 
 static gboolean
@@ -238,6 +250,10 @@ write_packet (ToolVideo *self, AVPacket *packet, GError **error)
     packet->dts = packet->pts;
   if (packet->dts != AV_NOPTS_VALUE && packet->dts < earliest - self->long_pause)
     packet->dts = MAX (earliest - self->long_pause, self->last_dts + 1);
+  if (self->position == AV_NOPTS_VALUE && packet->dts != AV_NOPTS_VALUE)
+    self->first_delay = packet->pts - packet->dts;
+  if (self->pending->len == 0 && self->muxer->container->is_mp4)
+    stretch_to_end (self, packet);
   self->last_dts = packet->dts;
   self->position = av_rescale_q (packet->dts, self->codec->time_base, TOOL_NANOSECONDS);
   return tool_muxer_write (self->muxer, self->stream, packet, self->codec->time_base, error);
