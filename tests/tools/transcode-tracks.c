@@ -109,6 +109,20 @@ GST_START_TEST (each_channel_keeps_its_place)
 }
 GST_END_TEST;
 
+GST_START_TEST (deep_samples_keep_their_places_and_values_in_matroska)
+{
+  const char *depth = __i__ ? "f32le" : "s32le";
+
+  ffmpeg (PICTURE " " CLICKS " -af pan=quad|c2=0.99*c0 -c:a pcm_%s in.mov", 0.4, 0.4, depth);
+  assert_transcodes ("as WavPack.", WORDS ("in.mov", "out.mkv"));
+  assert_entries ("out.mkv", "a", "stream=channel_layout", "quad");
+
+  g_autofree char *wanted = ffmpeg_print ("-i in.mov -vn -c:a pcm_%s -f md5 -", depth);
+  g_autofree char *found = ffmpeg_print ("-i out.mkv -vn -c:a pcm_%s -f md5 -", depth);
+  fail_unless_equals_string (found, wanted);
+}
+GST_END_TEST;
+
 GST_START_TEST (ten_channels_without_places_are_all_kept)
 {
   ffmpeg (PICTURE " -f lavfi -i aevalsrc=0|0|0|0|0|0|0|0|0|sin(999*t):d=0.2 -c:a pcm_s16le in.mkv",
@@ -318,6 +332,7 @@ transcode_tracks_suite (void)
   tcase_add_test (tests, track_that_appears_midway_is_kept);
   tcase_add_test (tests, first_chapter_that_starts_late_keeps_its_time);
   tcase_add_loop_test (tests, picture_subtitle_that_is_shown_at_the_start_is_kept, 0, 2);
+  tcase_add_loop_test (tests, deep_samples_keep_their_places_and_values_in_matroska, 0, 2);
   tcase_add_test (tests, ten_channels_without_places_are_all_kept);
   tcase_add_test (tests, empty_sound_track_leaves_a_file_that_plays);
   tcase_add_test (tests, cover_is_kept_and_no_picture_is_taken_for_the_video);

@@ -5,6 +5,7 @@
 
 #define BITS_PER_CHANNEL 80000
 #define VORBIS_QUALITY 6
+#define MAX_FLAC_BITS 24
 #define SIDES (AV_CH_SIDE_LEFT | AV_CH_SIDE_RIGHT)
 #define BACKS (AV_CH_BACK_LEFT | AV_CH_BACK_RIGHT)
 /* The speakers that libswresample can mix into others. */
@@ -75,8 +76,20 @@ choose_lossy_layout (const char *encoder, guint64 speakers)
   return AV_CH_LAYOUT_7POINT1;
 }
 
+/* Whether a player would misplace the channels, if it were told only their number. */
+static gboolean
+has_unusual_speakers (const AVCodecParameters *from, const AVChannelLayout *layout)
+{
+  AVChannelLayout usual;
+
+  av_channel_layout_default (&usual, layout->nb_channels);
+  /* For three channels there is no one custom. */
+  return from->ch_layout.order == AV_CHANNEL_ORDER_NATIVE &&
+      (get_speakers (layout) != get_speakers (&usual) || layout->nb_channels == 3);
+}
+
 /* Returns the encoder that keeps the samples as they are, or NULL. Matroska has no record of
- * speakers, so unusual ones need FLAC's. */
+ * speakers, so unusual ones need the codec's. */
 static const char *
 find_lossless_encoder (const ToolTrack *track, const AVChannelLayout *layout)
 {
@@ -84,23 +97,19 @@ find_lossless_encoder (const ToolTrack *track, const AVChannelLayout *layout)
   const ToolContainer *container = track->muxer->container;
   const char *name = avcodec_get_name (from->codec_id);
   gboolean is_pcm = g_str_has_prefix (name, "pcm_");
-  AVChannelLayout usual;
-
-  /* For three channels there is no one custom. */
-  av_channel_layout_default (&usual, layout->nb_channels);
-
   gboolean takes_flac = av_match_name ("flac", container->copied_sound) && layout->nb_channels <= 8;
-  gboolean needs_flac = takes_flac && from->ch_layout.order == AV_CHANNEL_ORDER_NATIVE &&
-      (get_speakers (layout) != get_speakers (&usual) || layout->nb_channels == 3) &&
-      av_get_exact_bits_per_sample (from->codec_id) <= 24;
+  /* FFmpeg cannot decode the last packet of the TTA that it encodes here. */
+  gboolean needs_other =
+      (takes_flac && has_unusual_speakers (from, layout)) || from->codec_id == AV_CODEC_ID_TTA;
+
   if (!is_pcm && !av_match_name (name, TOOL_LOSSLESS_SOUND))
     return NULL;
-  /* FFmpeg cannot decode the last packet of the TTA that it encodes here. */
-  needs_flac |= from->codec_id == AV_CODEC_ID_TTA;
-  if (av_match_name (name, container->copied_sound) && !needs_flac &&
+  if (av_match_name (name, container->copied_sound) && !needs_other &&
       (is_pcm || layout->nb_channels <= 2))
     return name;
-  return takes_flac ? "flac" : NULL;
+  if (!takes_flac)
+    return NULL;
+  return av_get_exact_bits_per_sample (from->codec_id) > MAX_FLAC_BITS ? "wavpack" : "flac";
 }
 
 static int
@@ -115,13 +124,17 @@ choose_rate (const int *rates, int rate)
   return best ? best : rate;
 }
 
-/* The first that is as deep as the input's, or else the deepest. */
+/* The input's own, or the first that is as deep, or else the deepest. */
 static enum AVSampleFormat
 choose_sample_format (const enum AVSampleFormat *formats, const AVCodecParameters *from)
 {
   int bytes = from->format == AV_SAMPLE_FMT_NONE ? 4 : av_get_bytes_per_sample (from->format);
   enum AVSampleFormat best = *formats;
 
+  for (const enum AVSampleFormat *own = formats; *own != AV_SAMPLE_FMT_NONE; own++) {
+    if (av_get_packed_sample_fmt (*own) == av_get_packed_sample_fmt (from->format))
+      return *own;
+  }
   for (; *formats != AV_SAMPLE_FMT_NONE && av_get_bytes_per_sample (best) < bytes; formats++) {
     if (av_get_bytes_per_sample (*formats) > av_get_bytes_per_sample (best))
       best = *formats;
@@ -165,7 +178,8 @@ note_changes (const ToolTrack *track, const AVCodecContext *codec, const AVChann
     g_string_append (changes, ", at the video's new speed");
   if (codec->sample_rate != from->sample_rate)
     g_string_append_printf (changes, ", at %d Hz", codec->sample_rate);
-  gboolean loses_places = !track->muxer->container->is_mp4 && codec->codec_id != AV_CODEC_ID_FLAC &&
+  gboolean loses_places = !track->muxer->container->is_mp4 &&
+      !av_match_name (codec->codec->name, "flac,wavpack") &&
       layout->order != AV_CHANNEL_ORDER_UNSPEC;
   if (!get_speakers (layout) && (loses_places || codec->codec_id == AV_CODEC_ID_OPUS))
     g_string_append_printf (
