@@ -256,6 +256,21 @@ GST_START_TEST (tags_flags_and_chapters_are_kept)
 }
 GST_END_TEST;
 
+/* As on a scanned home movie. An MP4 with a cover has no place for it but the header. */
+GST_START_TEST (date_before_1970_is_kept_or_reported)
+{
+  ffmpeg (
+      PICTURE " -metadata creation_time=1965-01-02T03:04:05Z in.mkv -frames:v 1 cover.png", 0.2);
+  assert_transcodes (NULL, WORDS ("in.mkv", "out.mp4"));
+
+  g_autofree char *date = probe ("out.mp4", "", "format_tags=creation_time");
+  assert_mentions (date, "1965-01-02T03:04:05");
+  ffmpeg ("-i in.mkv -c copy -metadata creation_time=1965-01-02T03:04:05Z -attach cover.png"
+          " -metadata:s:t mimetype=image/png covered.mkv");
+  assert_transcodes ("the tag creation_time", WORDS ("covered.mkv", "covered.mp4"));
+}
+GST_END_TEST;
+
 static void
 add_segment (GString *file, double seconds, char type, const char *bytes, gsize size)
 {
@@ -333,6 +348,7 @@ transcode_tracks_suite (void)
   tcase_add_test (tests, first_chapter_that_starts_late_keeps_its_time);
   tcase_add_loop_test (tests, picture_subtitle_that_is_shown_at_the_start_is_kept, 0, 2);
   tcase_add_loop_test (tests, deep_samples_keep_their_places_and_values_in_matroska, 0, 2);
+  tcase_add_test (tests, date_before_1970_is_kept_or_reported);
   tcase_add_test (tests, ten_channels_without_places_are_all_kept);
   tcase_add_test (tests, empty_sound_track_leaves_a_file_that_plays);
   tcase_add_test (tests, cover_is_kept_and_no_picture_is_taken_for_the_video);

@@ -2,9 +2,13 @@
 #include "tags.h"
 
 #include <libavutil/avstring.h>
+#include <libavutil/parseutils.h>
 
 /* An MP4 moves its first chapter to 0, which no viewer notices if it is by less. */
 #define MAX_CHAPTER_SHIFT (TOOL_SECOND / 4)
+
+/* FFmpeg reads the date in an MP4's header right only from 1970 until this time in 2040. */
+#define LAST_MP4_DATE_US (G_GINT64_CONSTANT (2212122495) * G_USEC_PER_SEC)
 
 /* These describe the old file's encoding, in lower case. */
 static const char *const stale_tags[] = { "major_brand", "minor_version", "compatible_brands",
@@ -93,6 +97,13 @@ copy_chapters (ToolMuxer *muxer, const ToolInput *input, const ToolSpan *span)
   }
 }
 
+static gboolean
+read_date (const AVDictionaryEntry *tag, gint64 *date_us)
+{
+  return g_ascii_strcasecmp (tag->key, "creation_time") == 0 &&
+      av_parse_time (date_us, tag->value, FALSE) >= 0;
+}
+
 /* An MP4 has either iTunes' list of tags, which holds the cover, or QuickTime's free keys. */
 static gboolean
 needs_free_keys (const ToolMuxer *muxer)
@@ -105,8 +116,10 @@ needs_free_keys (const ToolMuxer *muxer)
   {
     /* FFmpeg gives a tag that has a language again, as in "location-eng". */
     g_autofree char *key = g_strndup (tag->key, strcspn (tag->key, "-"));
+    gint64 date_us;
 
-    if (!av_match_name (key, muxer->container->usual_tags))
+    if (!av_match_name (key, muxer->container->usual_tags) ||
+        (read_date (tag, &date_us) && (date_us <= 0 || date_us > LAST_MP4_DATE_US)))
       return TRUE;
   }
   return FALSE;
@@ -169,6 +182,10 @@ has_tag (const AVDictionary *tags, const AVDictionaryEntry *wanted)
 {
   TOOL_FOR_EACH_TAG (tag, tags)
   {
+    gint64 date_us, wanted_us;
+
+    if (read_date (tag, &date_us) && read_date (wanted, &wanted_us))
+      return ABS (date_us - wanted_us) < G_USEC_PER_SEC;
     if (g_str_equal (tag->value, wanted->value) ||
         (g_ascii_strcasecmp (tag->key, wanted->key) == 0 && !is_stale (tag)))
       return TRUE;
