@@ -328,6 +328,17 @@ GST_START_TEST (first_chapter_that_starts_late_keeps_its_time)
 }
 GST_END_TEST;
 
+GST_START_TEST (gaps_and_tags_of_chapters_are_kept_or_reported)
+{
+  write_text ("tags",
+      ";FFMETADATA1\n[CHAPTER]\nTIMEBASE=1/10\nSTART=0\nEND=2\ntitle=One\nartist=Band\n"
+      "[CHAPTER]\nTIMEBASE=1/10\nSTART=8\nEND=10\ntitle=Two\n");
+  ffmpeg (PICTURE " -i tags -map_chapters 1 in.mkv", 1.0);
+  assert_transcodes ("between chapters, some tags of chapters.", WORDS ("in.mkv", "out.mp4"));
+  assert_transcodes (NULL, WORDS ("in.mkv", "out.mkv"));
+}
+GST_END_TEST;
+
 static Suite *
 transcode_tracks_suite (void)
 {
@@ -349,6 +360,7 @@ transcode_tracks_suite (void)
   tcase_add_loop_test (tests, picture_subtitle_that_is_shown_at_the_start_is_kept, 0, 2);
   tcase_add_loop_test (tests, deep_samples_keep_their_places_and_values_in_matroska, 0, 2);
   tcase_add_test (tests, date_before_1970_is_kept_or_reported);
+  tcase_add_test (tests, gaps_and_tags_of_chapters_are_kept_or_reported);
   tcase_add_test (tests, ten_channels_without_places_are_all_kept);
   tcase_add_test (tests, empty_sound_track_leaves_a_file_that_plays);
   tcase_add_test (tests, cover_is_kept_and_no_picture_is_taken_for_the_video);

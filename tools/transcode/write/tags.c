@@ -4,7 +4,7 @@
 #include <libavutil/avstring.h>
 #include <libavutil/parseutils.h>
 
-/* An MP4 moves its first chapter to 0, which no viewer notices if it is by less. */
+/* No viewer notices if a chapter moves by less. An MP4 moves its first one to 0. */
 #define MAX_CHAPTER_SHIFT (TOOL_SECOND / 4)
 
 /* FFmpeg reads the date in an MP4's header right only from 1970 until this time in 2040. */
@@ -220,6 +220,35 @@ list_lost_facts (const AVStream *wanted, const AVStream *found, GString *lost)
   }
 }
 
+static gboolean
+is_moved (gint64 time, const AVChapter *chapter, gint64 other_time, const AVChapter *other)
+{
+  return ABS (av_rescale_q (time, chapter->time_base, TOOL_NANOSECONDS) -
+             av_rescale_q (other_time, other->time_base, TOOL_NANOSECONDS)) > MAX_CHAPTER_SHIFT;
+}
+
+/* An MP4's chapter lasts until the next one, and has only a title. */
+static void
+list_lost_chapters (const AVFormatContext *wanted, const AVFormatContext *found, GString *lost)
+{
+  g_autoptr (GString) tags = g_string_new (NULL);
+  gboolean has_moved = FALSE;
+
+  if (found->nb_chapters < wanted->nb_chapters) {
+    g_string_append_printf (lost, ", %u chapters", wanted->nb_chapters - found->nb_chapters);
+    return;
+  }
+  for (guint i = 0; i < wanted->nb_chapters; i++) {
+    const AVChapter *was = wanted->chapters[i], *now = found->chapters[i];
+
+    has_moved |= is_moved (was->start, was, now->start, now) ||
+        (i + 1 < wanted->nb_chapters && is_moved (was->end, was, now->end, now));
+    list_lost_tags (was->metadata, now->metadata, tags);
+  }
+  g_string_append (lost, has_moved ? ", the gaps or overlaps between chapters" : "");
+  g_string_append (lost, tags->len ? ", some tags of chapters" : "");
+}
+
 gboolean
 tool_tags_note_losses (const ToolMuxer *muxer, const ToolMonitor *monitor, GError **error)
 {
@@ -234,8 +263,7 @@ tool_tags_note_losses (const ToolMuxer *muxer, const ToolMonitor *monitor, GErro
 
   const AVFormatContext *found = demuxer->format;
   list_lost_tags (wanted->metadata, found->metadata, lost);
-  if (found->nb_chapters < wanted->nb_chapters)
-    g_string_append_printf (lost, ", %u chapters", wanted->nb_chapters - found->nb_chapters);
+  list_lost_chapters (wanted, found, lost);
   if (lost->len)
     tool_note (monitor, "Left out what a .%s file cannot hold: %s.", muxer->container->extension,
         lost->str + 2);
