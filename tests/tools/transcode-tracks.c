@@ -339,6 +339,14 @@ GST_START_TEST (gaps_and_tags_of_chapters_are_kept_or_reported)
 }
 GST_END_TEST;
 
+GST_START_TEST (time_code_names_the_same_moment_after_deinterlacing)
+{
+  ffmpeg (PATTERN " -flags +ildct -top 1 -timecode 10:00:00:20 in.%s", 0.08, __i__ ? "mxf" : "mov");
+  assert_transcodes ("Deinterlaced", WORDS (__i__ ? "in.mxf" : "in.mov", "out.mov"));
+  assert_entries ("out.mov", "v", "stream=r_frame_rate:stream_tags=timecode", "50/1,10:00:00:40");
+}
+GST_END_TEST;
+
 static Suite *
 transcode_tracks_suite (void)
 {
@@ -361,6 +369,7 @@ transcode_tracks_suite (void)
   tcase_add_loop_test (tests, deep_samples_keep_their_places_and_values_in_matroska, 0, 2);
   tcase_add_test (tests, date_before_1970_is_kept_or_reported);
   tcase_add_test (tests, gaps_and_tags_of_chapters_are_kept_or_reported);
+  tcase_add_loop_test (tests, time_code_names_the_same_moment_after_deinterlacing, 0, 2);
   tcase_add_test (tests, ten_channels_without_places_are_all_kept);
   tcase_add_test (tests, empty_sound_track_leaves_a_file_that_plays);
   tcase_add_test (tests, cover_is_kept_and_no_picture_is_taken_for_the_video);

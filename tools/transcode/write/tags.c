@@ -3,6 +3,7 @@
 
 #include <libavutil/avstring.h>
 #include <libavutil/parseutils.h>
+#include <math.h>
 
 /* No viewer notices if a chapter moves by less. An MP4 moves its first one to 0. */
 #define MAX_CHAPTER_SHIFT (TOOL_SECOND / 4)
@@ -145,6 +146,24 @@ adapt_to_mp4 (ToolMuxer *muxer)
     av_dict_set (&muxer->options, "movflags", "+use_metadata_tags", AV_DICT_APPEND);
 }
 
+/* A time code ends in a count of frames, which means another moment at another rate. */
+static void
+rescale_time_code (AVDictionary **tags, AVRational old_rate, AVRational new_rate)
+{
+  const char *code = tool_av_get_tag (*tags, "timecode");
+  g_auto (GStrv) parts =
+      g_regex_split_simple ("^(\\d+:\\d+:\\d+[:;.])(\\d{1,4})$", code ? code : "", G_REGEX_RAW, 0);
+  gint64 was = old_rate.den > 0 ? llround (av_q2d (old_rate)) : 0,
+         now = llround (av_q2d (new_rate));
+
+  if (g_strv_length (parts) < 3 || was <= 0 || was == now)
+    return;
+
+  g_autofree char *rescaled = g_strdup_printf (
+      "%s%02d", parts[1], (int) (g_ascii_strtoll (parts[2], NULL, 10) * now / was));
+  av_dict_set (tags, "timecode", rescaled, 0);
+}
+
 void
 tool_tags_copy_file (ToolMuxer *muxer, const ToolInput *input, const ToolSpan *span)
 {
@@ -152,6 +171,7 @@ tool_tags_copy_file (ToolMuxer *muxer, const ToolInput *input, const ToolSpan *s
   const char *created = tool_av_get_tag (input->video->metadata, "creation_time");
   AVFormatContext *to = muxer->format;
   AVStream *video = to->streams[0];
+  AVRational rate = av_guess_frame_rate (input->demuxer->format, input->video, NULL);
 
   copy_tags (&to->metadata, from->metadata);
   if (created)
@@ -171,6 +191,8 @@ tool_tags_copy_file (ToolMuxer *muxer, const ToolInput *input, const ToolSpan *s
     av_dict_set (&video->metadata, "timecode", NULL, 0);
     tool_note (input->monitor, "Left out the time code, which would no longer be true.");
   }
+  rescale_time_code (&to->metadata, rate, video->avg_frame_rate);
+  rescale_time_code (&video->metadata, rate, video->avg_frame_rate);
   copy_chapters (muxer, input, span);
   if (muxer->container->is_mp4)
     adapt_to_mp4 (muxer);
