@@ -123,6 +123,28 @@ GST_START_TEST (deep_samples_keep_their_places_and_values_in_matroska)
 }
 GST_END_TEST;
 
+/* FFmpeg lists the speakers of quad sound in the first packet only. */
+GST_START_TEST (surround_aac_of_a_broadcast_survives_a_cut)
+{
+  ffmpeg (PICTURE " " CLICKS " -af pan=quad|c0=0.99*c0 -c:a aac in.ts", 1.0, 1.0);
+  assert_transcodes ("as AAC", WORDS ("--start=0.6", "in.ts", "out.mp4"));
+
+  g_autoptr (Film) film = film_read ("out.mp4");
+  fail_unless (film->channels == 4 && fabs (film_find_click (film, 0, 0) - 0.15) < 0.03);
+}
+GST_END_TEST;
+
+GST_START_TEST (aac_that_changes_its_channels_plays_to_the_end)
+{
+  ffmpeg (CLICKS " -ac 6 a.aac -ac 2 b.aac", 0.5);
+  ffmpeg (PICTURE " -i concat:a.aac|b.aac -c:a copy in.avi", 1.0);
+  assert_transcodes ("as AAC", WORDS ("in.avi", "out.mp4"));
+
+  g_autoptr (Film) film = film_read ("out.mp4");
+  fail_unless (film_find_click (film, 0, 0.5) > 0.7);
+}
+GST_END_TEST;
+
 GST_START_TEST (ten_channels_without_places_are_all_kept)
 {
   ffmpeg (PICTURE " -f lavfi -i aevalsrc=0|0|0|0|0|0|0|0|0|sin(999*t):d=0.2 -c:a pcm_s16le in.mkv",
@@ -370,6 +392,8 @@ transcode_tracks_suite (void)
   tcase_add_test (tests, date_before_1970_is_kept_or_reported);
   tcase_add_test (tests, gaps_and_tags_of_chapters_are_kept_or_reported);
   tcase_add_loop_test (tests, time_code_names_the_same_moment_after_deinterlacing, 0, 2);
+  tcase_add_test (tests, surround_aac_of_a_broadcast_survives_a_cut);
+  tcase_add_test (tests, aac_that_changes_its_channels_plays_to_the_end);
   tcase_add_test (tests, ten_channels_without_places_are_all_kept);
   tcase_add_test (tests, empty_sound_track_leaves_a_file_that_plays);
   tcase_add_test (tests, cover_is_kept_and_no_picture_is_taken_for_the_video);

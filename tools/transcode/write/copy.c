@@ -36,6 +36,18 @@ open_sound (ToolTrack *track, GError **error)
   return open_copy (track, error);
 }
 
+/* AAC with a header on each packet gets one header for the whole track, from its first packet. That
+ * is wrong if the format changes, which only a survey rules out. And of surround sound, it may be
+ * that only the input's first packet lists the speakers. */
+static gboolean
+may_get_wrong_header (const ToolTrack *track)
+{
+  const AVCodecParameters *from = track->from->codecpar;
+
+  return from->codec_id == AV_CODEC_ID_AAC && from->extradata_size == 0 &&
+      (!track->input->survey || (track->span->is_cut_at_start && from->ch_layout.nb_channels > 2));
+}
+
 /* Lossless sound is better encoded anew: that can cut it at any sample, and fill a pause, which
  * QuickTime's PCM cannot have. */
 gboolean
@@ -47,6 +59,7 @@ tool_sound_can_be_copied (const ToolTrack *track)
 
   return av_match_name (avcodec_get_name (codec), track->muxer->container->copied_sound) &&
       track->span->speed == 1 && av_get_exact_bits_per_sample (codec) == 0 &&
+      !may_get_wrong_header (track) &&
       !(is_cut && av_match_name (avcodec_get_name (codec), TOOL_LOSSLESS_SOUND)) &&
       !(survey && g_array_index (survey->tracks, ToolSurveyTrack, track->from->index).changes);
 }
