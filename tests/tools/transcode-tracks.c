@@ -194,6 +194,20 @@ GST_START_TEST (subtitles_keep_their_text_and_times_in_every_container)
 }
 GST_END_TEST;
 
+static const char *const styled_cues[][2] = {
+  { "1\n00:00:00,000 --> 00:00:00,200\n{\\an8}At the top\n", "out.mp4" },
+  { "1\n00:00:00,000 --> 00:00:00,200\n<font color=\"red\">Red</font>\n", "out.webm" },
+  { "WEBVTT\n\n00:00.000 --> 00:00.200 line:0\nAt the top\n", "out.mp4" },
+};
+
+GST_START_TEST (places_and_colours_that_subtitles_lose_get_a_note)
+{
+  write_text ("cues", styled_cues[__i__][0]);
+  ffmpeg (PICTURE " -i cues -c:s copy in.mkv", 0.2);
+  assert_transcodes ("places and some styles", WORDS ("in.mkv", styled_cues[__i__][1]));
+}
+GST_END_TEST;
+
 GST_START_TEST (cover_is_kept_and_no_picture_is_taken_for_the_video)
 {
   ffmpeg ("-f lavfi -i color=s=96x96:d=0.04 -frames:v 1 cover.jpg");
@@ -394,6 +408,8 @@ transcode_tracks_suite (void)
   tcase_add_loop_test (tests, time_code_names_the_same_moment_after_deinterlacing, 0, 2);
   tcase_add_test (tests, surround_aac_of_a_broadcast_survives_a_cut);
   tcase_add_test (tests, aac_that_changes_its_channels_plays_to_the_end);
+  tcase_add_loop_test (
+      tests, places_and_colours_that_subtitles_lose_get_a_note, 0, G_N_ELEMENTS (styled_cues));
   tcase_add_test (tests, ten_channels_without_places_are_all_kept);
   tcase_add_test (tests, empty_sound_track_leaves_a_file_that_plays);
   tcase_add_test (tests, cover_is_kept_and_no_picture_is_taken_for_the_video);

@@ -3,6 +3,15 @@
 
 #define MAX_CUE_BYTES 65536
 
+/* Decoders give each cue as ASS. These are the tags of it that an encoder drops. */
+static const struct {
+  enum AVCodecID codec;
+  const char *pattern;
+} dropped_tags[] = {
+  { AV_CODEC_ID_MOV_TEXT, "\\\\(an[13-9]|pos|s1)" },
+  { AV_CODEC_ID_WEBVTT, "\\\\(an[13-9]|pos|s1|1?c&|f[ns])" },
+};
+
 typedef struct {
   AVCodecContext *decoder, *encoder;
   gint64 last_end;
@@ -24,6 +33,26 @@ open_codecs (Text *self, const ToolTrack *track)
   return avcodec_open2 (self->encoder, NULL, NULL) >= 0;
 }
 
+static void
+note_lost_styles (const ToolTrack *track)
+{
+  tool_note (track->input->monitor, "Left out the places and some styles of the subtitles of %s.",
+      track->name);
+}
+
+static gboolean
+loses_styles (const Text *self, const AVPacket *packet, const AVSubtitle *cue)
+{
+  const char *text = cue->rects[0]->ass;
+
+  for (gsize i = 0; text && i < G_N_ELEMENTS (dropped_tags); i++) {
+    if (dropped_tags[i].codec == self->encoder->codec_id &&
+        g_regex_match_simple (dropped_tags[i].pattern, text, G_REGEX_RAW, 0))
+      return TRUE;
+  }
+  return av_packet_get_side_data (packet, AV_PKT_DATA_WEBVTT_SETTINGS, NULL) != NULL;
+}
+
 static gboolean
 open_text (ToolTrack *track, GError **error)
 {
@@ -40,7 +69,7 @@ open_text (ToolTrack *track, GError **error)
   track->to->time_base = self->encoder->time_base;
   avcodec_parameters_from_context (track->to->codecpar, self->encoder);
   if (codec->id == AV_CODEC_ID_ASS)
-    tool_note (monitor, "Left out the places and some styles of the subtitles of %s.", track->name);
+    note_lost_styles (track);
   return TRUE;
 }
 
@@ -85,6 +114,8 @@ write_text (ToolTrack *track, AVPacket *packet, GError **error)
         track->input->monitor, "Left out subtitles of %s that cannot be converted.", track->name);
   if (!is_decoded)
     return TRUE;
+  if (cue.num_rects > 0 && loses_styles (self, packet, &cue))
+    note_lost_styles (track);
 
   gboolean ok = cue.num_rects == 0 || write_cue (track, &cue, error);
   avsubtitle_free (&cue);
