@@ -260,6 +260,14 @@ GST_START_TEST (hdr_stays_h265_with_its_metadata_and_siting)
 }
 GST_END_TEST;
 
+GST_START_TEST (stereo_layout_in_the_frames_is_kept)
+{
+  ffmpeg (PATTERN " -x264-params frame-packing=4 in.mp4", 0.04);
+  assert_transcodes (NULL, WORDS ("in.mp4", "out.mp4"));
+  assert_probed ("out.mp4", "stream_side_data=type", "top and bottom");
+}
+GST_END_TEST;
+
 static const char *const ways_to_sdr[][2] = { { "--sdr" }, { "--format=I420", "Mapped HDR to SDR" },
   { "--filters=clcolorspace ! video/x-raw,colorimetry=bt709" } };
 
@@ -559,6 +567,7 @@ transcode_video_suite (void)
   tcase_add_loop_test (
       tests, colours_that_a_codec_cannot_state_are_converted, 0, G_N_ELEMENTS (untagged_targets));
   tcase_add_loop_test (tests, track_of_uneven_frames_states_its_whole_length, 0, 2);
+  tcase_add_test (tests, stereo_layout_in_the_frames_is_kept);
   tcase_add_test (tests, turn_by_an_odd_angle_is_as_ffmpeg_shows_it);
   tcase_add_test (tests, fields_that_start_midway_become_frames);
   tcase_add_loop_test (tests, inverse_telecine_keeps_whole_film_frames, 0, 2);

@@ -8,6 +8,7 @@
 #include "tools/transcode/av/pixels.h"
 
 #include <libavutil/avstring.h>
+#include <libavutil/stereo3d.h>
 
 /* Lists of codecs, by what their streams say of the picture. */
 #define STATE_SITING "h264,hevc"
@@ -120,6 +121,16 @@ configure (AVCodecContext *codec, const AVFrame *frame, const GstVideoInfo *info
     codec->flags |= AV_CODEC_FLAG_INTERLACED_DCT | AV_CODEC_FLAG_INTERLACED_ME;
 }
 
+/* H.264 and H.265 may state it in their frames, where the container says nothing. */
+static void
+keep_stereo_layout (const AVFrame *original, AVStream *stream)
+{
+  const AVFrameSideData *stereo = av_frame_get_side_data (original, AV_FRAME_DATA_STEREO3D);
+
+  if (stereo && ((const AVStereo3D *) stereo->data)->type != AV_STEREO3D_2D)
+    tool_av_add_side_data (stream, AV_PKT_DATA_STEREO3D, stereo->data, stereo->size);
+}
+
 static void
 add_stream (ToolVideo *self, const GstCaps *caps)
 {
@@ -137,6 +148,7 @@ add_stream (ToolVideo *self, const GstCaps *caps)
   if (!is_among (codec->codec, STATE_RANGE) && codec->colorspace != AVCOL_SPC_UNSPECIFIED)
     av_dict_set (&self->muxer->options, "movflags", "+write_colr", AV_DICT_APPEND);
   tool_colour_write_hdr (caps, stream);
+  keep_stereo_layout (self->encoding.original, stream);
 }
 
 static gboolean
