@@ -495,6 +495,14 @@ GST_START_TEST (pixels_that_change_shape_midway_get_a_note)
 }
 GST_END_TEST;
 
+GST_START_TEST (hdr_that_starts_midway_gets_a_note)
+{
+  ffmpeg (PATTERN " a.h264 " PQ " b.h264", 0.08);
+  ffmpeg ("-i concat:a.h264|b.h264 -c copy in.h264");
+  assert_transcodes ("between SDR and HDR", WORDS ("in.h264", "out.mp4"));
+}
+GST_END_TEST;
+
 GST_START_TEST (filters_that_shorten_a_silent_video_get_a_note)
 {
   ffmpeg (PATTERN " -final_delay 200 in.gif", 0.2);
@@ -568,6 +576,7 @@ transcode_video_suite (void)
       tests, colours_that_a_codec_cannot_state_are_converted, 0, G_N_ELEMENTS (untagged_targets));
   tcase_add_loop_test (tests, track_of_uneven_frames_states_its_whole_length, 0, 2);
   tcase_add_test (tests, stereo_layout_in_the_frames_is_kept);
+  tcase_add_test (tests, hdr_that_starts_midway_gets_a_note);
   tcase_add_test (tests, turn_by_an_odd_angle_is_as_ffmpeg_shows_it);
   tcase_add_test (tests, fields_that_start_midway_become_frames);
   tcase_add_loop_test (tests, inverse_telecine_keeps_whole_film_frames, 0, 2);

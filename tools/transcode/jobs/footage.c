@@ -18,6 +18,26 @@ get_time (GstSample *sample)
   return (gint64) gst_sample_get_buffer (sample)->pts;
 }
 
+static void
+note_changes (const ToolFootage *self, GstSample *sample)
+{
+  const GstBuffer *buffer = gst_sample_get_buffer (sample);
+  const ToolMonitor *monitor = self->input->monitor;
+  GstVideoInfo info;
+
+  if (GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED) &&
+      !self->settings->traits.deinterlaces)
+    tool_note (monitor, "Deinterlaced it, making a frame of each field.");
+  /* WebM has its alpha beside the frames, where FFmpeg's own decoders do not look. */
+  if (GST_BUFFER_FLAG_IS_SET (buffer, TOOL_BUFFER_FLAG_TRANSPARENT) ||
+      g_strcmp0 (tool_av_get_tag (self->input->video->metadata, "alpha_mode"), "1") == 0)
+    tool_note (monitor, "Left out its alpha channel, so nothing is transparent.");
+  if (gst_video_info_from_caps (&info, gst_sample_get_caps (sample)) &&
+      tool_colour_is_hdr (&info.colorimetry) != self->is_input_hdr)
+    tool_note (
+        monitor, "It changes between SDR and HDR midway. Converted all frames like the first.");
+}
+
 static gboolean
 feed_filters (gpointer user_data, GstSample **sample, GError **error)
 {
@@ -33,13 +53,7 @@ feed_filters (gpointer user_data, GstSample **sample, GError **error)
 
   const GstBuffer *buffer = gst_sample_get_buffer (*sample);
   self->input_end = (gint64) (buffer->pts + buffer->duration);
-  if (GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED) &&
-      !self->settings->traits.deinterlaces)
-    tool_note (self->input->monitor, "Deinterlaced it, making a frame of each field.");
-  /* WebM has its alpha beside the frames, where FFmpeg's own decoders do not look. */
-  if (GST_BUFFER_FLAG_IS_SET (buffer, TOOL_BUFFER_FLAG_TRANSPARENT) ||
-      g_strcmp0 (tool_av_get_tag (self->input->video->metadata, "alpha_mode"), "1") == 0)
-    tool_note (self->input->monitor, "Left out its alpha channel, so nothing is transparent.");
+  note_changes (self, *sample);
   return TRUE;
 }
 
