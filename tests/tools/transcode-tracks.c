@@ -145,6 +145,15 @@ GST_START_TEST (aac_that_changes_its_channels_plays_to_the_end)
 }
 GST_END_TEST;
 
+GST_START_TEST (track_for_one_speaker_keeps_it_or_gets_a_note)
+{
+  ffmpeg (PICTURE " " CLICKS " -af pan=LFE|c0=0.99*c0 -c:a pcm_s16le in.mov", 0.4, 0.4);
+  assert_transcodes (NULL, WORDS ("in.mov", "out.mov"));
+  assert_entries ("out.mov", "a", "stream=channel_layout", "1 channels (LFE)");
+  assert_transcodes ("(LFE) placed in mono", WORDS ("in.mov", "out.mkv"));
+}
+GST_END_TEST;
+
 GST_START_TEST (ten_channels_without_places_are_all_kept)
 {
   ffmpeg (PICTURE " -f lavfi -i aevalsrc=0|0|0|0|0|0|0|0|0|sin(999*t):d=0.2 -c:a pcm_s16le in.mkv",
@@ -410,6 +419,7 @@ transcode_tracks_suite (void)
   tcase_add_test (tests, aac_that_changes_its_channels_plays_to_the_end);
   tcase_add_loop_test (
       tests, places_and_colours_that_subtitles_lose_get_a_note, 0, G_N_ELEMENTS (styled_cues));
+  tcase_add_test (tests, track_for_one_speaker_keeps_it_or_gets_a_note);
   tcase_add_test (tests, ten_channels_without_places_are_all_kept);
   tcase_add_test (tests, empty_sound_track_leaves_a_file_that_plays);
   tcase_add_test (tests, cover_is_kept_and_no_picture_is_taken_for_the_video);

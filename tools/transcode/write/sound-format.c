@@ -162,6 +162,31 @@ configure (AVCodecContext *codec, const AVCodecParameters *from, gboolean is_los
   codec->time_base = av_make_q (1, codec->sample_rate);
 }
 
+/* An editor's master may have a track for each speaker or pair. It is encoded as mono or stereo. */
+static gboolean
+is_stem (const AVChannelLayout *layout)
+{
+  return layout->nb_channels <= 2 && layout->order == AV_CHANNEL_ORDER_NATIVE &&
+      layout->u.mask != AV_CH_LAYOUT_MONO && layout->u.mask != AV_CH_LAYOUT_STEREO &&
+      layout->u.mask != AV_CH_LAYOUT_STEREO_DOWNMIX;
+}
+
+/* QuickTime's PCM can name any speakers. */
+static gboolean
+keeps_stem (const ToolTrack *track, const AVCodecContext *encoder)
+{
+  return is_stem (&track->from->codecpar->ch_layout) && track->muxer->container->is_mp4 &&
+      av_get_exact_bits_per_sample (encoder->codec_id) > 0;
+}
+
+void
+tool_sound_describe (const ToolTrack *track, const AVCodecContext *encoder)
+{
+  avcodec_parameters_from_context (track->to->codecpar, encoder);
+  if (keeps_stem (track, encoder))
+    av_channel_layout_copy (&track->to->codecpar->ch_layout, &track->from->codecpar->ch_layout);
+}
+
 static void
 note_changes (const ToolTrack *track, const AVCodecContext *codec, const AVChannelLayout *layout,
     gboolean is_lossless)
@@ -172,6 +197,8 @@ note_changes (const ToolTrack *track, const AVCodecContext *codec, const AVChann
   g_autoptr (GString) changes = g_string_new (NULL);
   char before[64] = "", after[64] = "";
 
+  if (is_stem (&from->ch_layout) && !keeps_stem (track, codec))
+    layout = &from->ch_layout;
   av_channel_layout_describe (layout, before, sizeof before);
   av_channel_layout_describe (&codec->ch_layout, after, sizeof after);
   if (track->span->speed != 1)

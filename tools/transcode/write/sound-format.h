@@ -8,3 +8,6 @@ void tool_sound_place_channels (AVChannelLayout *layout);
 
 /* Returns an open encoder for @track, and notes what it changes. */
 AVCodecContext *tool_sound_open_encoder (const ToolTrack *track, GError **error);
+
+/* Gives the output's stream of @track the parameters of that @encoder. */
+void tool_sound_describe (const ToolTrack *track, const AVCodecContext *encoder);

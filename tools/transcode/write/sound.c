@@ -49,7 +49,7 @@ open_sound (ToolTrack *track, GError **error)
       av_audio_fifo_alloc (self->encoder->sample_fmt, self->encoder->ch_layout.nb_channels, 1);
   track->to = avformat_new_stream (track->muxer->format, NULL);
   track->to->time_base = self->encoder->time_base;
-  avcodec_parameters_from_context (track->to->codecpar, self->encoder);
+  tool_sound_describe (track, self->encoder);
   return TRUE;
 }
 
