@@ -268,6 +268,14 @@ GST_START_TEST (stereo_layout_in_the_frames_is_kept)
 }
 GST_END_TEST;
 
+GST_START_TEST (icc_profile_of_the_container_gets_a_note)
+{
+  ffmpeg (PATTERN " -movflags write_colr in.mp4", 0.04);
+  patch_file ("in.mp4", "nclx", 0, "prof", 4);
+  assert_transcodes ("ICC", WORDS ("in.mp4", "out.mp4"));
+}
+GST_END_TEST;
+
 static const char *const ways_to_sdr[][2] = { { "--sdr" }, { "--format=I420", "Mapped HDR to SDR" },
   { "--filters=clcolorspace ! video/x-raw,colorimetry=bt709" } };
 
@@ -577,6 +585,7 @@ transcode_video_suite (void)
   tcase_add_loop_test (tests, track_of_uneven_frames_states_its_whole_length, 0, 2);
   tcase_add_test (tests, stereo_layout_in_the_frames_is_kept);
   tcase_add_test (tests, hdr_that_starts_midway_gets_a_note);
+  tcase_add_test (tests, icc_profile_of_the_container_gets_a_note);
   tcase_add_test (tests, turn_by_an_odd_angle_is_as_ffmpeg_shows_it);
   tcase_add_test (tests, fields_that_start_midway_become_frames);
   tcase_add_loop_test (tests, inverse_telecine_keeps_whole_film_frames, 0, 2);

@@ -44,6 +44,8 @@ note_picture_losses (const ToolFootage *footage, const GstVideoInfo *info)
           (has_colour && was->log2_chroma_w + was->log2_chroma_h < now->w_sub[1] + now->h_sub[1])))
     tool_note (input->monitor, "Reduced its pixels from %s to %s. --format can keep more.",
         was->name, now->name);
+  if (tool_av_get_side_data (input->video, AV_PKT_DATA_ICC_PROFILE, NULL))
+    tool_note (input->monitor, "Left out its ICC colour profile.");
 }
 
 static void
