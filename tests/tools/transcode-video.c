@@ -117,7 +117,7 @@ GST_START_TEST (colours_that_a_codec_cannot_state_are_converted)
   const char *const *target = untagged_targets[__i__];
 
   ffmpeg ("-f lavfi -i color=s=64x48:d=0.04,geq=lum=200:cb=90:cr=90 -color_range pc"
-          " -colorspace bt709 -chroma_sample_location center" LOSSLESS " in.mkv");
+          " -colorspace bt709 -x264-params chromaloc=1 in.mkv");
   assert_transcodes (target[2], WORDS (target[0], "in.mkv", target[1]));
 
   g_autoptr (Film) wanted = film_read ("in.mkv"), found = film_read (target[1]);
@@ -263,8 +263,8 @@ GST_END_TEST;
 GST_START_TEST (stereo_layout_in_the_frames_is_kept)
 {
   ffmpeg (PATTERN " -x264-params frame-packing=4 in.mp4", 0.04);
-  assert_transcodes (NULL, WORDS ("in.mp4", "out.mp4"));
-  assert_probed ("out.mp4", "stream_side_data=type", "top and bottom");
+  assert_transcodes (NULL, WORDS ("in.mp4", "out.mkv"));
+  assert_probed ("out.mkv", "stream_side_data=type", "top and bottom");
 }
 GST_END_TEST;
 
@@ -505,7 +505,7 @@ GST_END_TEST;
 
 GST_START_TEST (hdr_that_starts_midway_gets_a_note)
 {
-  ffmpeg (PATTERN " a.h264 " PQ " b.h264", 0.08);
+  ffmpeg (PATTERN " -vf setparams=color_trc=bt709 a.h264 " PQ " b.h264", 0.08);
   ffmpeg ("-i concat:a.h264|b.h264 -c copy in.h264");
   assert_transcodes ("between SDR and HDR", WORDS ("in.h264", "out.mp4"));
 }
