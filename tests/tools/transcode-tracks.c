@@ -397,6 +397,7 @@ transcode_tracks_suite (void)
 {
   Suite *suite = suite_create ("transcode-tracks");
   TCase *tests = transcode_case_new (suite);
+  gboolean is_full = test_scope () == SCOPE_FULL;
 
   test_add_sampled_loop (tests, sound_is_copied_or_else_stays_in_sync, 0, G_N_ELEMENTS (sounds));
   test_add_sampled_loop (
@@ -411,14 +412,16 @@ transcode_tracks_suite (void)
   tcase_add_test (tests, track_that_appears_midway_is_kept);
   tcase_add_test (tests, first_chapter_that_starts_late_keeps_its_time);
   tcase_add_loop_test (tests, picture_subtitle_that_is_shown_at_the_start_is_kept, 0, 2);
-  tcase_add_loop_test (tests, deep_samples_keep_their_places_and_values_in_matroska, 0, 2);
+  tcase_add_loop_test (
+      tests, deep_samples_keep_their_places_and_values_in_matroska, 0, is_full ? 2 : 1);
   tcase_add_test (tests, date_before_1970_is_kept_or_reported);
   tcase_add_test (tests, gaps_and_tags_of_chapters_are_kept_or_reported);
-  tcase_add_loop_test (tests, time_code_names_the_same_moment_after_deinterlacing, 0, 2);
+  tcase_add_loop_test (
+      tests, time_code_names_the_same_moment_after_deinterlacing, 0, is_full ? 2 : 1);
   tcase_add_test (tests, surround_aac_of_a_broadcast_survives_a_cut);
   tcase_add_test (tests, aac_that_changes_its_channels_plays_to_the_end);
-  tcase_add_loop_test (
-      tests, places_and_colours_that_subtitles_lose_get_a_note, 0, G_N_ELEMENTS (styled_cues));
+  tcase_add_loop_test (tests, places_and_colours_that_subtitles_lose_get_a_note, 0,
+      is_full ? G_N_ELEMENTS (styled_cues) : 1);
   tcase_add_test (tests, track_for_one_speaker_keeps_it_or_gets_a_note);
   tcase_add_test (tests, ten_channels_without_places_are_all_kept);
   tcase_add_test (tests, empty_sound_track_leaves_a_file_that_plays);

@@ -578,11 +578,11 @@ transcode_video_suite (void)
   tcase_add_test (tests, pixels_that_change_shape_midway_get_a_note);
   tcase_add_test (tests, filters_that_shorten_a_silent_video_get_a_note);
   tcase_add_loop_test (tests, rgb_keeps_its_colour, 0, is_full ? 2 : 1);
-  tcase_add_loop_test (
-      tests, alpha_gets_a_note_only_if_something_is_transparent, 0, 2 * G_N_ELEMENTS (with_alpha));
-  tcase_add_loop_test (
-      tests, colours_that_a_codec_cannot_state_are_converted, 0, G_N_ELEMENTS (untagged_targets));
-  tcase_add_loop_test (tests, track_of_uneven_frames_states_its_whole_length, 0, 2);
+  tcase_add_loop_test (tests, alpha_gets_a_note_only_if_something_is_transparent, 0,
+      is_full ? 2 * G_N_ELEMENTS (with_alpha) : 4);
+  tcase_add_loop_test (tests, colours_that_a_codec_cannot_state_are_converted, 0,
+      is_full ? G_N_ELEMENTS (untagged_targets) : 2);
+  tcase_add_loop_test (tests, track_of_uneven_frames_states_its_whole_length, 0, is_full ? 2 : 1);
   tcase_add_test (tests, stereo_layout_in_the_frames_is_kept);
   tcase_add_test (tests, hdr_that_starts_midway_gets_a_note);
   tcase_add_test (tests, icc_profile_of_the_container_gets_a_note);
