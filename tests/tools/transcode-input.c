@@ -260,6 +260,42 @@ GST_START_TEST (slow_pictures_in_a_broadcast_are_no_jump)
 }
 GST_END_TEST;
 
+GST_START_TEST (pause_near_the_end_does_not_lengthen_the_last_frame)
+{
+  ffmpeg (PATTERN " -vf \"select='lt(n,20)+gt(n,55)*not(mod(n,7))'\" -fps_mode vfr"
+                  " -x264-params b-adapt=0 in.mp4",
+      3.0);
+  assert_transcodes (NULL, WORDS ("in.mp4", "out.mkv"));
+  assert_lasts ("out.mkv", 71 / 25.0);
+}
+GST_END_TEST;
+
+/* Its decoder gives every frame, even when it is asked for key frames alone. */
+GST_START_TEST (thumbnails_of_vp9_are_its_key_frames)
+{
+  ffmpeg (PATTERN " in.mp4", 0.4);
+  assert_transcodes (NULL, WORDS ("--thumbnails=pictures", "in.mp4", "out.webm"));
+
+  g_autoptr (GPtrArray) originals = files_in ("pictures/input");
+  fail_unless_equals_int (originals->len, 1);
+}
+GST_END_TEST;
+
+static const char *const unusual_kinds[] = { "-c:v tiff -f mov", "-f mpjpeg",
+  "-s 64x64 -r 30 -f roq", "-itsoffset 0.5 -f lavfi -i sine=d=1 -c:a mp2 -f avi" };
+
+/* FFmpeg's libraries return errors for these, or lengths that no packet reaches. */
+GST_START_TEST (whole_file_is_not_taken_for_a_damaged_one)
+{
+  ffmpeg (PATTERN " %s in", 0.4, unusual_kinds[__i__]);
+  assert_transcodes ("", WORDS ("in", "out.mp4"));
+
+  g_autofree char *wanted = probe ("in", "v", "stream=nb_read_frames");
+  g_autofree char *found = probe ("out.mp4", "v", "stream=nb_read_frames");
+  fail_unless_equals_string (found, wanted);
+}
+GST_END_TEST;
+
 static Suite *
 transcode_input_suite (void)
 {
@@ -272,6 +308,10 @@ transcode_input_suite (void)
   if (test_scope () >= SCOPE_LARGE) {
     tcase_add_loop_test (tests, clock_that_starts_again_keeps_all_frames_and_sound_in_sync, 0,
         G_N_ELEMENTS (restarting_kinds));
+    tcase_add_loop_test (
+        tests, whole_file_is_not_taken_for_a_damaged_one, 0, G_N_ELEMENTS (unusual_kinds));
+    tcase_add_test (tests, pause_near_the_end_does_not_lengthen_the_last_frame);
+    tcase_add_test (tests, thumbnails_of_vp9_are_its_key_frames);
     tcase_add_test (tests, one_wrong_time_in_a_broadcast_moves_nothing_else);
     tcase_add_test (tests, slow_pictures_in_a_broadcast_are_no_jump);
     tcase_add_test (tests, start_leaves_the_sound_of_a_disc_whole);

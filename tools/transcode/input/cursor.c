@@ -3,6 +3,7 @@
 
 /* Muxers differ in what they count into a file's duration. */
 #define TOLERANCE (TOOL_SECOND / 4)
+#define MAX_TRAILER 64 /* bytes, too few for a frame */
 
 struct ToolCursor {
   ToolInput *input;
@@ -83,10 +84,12 @@ static gboolean
 check_end (ToolCursor *self, GError **error)
 {
   ToolInput *input = self->input;
-  gboolean has_last_frame = input->last_frame == AV_NOPTS_VALUE ||
-      ABS (self->last_video - input->last_frame) <= TOLERANCE;
-  gint64 end = MAX (self->end, has_last_frame ? input->video_end : 0);
+  gboolean is_indexed = input->last_frame != AV_NOPTS_VALUE;
+  gint64 end = MAX (self->end, is_indexed ? 0 : input->video_end);
 
+  /* An AVI file's length counts the empty packets before late sound, and its times do not. */
+  if (is_indexed && ABS (self->last_video - input->last_frame) <= TOLERANCE)
+    return TRUE;
   return !input->is_duration_sure || !self->wanted[input->video->index] ||
       end + MAX (input->origin, 0) + self->longest_step + TOLERANCE >= input->duration ||
       tool_input_report_damage (input, error,
@@ -137,6 +140,18 @@ check_read (ToolCursor *self, int code, const AVPacket *packet, GError **error)
       tool_input_report_damage (self->input, error, "It is cut short or damaged (%s)", cause);
 }
 
+/* Many old formats, and a camera's multipart JPEG, end a whole file with an error. */
+static int
+read_packet (const ToolDemuxer *demuxer, AVPacket *packet)
+{
+  AVIOContext *io = demuxer->io;
+  gint64 from = io ? avio_tell (io) : 0;
+  int code = av_read_frame (demuxer->format, packet);
+  gboolean may_be_end = io && !io->error && (code == AVERROR (EIO) || code == AVERROR_INVALIDDATA);
+
+  return may_be_end && avio_size (io) - from <= MAX_TRAILER ? AVERROR_EOF : code;
+}
+
 gboolean
 tool_cursor_read (ToolCursor *self, AVPacket **packet, GError **error)
 {
@@ -144,7 +159,7 @@ tool_cursor_read (ToolCursor *self, AVPacket **packet, GError **error)
 
   self->has_moved = TRUE;
   for (*packet = NULL; !self->has_ended; av_packet_unref (next)) {
-    int code = av_read_frame (self->demuxer->format, next), index = next->stream_index;
+    int code = read_packet (self->demuxer, next), index = next->stream_index;
 
     if (!tool_monitor_check (self->input->monitor, error))
       return FALSE;

@@ -58,8 +58,9 @@ open_codec (ToolDecoder *self, gboolean key_frames_only, GError **error)
   codec->max_pixels = TOOL_MAX_PIXELS;
   codec->skip_frame = key_frames_only ? AVDISCARD_NONKEY : AVDISCARD_DEFAULT;
   codec->err_recognition = AV_EF_CRCCHECK;
-  /* These decoders report damage only if asked. The others would then fail on harmless flaws. */
-  if (!self->input->options.salvages &&
+  /* These decoders report damage only if asked. The others would then fail on harmless flaws, and
+   * TIFF's on any tag that it does not know. */
+  if (!self->input->options.salvages && parameters->codec_id != AV_CODEC_ID_TIFF &&
       avcodec_descriptor_get (parameters->codec_id)->props & AV_CODEC_PROP_INTRA_ONLY)
     codec->err_recognition |= AV_EF_EXPLODE;
 
@@ -185,6 +186,9 @@ feed (ToolDecoder *self, GError **error)
     return FALSE;
   if (packet && packet->size == 0) /* it would end the stream */
     return TRUE;
+  /* Not all decoders heed skip_frame. */
+  if (packet && self->codec->skip_frame == AVDISCARD_NONKEY && !(packet->flags & AV_PKT_FLAG_KEY))
+    return TRUE;
   if (packet && !self->has_packets && !(packet->flags & AV_PKT_FLAG_KEY)) {
     self->is_mid_group = TRUE;
     if (!self->has_sought)
@@ -196,6 +200,20 @@ feed (ToolDecoder *self, GError **error)
   int code = avcodec_send_packet (self->codec, packet);
   self->is_flushed = !packet;
   return check_damage (self, code == AVERROR_EOF ? 0 : code, NULL, error);
+}
+
+/* Where frames are reordered, an MP4's packet lasts until the next one is decoded, which may be
+ * long after the video's end. */
+static gint64
+choose_duration (const ToolDecoder *self, gint64 time, gint64 of_packet)
+{
+  gint64 usual = av_rescale_q (1, av_inv_q (tool_decoder_get_rate (self)), TOOL_NANOSECONDS);
+  gint64 end = self->input->video_end;
+
+  if (of_packet <= 0)
+    return usual;
+  return end > 0 && self->codec->has_b_frames ? MIN (of_packet, MAX (end - time, usual))
+                                              : of_packet;
 }
 
 /* Pictures and bare streams have no times, and muxers take none that repeat or go back. */
@@ -215,9 +233,7 @@ straighten (ToolDecoder *self, AVFrame *frame, GError **error)
     tool_note (
         self->input->monitor, "Moved frames whose times repeat or go back, to keep them all.");
   }
-  if (TOOL_FRAME_DURATION (frame) <= 0)
-    TOOL_FRAME_DURATION (frame) =
-        av_rescale_q (1, av_inv_q (tool_decoder_get_rate (self)), TOOL_NANOSECONDS);
+  TOOL_FRAME_DURATION (frame) = choose_duration (self, time, TOOL_FRAME_DURATION (frame));
   self->last = frame->pts = time;
   self->next = MIN (time + TOOL_FRAME_DURATION (frame), TOOL_FOREVER);
   return TRUE;
