@@ -73,6 +73,7 @@ test_programs = {
   'tools/demo': [],
   'tools/preview': [],
   'tools/transcode': [],
+  'tools/transcode-colour': [],
   'tools/transcode-damage': [],
   'tools/transcode-input': [],
   'tools/transcode-matrix': [],

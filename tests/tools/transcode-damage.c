@@ -103,7 +103,8 @@ static const struct {
   const char *options, *marker;
   int percent; /* of the file at which the damage ends */
   char filler;
-} silent_losses[] = { { "-f ogg -page_duration 100000", "OggS", 100, 'x' },
+} silent_losses[] = { { "-f ogg -c:v libvpx -deadline realtime -page_duration 100000", "OggS", 100,
+                          'x' },
   { "-f mxf -g 1", "\x0d\x01\x03\x01\x04\x01\x01", 70, 0 },
   { "-f hevc -preset ultrafast", "\1\2\1", 100, 0 } };
 
