@@ -4,7 +4,12 @@
 #include "tests/fixtures/transcode.h"
 
 enum { RED = 0xff0000, GREEN = 0x00ff00, BLUE = 0x0000ff, MAGENTA = RED | BLUE };
-enum { YELLOW = RED | GREEN, CYAN = GREEN | BLUE, GREY_OF_GREEN = 0x969696 };
+enum {
+  YELLOW = RED | GREEN,
+  CYAN = GREEN | BLUE,
+  GREY_OF_GREEN = 0x969696,
+  GREY_OF_RED = 0x4c4c4c
+};
 
 /* Every test uses these frames and this code, so that PoCL compiles few programs. */
 #define CAPS "video/x-raw, format=I420, width=48, height=48"
@@ -338,6 +343,19 @@ GST_START_TEST (a_filter_that_looks_ahead_follows_the_controls_while_paused)
 }
 GST_END_TEST;
 
+/* A mixer goes by running time, and drops the frames that lie before its own position. */
+GST_START_TEST (a_mixer_follows_seeks_and_the_controls_while_paused)
+{
+  start_paused_on_green ("cllevels ! clcompositor");
+  desktop_do ("key Tab Tab Tab Tab Tab Tab Home");
+  desktop_wait_for_colour (GREY_OF_GREEN);
+  desktop_do ("key alt+t Home");
+  desktop_wait_for_colour (GREY_OF_RED);
+  desktop_wait_for_colour (RED);
+  g_free (quit ());
+}
+GST_END_TEST;
+
 /* With a data rate, identity makes up times. Green comes soon after red, and then stays. */
 GST_START_TEST (both_sides_stay_in_step_when_a_filter_changes_the_times)
 {
@@ -436,6 +454,7 @@ preview_suite (void)
   tcase_add_test (windows, any_text_survives_the_shell_and_the_parser);
   tcase_add_test (windows, the_chain_is_edited_while_it_plays);
   tcase_add_test (windows, a_filter_that_looks_ahead_follows_the_controls_while_paused);
+  tcase_add_test (windows, a_mixer_follows_seeks_and_the_controls_while_paused);
   tcase_add_test (windows, both_sides_stay_in_step_when_a_filter_changes_the_times);
   tcase_add_test (windows, the_filters_may_have_a_thread_of_their_own);
   tcase_add_test (windows, it_seeks_while_paused);
