@@ -14,6 +14,7 @@ enum {
 /* Every test uses these frames and this code, so that PoCL compiles few programs. */
 #define CAPS "video/x-raw, format=I420, width=48, height=48"
 #define SLOW "framerate=1/600"
+#define RAPID "framerate=1000/1"
 #define BRISK_AND_WIDE "framerate=3/1, pixel-aspect-ratio=3/1"
 #define PLAIN(colour, fields)                                                               \
   " videotestsrc num-buffers=1 pattern=solid-color foreground-color=0xff" colour " ! " CAPS \
@@ -356,6 +357,20 @@ GST_START_TEST (a_mixer_follows_seeks_and_the_controls_while_paused)
 }
 GST_END_TEST;
 
+/* The hole before green is as one of frames that were passed over. If the mixer filled it, the slow
+ * filter behind it would take many minutes to get there. */
+GST_START_TEST (slow_filters_behind_a_mixer_do_not_fall_behind)
+{
+  start (make_file (scratch_path ("in.mkv"),
+             PLAIN ("ff0000", RAPID) PLAIN ("00ff00 timestamp-offset=1000000000", RAPID)
+                 PLAIN ("00ff00 timestamp-offset=600000000000",
+                     RAPID) " concat name=all adjust-base=false ! matroskamux"),
+      "cllevels saturation=0 ! clcompositor ! identity sleep-time=500000");
+  desktop_wait_for_colour (GREY_OF_GREEN);
+  g_free (quit ());
+}
+GST_END_TEST;
+
 /* With a data rate, identity makes up times. Green comes soon after red, and then stays. */
 GST_START_TEST (both_sides_stay_in_step_when_a_filter_changes_the_times)
 {
@@ -455,6 +470,7 @@ preview_suite (void)
   tcase_add_test (windows, the_chain_is_edited_while_it_plays);
   tcase_add_test (windows, a_filter_that_looks_ahead_follows_the_controls_while_paused);
   tcase_add_test (windows, a_mixer_follows_seeks_and_the_controls_while_paused);
+  tcase_add_test (windows, slow_filters_behind_a_mixer_do_not_fall_behind);
   tcase_add_test (windows, both_sides_stay_in_step_when_a_filter_changes_the_times);
   tcase_add_test (windows, the_filters_may_have_a_thread_of_their_own);
   tcase_add_test (windows, it_seeks_while_paused);

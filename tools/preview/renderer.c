@@ -2,11 +2,13 @@
 #include "renderer.h"
 
 #include "sample-slot.h"
+#include "timing.h"
 
 #include "opencl/device/error.h"
 #include "opencl/device/profile-totals.h"
 
 #include <gst/app/app.h>
+#include <gst/video/video.h>
 
 enum {
   /* A repeat replays as many frames as fit in REPEAT_US, as the past of temporal filters. */
@@ -22,12 +24,6 @@ enum {
 
 /* Marks the frames that only fill the history. */
 #define UNSHOWN GST_BUFFER_FLAG_DECODE_ONLY
-
-/* That of a mixer's output, for input with no rate. */
-#define USUAL_PERIOD (GST_SECOND / 25)
-
-/* Tags each frame with its running time, since a filter with a `rate` gives it another. */
-static GstStaticCaps input_time = GST_STATIC_CAPS ("timestamp/x-preview-input");
 
 #define PICTURE_FORMAT (G_BYTE_ORDER == G_LITTLE_ENDIAN ? "BGRx" : "xRGB")
 #define DISPLAY_CONVERTER "(preview)"
@@ -61,10 +57,7 @@ struct _Renderer {
 
   GQueue frames; /* GstSample, the newest last */
   gboolean has_new_frame, wants_repeat, paused, is_drained;
-
-  GstSegment segment;     /* of the frames that are pushed */
-  gboolean needs_segment; /* a new one, which empties the history */
-  GstClockTime next_base; /* the running time at which that begins */
+  Timing timing;
 
   guint batch; /* frames in the last push */
   gint64 pushed_at_us, frame_us;
@@ -79,95 +72,33 @@ struct _Renderer {
   gint64 timed_at_us;
 };
 
-/* A mixer drops what lies before its position, and fills any hole after it. So running time goes on
- * from segment to segment, wherever in the input @frame lies. */
-static void
-begin_segment (Renderer *renderer, GstSample *frame)
+static gboolean
+has_mixer (const Renderer *renderer)
 {
-  GstSegment *segment = &renderer->segment;
-  GstClockTime pts = gst_sample_get_buffer (frame)->pts;
-
-  *segment = *gst_sample_get_segment (frame);
-  /* A still picture's segment may be in bytes. */
-  if (segment->format != GST_FORMAT_TIME)
-    gst_segment_init (segment, GST_FORMAT_TIME);
-  /* appsrc would send EOS at the segment's stop. */
-  segment->stop = segment->duration = GST_CLOCK_TIME_NONE;
-  if (GST_CLOCK_TIME_IS_VALID (pts) && pts > segment->start) {
-    segment->time = gst_segment_to_stream_time (segment, GST_FORMAT_TIME, pts);
-    segment->start = pts;
+  for (guint i = 0; i < renderer->filters->len; i++) {
+    if (GST_IS_VIDEO_AGGREGATOR (renderer->filters->pdata[i]))
+      return TRUE;
   }
-  segment->position = segment->start;
-  segment->base = renderer->next_base;
-  renderer->needs_segment = FALSE;
-}
-
-static GstClockTime
-get_period (GstSample *frame)
-{
-  const GstStructure *fields = gst_caps_get_structure (gst_sample_get_caps (frame), 0);
-  gint n = 0, d = 1;
-
-  gst_structure_get_fraction (fields, "framerate", &n, &d);
-  return n > 0 ? gst_util_uint64_scale_int (GST_SECOND, d, n) : USUAL_PERIOD;
-}
-
-/* A seek may land in the middle of a frame, which then begins with its segment. */
-static GstClockTime
-get_running_time (const GstSegment *segment, GstClockTime pts)
-{
-  return gst_segment_to_running_time (segment, segment->format, MAX (pts, segment->start));
+  return FALSE;
 }
 
 static void
 push (Renderer *renderer, GstSample *frame, gboolean shown)
 {
-  g_autoptr (GstBuffer) buffer = gst_buffer_copy (gst_sample_get_buffer (frame));
-  g_autoptr (GstCaps) reference = gst_static_caps_get (&input_time);
-  g_autoptr (GstSample) sample = NULL;
-  GstClockTime period = get_period (frame), time;
+  /* A mixer makes up for the frames that are passed over, so slow filters behind it would fall ever
+   * further behind. */
+  g_autoptr (GstSample) sample = timing_stamp (&renderer->timing, frame, has_mixer (renderer));
 
-  if (renderer->needs_segment)
-    begin_segment (renderer, frame);
-  /* A mixer would wait for the next frame, to learn where this one ends. */
-  if (!GST_BUFFER_DURATION_IS_VALID (buffer))
-    buffer->duration = period;
   if (!shown)
-    GST_BUFFER_FLAG_SET (buffer, UNSHOWN);
-  time = get_running_time (&renderer->segment, buffer->pts);
-  if (GST_CLOCK_TIME_IS_VALID (time)) {
-    gst_buffer_add_reference_timestamp_meta (buffer, reference, time, GST_CLOCK_TIME_NONE);
-    renderer->next_base = time + buffer->duration;
-  }
-  /* A mixer's last frame may end up to a period after its input's. */
-  renderer->next_base += period;
-  sample = gst_sample_new (buffer, gst_sample_get_caps (frame), &renderer->segment, NULL);
+    GST_BUFFER_FLAG_SET (gst_sample_get_buffer (sample), UNSHOWN);
   gst_app_src_push_sample (GST_APP_SRC (renderer->source), sample);
-}
-
-/* Some elements drop the tag. A mixer does, and shows the input of about its frame's middle. */
-static GstClockTime
-get_input_time (GstSample *picture)
-{
-  g_autoptr (GstCaps) reference = gst_static_caps_get (&input_time);
-  GstBuffer *buffer = gst_sample_get_buffer (picture);
-  const GstReferenceTimestampMeta *tag =
-      gst_buffer_get_reference_timestamp_meta (buffer, reference);
-  GstClockTime time = get_running_time (gst_sample_get_segment (picture), buffer->pts);
-
-  if (tag)
-    return tag->timestamp;
-  return GST_CLOCK_TIME_IS_VALID (time) && GST_BUFFER_DURATION_IS_VALID (buffer)
-      ? time + buffer->duration / 2
-      : time;
 }
 
 /* A gap tells the filters that no frame is coming. */
 static void
 drain (Renderer *renderer)
 {
-  GstSample *last = g_queue_peek_tail (&renderer->frames);
-  GstClockTime time = last ? gst_sample_get_buffer (last)->pts : GST_CLOCK_TIME_NONE;
+  GstClockTime time = renderer->timing.last_pts;
 
   if (renderer->state != IDLE || !renderer->paused || renderer->is_drained)
     return;
@@ -192,7 +123,7 @@ feed (Renderer *renderer)
   }
   if (renderer->wants_repeat) {
     count = MIN (held, MAX (REPEAT_US / (renderer->frame_us + 1), MIN_FRAMES));
-    renderer->needs_segment = TRUE;
+    timing_break (&renderer->timing);
     /* Drops the old settings' times, and shows new ones at once since the input may be paused. */
     g_array_unref (ocl_profile_totals_take (renderer->totals));
     g_atomic_int_set (&renderer->branches[SIDE_AFTER].frames, 0);
@@ -242,7 +173,7 @@ renderer_add_frame (GstSample *frame, gpointer user_data)
 
   if (frames->length > 0 && !follows (frame, g_queue_peek_tail (frames))) {
     g_queue_clear_full (frames, (GDestroyNotify) gst_sample_unref);
-    renderer->needs_segment = TRUE;
+    timing_break (&renderer->timing);
   }
   if (frames->length == MAX_FRAMES)
     gst_sample_unref (g_queue_pop_head (frames));
@@ -272,7 +203,8 @@ stop (Renderer *renderer)
   g_queue_clear_full (&renderer->waiting, (GDestroyNotify) gst_sample_unref);
   renderer->state = STOPPED;
   renderer->is_drained = TRUE;
-  renderer->next_base = renderer->filtered_to = 0;
+  renderer->timing = (Timing){ 0 };
+  renderer->filtered_to = 0;
   renderer->batch = 0;
 }
 
@@ -350,7 +282,7 @@ release_waiting (Renderer *renderer, GstClockTime time)
   GQueue *waiting = &renderer->waiting;
 
   while (waiting->length > MAX_WAITING ||
-      (waiting->length > 0 && get_input_time (g_queue_peek_head (waiting)) <= time))
+      (waiting->length > 0 && timing_get_input_time (g_queue_peek_head (waiting)) <= time))
     sample_slot_post (renderer->branches[SIDE_BEFORE].pictures, g_queue_pop_head (waiting));
 }
 
@@ -386,7 +318,7 @@ on_picture (GstAppSink *sink, gpointer user_data)
     renderer->has_picture = TRUE;
     g_queue_push_tail (&renderer->waiting, g_steal_pointer (&sample));
   } else {
-    renderer->filtered_to = get_input_time (sample);
+    renderer->filtered_to = timing_get_input_time (sample);
     sample_slot_post (self->pictures, g_steal_pointer (&sample));
   }
   release_waiting (renderer, renderer->filtered_to);
@@ -534,7 +466,7 @@ renderer_new (const GPtrArray *filters, const Listener *listener, GError **error
 
   *renderer = (Renderer){ listener, gst_object_ref_sink (gst_pipeline_new (NULL)),
     .filters = g_ptr_array_new_with_free_func (gst_object_unref), .is_drained = TRUE,
-    .needs_segment = TRUE, .totals = ocl_profile_totals_new () };
+    .totals = ocl_profile_totals_new () };
   g_mutex_init (&renderer->pairing_lock);
   for (Side side = 0; side < N_SIDES; side++)
     renderer->branches[side] =
