@@ -67,10 +67,13 @@ set_text (char **field, const char *text)
   *field = text ? g_ref_string_new (text) : NULL;
 }
 
+/* GLib gives NULL for no bytes, which callers take for settings that have yet to be made. */
+#define ALLOCATED_BYTES(size) MAX (size, 1)
+
 gpointer
 gst_cl_settings_new (const GstCLProperty *table, gsize size)
 {
-  gpointer settings = g_malloc0 (size);
+  gpointer settings = g_malloc0 (ALLOCATED_BYTES (size));
 
   for (const GstCLProperty *row = table; row && row->name; row++) {
     if (row->type == GST_CL_PROPERTY_DOUBLE)
@@ -86,7 +89,7 @@ gst_cl_settings_new (const GstCLProperty *table, gsize size)
 gpointer
 gst_cl_settings_copy (const GstCLProperty *table, gconstpointer settings, gsize size)
 {
-  gpointer copy = g_memdup2 (settings, size);
+  gpointer copy = g_memdup2 (settings, ALLOCATED_BYTES (size));
 
   for (const GstCLProperty *row = table; row && row->name; row++) {
     if (row->type == GST_CL_PROPERTY_STRING && G_STRUCT_MEMBER (char *, copy, row->offset))

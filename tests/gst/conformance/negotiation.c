@@ -48,6 +48,26 @@ GST_START_TEST (downstream_may_change_the_size)
 }
 GST_END_TEST;
 
+static GstPadProbeReturn
+count_allocation_queries (GstPad *pad, GstPadProbeInfo *probe, gpointer count)
+{
+  *(int *) count += GST_QUERY_TYPE (probe->data) == GST_QUERY_ALLOCATION;
+  return GST_PAD_PROBE_OK;
+}
+
+/* Each such query waits until the queues downstream have run empty. */
+GST_START_TEST (a_steady_stream_does_not_keep_negotiating)
+{
+  g_autoptr (Rig) rig = rig_new (SUBJECT, N_FRAMES);
+  int count = 0;
+
+  gst_pad_add_probe (rig->output, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PUSH,
+      count_allocation_queries, &count, NULL);
+  rig_play_until (rig, GST_MESSAGE_EOS);
+  rig_assert (rig, count < N_FRAMES / 2, "it sent %d allocation queries", count);
+}
+GST_END_TEST;
+
 GST_START_TEST (an_unsupported_format_is_named)
 {
   g_autoptr (Rig) rig = rig_new (SUBJECT, N_FRAMES);
@@ -139,6 +159,7 @@ add_negotiation_checks (TCase *tests, guint subject)
 {
   add_check (tests, upstream_may_change_the_size, subject);
   add_check (tests, downstream_may_change_the_size, subject);
+  add_check (tests, a_steady_stream_does_not_keep_negotiating, subject);
   add_check (tests, an_unsupported_format_is_named, subject);
   add_check (tests, a_camera_gets_its_buffers_back, subject);
   add_check (tests, a_click_reaches_the_source, subject);
