@@ -373,6 +373,7 @@ class_init (gpointer data, gpointer unused)
   object_class->get_property = get_property;
   object_class->finalize = finalize;
   GST_ELEMENT_CLASS (klass)->change_state = change_state;
+  GST_ELEMENT_CLASS (klass)->post_message = gst_cl_transform_post_message;
   klass->start = start;
   klass->stop = stop;
   klass->transform_caps = transform_caps;

@@ -103,6 +103,21 @@ gst_cl_mixer_base_class_init (GstElementClass *klass, GType pad_type)
           "src", GST_PAD_SRC, GST_PAD_ALWAYS, src_caps, GST_TYPE_AGGREGATOR_PAD));
 }
 
+gboolean
+gst_cl_transform_post_message (GstElement *element, GstMessage *message)
+{
+  GstElementClass *stock_class = g_type_class_peek (GST_TYPE_BASE_TRANSFORM);
+  g_autoptr (GError) warning = NULL;
+
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING &&
+      GST_PAD_IS_FLUSHING (GST_BASE_TRANSFORM_SRC_PAD (element)))
+    gst_message_parse_warning (message, &warning, NULL);
+  if (!warning || !g_str_equal (warning->message, "not negotiated"))
+    return stock_class->post_message (element, message);
+  gst_message_unref (message);
+  return TRUE;
+}
+
 static void
 class_init (gpointer klass, gpointer data)
 {

@@ -182,6 +182,7 @@ gst_cl_filter_class_init (GstCLFilterClass *klass)
   gst_element_class_add_pad_template (GST_ELEMENT_CLASS (klass),
       gst_pad_template_new ("src", GST_PAD_SRC, GST_PAD_ALWAYS, src_caps));
 
+  GST_ELEMENT_CLASS (klass)->post_message = gst_cl_transform_post_message;
   base_class->start = start;
   base_class->stop = stop;
   base_class->query = query;

@@ -2,6 +2,8 @@
  */
 #include "tests/reference/reference.h"
 
+#include <gst/check/gstharness.h>
+
 #define POINT "clsepia amount=0.6"
 #define WINDOW "clgaussian sigma=1"
 #define CHAIN "clgamma gamma=1.7 ! " POINT
@@ -386,6 +388,40 @@ GST_START_TEST (test_crop_is_applied_at_neutral_too)
 }
 GST_END_TEST;
 
+static GstPadProbeReturn
+begin_flush (GstPad *pad, GstPadProbeInfo *probe, gpointer harness)
+{
+  gst_harness_push_event (harness, gst_event_new_flush_start ());
+  return GST_PAD_PROBE_REMOVE;
+}
+
+/* Downstream wants another size, and a seek may come while the element asks for it. Without one,
+ * downstream wants what the element cannot give. */
+GST_START_TEST (test_only_a_real_refusal_of_caps_warns)
+{
+  const gboolean seeks = __i__ / 2;
+  GstHarness *harness =
+      gst_harness_new_parse (__i__ % 2 ? "cladapt filters=clcolorspace" : "clcolorspace");
+  g_autoptr (GstPad) output = gst_pad_get_peer (harness->sinkpad);
+  g_autoptr (GstBus) bus = gst_bus_new ();
+  g_autoptr (GstMessage) warning = NULL;
+
+  gst_element_set_bus (harness->element, bus);
+  gst_harness_set_src_caps_str (harness, "video/x-raw, format=GRAY8, width=8, height=8");
+  fail_unless_equals_int (
+      gst_harness_push (harness, gst_harness_create_buffer (harness, 64)), GST_FLOW_OK);
+  gst_harness_set_sink_caps_str (harness, seeks ? "video/x-raw, width=4" : "audio/x-raw");
+  if (seeks)
+    gst_pad_add_probe (output, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, begin_flush, harness, NULL);
+  fail_unless_equals_int (gst_harness_push (harness, gst_harness_create_buffer (harness, 64)),
+      seeks ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED);
+  warning = gst_bus_pop_filtered (bus, GST_MESSAGE_WARNING);
+  fail_unless_equals_int (warning == NULL, seeks);
+  gst_bus_set_flushing (bus, TRUE);
+  gst_harness_teardown (harness);
+}
+GST_END_TEST;
+
 static Suite *
 streams_suite (void)
 {
@@ -406,6 +442,7 @@ streams_suite (void)
   tcase_add_loop_test (tests, test_small_buffer_is_an_error, 0, 2);
   tcase_add_loop_test (tests, test_metas_that_leave_the_buffer_are_errors, 0, 2);
   test_add_sampled_loop (tests, test_caps_change_mid_stream, 0, 2);
+  tcase_add_loop_test (tests, test_only_a_real_refusal_of_caps_warns, 0, 4);
   tcase_add_test (tests, test_times_and_flags_are_kept);
   tcase_add_test (tests, test_gaps);
   tcase_add_loop_test (tests, test_caps_fields_are_kept, 0, G_N_ELEMENTS (chains));
