@@ -11,10 +11,10 @@
 
 /* planes.c */
 
-/* Returns @frame as planes. */
+/* Returns @frame as planes, without the colour of its invisible pixels. */
 OclPlanes denoise_load (OclChain *chain, OclFrame *frame);
 
-/* Replaces the frame so far, but for its alpha, by @planes. */
+/* Replaces the frame so far, but for its alpha and its invisible pixels, by @planes. */
 void denoise_store (OclChain *chain, const OclPlanes *planes);
 
 /* These return undefined planes like @model, and an undefined map for them with @floats in a cell.

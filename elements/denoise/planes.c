@@ -1,6 +1,8 @@
 /* The planes and maps that cldenoise works on, and the program that works on them. */
 #include "denoise.h"
 
+#include "opencl/ops/invisible.h"
+
 #include "common.cl.h"
 #include "compare.cl.h"
 #include "mix.cl.h"
@@ -9,6 +11,9 @@
 #include "shrink.cl.h"
 
 enum { GROUP_ITEMS = 64 };
+
+/* The farthest that two samples of one block of the DCT lie apart. */
+enum { BLOCK_REACH = 7 };
 
 OclPlanes
 denoise_load (OclChain *chain, OclFrame *frame)
@@ -26,20 +31,24 @@ denoise_load (OclChain *chain, OclFrame *frame)
   planes.geometry.format.depth = 8;
   planes.geometry.format.is_rgb = FALSE;
   ocl_geometry_lay_out (&planes.geometry, sizeof (float));
-  planes.buffer = ocl_chain_realize (chain, ocl_chain_apply (chain, frame, &stage));
+  planes.buffer = ocl_chain_realize (
+      chain, ocl_chain_apply (chain, ocl_invisible_cover (chain, frame, BLOCK_REACH, 1), &stage));
   return planes;
 }
 
 void
 denoise_store (OclChain *chain, const OclPlanes *planes)
 {
-  ocl_chain_add (chain,
+  OclFrame *input = ocl_chain_get_frame (chain);
+  OclFrame *stored = ocl_chain_branch (chain,
       &(OclStage){
           .kind = OCL_STAGE_COMPONENT,
           .source = planes_cl,
           .function = "denoise_store",
           .args = { ocl_place (), ocl_from (), ocl_frame (ocl_planes_wrap (chain, planes)) },
       });
+
+  ocl_chain_set_frame (chain, ocl_invisible_uncover (chain, stored, input));
 }
 
 OclPlanes

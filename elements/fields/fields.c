@@ -1,6 +1,13 @@
 /* A window's inputs as a sequence of fields. */
 #include "fields.h"
 
+#include "opencl/ops/invisible.h"
+
+/* In rows of a field: how far a tap can lie from the two rows beside a missing one. */
+enum { TAP_REACH = 3 };
+
+enum { SLOT_COVERED = GST_CL_WINDOW_SLOTS - 1 };
+
 Field
 fields_get (const GstCLWindow *window, gint position)
 {
@@ -44,4 +51,16 @@ fields_find_sources (const GstCLWindow *window, gint position, gint first, gint 
     sources.offsets[2 * distance - 1] = (has_after ? after : has_before ? before : own).offset;
   }
   return sources;
+}
+
+OclFrame *
+fields_get_covered (OclChain *chain, GstCLWindow *window, gint offset)
+{
+  gint nearest = CLAMP (offset, window->first, window->last);
+  OclFrame *input = gst_cl_window_get (window, nearest)->frame;
+  OclFrame *covered = gst_cl_window_recall (window, nearest, SLOT_COVERED);
+
+  if (!covered && (covered = ocl_invisible_cover (chain, input, TAP_REACH, 2)) != input)
+    gst_cl_window_keep_frame (window, nearest, SLOT_COVERED, covered);
+  return covered;
 }

@@ -23,6 +23,10 @@ typedef struct {
 /* Takes only the inputs from @first to @last. */
 FieldSources fields_find_sources (const GstCLWindow *window, gint position, gint first, gint last);
 
+/* Returns the input at @offset, or the nearest that there is, with no colour of invisible pixels
+ * left to fill in from. It is kept in the window's last slot. */
+OclFrame *fields_get_covered (OclChain *chain, GstCLWindow *window, gint offset);
+
 /* adaptive.cl, for a stage's `library`. */
 const char *fields_get_library (void);
 
@@ -30,5 +34,5 @@ const char *fields_get_library (void);
  * The first is one stage, whose @output may be NULL or planes of floats. The second keeps results
  * in the window's first six slots. */
 OclFrame *fields_fill_adaptively (
-    OclChain *chain, const GstCLWindow *window, gint position, const OclGeometry *output);
+    OclChain *chain, GstCLWindow *window, gint position, const OclGeometry *output);
 OclFrame *fields_fill_by_motion (OclChain *chain, GstCLWindow *window, gint position);

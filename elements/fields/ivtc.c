@@ -6,7 +6,9 @@
 
 #include "gst/window/rate-caps.h"
 
+#include "opencl/ops/alpha.h"
 #include "opencl/ops/flow/warp.h"
+#include "opencl/ops/invisible.h"
 
 #include "cadence.cl.h"
 #include "weave.cl.h"
@@ -165,8 +167,8 @@ decide (OclChain *chain, const GstCLWindow *window)
   return ocl_chain_wrap (chain, &geometry, decision);
 }
 
-static void
-describe (gconstpointer settings, GstCLWindow *window, OclChain *chain)
+static OclFrame *
+weave (OclChain *chain, GstCLWindow *window, OclFrame *decision, gboolean covered)
 {
   g_autoptr (GPtrArray) frames = g_ptr_array_new_with_free_func ((GDestroyNotify) ocl_frame_unref);
   OclStage stage = {
@@ -174,12 +176,25 @@ describe (gconstpointer settings, GstCLWindow *window, OclChain *chain)
     .library = fields_get_library (),
     .source = weave_cl,
     .function = "weave",
-    .args = { ocl_place (), ocl_frames (frames), ocl_frame (decide (chain, window)) },
+    .args = { ocl_place (), ocl_frames (frames), ocl_frame (decision) },
   };
 
   for (gint i = 0; i < FRAMES; i++)
-    g_ptr_array_add (frames, ocl_frame_ref (gst_cl_window_get_nearest (window, FIRST_FRAME + i)));
-  ocl_chain_add (chain, &stage);
+    g_ptr_array_add (frames,
+        ocl_frame_ref (covered ? fields_get_covered (chain, window, FIRST_FRAME + i)
+                               : gst_cl_window_get_nearest (window, FIRST_FRAME + i)));
+  return ocl_chain_branch (chain, &stage);
+}
+
+/* Invisible pixels are woven too, so that film keeps all its bytes. */
+static void
+describe (gconstpointer settings, GstCLWindow *window, OclChain *chain)
+{
+  OclFrame *decision = decide (chain, window), *woven = weave (chain, window, decision, FALSE);
+
+  if (ocl_format_has_alpha (&ocl_chain_get_geometry (chain)->format))
+    woven = ocl_invisible_uncover (chain, weave (chain, window, decision, TRUE), woven);
+  ocl_chain_set_frame (chain, woven);
 }
 
 const GstCLFilterInfo gst_cl_ivtc = {

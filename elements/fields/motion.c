@@ -2,6 +2,8 @@
 #include "fields.h"
 #include "planes.h"
 
+#include "opencl/ops/invisible.h"
+
 #include "bob.cl.h"
 #include "motion.cl.h"
 
@@ -56,7 +58,7 @@ get_bobbed (OclChain *chain, GstCLWindow *window, gint position, guint slot)
   if (frame)
     return frame;
   ocl_geometry_lay_out (&geometry, sizeof (float));
-  frame = ocl_chain_apply (chain, field.frame, &stage);
+  frame = ocl_chain_apply (chain, fields_get_covered (chain, window, field.offset), &stage);
   gst_cl_window_keep_frame (window, field.offset, slot + field.index, frame);
   return frame;
 }
@@ -171,5 +173,5 @@ fields_fill_by_motion (OclChain *chain, GstCLWindow *window, gint position)
       refine (chain, &scene, c, &weights[c], &guess, &last, &result);
     last = result;
   }
-  return fields_pack (chain, field.frame, &last);
+  return ocl_invisible_uncover (chain, fields_pack (chain, field.frame, &last), field.frame);
 }

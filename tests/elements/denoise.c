@@ -76,6 +76,13 @@ GST_START_TEST (test_measured_noise_goes)
   int last = is_small ? 1 : 7;
 
   footage_add_shot (clean, &pan, last + 1, fields);
+  /* Invisible pixels would keep their noise. */
+  for (int t = 0; t <= last; t++) {
+    const Plane *alpha = &FRAME (clean, t)->planes[GST_VIDEO_COMP_A];
+
+    for (gsize i = 0; i < plane_size (alpha); i++)
+      alpha->samples[i] = fmax (alpha->samples[i], 1);
+  }
 
   g_autoptr (GPtrArray) noisy = footage_with_noise (clean, 12, 0);
   g_autoptr (GPtrArray) found = denoise (noisy, BALANCED, 0);
@@ -207,6 +214,30 @@ GST_START_TEST (test_captions_and_flashes_leave_no_ghost)
 }
 GST_END_TEST;
 
+/* Nor does the flat colour around it pass for a picture with no noise. */
+GST_START_TEST (test_invisible_colour_stays_invisible)
+{
+  g_autoptr (GPtrArray) clean = footage_cutout (4);
+  g_autoptr (GPtrArray) noisy = footage_with_noise (clean, 10, 0);
+
+  test_use_variant (0);
+  for (guint t = 0; t < clean->len; t++) {
+    const Plane *from = FRAME (clean, t)->planes, *to = FRAME (noisy, t)->planes;
+
+    for (int c = 0; c < GST_VIDEO_COMP_A; c++)
+      for (gsize i = 0; i < plane_size (from); i++)
+        if (from[GST_VIDEO_COMP_A].samples[i] == 0)
+          to[c].samples[i] = from[c].samples[i];
+  }
+
+  g_autoptr (GPtrArray) found = denoise (clean, BALANCED, 15),
+                        measured = denoise (noisy, BALANCED, 0);
+  footage_assert_shows_only_cutout (found);
+  assert_at_most (footage_error (FRAME (clean, 3), FRAME (measured, 3), 0, 0),
+      footage_error (FRAME (clean, 3), FRAME (noisy, 3), 0, 0) / 2, "noise");
+}
+GST_END_TEST;
+
 GST_START_TEST (test_bad_input)
 {
   g_autofree char *line = g_strconcat ("cldenoise quality=", qualities[__i__], NULL);
@@ -234,6 +265,8 @@ denoise_suite (void)
     tcase_add_loop_test (tests, test_captions_and_flashes_leave_no_ghost, 0, N_QUALITIES);
     tcase_add_loop_test (tests, test_bad_input, 0, N_QUALITIES);
   }
+  if (test_scope () >= SCOPE_LARGE)
+    tcase_add_test (tests, test_invisible_colour_stays_invisible);
   return suite;
 }
 

@@ -1,5 +1,6 @@
 /* The reference for cldenoise: shrinkage in an 8 by 8 DCT that slides by two samples. */
 #include "denoise.h"
+#include "invisible.h"
 #include "samples.h"
 
 #include <math.h>
@@ -132,7 +133,9 @@ reference_denoise (const Shrinkage *how, Picture *picture)
 {
   double codes = (picture_max_code (picture, 0) + 1) / 256.0;
   int fields = picture->interlaced ? 2 : 1, colours = MIN (picture->n_planes, 3);
+  g_autoptr (Picture) input = picture_copy (picture);
 
+  reference_cover (picture, SIDE - 1, fields);
   if (GST_VIDEO_INFO_IS_RGB (&picture->info))
     turn_rgb (picture, FALSE);
   for (int c = 0; c < colours; c++) {
@@ -160,4 +163,5 @@ reference_denoise (const Shrinkage *how, Picture *picture)
 
       *sample = CLAMP (*sample, 0, picture_max_code (picture, c));
     }
+  reference_uncover (picture, input);
 }

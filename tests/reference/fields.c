@@ -1,5 +1,6 @@
 /* Adaptive deinterlacing, in doubles. */
 #include "fields.h"
+#include "invisible.h"
 
 #include <math.h>
 
@@ -66,9 +67,21 @@ get_plane (const GPtrArray *frames, int index, int distance, int c)
   return &((Picture *) frames->pdata[wanted / 2])->planes[c];
 }
 
-Picture *
-reference_deinterlace (const GPtrArray *frames, int index, gboolean top_first)
+/* Frames count as woven, so a sample of chroma has the alpha of both fields. */
+static gpointer
+cover (gconstpointer frame, gpointer unused)
 {
+  Picture *covered = picture_copy (frame);
+
+  covered->interlaced = FALSE;
+  reference_cover (covered, 3, 2);
+  return covered;
+}
+
+Picture *
+reference_deinterlace (const GPtrArray *inputs, int index, gboolean top_first)
+{
+  g_autoptr (GPtrArray) frames = g_ptr_array_copy ((GPtrArray *) inputs, cover, NULL);
   Picture *result = picture_copy (frames->pdata[index / 2]);
 
   for (int c = 0; c < result->n_planes; c++) {
@@ -84,5 +97,6 @@ reference_deinterlace (const GPtrArray *frames, int index, gboolean top_first)
       for (int x = 0; x < plane->width; x++)
         SAMPLE (plane, x, y) = fmin (fmax (fill_in (&from, x, y), 0), most);
   }
+  reference_uncover (result, inputs->pdata[index / 2]);
   return result;
 }

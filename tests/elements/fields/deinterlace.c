@@ -2,6 +2,7 @@
  * truth, and which fields become frames. */
 #include "tests/fixtures/retiming.h"
 #include "tests/reference/fields.h"
+#include "tests/reference/samples.h"
 
 #include <gst/app/app.h>
 #include <math.h>
@@ -42,6 +43,15 @@ assert_keeps_rows (const GPtrArray *frames, guint field, gboolean top_first, con
     for (int y = (int) (field + top_first) % 2; y < wanted->planes[c].height; y += 2)
       for (int x = 0; x < wanted->planes[c].width; x++)
         SAMPLE (&wanted->planes[c], x, y) = NAN;
+  /* Subsampled chroma that was invisible takes another colour, if a new row shows it. */
+  for (int c = 1; c < 3 && GST_VIDEO_INFO_FORMAT (&wanted->info) == GST_VIDEO_FORMAT_A420; c++) {
+    const Picture *input = FRAME (frames, field / 2);
+
+    wanted->interlaced = FALSE;
+    g_auto (Plane) opacity = block_means (wanted, c, &input->planes[GST_VIDEO_COMP_A]);
+    for (gsize i = 0; i < plane_size (&opacity); i++)
+      wanted->planes[c].samples[i] += opacity.samples[i] > 0 ? 0 : NAN;
+  }
   assert_picture_equal (wanted, found, "the own rows of field %u", field);
 }
 
@@ -151,6 +161,18 @@ GST_START_TEST (test_a_cut_and_a_flash_leave_no_ghost)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_invisible_colour_stays_invisible)
+{
+  g_autoptr (GPtrArray) truth = footage_cutout (6);
+  g_autoptr (GPtrArray) clip = footage_interlace (truth, TRUE);
+  g_autoptr (GPtrArray) found = footage_retime (methods[__i__], clip, truth->len);
+
+  footage_assert_shows_only_cutout (found);
+  for (guint t = 0; t < found->len; t++)
+    assert_keeps_rows (clip, t, TRUE, FRAME (found, t));
+}
+GST_END_TEST;
+
 GST_START_TEST (test_properties_choose_the_fields)
 {
   static const struct {
@@ -248,6 +270,8 @@ deinterlace_suite (void)
   tcase_add_loop_test (tests, test_a_still_picture_comes_back_whole, 0, 2);
   tcase_add_loop_test (tests, test_a_caption_stays_sharp_over_a_pan, 0, 2);
   tcase_add_loop_test (tests, test_a_cut_and_a_flash_leave_no_ghost, 0, 2);
+  tcase_add_loop_test (
+      tests, test_invisible_colour_stays_invisible, 0, 1 + (test_scope () >= SCOPE_LARGE));
   tcase_add_loop_test (tests, test_properties_choose_the_fields, 0, 4);
   tcase_add_test (tests, test_progressive_video_passes);
   tcase_add_loop_test (tests, test_flags_choose_the_fields, 0, 2);

@@ -84,6 +84,18 @@ GST_START_TEST (test_video_is_deinterlaced)
 }
 GST_END_TEST;
 
+GST_START_TEST (test_invisible_colour_stays_invisible)
+{
+  g_autoptr (GPtrArray) cutout = footage_cutout (10), fields = pull_down (cutout);
+  g_autoptr (GPtrArray) video = footage_interlace (cutout, TRUE),
+                        film = footage_interlace (fields, TRUE);
+  g_autoptr (GPtrArray) deinterlaced = restore (video), woven = restore (film);
+
+  footage_assert_shows_only_cutout (deinterlaced);
+  assert_film (cutout, 0, 8, woven, 0);
+}
+GST_END_TEST;
+
 /* A stream may start anywhere in the cycle, and its caps may call it progressive. */
 GST_START_TEST (test_every_phase_is_found)
 {
@@ -196,6 +208,8 @@ ivtc_suite (void)
       tests, test_an_edit_costs_no_more_than_the_frames_beside_it, 0, test_count (0, 8, 20));
   tcase_add_test (tests, test_noise_does_not_hide_the_cadence);
   tcase_add_test (tests, test_a_ticker_is_deinterlaced_and_the_film_is_not);
+  if (test_scope () >= SCOPE_LARGE)
+    tcase_add_test (tests, test_invisible_colour_stays_invisible);
   return suite;
 }
 
