@@ -48,7 +48,7 @@ free_plan (gpointer data)
 }
 
 static gint
-scale_side (gint side, gint own_other, gint other)
+scale_side (gint side, double own_other, gint other)
 {
   return other ? (gint) CLAMP (round ((double) side * other / own_other), 1, PAINT_MAX_PIXELS)
                : side;
@@ -57,10 +57,13 @@ scale_side (gint side, gint own_other, gint other)
 static OclRectangle
 place_logo (const Settings *settings, const OclGeometry *own, const GstVideoInfo *video)
 {
-  gint width =
-      settings->width ? settings->width : scale_side (own->width, own->height, settings->height);
-  gint height =
-      settings->height ? settings->height : scale_side (own->height, own->width, settings->width);
+  double pixel_aspect = (double) MAX (video->par_n, 1) / MAX (video->par_d, 1);
+  gint width = settings->width
+      ? settings->width
+      : scale_side (own->width, own->height * pixel_aspect, settings->height);
+  gint height = settings->height
+      ? settings->height
+      : scale_side (own->height, own->width / pixel_aspect, settings->width);
 
   return (OclRectangle){ settings->x + (settings->x < 0 ? video->width - width : 0),
     settings->y + (settings->y < 0 ? video->height - height : 0), width, height };

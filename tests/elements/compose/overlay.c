@@ -217,6 +217,22 @@ GST_START_TEST (test_a_missing_picture_is_named)
 }
 GST_END_TEST;
 
+/* The logo is 23 by 11, and the video's pixels are twice as wide as they are tall. */
+GST_START_TEST (test_one_side_keeps_the_shape_on_anamorphic_video)
+{
+  test_use_variant (test_seed ());
+
+  g_autoptr (Picture) logo = NULL;
+  g_autoptr (Stream) stream = overlay_new (&logo, "", __i__ ? "width=23" : "height=22");
+  g_autoptr (Picture) video =
+      picture_new_random_with (NV12 ",width=75,height=31,pixel-aspect-ratio=2/1");
+  g_autoptr (Picture) found = stream_filter (stream, video, LAYOUT_DEFAULT);
+
+  overlay_picture (video, logo, (GstVideoRectangle){ 0, 0, 23, 22 }, 1);
+  assert_picture_near (video, found, 1, "the logo");
+}
+GST_END_TEST;
+
 static Suite *
 overlay_suite (void)
 {
@@ -231,6 +247,7 @@ overlay_suite (void)
   if (test_scope () != SCOPE_SMALL) {
     tcase_add_test (tests, test_pictures_are_prepared_once);
     tcase_add_test (tests, test_textoverlay_leaves_the_drawing_to_it);
+    tcase_add_loop_test (tests, test_one_side_keeps_the_shape_on_anamorphic_video, 0, 2);
     tcase_add_test (tests, test_a_missing_picture_is_named);
   }
   if (test_scope () >= SCOPE_LARGE)
