@@ -355,13 +355,10 @@ send_navigation (GstCLCompositorBase *self, GstEvent *event)
 static gboolean
 src_event (GstAggregator *base, GstEvent *event)
 {
-  GstSeekFlags flags = GST_SEEK_FLAG_FLUSH;
-
-  if (GST_EVENT_TYPE (event) == GST_EVENT_SEEK)
-    gst_event_parse_seek (event, NULL, NULL, &flags, NULL, NULL, NULL, NULL);
-  if (!(flags & GST_SEEK_FLAG_FLUSH)) {
-    g_atomic_int_set (&SELF (base)->runs_on, TRUE);
-    return gst_cl_forward_seek (base, event, &SELF (base)->seek_seqnum);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_SEEK) {
+    if (!gst_cl_seek_flushes (event))
+      g_atomic_int_set (&SELF (base)->runs_on, TRUE);
+    return gst_cl_forward_seek (base, PARENT_CLASS, event, &SELF (base)->seek_seqnum);
   }
   if (GST_EVENT_TYPE (event) != GST_EVENT_NAVIGATION)
     return PARENT_CLASS->src_event (base, event);

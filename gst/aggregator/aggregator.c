@@ -138,14 +138,10 @@ src_event (GstAggregator *base, GstEvent *event)
 {
   GstCLAggregator *self = (GstCLAggregator *) base;
   GstEventType type = GST_EVENT_TYPE (event);
-  GstSeekFlags flags;
 
   gst_cl_qos_note (&self->qos, GST_ELEMENT (base), event);
-  if (type == GST_EVENT_SEEK) {
-    gst_event_parse_seek (event, NULL, NULL, &flags, NULL, NULL, NULL, NULL);
-    if (!(flags & GST_SEEK_FLAG_FLUSH))
-      return gst_cl_forward_seek (base, event, &self->seek_seqnum);
-  }
+  if (type == GST_EVENT_SEEK)
+    return gst_cl_forward_seek (base, PARENT_CLASS, event, &self->seek_seqnum);
   if (type == GST_EVENT_RECONFIGURE)
     g_atomic_int_set (&self->frames_in_transit, FRAMES_IN_TRANSIT);
   /* GstAggregator drops these two, but the output has its inputs' caps and positions. */

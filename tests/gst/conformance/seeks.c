@@ -74,6 +74,27 @@ GST_START_TEST (segment_seeks_loop_with_no_gap)
 }
 GST_END_TEST;
 
+static GstPadProbeReturn
+count_seeks (GstPad *pad, GstPadProbeInfo *probe, gpointer count)
+{
+  g_atomic_int_add ((gint *) count, GST_EVENT_TYPE (probe->data) == GST_EVENT_SEEK);
+  return GST_PAD_PROBE_OK;
+}
+
+/* A source that got two copies could play the segment twice, and report its end twice. */
+GST_START_TEST (a_flushing_seek_reaches_the_source_once)
+{
+  g_autoptr (Rig) rig = rig_new_paused (SUBJECT);
+  gint seeks = 0;
+  gulong probe =
+      gst_pad_add_probe (rig->input, GST_PAD_PROBE_TYPE_EVENT_UPSTREAM, count_seeks, &seeks, NULL);
+
+  rig_seek (rig, 1, GST_SEEK_FLAG_FLUSH, 0, N_FRAMES);
+  gst_pad_remove_probe (rig->input, probe);
+  rig_assert (rig, seeks == 1, "%d seeks came", seeks);
+}
+GST_END_TEST;
+
 GST_START_TEST (a_seek_without_a_flush_loses_nothing)
 {
   g_autoptr (Rig) rig = rig_new (SUBJECT, -1);
@@ -141,6 +162,7 @@ add_seek_checks (TCase *tests, guint subject)
 {
   add_check (tests, a_flush_leaves_nothing_behind, subject);
   add_check (tests, segment_seeks_loop_with_no_gap, subject);
+  add_check (tests, a_flushing_seek_reaches_the_source_once, subject);
   add_check (tests, a_seek_without_a_flush_loses_nothing, subject);
   add_check (tests, it_plays_backwards_and_fast, subject);
   add_check (tests, position_and_duration_are_known, subject);
