@@ -97,30 +97,32 @@ check_end (ToolCursor *self, GError **error)
           tool_seconds (input->duration), tool_seconds (self->end));
 }
 
-/* Finds the losses that some demuxers pass over without a word. @packet is NULL at the end. */
-static const char *
-find_silent_loss (ToolCursor *self, const AVPacket *packet)
+/* Y4M's demuxer drops half a frame without a word. NUT's gives it, where a whole file has its
+ * index. @packet is NULL at the end. */
+static gboolean
+ends_inside_frame (const ToolCursor *self, const AVPacket *packet)
 {
   const ToolDemuxer *demuxer = self->demuxer;
-  gint64 bytes_end = self->bytes_end, next_dts = self->next_dts;
 
-  self->bytes_end = packet ? packet->pos + packet->size : 0;
-  /* Y4M's drops half a frame. NUT's gives it, where a whole file has its index. */
   if (!packet)
-    return bytes_end > 0 && tool_demuxer_is (demuxer, "yuv4mpegpipe") &&
-            bytes_end < avio_size (demuxer->io)
-        ? "the last frame is incomplete"
-        : NULL;
-  if (tool_demuxer_is (demuxer, "nut") && demuxer->io->eof_reached &&
-      self->bytes_end == avio_size (demuxer->io))
-    return "the last frame is incomplete";
+    return tool_demuxer_is (demuxer, "yuv4mpegpipe") && self->bytes_end > 0 &&
+        self->bytes_end < avio_size (demuxer->io);
+  return tool_demuxer_is (demuxer, "nut") && demuxer->io->eof_reached &&
+      packet->pos + packet->size == avio_size (demuxer->io);
+}
+
+/* MXF's demuxer skips to the next frame that it can read. Its rate is constant, so a gap is a loss.
+ */
+static gboolean
+follows_gap (ToolCursor *self, const AVPacket *packet)
+{
+  gint64 expected = self->next_dts;
+
   if (packet->stream_index != self->input->video->index || packet->dts == AV_NOPTS_VALUE)
-    return NULL;
-  /* MXF's skips to the next frame that it can read. Its rate is constant, so a gap is a loss. */
+    return FALSE;
   self->next_dts = av_sat_add64 (packet->dts, MAX (packet->duration, 1));
-  return tool_demuxer_is (demuxer, "mxf") && next_dts != AV_NOPTS_VALUE && packet->dts > next_dts
-      ? "frames are missing"
-      : NULL;
+  return expected != AV_NOPTS_VALUE && packet->dts > expected &&
+      tool_demuxer_is (self->demuxer, "mxf");
 }
 
 /* A broadcast's packets are marked corrupt at any join too, so there the decoders judge. */
@@ -134,8 +136,11 @@ check_read (ToolCursor *self, int code, const AVPacket *packet, GError **error)
   if (!cause && code >= 0 && packet->flags & AV_PKT_FLAG_CORRUPT &&
       !(self->demuxer->format->iformat->flags & AVFMT_TS_DISCONT))
     cause = g_strdup ("a packet is incomplete");
-  if (!cause)
-    cause = g_strdup (find_silent_loss (self, code < 0 ? NULL : packet));
+  if (!cause && ends_inside_frame (self, code < 0 ? NULL : packet))
+    cause = g_strdup ("the last frame is incomplete");
+  if (!cause && code >= 0 && follows_gap (self, packet))
+    cause = g_strdup ("frames are missing");
+  self->bytes_end = code < 0 ? 0 : packet->pos + packet->size;
   return !cause ||
       tool_input_report_damage (self->input, error, "It is cut short or damaged (%s)", cause);
 }
