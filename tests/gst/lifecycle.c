@@ -277,6 +277,9 @@ GST_START_TEST (an_allocation_query_may_come_during_a_stop)
   }
   g_atomic_int_set (&asker.is_done, TRUE);
   g_thread_join (thread);
+  /* After a stop that meets a query, GstBaseTransform leaks unless it runs again. So do stock
+   * filters. */
+  fail_unless (pipeline_play (pipeline));
   fail_unless_equals_int (pipeline->errors->len, 0);
 }
 GST_END_TEST;
